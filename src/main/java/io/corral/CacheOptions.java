@@ -1,0 +1,215 @@
+package io.corral;
+
+import io.corral.impl.config.Durations;
+import io.corral.impl.config.Fields;
+import io.corral.impl.config.Limits;
+import io.corral.impl.config.Sizes;
+import io.vertx.core.json.JsonObject;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options of one cache. Only {@code ttl} is required. Setters refuse a senseless value with an
+ * {@link IllegalArgumentException} that names the option.
+ */
+public final class CacheOptions {
+  private static final Duration USUAL_NEGATIVE_TTL = Duration.ofSeconds(30);
+
+  private @Nullable Duration ttl;
+  private double jitter = 0.2;
+  private @Nullable Duration negativeTtl;
+  private int version = 1;
+  private long localMaxSize = 64 * Sizes.MB;
+  private long maxValueSize = 8 * Sizes.MB;
+  private Duration loadTimeout = Duration.ofSeconds(10);
+  private int maxConcurrentLoads = 32;
+  private int maxWaitQueueSize = 10_000;
+  private boolean earlyRefresh = true;
+  private @Nullable LoaderOptions loader;
+
+  /** The defaults. */
+  public CacheOptions() {}
+
+  /** A copy. */
+  public CacheOptions(CacheOptions other) {
+    ttl = other.ttl;
+    jitter = other.jitter;
+    negativeTtl = other.negativeTtl;
+    version = other.version;
+    localMaxSize = other.localMaxSize;
+    maxValueSize = other.maxValueSize;
+    loadTimeout = other.loadTimeout;
+    maxConcurrentLoads = other.maxConcurrentLoads;
+    maxWaitQueueSize = other.maxWaitQueueSize;
+    earlyRefresh = other.earlyRefresh;
+    loader = other.loader;
+  }
+
+  /** Reads options by their setters' names. An unknown name is refused. */
+  public CacheOptions(JsonObject json) {
+    Fields.of(json)
+        .duration("ttl", this::setTtl)
+        .number("jitter", this::setJitter)
+        .duration("negativeTtl", this::setNegativeTtl)
+        .integer("version", this::setVersion)
+        .size("localMaxSize", this::setLocalMaxSize)
+        .size("maxValueSize", this::setMaxValueSize)
+        .duration("loadTimeout", this::setLoadTimeout)
+        .integer("maxConcurrentLoads", this::setMaxConcurrentLoads)
+        .integer("maxWaitQueueSize", this::setMaxWaitQueueSize)
+        .flag("earlyRefresh", this::setEarlyRefresh)
+        .object("loader", loader -> setLoader(LoaderOptions.fromJson(loader)))
+        .refuseOthers();
+  }
+
+  /** How long a value is fresh, at most, from the moment that its loader returns. */
+  public CacheOptions setTtl(Duration ttl) {
+    this.ttl = Durations.positive("ttl", ttl);
+    return this;
+  }
+
+  /** Returns the ttl, or throws {@link IllegalArgumentException} if none is set. */
+  public Duration getTtl() {
+    if (ttl == null) {
+      throw new IllegalArgumentException(
+          "ttl is missing; say how long a value is fresh, such as 5m");
+    }
+    return ttl;
+  }
+
+  /**
+   * The largest share by which a value's ttl is shortened at random, so that values loaded together
+   * do not expire together. With the default of 0.2, a ttl of 5m gives lifetimes of 4m to 5m.
+   */
+  public CacheOptions setJitter(double jitter) {
+    if (!(jitter >= 0 && jitter < 1)) {
+      throw new IllegalArgumentException(
+          "jitter is " + jitter + "; it must be a share from 0 to below 1, such as 0.2");
+    }
+    this.jitter = jitter;
+    return this;
+  }
+
+  public double getJitter() {
+    return jitter;
+  }
+
+  /** How long "absent" is kept; zero turns that off. The default is 30s, or the ttl if less. */
+  public CacheOptions setNegativeTtl(Duration negativeTtl) {
+    this.negativeTtl = Durations.atLeast("negativeTtl", negativeTtl, Duration.ZERO);
+    return this;
+  }
+
+  public Duration getNegativeTtl() {
+    if (negativeTtl != null) {
+      return negativeTtl;
+    }
+    return ttl != null && ttl.compareTo(USUAL_NEGATIVE_TTL) < 0 ? ttl : USUAL_NEGATIVE_TTL;
+  }
+
+  /**
+   * Raise it when the value's format changes. Entries of different versions never meet, and every
+   * invalidation reaches all versions. The default is 1.
+   */
+  public CacheOptions setVersion(int version) {
+    this.version = Limits.between("version", version, 1, Integer.MAX_VALUE);
+    return this;
+  }
+
+  public int getVersion() {
+    return version;
+  }
+
+  /** The bytes that this cache's local tier may take, overhead included. The default is 64MB. */
+  public CacheOptions setLocalMaxSize(long bytes) {
+    this.localMaxSize = Sizes.upTo("localMaxSize", bytes, 1024 * Sizes.GB);
+    return this;
+  }
+
+  public long getLocalMaxSize() {
+    return localMaxSize;
+  }
+
+  /** A value of more bytes is returned but not stored, and counted. The default is 8MB. */
+  public CacheOptions setMaxValueSize(long bytes) {
+    this.maxValueSize = Sizes.upTo("maxValueSize", bytes, 256 * Sizes.MB);
+    return this;
+  }
+
+  public long getMaxValueSize() {
+    return maxValueSize;
+  }
+
+  /** The limit for the loader, and separately for the wait for a permit. The default is 10s. */
+  public CacheOptions setLoadTimeout(Duration loadTimeout) {
+    this.loadTimeout = Durations.positive("loadTimeout", loadTimeout);
+    return this;
+  }
+
+  public Duration getLoadTimeout() {
+    return loadTimeout;
+  }
+
+  /**
+   * How many loads of this cache each node runs at once. A load keeps its permit until the loader
+   * really ends, or for 6 × {@code loadTimeout}. The default is 32.
+   */
+  public CacheOptions setMaxConcurrentLoads(int loads) {
+    this.maxConcurrentLoads = Limits.between("maxConcurrentLoads", loads, 1, 1_000_000);
+    return this;
+  }
+
+  public int getMaxConcurrentLoads() {
+    return maxConcurrentLoads;
+  }
+
+  /**
+   * How many keys may wait for a permit before reads fail with {@link ErrorCode#OVERLOADED}. The
+   * default is 10,000.
+   */
+  public CacheOptions setMaxWaitQueueSize(int keys) {
+    this.maxWaitQueueSize = Limits.between("maxWaitQueueSize", keys, 0, 1_000_000);
+    return this;
+  }
+
+  public int getMaxWaitQueueSize() {
+    return maxWaitQueueSize;
+  }
+
+  /** Whether a key that is being read is reloaded shortly before it expires. On by default. */
+  public CacheOptions setEarlyRefresh(boolean earlyRefresh) {
+    this.earlyRefresh = earlyRefresh;
+    return this;
+  }
+
+  public boolean isEarlyRefresh() {
+    return earlyRefresh;
+  }
+
+  /** Loads values from an event-bus address or a URL. */
+  public CacheOptions setLoader(@Nullable LoaderOptions loader) {
+    this.loader = loader;
+    return this;
+  }
+
+  public @Nullable LoaderOptions getLoader() {
+    return loader;
+  }
+
+  /** These options, defaults included and secrets masked. */
+  public JsonObject toJson() {
+    JsonObject json = new JsonObject();
+    if (ttl != null) {
+      json.put("ttl", Durations.format(ttl)).put("negativeTtl", Durations.format(getNegativeTtl()));
+    }
+    json.put("jitter", jitter)
+        .put("version", version)
+        .put("localMaxSize", Sizes.format(localMaxSize))
+        .put("maxValueSize", Sizes.format(maxValueSize))
+        .put("loadTimeout", Durations.format(loadTimeout))
+        .put("maxConcurrentLoads", maxConcurrentLoads)
+        .put("maxWaitQueueSize", maxWaitQueueSize)
+        .put("earlyRefresh", earlyRefresh);
+    return loader == null ? json : json.put("loader", loader.toJson());
+  }
+}

@@ -1,0 +1,65 @@
+package io.corral;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import io.corral.impl.codec.Codecs;
+import io.corral.impl.codec.MediaTypes;
+import io.vertx.core.buffer.Buffer;
+
+/**
+ * Turns values into the bytes that Redis and other nodes get, and back. It is called from many
+ * threads, and never with null.
+ *
+ * @param <V> the type of the values
+ */
+public interface Codec<V> {
+
+  /**
+   * JSON by Jackson, with {@code java.time} as ISO text and {@code BigDecimal} as a string, so that
+   * no reader rounds it. Values of a deeply immutable type are {@linkplain #shared() shared}.
+   */
+  static <V> Codec<V> json(Class<V> type) {
+    return Codecs.json(type);
+  }
+
+  /** Like {@link #json(Class)}, for a generic type such as {@code Set<Product>}. */
+  static <V> Codec<V> json(TypeReference<V> type) {
+    return Codecs.json(type.getType());
+  }
+
+  /** UTF-8 text. */
+  static Codec<String> string() {
+    return Codecs.STRING;
+  }
+
+  /** Bytes as they are. Each read gets a copy. */
+  static Codec<Buffer> buffer() {
+    return Codecs.BUFFER;
+  }
+
+  /** Returns the bytes of a value. */
+  Buffer encode(V value);
+
+  /**
+   * Returns the value of these bytes, or throws if they are not of this codec's format. The read
+   * then counts as a miss.
+   */
+  V decode(Buffer bytes);
+
+  /** The media type of the bytes, which decides how HTTP and event-bus clients get them. */
+  default String mediaType() {
+    return MediaTypes.BINARY;
+  }
+
+  /** Whether callers get one decoded object, rather than one each. */
+  default boolean isShared() {
+    return false;
+  }
+
+  /**
+   * Returns this codec, marked so that a value is decoded once on each node and then given to every
+   * caller. You promise that nobody changes it.
+   */
+  default Codec<V> shared() {
+    return Codecs.shared(this);
+  }
+}

@@ -1,0 +1,89 @@
+package io.corral;
+
+import io.corral.impl.NodeHost;
+import io.corral.impl.codec.Codecs;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.json.JsonObject;
+
+/**
+ * A handle on the Corral node of one Vert.x instance.
+ *
+ * <p>Any number of verticles may each call {@link #create} and declare the same caches: they share
+ * one node and one local tier. Every method may be called from any thread, and every future
+ * completes on its caller's own context.
+ */
+public interface Corral {
+
+  /**
+   * Starts this Vert.x instance's node, or shares the one that is running.
+   *
+   * <p>The future completes once the node holds a lease, or after 5 s without one, so that an
+   * application starts while Redis is down. It fails for what waiting cannot mend: a wrong
+   * password, or options that differ from those of the running nodes.
+   */
+  static Future<Corral> create(Vertx vertx, CorralOptions options) {
+    return NodeHost.of(vertx).open(options);
+  }
+
+  /**
+   * Returns a handle on the node that {@link #create} or a {@link CorralVerticle} has started.
+   * Closing it does nothing: the node belongs to those who started it.
+   *
+   * @throws IllegalStateException if no node is running
+   */
+  static Corral of(Vertx vertx) {
+    return NodeHost.of(vertx).borrow();
+  }
+
+  /**
+   * Declares a cache whose values are loaded by {@code loader}, on the calling context. Undeploying
+   * the calling verticle withdraws the loader.
+   *
+   * <p>A {@code String} is stored as text, a {@link Buffer} as it is, and any other type as JSON.
+   *
+   * @throws IllegalArgumentException if the options are senseless, or differ from those of an
+   *     earlier declaration in this node
+   */
+  default <V> CorralCache<V> cache(
+      String name, Class<V> type, CacheOptions options, Loader<V> loader) {
+    return cache(name, Codecs.forType(type), options, loader);
+  }
+
+  /** Like {@link #cache(String, Class, CacheOptions, Loader)}, with a codec of your choice. */
+  <V> CorralCache<V> cache(String name, Codec<V> codec, CacheOptions options, Loader<V> loader);
+
+  /**
+   * Declares a cache without a Java loader. It loads through {@link CacheOptions#setLoader}, a
+   * loader that another verticle registered, or {@link CorralCache#get(String, Loader)}.
+   */
+  default <V> CorralCache<V> cache(String name, Class<V> type, CacheOptions options) {
+    return cache(name, Codecs.forType(type), options);
+  }
+
+  /** Like {@link #cache(String, Class, CacheOptions)}, with a codec of your choice. */
+  <V> CorralCache<V> cache(String name, Codec<V> codec, CacheOptions options);
+
+  /**
+   * Invalidates keys, tags and whole caches, whether or not this node declares them. Call it after
+   * the commit.
+   *
+   * @return a future that succeeds once no read that starts later, on any node, can return an older
+   *     value. It fails with {@link ErrorCode#UNCONFIRMED} if that could not be made sure; the node
+   *     then keeps trying, and repeating the call is safe.
+   */
+  Future<Void> invalidate(Invalidation invalidation);
+
+  /** Invalidates every value that carries the tag, in all caches, in constant time. */
+  Future<Void> invalidateTag(String tag);
+
+  /** Describes this node, its lease, its peers and its caches. It holds no secret. */
+  Future<JsonObject> status();
+
+  /**
+   * Withdraws this handle's loaders. Closing the last handle that {@link #create} gave out also
+   * stops the node, which leaves the roster so that no invalidation waits for it.
+   */
+  Future<Void> close();
+}

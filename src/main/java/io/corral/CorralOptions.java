@@ -1,0 +1,199 @@
+package io.corral;
+
+import static java.util.Objects.requireNonNull;
+
+import io.corral.impl.config.Durations;
+import io.corral.impl.config.Fields;
+import io.corral.impl.config.Limits;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.json.JsonObject;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options of a node. With none set, Corral runs inside one process, without Redis. Setters
+ * refuse a senseless value with an {@link IllegalArgumentException} that names the option.
+ */
+public final class CorralOptions {
+  private @Nullable String namespace;
+  private @Nullable RedisConfig redis;
+  private String address = "corral";
+  private Duration confirmTimeout = Duration.ofSeconds(10);
+  private Duration lease = Duration.ofSeconds(2);
+  private int logWindow = 250_000;
+  private final Map<String, CacheOptions> caches = new LinkedHashMap<>();
+  private @Nullable MeterRegistry meterRegistry;
+
+  /** The defaults. */
+  public CorralOptions() {}
+
+  /** A copy. */
+  public CorralOptions(CorralOptions other) {
+    namespace = other.namespace;
+    redis = other.redis == null ? null : new RedisConfig(other.redis);
+    address = other.address;
+    confirmTimeout = other.confirmTimeout;
+    lease = other.lease;
+    logWindow = other.logWindow;
+    other.caches.forEach((name, cache) -> caches.put(name, new CacheOptions(cache)));
+    meterRegistry = other.meterRegistry;
+  }
+
+  /** Reads options by their setters' names. An unknown name is refused. */
+  public CorralOptions(JsonObject json) {
+    Fields.of(json)
+        .string("namespace", this::setNamespace)
+        .stringOrObject("redis", this::setRedis, redis -> setRedis(new RedisConfig(redis)))
+        .string("address", this::setAddress)
+        .duration("confirmTimeout", this::setConfirmTimeout)
+        .duration("lease", this::setLease)
+        .integer("logWindow", this::setLogWindow)
+        .object("caches", this::addCaches)
+        .refuseOthers();
+  }
+
+  private void addCaches(JsonObject byName) {
+    Fields fields = Fields.of(byName);
+    for (String name : byName.fieldNames()) {
+      addCache(name, new CacheOptions());
+      fields.object(name, cache -> addCache(name, new CacheOptions(cache)));
+    }
+  }
+
+  /**
+   * Checks what no single setter can: that required options are set, and that they fit together.
+   * Starting a node does this too.
+   *
+   * @throws IllegalArgumentException naming the first option at fault
+   */
+  public CorralOptions check() {
+    if (redis != null) {
+      if (namespace == null) {
+        throw new IllegalArgumentException(
+            "namespace is missing; with redis it is required, and keeps applications apart");
+      }
+      Fields.within("redis", redis::check);
+    }
+    caches.forEach((name, cache) -> Fields.within("caches." + name, cache::getTtl));
+    return this;
+  }
+
+  /**
+   * Names the application: nodes with the same namespace and Redis share their caches. It is
+   * required with Redis, and matches {@code [A-Za-z0-9_.-]{1,64}}.
+   */
+  public CorralOptions setNamespace(String namespace) {
+    this.namespace = Limits.name("namespace", namespace);
+    return this;
+  }
+
+  public @Nullable String getNamespace() {
+    return namespace;
+  }
+
+  /** One Redis server, as {@code redis://[[user]:password@]host[:port][/database]}. */
+  public CorralOptions setRedis(String url) {
+    return setRedis(new RedisConfig(url));
+  }
+
+  /** Where Redis is, and how to sign in. */
+  public CorralOptions setRedis(RedisConfig redis) {
+    this.redis = requireNonNull(redis, "redis");
+    return this;
+  }
+
+  public @Nullable RedisConfig getRedis() {
+    return redis;
+  }
+
+  /** The prefix of the event-bus addresses that clients use. The default is {@code corral}. */
+  public CorralOptions setAddress(String address) {
+    this.address = Limits.notBlank("address", address);
+    return this;
+  }
+
+  public String getAddress() {
+    return address;
+  }
+
+  /**
+   * How long an invalidation waits for every condition of its success before it fails with {@link
+   * ErrorCode#UNCONFIRMED}. The default is 10s.
+   */
+  public CorralOptions setConfirmTimeout(Duration confirmTimeout) {
+    this.confirmTimeout = Durations.positive("confirmTimeout", confirmTimeout);
+    return this;
+  }
+
+  public Duration getConfirmTimeout() {
+    return confirmTimeout;
+  }
+
+  /**
+   * How long a node may serve cached values without hearing from Redis, which is also how long a
+   * frozen node can delay an invalidation. The default is 2s. All nodes must agree on it.
+   */
+  public CorralOptions setLease(Duration lease) {
+    // A shorter one would lapse between two syncs.
+    this.lease = Durations.atLeast("lease", lease, Duration.ofMillis(500));
+    return this;
+  }
+
+  public Duration getLease() {
+    return lease;
+  }
+
+  /**
+   * How many invalidations the log remembers; a value in Redis outlives at most that many. The
+   * default is 250,000. All nodes must agree on it.
+   */
+  public CorralOptions setLogWindow(int records) {
+    this.logWindow = Limits.between("logWindow", records, 1, 10_000_000);
+    return this;
+  }
+
+  public int getLogWindow() {
+    return logWindow;
+  }
+
+  /** Declares a cache when the node starts, for clients on the event bus or HTTP. */
+  public CorralOptions addCache(String name, CacheOptions options) {
+    caches.put(Limits.name("cache name", name), requireNonNull(options, "options"));
+    return this;
+  }
+
+  public Map<String, CacheOptions> getCaches() {
+    return Collections.unmodifiableMap(caches);
+  }
+
+  /** Where metrics go. The default is the registry of vertx-micrometer-metrics, if that is on. */
+  public CorralOptions setMeterRegistry(MeterRegistry meterRegistry) {
+    this.meterRegistry = requireNonNull(meterRegistry, "meterRegistry");
+    return this;
+  }
+
+  public @Nullable MeterRegistry getMeterRegistry() {
+    return meterRegistry;
+  }
+
+  /** These options, defaults included and secrets masked. */
+  public JsonObject toJson() {
+    JsonObject json = new JsonObject();
+    if (namespace != null) {
+      json.put("namespace", namespace);
+    }
+    if (redis != null) {
+      json.put("redis", redis.toJson());
+    }
+    JsonObject byName = new JsonObject();
+    caches.forEach((name, cache) -> byName.put(name, cache.toJson()));
+    return json.put("address", address)
+        .put("confirmTimeout", Durations.format(confirmTimeout))
+        .put("lease", Durations.format(lease))
+        .put("logWindow", logWindow)
+        .put("caches", byName);
+  }
+}

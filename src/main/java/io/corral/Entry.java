@@ -1,0 +1,24 @@
+package io.corral;
+
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value, and what the cache knew of it when it answered.
+ *
+ * @param value null when the origin has none
+ * @param source where the read found it
+ * @param age the time since its loader returned
+ * @param remainingTtl the time until it expires, on every node; zero if it was not stored
+ * @param stale whether it was served past its lifetime
+ * @param tags those that its loader gave
+ * @param <V> the type of the value
+ */
+public record Entry<V>(
+    @Nullable V value,
+    Source source,
+    Duration age,
+    Duration remainingTtl,
+    boolean stale,
+    Set<String> tags) {}

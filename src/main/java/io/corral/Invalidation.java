@@ -1,0 +1,112 @@
+package io.corral;
+
+import io.corral.impl.config.Fields;
+import io.corral.impl.config.Limits;
+import io.corral.impl.config.Text;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Any mix of keys, tags and whole caches, to be invalidated in one call. It holds up to 100,000
+ * items. Its JSON is {@code {"keys": {"product": ["42"]}, "tags": ["brand:7"], "caches":
+ * ["menu"]}}, each part optional.
+ *
+ * <p>What breaks a limit is refused when it is added, with a {@link CorralException}.
+ */
+public final class Invalidation {
+  private final Map<String, Set<String>> keys = new LinkedHashMap<>();
+  private final Set<String> tags = new LinkedHashSet<>();
+  private final Set<String> caches = new LinkedHashSet<>();
+  private int size;
+
+  /** An invalidation of nothing yet. */
+  public Invalidation() {}
+
+  /** Reads the JSON above. */
+  public Invalidation(JsonObject json) {
+    try {
+      Fields.of(json)
+          .object("keys", this::addKeys)
+          .strings("tags", list -> list.forEach(this::tag))
+          .strings("caches", list -> list.forEach(this::cache))
+          .refuseOthers();
+    } catch (IllegalArgumentException e) {
+      throw new CorralException(ErrorCode.BAD_REQUEST, Text.reason(e));
+    }
+  }
+
+  private void addKeys(JsonObject byCache) {
+    Fields fields = Fields.of(byCache);
+    for (String cache : byCache.fieldNames()) {
+      fields.strings(Limits.cacheName(cache), list -> keys(cache, list));
+    }
+  }
+
+  /** Adds one key of a cache. */
+  public Invalidation key(String cache, String key) {
+    return keys(cache, Collections.singleton(key));
+  }
+
+  /** Adds keys of a cache. */
+  public Invalidation keys(String cache, Collection<String> keys) {
+    Set<String> known =
+        this.keys.computeIfAbsent(Limits.cacheName(cache), name -> new LinkedHashSet<>());
+    keys.forEach(key -> add(known, Limits.key(key)));
+    return this;
+  }
+
+  /** Adds every value that carries the tag, in all caches. */
+  public Invalidation tag(String tag) {
+    return add(tags, Limits.tag(tag));
+  }
+
+  /** Adds every key of a cache. */
+  public Invalidation cache(String cache) {
+    return add(caches, Limits.cacheName(cache));
+  }
+
+  private Invalidation add(Set<String> items, String item) {
+    if (!items.contains(item)) {
+      Limits.invalidationItems(size + 1);
+      items.add(item);
+      size++;
+    }
+    return this;
+  }
+
+  /** The keys, by cache. */
+  public Map<String, List<String>> getKeys() {
+    Map<String, List<String>> copy = new LinkedHashMap<>();
+    keys.forEach((cache, ofCache) -> copy.put(cache, List.copyOf(ofCache)));
+    return copy;
+  }
+
+  /** The tags. */
+  public List<String> getTags() {
+    return List.copyOf(tags);
+  }
+
+  /** The whole caches. */
+  public List<String> getCaches() {
+    return List.copyOf(caches);
+  }
+
+  /** The JSON above. */
+  public JsonObject toJson() {
+    JsonObject byCache = new JsonObject();
+    keys.forEach((cache, ofCache) -> byCache.put(cache, array(ofCache)));
+    return JsonObject.of("keys", byCache, "tags", array(tags), "caches", array(caches));
+  }
+
+  private static JsonArray array(Set<String> items) {
+    return new JsonArray(new ArrayList<>(items));
+  }
+}

@@ -1,0 +1,13 @@
+package io.corral;
+
+/** Where a read found its value. */
+public enum Source {
+  /** This node's memory. */
+  LOCAL,
+  /** The shared tier. */
+  REDIS,
+  /** Another node, which loaded it while this read waited. */
+  PEER,
+  /** A load on this node. */
+  ORIGIN
+}

@@ -1,0 +1,61 @@
+package io.corral.impl;
+
+import io.corral.CacheOptions;
+import io.corral.CorralOptions;
+import io.corral.RedisConfig;
+import io.vertx.core.json.JsonObject;
+import java.util.LinkedHashSet;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses a second declaration in one node that differs from the first, naming the option. */
+final class Conflicts {
+  private Conflicts() {}
+
+  static void check(CorralOptions first, CorralOptions second) {
+    compare("", first.toJson(), second.toJson(), "caches");
+    RedisConfig redis = first.getRedis();
+    RedisConfig other = second.getRedis();
+    if (redis != null
+        && other != null
+        && !Objects.equals(redis.getPassword(), other.getPassword())) {
+      throw differs("redis.password");
+    }
+    if (second.getMeterRegistry() != null
+        && second.getMeterRegistry() != first.getMeterRegistry()) {
+      throw differs("meterRegistry");
+    }
+  }
+
+  /** The loader is not compared: leaving it out contradicts nothing. */
+  static void check(String cache, CacheOptions first, CacheOptions second) {
+    compare("caches." + cache + ".", first.toJson(), second.toJson(), "loader");
+  }
+
+  static IllegalArgumentException differs(String option) {
+    return new IllegalArgumentException(
+        option + " differs from an earlier declaration in this node; make them the same");
+  }
+
+  static IllegalArgumentException differs(
+      String option, @Nullable Object first, @Nullable Object second) {
+    return new IllegalArgumentException(
+        String.format(
+            "%s is %s here and %s in an earlier declaration in this node; make them the same",
+            option,
+            Objects.requireNonNullElse(second, "unset"),
+            Objects.requireNonNullElse(first, "unset")));
+  }
+
+  private static void compare(String path, JsonObject first, JsonObject second, String except) {
+    Set<String> names = new LinkedHashSet<>(first.fieldNames());
+    names.addAll(second.fieldNames());
+    names.remove(except);
+    for (String name : names) {
+      if (!Objects.equals(first.getValue(name), second.getValue(name))) {
+        throw differs(path + name, first.getValue(name), second.getValue(name));
+      }
+    }
+  }
+}

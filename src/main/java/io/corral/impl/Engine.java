@@ -1,0 +1,112 @@
+package io.corral.impl;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.CorralOptions;
+import io.corral.RedisConfig;
+import io.corral.impl.bus.CacheDirectory;
+import io.corral.impl.bus.NodeBus;
+import io.corral.impl.cache.Counters;
+import io.corral.impl.cache.EntryStore;
+import io.corral.impl.cache.Protocol;
+import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Notice;
+import io.corral.impl.coherence.Settings;
+import io.corral.impl.coherence.SoloLog;
+import io.corral.impl.flight.Ballot;
+import io.corral.impl.flight.Election;
+import io.corral.impl.flight.Verdict;
+import io.corral.impl.redis.RedisEvent;
+import io.corral.impl.redis.RedisStore;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.security.SecureRandom;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The protocol of one node, wired to Redis and the event bus. Make and use it on the loop. */
+final class Engine {
+  private static final Logger LOG = System.getLogger(Engine.class.getName());
+
+  /** Registering an address stalls while a member is frozen. The node works meanwhile. */
+  static final long REGISTRATION_TIMEOUT = SECONDS.toNanos(2);
+
+  private final Loop loop;
+  private final NodeBus bus;
+  private final @Nullable RedisStore redis;
+  private final Protocol protocol;
+  private final CacheDirectory directory;
+  private final Counters<RedisEvent> redisEvents = new Counters<>(RedisEvent.class);
+
+  Engine(Vertx vertx, Loop loop, CorralOptions options, Predicate<String> declares) {
+    this.loop = loop;
+    long self = new SecureRandom().nextLong() | 1;
+    String namespace = Objects.requireNonNullElse(options.getNamespace(), "default");
+    RedisConfig config = options.getRedis();
+    long lease = config == null ? SoloLog.LEASE : options.getLease().toNanos();
+    Settings settings = new Settings(lease, options.getLogWindow(), 0);
+    if (config != null && !vertx.isClustered()) {
+      LOG.log(
+          Level.WARNING,
+          "Vert.x is not clustered. Reads stay fresh, but with several nodes invalidations are slow"
+              + " to confirm and each node loads for itself; see CorralCluster.join");
+    }
+    this.redis =
+        config == null
+            ? null
+            : new RedisStore(vertx, loop, config, namespace, settings, redisEvents);
+    this.bus = new NodeBus(vertx.eventBus(), namespace, self);
+    Coherence coherence =
+        new Coherence(
+            self,
+            settings,
+            options.getConfirmTimeout().toNanos(),
+            loop,
+            redis == null ? new SoloLog(loop) : redis.log(),
+            bus.peers(Void.class));
+    Election election = new Election(loop, coherence.roster(), bus.peers(Verdict.class));
+    EntryStore entries = redis == null ? EntryStore.NONE : redis.entries();
+    this.protocol =
+        new Protocol(
+            loop, coherence, election, entries, java.util.concurrent.ForkJoinPool.commonPool());
+    this.directory = new CacheDirectory(bus, coherence.roster(), declares);
+    bus.route(Notice.class, coherence);
+    bus.route(Ballot.class, election);
+  }
+
+  Protocol protocol() {
+    return protocol;
+  }
+
+  CacheDirectory directory() {
+    return directory;
+  }
+
+  Counters<RedisEvent> redisEvents() {
+    return redisEvents;
+  }
+
+  /** Listens first, so that no node finds this one on the roster before it can be reached. */
+  Future<Void> start() {
+    return loop.within(REGISTRATION_TIMEOUT, bus.listen())
+        .transform(listening -> protocol.coherence().start());
+  }
+
+  Future<Void> stop() {
+    protocol.election().resign();
+    return protocol
+        .coherence()
+        .stop()
+        .compose(left -> loop.within(REGISTRATION_TIMEOUT, bus.close()).otherwiseEmpty())
+        .andThen(
+            closed -> {
+              if (redis != null) {
+                redis.close();
+              }
+            });
+  }
+}

@@ -1,0 +1,192 @@
+package io.corral.impl;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.CacheOptions;
+import io.corral.Codec;
+import io.corral.Corral;
+import io.corral.CorralException;
+import io.corral.CorralOptions;
+import io.corral.ErrorCode;
+import io.corral.Invalidation;
+import io.corral.impl.bus.BusService;
+import io.corral.impl.coherence.Scopes;
+import io.corral.impl.config.Fields;
+import io.corral.impl.config.Limits;
+import io.corral.impl.config.Text;
+import io.corral.impl.flight.CacheKey;
+import io.corral.impl.metrics.NodeMetrics;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.json.JsonObject;
+import io.vertx.micrometer.backends.BackendRegistries;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** One running node: its engine, its caches and its address on the bus. Any thread may call it. */
+public final class Node {
+  private static final long DRAIN_TIMEOUT = SECONDS.toNanos(3);
+  private static final long DRAIN_POLL = MILLISECONDS.toNanos(10);
+
+  private final CorralOptions options;
+  private final NodeLoop loop;
+  private final Engine engine;
+  private final NodeMetrics metrics;
+  private final Map<String, NodeCache> caches;
+
+  /** Serves the event bus and runs declared loaders. It belongs to no verticle. */
+  private final ContextInternal doors;
+
+  private final BusService service;
+  private boolean closed;
+
+  private Node(VertxInternal vertx, CorralOptions options, NodeLoop loop) {
+    this.options = options;
+    this.loop = loop;
+    this.caches = new ConcurrentHashMap<>();
+    this.engine = new Engine(vertx, loop, options, caches::containsKey);
+    this.doors = vertx.createEventLoopContext();
+    this.service = BusService.ofNode(doors, options.getAddress(), this::invalidate, this::status);
+    MeterRegistry registry = options.getMeterRegistry();
+    this.metrics = new NodeMetrics(registry != null ? registry : BackendRegistries.getDefaultNow());
+    metrics.addNode(engine.redisEvents(), engine.directory().undeclared());
+  }
+
+  /** Starts a node. One that cannot start has been closed by the time that the future fails. */
+  static Future<Node> start(VertxInternal vertx, NodeLoop loop, CorralOptions options) {
+    return loop.call(() -> new Node(vertx, options, loop).join());
+  }
+
+  private Future<Node> join() {
+    return engine
+        .start()
+        .compose(
+            ready ->
+                loop.within(Engine.REGISTRATION_TIMEOUT, onLoop(service.open())).otherwiseEmpty(),
+            refusal -> close().transform(closed -> failedFuture(refusal)))
+        .map(this);
+  }
+
+  /** Checks the options of one more user of this node, and declares their caches. */
+  Future<Void> adopt(CorralOptions more) {
+    Conflicts.check(options, more);
+    List<Future<Void>> listening = new ArrayList<>();
+    more.getCaches()
+        .forEach((name, cache) -> listening.add(declare(name, cache, null).listening()));
+    return loop.call(
+        () ->
+            loop.within(Engine.REGISTRATION_TIMEOUT, onLoop(Future.all(listening)))
+                .otherwiseEmpty()
+                .mapEmpty());
+  }
+
+  /** Returns the cache of this name, making it if this is its first declaration. */
+  synchronized NodeCache declare(String name, CacheOptions given, @Nullable Codec<?> codec) {
+    if (closed) {
+      throw new IllegalStateException("this Corral node is closed");
+    }
+    CacheOptions copy = new CacheOptions(given);
+    Fields.within("caches." + Limits.name("cache name", name), copy::getTtl);
+    NodeCache cache = caches.get(name);
+    if (cache == null) {
+      cache =
+          new NodeCache(name, copy, engine.protocol(), doors, options.getAddress() + "." + name);
+      caches.put(name, cache);
+      metrics.addCache(name, cache.reads().counters());
+    }
+    cache.adopt(copy, codec);
+    return cache;
+  }
+
+  /** Returns a declared cache, or throws {@link ErrorCode#UNKNOWN_CACHE}. */
+  public NodeCache cache(String name) {
+    NodeCache cache = caches.get(name);
+    if (cache == null) {
+      throw new CorralException(
+          ErrorCode.UNKNOWN_CACHE,
+          "cache "
+              + Text.quote(name)
+              + " is not declared; this node has "
+              + new TreeSet<>(caches.keySet()));
+    }
+    return cache;
+  }
+
+  /** See {@link Corral#invalidate}. */
+  public Future<Void> invalidate(Invalidation invalidation) {
+    long[] scopes = Scopes.of(invalidation);
+    Set<String> named = new HashSet<>(invalidation.getCaches());
+    List<CacheKey> entries = new ArrayList<>();
+    invalidation
+        .getKeys()
+        .forEach(
+            (name, keys) -> {
+              named.add(name);
+              NodeCache cache = caches.get(name);
+              int version = cache == null ? 1 : cache.options().getVersion();
+              keys.forEach(key -> entries.add(new CacheKey(name, version, key)));
+            });
+    return loop.call(
+        () -> {
+          named.forEach(engine.directory()::check);
+          engine.protocol().store().unlink(entries);
+          return engine.protocol().coherence().invalidate(scopes);
+        });
+  }
+
+  /** See {@link Corral#status}. */
+  public Future<JsonObject> status() {
+    return loop.call(
+        () -> succeededFuture(StatusReport.of(options, engine, new TreeMap<>(caches))));
+  }
+
+  /** Closes the doors, gives the calls under way a moment to end, and leaves the cluster. */
+  Future<Void> close() {
+    synchronized (this) {
+      closed = true;
+    }
+    service.close();
+    caches.values().forEach(NodeCache::closeDoor);
+    return loop.call(
+        () ->
+            drain(loop.now() + DRAIN_TIMEOUT, Promise.promise())
+                .compose(
+                    drained -> {
+                      caches.values().forEach(NodeCache::close);
+                      metrics.close();
+                      return engine.stop();
+                    }));
+  }
+
+  private Future<Void> drain(long deadline, Promise<Void> drained) {
+    boolean idle =
+        engine.protocol().coherence().isIdle()
+            && caches.values().stream().allMatch(cache -> cache.reads().isIdle());
+    if (idle || loop.now() >= deadline) {
+      drained.complete();
+    } else {
+      loop.schedule(DRAIN_POLL, () -> drain(deadline, drained));
+    }
+    return drained.future();
+  }
+
+  /** The future's result, delivered on the loop. Call it there. */
+  private <T> Future<T> onLoop(Future<T> future) {
+    Promise<T> promise = doors.owner().promise();
+    future.onComplete(promise);
+    return promise.future();
+  }
+}

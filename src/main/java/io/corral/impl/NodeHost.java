@@ -1,0 +1,154 @@
+package io.corral.impl;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
+
+import io.corral.Corral;
+import io.corral.CorralOptions;
+import io.corral.CorralVerticle;
+import io.vertx.core.Closeable;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.shareddata.Shareable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the one node of a Vert.x instance running for as long as any {@link CorralVerticle} is
+ * deployed there. Any thread may call it.
+ */
+public final class NodeHost implements Shareable {
+  private final VertxInternal vertx;
+  private final NodeLoop loop;
+
+  /** Verticles that {@link #open} deployed for callers that have been undeployed since. */
+  private final Set<String> orphans = new HashSet<>();
+
+  private int verticles;
+  private @Nullable Future<Node> node;
+  private @Nullable Handle borrowed;
+  private Future<?> lastClosed = succeededFuture();
+
+  private NodeHost(VertxInternal vertx) {
+    this.vertx = vertx;
+    this.loop = new NodeLoop(vertx);
+  }
+
+  public static NodeHost of(Vertx vertx) {
+    return vertx
+        .sharedData()
+        .<String, NodeHost>getLocalMap(NodeHost.class.getName())
+        .computeIfAbsent("host", absent -> new NodeHost((VertxInternal) vertx));
+  }
+
+  /** Returns the running node, or throws {@link IllegalStateException}. */
+  public synchronized Node node() {
+    if (node == null || !node.succeeded()) {
+      throw new IllegalStateException(
+          "no Corral node is running here; wait for Corral.create, or deploy CorralVerticle");
+    }
+    return node.result();
+  }
+
+  /** See {@link Corral#of}. */
+  public synchronized Corral borrow() {
+    Node running = node();
+    if (borrowed == null) {
+      borrowed = new Handle(vertx, running, null);
+    }
+    return borrowed;
+  }
+
+  /** See {@link Corral#create}. */
+  public Future<Corral> open(CorralOptions options) {
+    ContextInternal caller = vertx.getOrCreateContext();
+    CorralVerticle verticle = new CorralVerticle(options);
+    Promise<String> deployed = caller.promise();
+    // From a context of no verticle's, or the node would be undeployed together with its caller.
+    vertx
+        .createEventLoopContext()
+        .runOnContext(run -> vertx.deployVerticle(verticle).onComplete(deployed));
+    return deployed.future().map(id -> handleFor(id, caller));
+  }
+
+  /** A verticle starts: it starts the node, or shares it. */
+  public Future<Void> retain(CorralOptions options) {
+    options.check();
+    Promise<Node> started = vertx.promise();
+    synchronized (this) {
+      verticles++;
+      if (node == null) {
+        node = lastClosed.transform(closed -> Node.start(vertx, loop, options));
+      }
+      node.onComplete(started);
+    }
+    return started
+        .future()
+        .compose(running -> running.adopt(options))
+        .recover(failure -> release().transform(released -> failedFuture(failure)));
+  }
+
+  /** A verticle stops. The last one closes the node. */
+  public synchronized Future<Void> release() {
+    Promise<Void> released = vertx.promise();
+    if (--verticles > 0) {
+      released.complete();
+    } else {
+      Promise<Void> closed = Promise.promise();
+      lastClosed = closed.future();
+      requireNonNull(node)
+          .compose(Node::close)
+          .onComplete(
+              ended -> {
+                closed.complete();
+                released.complete();
+              });
+      node = null;
+      borrowed = null;
+    }
+    return released.future();
+  }
+
+  /**
+   * A caller that is undeployed without closing its handle leaves the node running, since others
+   * may use it through {@link Corral#of}. Its verticle goes when the next handle opens or closes.
+   */
+  private Handle handleFor(String id, ContextInternal caller) {
+    Closeable orphan =
+        closed -> {
+          synchronized (this) {
+            orphans.add(id);
+          }
+          closed.succeed();
+        };
+    caller.closeFuture().add(orphan);
+    undeployOrphans();
+    return new Handle(
+        vertx,
+        node(),
+        () -> {
+          caller.closeFuture().remove(orphan);
+          return Future.join(undeployOrphans(), undeploy(id)).mapEmpty();
+        });
+  }
+
+  private Future<?> undeployOrphans() {
+    List<String> ids;
+    synchronized (this) {
+      ids = List.copyOf(orphans);
+      orphans.clear();
+    }
+    return Future.join(ids.stream().map(this::undeploy).toList());
+  }
+
+  /** Succeeds also if the verticle is gone, as when Vert.x is closing. */
+  private Future<Void> undeploy(String id) {
+    return vertx.undeploy(id).otherwiseEmpty();
+  }
+}

@@ -1,0 +1,92 @@
+package io.corral.impl;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.corral.Corral;
+import io.corral.CorralOptions;
+import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.cache.CacheState;
+import io.corral.impl.cache.Counters;
+import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Roster;
+import io.corral.impl.coherence.Stamp;
+import io.corral.impl.coherence.View;
+import io.corral.impl.redis.RedisEvent;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Map;
+
+/** The JSON of {@link Corral#status}. Call it on the loop. */
+final class StatusReport {
+  private StatusReport() {}
+
+  static JsonObject of(CorralOptions options, Engine engine, Map<String, NodeCache> caches) {
+    Coherence coherence = engine.protocol().coherence();
+    Roster roster = coherence.roster();
+    JsonArray peers = new JsonArray();
+    roster
+        .others()
+        .forEach(
+            node ->
+                peers.add(JsonObject.of("node", hex(node), "reached", roster.hasReached(node))));
+    JsonObject byName = new JsonObject();
+    caches.forEach((name, cache) -> byName.put(name, of(cache)));
+    JsonObject settings = options.toJson();
+    settings.remove("caches");
+    Stamp position = coherence.view().stamp();
+    return new JsonObject()
+        .put("node", hex(roster.self()))
+        .put("options", settings)
+        .put("lease", lease(coherence, engine.protocol().loop().now(), options.getRedis() != null))
+        .put(
+            "log",
+            JsonObject.of(
+                "epoch",
+                hex(position.epoch()),
+                "position",
+                position.seq(),
+                "unlogged",
+                coherence.unlogged()))
+        .put("peers", peers)
+        .put("elections", engine.protocol().election().size())
+        .put("redisErrors", counts(engine.redisEvents(), RedisEvent.values()))
+        .put("undeclaredInvalidations", engine.directory().undeclared().sum())
+        .put("caches", byName);
+  }
+
+  private static JsonObject lease(Coherence coherence, long now, boolean ends) {
+    View view = coherence.view();
+    JsonObject lease = JsonObject.of("held", view.isLeased(now));
+    if (ends) {
+      lease.put("remainingMs", NANOSECONDS.toMillis(Math.max(0, view.leaseUntil() - now)));
+    }
+    return coherence.trouble() == null ? lease : lease.put("trouble", coherence.trouble());
+  }
+
+  private static JsonObject of(NodeCache cache) {
+    CacheState state = cache.reads().state();
+    return new JsonObject()
+        .put("options", cache.options().toJson())
+        .put("canLoad", cache.loaders().isAvailable())
+        .put("localEntries", state.localEntries())
+        .put("localBytes", state.localBytes())
+        .put("flights", state.flights())
+        .put("runningLoads", state.runningLoads())
+        .put("waitingLoads", state.waitingLoads())
+        .put("counts", counts(cache.reads().counters(), CacheEvent.values()));
+  }
+
+  private static <E extends Enum<E>> JsonObject counts(Counters<E> counters, E[] kinds) {
+    JsonObject counts = new JsonObject();
+    for (E kind : kinds) {
+      counts.put(kind.name().toLowerCase(Locale.ROOT), counters.of(kind).sum());
+    }
+    return counts;
+  }
+
+  private static String hex(long id) {
+    return HexFormat.of().toHexDigits(id);
+  }
+}

@@ -1,0 +1,95 @@
+package io.corral.impl;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.corral.Codec;
+import io.corral.CorralCache;
+import io.corral.Entry;
+import io.corral.Invalidation;
+import io.corral.Loader;
+import io.corral.impl.cache.Answer;
+import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.cache.Copy;
+import io.corral.impl.cache.Origin;
+import io.corral.impl.cache.ReadPath;
+import io.vertx.core.Future;
+import io.vertx.core.internal.VertxInternal;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** A cache as one declaration sees it: with its type, and its own loader first. */
+final class TypedCache<V> implements CorralCache<V> {
+  private final VertxInternal vertx;
+  private final Node node;
+  private final NodeCache cache;
+  private final ReadPath reads;
+  private final LongAdder localHits;
+  private final Codec<V> codec;
+  private final Origin origin;
+
+  TypedCache(VertxInternal vertx, Node node, NodeCache cache, Codec<V> codec, Origin origin) {
+    this.vertx = vertx;
+    this.node = node;
+    this.cache = cache;
+    this.reads = cache.reads();
+    this.localHits = reads.counters().of(CacheEvent.GET_LOCAL);
+    this.codec = codec;
+    this.origin = origin;
+  }
+
+  @Override
+  public String name() {
+    return cache.name();
+  }
+
+  @Override
+  public Future<@Nullable V> get(String key) {
+    Copy hit = reads.hit(key);
+    Future<@Nullable V> shared = sharedValue(hit);
+    return shared != null ? shared : read(key, hit, origin);
+  }
+
+  @Override
+  public Future<@Nullable V> get(String key, Loader<V> loader) {
+    Copy hit = reads.hit(key);
+    Future<@Nullable V> shared = sharedValue(hit);
+    return shared != null
+        ? shared
+        : read(key, hit, cache.originOf(loader, codec, vertx.getOrCreateContext()));
+  }
+
+  @Override
+  public Future<Entry<V>> getEntry(String key) {
+    return cache
+        .decoding()
+        .read(key, reads.hit(key), origin, answer -> cache.entry(answer, valueOf(answer)));
+  }
+
+  @Override
+  public Future<Void> invalidate(String key) {
+    return succeededFuture(key)
+        .compose(same -> node.invalidate(new Invalidation().key(name(), key)));
+  }
+
+  @Override
+  public Future<Void> invalidateAll() {
+    return node.invalidate(new Invalidation().cache(name()));
+  }
+
+  @SuppressWarnings("unchecked") // A cache has one codec in a node, so one type of value.
+  private @Nullable Future<@Nullable V> sharedValue(@Nullable Copy hit) {
+    Future<?> shared = hit == null ? null : hit.decoded();
+    if (shared != null) {
+      localHits.increment();
+    }
+    return (Future<@Nullable V>) shared;
+  }
+
+  private Future<@Nullable V> read(String key, @Nullable Copy hit, Origin from) {
+    return cache.decoding().read(key, hit, from, this::valueOf);
+  }
+
+  private @Nullable V valueOf(Answer answer) {
+    return Decoding.valueOf(answer.copy(), codec);
+  }
+}

@@ -1,0 +1,138 @@
+package io.corral.impl.bus;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
+
+import io.corral.CorralException;
+import io.corral.Entry;
+import io.corral.ErrorCode;
+import io.corral.Invalidation;
+import io.corral.impl.cache.Content;
+import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.config.Fields;
+import io.corral.impl.config.Limits;
+import io.corral.impl.config.Text;
+import io.vertx.core.Future;
+import io.vertx.core.eventbus.Message;
+import io.vertx.core.eventbus.MessageConsumer;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.json.JsonObject;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One public address on the event bus, with its actions. Any thread may open and close it. */
+public final class BusService {
+  private interface Action extends Function<JsonObject, Future<JsonObject>> {}
+
+  private final ContextInternal context;
+  private final String address;
+  private final Map<String, Action> actions;
+  private @Nullable MessageConsumer<Object> consumer;
+
+  private BusService(ContextInternal context, String address, Map<String, Action> actions) {
+    this.context = context;
+    this.address = address;
+    this.actions = new TreeMap<>(actions);
+  }
+
+  /** The node's address, such as {@code corral}. */
+  public static BusService ofNode(
+      ContextInternal context,
+      String address,
+      Function<Invalidation, Future<Void>> invalidate,
+      Supplier<Future<JsonObject>> status) {
+    return new BusService(
+        context,
+        address,
+        Map.of(
+            "invalidate", body -> invalidate.apply(new Invalidation(body)).map(new JsonObject()),
+            "status", body -> status.get()));
+  }
+
+  /** A cache's address, such as {@code corral.product}. */
+  public static BusService ofCache(
+      ContextInternal context, String address, Function<String, Future<Entry<Content>>> get) {
+    return new BusService(
+        context, address, Map.of("get", body -> get.apply(keyOf(body)).map(BusService::replyOf)));
+  }
+
+  public synchronized Future<Void> open() {
+    if (consumer == null) {
+      // A consumer belongs to the current context, and must outlive the verticle that is calling.
+      context.dispatch(() -> consumer = context.owner().eventBus().consumer(address, this::serve));
+    }
+    return requireNonNull(consumer).completion();
+  }
+
+  public synchronized void close() {
+    if (consumer != null) {
+      consumer.unregister();
+      consumer = null;
+    }
+  }
+
+  private void serve(Message<Object> message) {
+    succeededFuture(message)
+        .compose(request -> actionOf(request).apply(bodyOf(request)))
+        .onSuccess(message::reply)
+        .onFailure(
+            failure -> {
+              // Anything uncoded comes from presenting a value that is not what its type says.
+              ErrorCode code =
+                  failure instanceof CorralException e ? e.code() : ErrorCode.LOAD_FAILED;
+              message.fail(code.status(), code + ": " + Text.reason(failure));
+            });
+  }
+
+  private Action actionOf(Message<?> request) {
+    String name = request.headers().get("action");
+    Action action = name == null ? null : actions.get(name);
+    if (action == null) {
+      throw badRequest(
+          "the action header is "
+              + Text.quote(name)
+              + "; "
+              + address
+              + " takes "
+              + String.join(", ", actions.keySet()));
+    }
+    return action;
+  }
+
+  private static JsonObject bodyOf(Message<?> request) {
+    if (request.body() instanceof JsonObject body) {
+      return body;
+    }
+    if (request.body() == null) {
+      return new JsonObject();
+    }
+    throw badRequest(
+        "the body is a " + request.body().getClass().getSimpleName() + "; send a JsonObject");
+  }
+
+  private static String keyOf(JsonObject body) {
+    try {
+      Fields.of(body).string("key", key -> {}).refuseOthers();
+    } catch (IllegalArgumentException e) {
+      throw badRequest(Text.reason(e));
+    }
+    return Limits.key(body.getString("key"));
+  }
+
+  private static JsonObject replyOf(Entry<Content> entry) {
+    Content content = entry.value();
+    return new JsonObject()
+        .put("found", content != null)
+        .put("value", content == null ? null : MediaTypes.toJsonValue(content))
+        .put("source", entry.source().name())
+        .put("ageMs", entry.age().toMillis())
+        .put("stale", entry.stale());
+  }
+
+  private static CorralException badRequest(String message) {
+    return new CorralException(ErrorCode.BAD_REQUEST, message);
+  }
+}

@@ -1,0 +1,100 @@
+package io.corral.impl.bus;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+
+import io.corral.impl.coherence.Peers;
+import io.corral.impl.config.Text;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.eventbus.DeliveryOptions;
+import io.vertx.core.eventbus.EventBus;
+import io.vertx.core.eventbus.Message;
+import io.vertx.core.eventbus.MessageConsumer;
+import io.vertx.core.tracing.TracingPolicy;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries messages between nodes. Each node has one address for all of them, since looking up a new
+ * address can stall while any member is frozen. Make and use it on the loop.
+ */
+public final class NodeBus {
+  /** Only frees the reply's handler: the protocol has its own, shorter timeouts. */
+  private static final long REPLY_TIMEOUT_MILLIS = 3000;
+
+  private static final int REFUSED = 409;
+
+  private final EventBus bus;
+  private final String prefix;
+  private final long self;
+  private final DeliveryOptions delivery =
+      new DeliveryOptions()
+          .setSendTimeout(REPLY_TIMEOUT_MILLIS)
+          .setTracingPolicy(TracingPolicy.IGNORE);
+  private final Map<Class<?>, Peers.Receiver<Object, Object>> receivers = new LinkedHashMap<>();
+  private final MessageConsumer<Object> consumer;
+
+  public NodeBus(EventBus bus, String namespace, long self) {
+    this.bus = bus;
+    this.prefix = "__corral." + namespace + ".";
+    this.self = self;
+    this.consumer = bus.consumer(addressOf(self));
+  }
+
+  /** The way to send messages that get replies of this type. */
+  public <M, R> Peers<M, R> peers(Class<R> replies) {
+    return new Peers<>() {
+      @Override
+      public Future<R> ask(long node, M message) {
+        return bus.<@Nullable Buffer>request(addressOf(node), Wire.write(self, message), delivery)
+            .map(
+                reply ->
+                    reply.body() == null ? null : replies.cast(Wire.read(reply.body()).message()));
+      }
+
+      @Override
+      public void tell(long node, M message) {
+        bus.send(addressOf(node), Wire.write(self, message), delivery);
+      }
+    };
+  }
+
+  /** Says who gets the messages of a type. */
+  public <M> void route(Class<M> type, Peers.Receiver<M, ?> receiver) {
+    receivers.put(
+        type,
+        (sender, message) -> receiver.receive(sender, type.cast(message)).map(reply -> reply));
+  }
+
+  public Future<Void> listen() {
+    return consumer.handler(this::onMessage).completion();
+  }
+
+  public Future<Void> close() {
+    return consumer.unregister();
+  }
+
+  private void onMessage(Message<Object> message) {
+    succeededFuture(message.body())
+        .map(body -> Wire.read((Buffer) body))
+        .compose(this::deliver)
+        .onSuccess(reply -> message.reply(reply == null ? null : Wire.write(self, reply), delivery))
+        .onFailure(failure -> message.fail(REFUSED, Text.reason(failure)));
+  }
+
+  private Future<Object> deliver(Wire.Envelope envelope) {
+    for (Map.Entry<Class<?>, Peers.Receiver<Object, Object>> route : receivers.entrySet()) {
+      if (route.getKey().isInstance(envelope.message())) {
+        return route.getValue().receive(envelope.sender(), envelope.message());
+      }
+    }
+    return failedFuture("the message is not a request");
+  }
+
+  private String addressOf(long node) {
+    return prefix + HexFormat.of().toHexDigits(node);
+  }
+}

@@ -1,0 +1,176 @@
+package io.corral.impl.bus;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.corral.ErrorCode;
+import io.corral.impl.coherence.Notice;
+import io.corral.impl.coherence.Records;
+import io.corral.impl.coherence.Stamp;
+import io.corral.impl.flight.Ballot;
+import io.corral.impl.flight.CacheKey;
+import io.corral.impl.flight.Verdict;
+import io.vertx.core.buffer.Buffer;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * Messages between nodes as bytes: the format (1), the kind, the sender's id, then the fields in
+ * the order of the record's components. Arrays and texts start with their length.
+ */
+final class Wire {
+  private static final byte FORMAT = 1;
+
+  /** A message and who sent it. */
+  record Envelope(long sender, Object message) {}
+
+  private record Kind<M>(
+      int code, Class<M> type, BiConsumer<M, Out> writer, Function<In, M> reader) {
+    void write(Object message, Out out) {
+      writer.accept(type.cast(message), out);
+    }
+  }
+
+  private static final List<Kind<?>> KINDS =
+      List.of(
+          new Kind<>(
+              1,
+              Records.class,
+              (m, out) -> out.stamp(m.after()).numbers(m.scopes()),
+              in -> new Records(in.stamp(), in.numbers())),
+          new Kind<>(
+              2,
+              Notice.Drop.class,
+              (m, out) -> out.numbers(m.scopes()),
+              in -> new Notice.Drop(in.numbers())),
+          new Kind<>(3, Notice.Hello.class, (m, out) -> {}, in -> new Notice.Hello()),
+          new Kind<>(4, Notice.Goodbye.class, (m, out) -> {}, in -> new Notice.Goodbye()),
+          new Kind<>(
+              16,
+              Ballot.Elect.class,
+              (m, out) -> out.number(m.slot()).number(m.failedLeader()),
+              in -> new Ballot.Elect(in.number(), in.number())),
+          new Kind<>(
+              17,
+              Ballot.Release.class,
+              (m, out) -> out.number(m.slot()),
+              in -> new Ballot.Release(in.number())),
+          new Kind<>(
+              18,
+              Ballot.Fetch.class,
+              (m, out) -> out.text(m.key().cache()).number(m.key().version()).text(m.key().key()),
+              in -> new Ballot.Fetch(new CacheKey(in.text(), (int) in.number(), in.text()))),
+          new Kind<>(
+              32,
+              Verdict.Leader.class,
+              (m, out) -> out.number(m.node()),
+              in -> new Verdict.Leader(in.number())),
+          new Kind<>(33, Verdict.Wait.class, (m, out) -> {}, in -> new Verdict.Wait()),
+          new Kind<>(34, Verdict.NotLeading.class, (m, out) -> {}, in -> new Verdict.NotLeading()),
+          new Kind<>(
+              35,
+              Verdict.Result.class,
+              (m, out) -> out.bytes(m.bytes()),
+              in -> new Verdict.Result(in.bytes())),
+          new Kind<>(
+              36,
+              Verdict.Failed.class,
+              (m, out) -> out.text(m.code().name()).text(m.message()),
+              in -> new Verdict.Failed(ErrorCode.valueOf(in.text()), in.text())),
+          new Kind<>(
+              48,
+              CacheDirectory.Declares.class,
+              (m, out) -> out.text(m.cache()),
+              in -> new CacheDirectory.Declares(in.text())),
+          new Kind<>(49, Boolean.class, (m, out) -> out.number(m ? 1 : 0), in -> in.number() != 0));
+
+  private static final Map<Class<?>, Kind<?>> BY_TYPE =
+      KINDS.stream().collect(Collectors.toUnmodifiableMap(Kind::type, kind -> kind));
+  private static final Map<Integer, Kind<?>> BY_CODE =
+      KINDS.stream().collect(Collectors.toUnmodifiableMap(Kind::code, kind -> kind));
+
+  private Wire() {}
+
+  static Buffer write(long sender, Object message) {
+    Kind<?> kind = requireNonNull(BY_TYPE.get(message.getClass()));
+    Buffer buffer = Buffer.buffer(64).appendByte(FORMAT).appendByte((byte) kind.code);
+    kind.write(message, new Out(buffer).number(sender));
+    return buffer;
+  }
+
+  /** Throws if the bytes are of another format, or of none. */
+  static Envelope read(Buffer bytes) {
+    ByteBuffer buffer = ByteBuffer.wrap(bytes.getBytes());
+    Kind<?> kind = buffer.get() == FORMAT ? BY_CODE.get((int) buffer.get()) : null;
+    if (kind == null) {
+      throw new IllegalArgumentException("the message is in a format that this node does not know");
+    }
+    return new Envelope(buffer.getLong(), kind.reader.apply(new In(buffer)));
+  }
+
+  private record Out(Buffer buffer) {
+    Out number(long number) {
+      buffer.appendLong(number);
+      return this;
+    }
+
+    Out stamp(Stamp stamp) {
+      return number(stamp.epoch()).number(stamp.seq());
+    }
+
+    Out numbers(long[] numbers) {
+      buffer.appendInt(numbers.length);
+      Arrays.stream(numbers).forEach(buffer::appendLong);
+      return this;
+    }
+
+    Out bytes(byte[] bytes) {
+      buffer.appendInt(bytes.length).appendBytes(bytes);
+      return this;
+    }
+
+    Out text(String text) {
+      return bytes(text.getBytes(UTF_8));
+    }
+  }
+
+  private record In(ByteBuffer buffer) {
+    long number() {
+      return buffer.getLong();
+    }
+
+    Stamp stamp() {
+      return new Stamp(number(), number());
+    }
+
+    long[] numbers() {
+      long[] numbers = new long[length(Long.BYTES)];
+      Arrays.setAll(numbers, i -> number());
+      return numbers;
+    }
+
+    byte[] bytes() {
+      byte[] bytes = new byte[length(1)];
+      buffer.get(bytes);
+      return bytes;
+    }
+
+    String text() {
+      return new String(bytes(), UTF_8);
+    }
+
+    private int length(int itemBytes) {
+      int length = buffer.getInt();
+      if (length < 0 || length > buffer.remaining() / itemBytes) {
+        throw new BufferUnderflowException();
+      }
+      return length;
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package io.corral.impl.cache;
+
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A loader of any kind, as the loop sees it. */
+public interface Origin {
+
+  /** Whether there is a loader to call. Undeploying a verticle withdraws its loaders. */
+  boolean isAvailable();
+
+  /**
+   * Calls the loader, off the loop. The future completes on the loop when the loader really ends,
+   * or fails with {@link Withdrawn} if it never will.
+   */
+  Future<Loaded> load(String key);
+
+  /**
+   * What a loader returned.
+   *
+   * @param content null when the origin has no such value
+   * @param ttl null for the cache's own
+   */
+  record Loaded(
+      @Nullable Content content, List<String> tags, @Nullable Duration ttl, boolean noStore) {}
+
+  /** Carries the failure of a user's loader, so that it is never taken for one of Corral's own. */
+  final class Failure extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    public Failure(Throwable cause) {
+      super(null, cause, false, false);
+    }
+  }
+
+  /** The loader is gone, which says nothing about the origin: another loader may take over. */
+  final class Withdrawn extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    public Withdrawn() {
+      super("the loader was withdrawn", null, false, false);
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package io.corral.impl.cache;
+
+import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.flight.Election;
+import java.util.concurrent.Executor;
+
+/**
+ * What the caches of one node share.
+ *
+ * @param housekeeping where Caffeine evicts
+ */
+public record Protocol(
+    Loop loop, Coherence coherence, Election election, EntryStore store, Executor housekeeping) {}

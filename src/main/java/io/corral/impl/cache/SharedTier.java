@@ -1,0 +1,46 @@
+package io.corral.impl.cache;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.flight.CacheKey;
+import io.vertx.core.Future;
+import org.jspecify.annotations.Nullable;
+
+/** One cache's entries in Redis. Whatever goes wrong there is a miss, never a failed read. */
+final class SharedTier {
+  /** Callers are waiting for the value meanwhile. */
+  private static final long WRITE_TIMEOUT = MILLISECONDS.toNanos(500);
+
+  private final Loop loop;
+  private final EntryStore store;
+  private final Counters<CacheEvent> counters;
+
+  SharedTier(Loop loop, EntryStore store, Counters<CacheEvent> counters) {
+    this.loop = loop;
+    this.store = store;
+    this.counters = counters;
+  }
+
+  /** Returns the entry, unvalidated, or null. */
+  Future<@Nullable Stored> read(CacheKey key) {
+    return store.get(key).transform(entry -> succeededFuture(parse(entry.result())));
+  }
+
+  Future<Void> write(CacheKey key, Stored stored) {
+    return loop.within(WRITE_TIMEOUT, store.set(key, EntryFormat.write(stored), stored.lifetime()))
+        .otherwiseEmpty();
+  }
+
+  private @Nullable Stored parse(byte @Nullable [] entry) {
+    if (entry == null) {
+      return null;
+    }
+    Stored stored = EntryFormat.read(entry);
+    if (stored == null) {
+      counters.increment(CacheEvent.CORRUPT_ENTRY);
+    }
+    return stored;
+  }
+}

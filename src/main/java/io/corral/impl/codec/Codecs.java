@@ -1,0 +1,120 @@
+package io.corral.impl.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.corral.Codec;
+import io.corral.impl.cache.Content;
+import io.vertx.core.buffer.Buffer;
+import java.lang.reflect.Type;
+
+/** The built-in codecs, and what Corral needs of any codec beyond its interface. */
+public final class Codecs {
+  public static final Codec<String> STRING = new StringCodec();
+  public static final Codec<Buffer> BUFFER = new BufferCodec();
+
+  private Codecs() {}
+
+  @SuppressWarnings("unchecked") // V is the class that was just compared.
+  public static <V> Codec<V> forType(Class<V> type) {
+    if (type == String.class) {
+      return (Codec<V>) STRING;
+    }
+    return type == Buffer.class ? (Codec<V>) BUFFER : json(type);
+  }
+
+  public static <V> Codec<V> json(Type type) {
+    return new JsonCodec<>(type);
+  }
+
+  public static <V> Codec<V> shared(Codec<V> codec) {
+    return codec.isShared() ? codec : new Shared<>(codec);
+  }
+
+  /** Equal for two codecs that read and write the same values, and fit for an error message. */
+  public static String describe(Codec<?> codec) {
+    String name =
+        unwrap(codec) instanceof JsonCodec<?> json
+            ? "JSON of " + json.typeName()
+            : unwrap(codec).getClass().getName();
+    return codec.isShared() ? name + ", shared" : name;
+  }
+
+  public static boolean isJson(Codec<?> codec) {
+    return unwrap(codec) instanceof JsonCodec<?>;
+  }
+
+  /** Decodes bytes that another version of the program may have written. */
+  public static <V> V decodeChecked(Codec<V> codec, byte[] bytes) {
+    return unwrap(codec) instanceof JsonCodec<V> json
+        ? json.decodeSameFields(bytes)
+        : decode(codec, bytes);
+  }
+
+  /** Decodes bytes that have passed {@link #decodeChecked}. */
+  public static <V> V decode(Codec<V> codec, byte[] bytes) {
+    return unwrap(codec) instanceof JsonCodec<V> json
+        ? json.decode(bytes)
+        : requireNonNull(codec.decode(Buffer.buffer(bytes)), "the codec decoded null");
+  }
+
+  /** Encodes a loaded value, and fails now if no reader could decode it later. */
+  public static <V> Content encode(Codec<V> codec, V value) {
+    byte[] bytes = codec.encode(value).getBytes();
+    decodeChecked(codec, bytes);
+    return new Content(codec.mediaType(), bytes);
+  }
+
+  /**
+   * Rewrites what a URL or an event-bus loader sent as the codec would have written it. The origin
+   * may send fields that the type ignores, or text in another charset.
+   */
+  public static <V> Content adopt(Codec<V> codec, Content sent) {
+    if (isJson(codec)) {
+      return encode(codec, decode(codec, sent.bytes()));
+    }
+    if (codec instanceof StringCodec && !MediaTypes.charset(sent.mediaType()).equals(UTF_8)) {
+      return encode(STRING, MediaTypes.text(sent));
+    }
+    decode(codec, sent.bytes());
+    return sent;
+  }
+
+  private static <V> Codec<V> unwrap(Codec<V> codec) {
+    return codec instanceof Shared<V> shared ? shared.codec : codec;
+  }
+
+  private record Shared<V>(Codec<V> codec) implements Codec<V> {
+    @Override
+    public Buffer encode(V value) {
+      return codec.encode(value);
+    }
+
+    @Override
+    public V decode(Buffer bytes) {
+      return codec.decode(bytes);
+    }
+
+    @Override
+    public String mediaType() {
+      return codec.mediaType();
+    }
+
+    @Override
+    public boolean isShared() {
+      return true;
+    }
+  }
+
+  private static final class BufferCodec implements Codec<Buffer> {
+    @Override
+    public Buffer encode(Buffer value) {
+      return value;
+    }
+
+    @Override
+    public Buffer decode(Buffer bytes) {
+      return bytes;
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package io.corral.impl.codec;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import io.corral.Codec;
+import io.vertx.core.buffer.Buffer;
+import java.io.IOException;
+import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+
+/** JSON of one type. */
+final class JsonCodec<V> implements Codec<V> {
+  private final JavaType type;
+  private final ObjectReader reader;
+  private final ObjectWriter writer;
+  private final boolean immutable;
+
+  JsonCodec(Type type) {
+    this.type = ValueMapper.INSTANCE.constructType(type);
+    this.reader = ValueMapper.INSTANCE.readerFor(this.type);
+    this.writer = ValueMapper.INSTANCE.writerFor(this.type);
+    this.immutable = Immutability.isDeep(this.type, ValueMapper.INSTANCE.getTypeFactory());
+  }
+
+  @Override
+  public Buffer encode(V value) {
+    try {
+      return Buffer.buffer(writer.writeValueAsBytes(value));
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public V decode(Buffer bytes) {
+    return decode(bytes.getBytes());
+  }
+
+  V decode(byte[] json) {
+    try {
+      return requireNonNull(reader.readValue(json), "the JSON is null");
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /**
+   * Decodes, and throws if the type has gained or lost a field since the JSON was written. Jackson
+   * can tell that only for constructor arguments, so the value is written again and compared.
+   */
+  V decodeSameFields(byte[] json) {
+    V value = decode(json);
+    try {
+      byte[] again = writer.writeValueAsBytes(value);
+      if (Arrays.equals(json, again) || Shape.of(json).equals(Shape.of(again))) {
+        return value;
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    throw new IllegalArgumentException("the JSON has other fields than " + typeName());
+  }
+
+  @Override
+  public String mediaType() {
+    return MediaTypes.JSON;
+  }
+
+  @Override
+  public boolean isShared() {
+    return immutable;
+  }
+
+  String typeName() {
+    return type.toCanonical();
+  }
+
+  private static IllegalArgumentException failure(IOException e) {
+    return new IllegalArgumentException(
+        e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage(), e);
+  }
+
+  /** The field names at every depth. An array's items are merged, as a set may reorder them. */
+  private record Shape(Map<String, Shape> fields) {
+    static Shape of(byte[] json) throws IOException {
+      Shape shape = new Shape(new HashMap<>());
+      shape.add(ValueMapper.INSTANCE.readTree(json));
+      return shape;
+    }
+
+    private void add(JsonNode node) {
+      if (node.isArray()) {
+        node.forEach(this::add);
+      }
+      for (Map.Entry<String, JsonNode> field : node.properties()) {
+        fields
+            .computeIfAbsent(field.getKey(), name -> new Shape(new HashMap<>()))
+            .add(field.getValue());
+      }
+    }
+  }
+}

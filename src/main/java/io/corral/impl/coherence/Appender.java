@@ -1,0 +1,155 @@
+package io.corral.impl.coherence;
+
+import io.corral.impl.config.Limits;
+import io.corral.impl.config.Text;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets invalidations into the log, one call at a time. Those that arrive meanwhile share the next.
+ * What could not be logged is kept, and tried again (rule 8).
+ */
+final class Appender {
+  private static final int MOST_BATCHES = 250;
+  private static final int MOST_UNLOGGED = 2 * Limits.INVALIDATION_ITEMS;
+
+  private final Log log;
+  private final Confirmations confirmations;
+  private final Consumer<long[]> dropEverywhere;
+  private final Deque<Batch> queue = new ArrayDeque<>();
+  private final Set<Long> unlogged = new LinkedHashSet<>();
+
+  /** The batch whose call is under way. */
+  private @Nullable Batch sending;
+
+  Appender(Log log, Confirmations confirmations, Consumer<long[]> dropEverywhere) {
+    this.log = log;
+    this.confirmations = confirmations;
+    this.dropEverywhere = dropEverywhere;
+  }
+
+  /** Succeeds once every scope is logged and confirmed. */
+  Future<Void> append(long[] scopes) {
+    List<Future<Void>> batches = new ArrayList<>(1);
+    Batch batch = null;
+    for (long scope : scopes) {
+      if (batch == null || !batch.hasRoom()) {
+        batch = batchWithRoom();
+        batches.add(batch.confirmed.future());
+      }
+      batch.add(scope);
+    }
+    sendNext();
+    return batches.size() == 1 ? batches.get(0) : Future.all(batches).mapEmpty();
+  }
+
+  /** Tries again what could not be logged. Its callers have been answered already. */
+  void retry() {
+    if (!unlogged.isEmpty()) {
+      long[] scopes = toArray(unlogged);
+      unlogged.clear();
+      append(scopes);
+    }
+  }
+
+  /** How many scopes wait for Redis to come back. */
+  int unlogged() {
+    return unlogged.size();
+  }
+
+  boolean isIdle() {
+    return sending == null;
+  }
+
+  void stop() {
+    if (sending != null) {
+      queue.addFirst(sending);
+      sending = null;
+    }
+    failQueue(new IllegalStateException("the node stopped"));
+  }
+
+  private Batch batchWithRoom() {
+    Batch last = queue.peekLast();
+    if (last != null && last.hasRoom()) {
+      return last;
+    }
+    Batch batch = new Batch();
+    if (queue.size() >= MOST_BATCHES) {
+      batch.add(Scopes.ALL);
+      queue.forEach(covered -> batch.confirmed.future().onComplete(covered.confirmed));
+      queue.clear();
+    }
+    queue.add(batch);
+    return batch;
+  }
+
+  private void sendNext() {
+    if (sending != null || queue.isEmpty()) {
+      return;
+    }
+    Batch batch = queue.remove();
+    sending = batch;
+    long[] scopes = toArray(batch.scopes);
+    log.append(scopes)
+        .onComplete(
+            (reply, failure) -> {
+              if (sending != batch) {
+                return;
+              }
+              sending = null;
+              if (failure == null) {
+                confirmations.confirm(scopes, reply).onComplete(batch.confirmed);
+                sendNext();
+              } else {
+                queue.addFirst(batch);
+                failQueue(failure);
+              }
+            });
+  }
+
+  /** Fails every batch at once, or each would wait out a timeout of its own. */
+  private void failQueue(Throwable cause) {
+    List<Batch> failed = List.copyOf(queue);
+    queue.clear();
+    for (Batch batch : failed) {
+      if (!unlogged.contains(Scopes.ALL)) {
+        unlogged.addAll(batch.scopes);
+      }
+      dropEverywhere.accept(toArray(batch.scopes));
+    }
+    if (unlogged.size() > MOST_UNLOGGED) {
+      unlogged.clear();
+      unlogged.add(Scopes.ALL);
+    }
+    failed.forEach(batch -> batch.confirmed.fail("Redis did not log it: " + Text.reason(cause)));
+  }
+
+  private static long[] toArray(Set<Long> scopes) {
+    return scopes.stream().mapToLong(Long::longValue).toArray();
+  }
+
+  /** The scopes of one call. */
+  private static final class Batch {
+    final Set<Long> scopes = new LinkedHashSet<>();
+    final Promise<Void> confirmed = Promise.promise();
+
+    boolean hasRoom() {
+      return scopes.size() < Log.PAGE;
+    }
+
+    void add(long scope) {
+      if (!scopes.contains(Scopes.ALL)) {
+        scopes.add(scope);
+      }
+    }
+  }
+}

@@ -1,0 +1,176 @@
+package io.corral.impl.coherence;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.impl.config.Text;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One node's part in keeping the cluster fresh. Call it on the loop. */
+public final class Coherence implements Peers.Receiver<Notice, Void> {
+  private static final long READY_WITHOUT_LEASE = SECONDS.toNanos(5);
+  private static final long GREETING_TIMEOUT = SECONDS.toNanos(1);
+  private static final long LEAVE_TIMEOUT = SECONDS.toNanos(1);
+
+  /** Holds local copies, which depend on the view. */
+  public interface Copies {
+    /** Every copy is void. New ones belong to this view. */
+    void onReset(View view);
+
+    /** Drop the copies that carry one of these scopes, as best you can. */
+    void onDrop(long[] scopes);
+  }
+
+  private final Loop loop;
+  private final Log log;
+  private final long confirmTimeout;
+  private final Roster roster;
+  private final LogFollower follower;
+  private final Confirmations confirmations;
+  private final Appender appender;
+  private final List<Copies> copies = new ArrayList<>();
+  private final Promise<Void> firstLease = Promise.promise();
+  private boolean stopped;
+
+  public Coherence(
+      long self,
+      Settings settings,
+      long confirmTimeout,
+      Loop loop,
+      Log log,
+      Peers<Notice, Void> peers) {
+    this.loop = loop;
+    this.log = log;
+    this.confirmTimeout = confirmTimeout;
+    this.roster = new Roster(self, peers);
+    this.follower = new LogFollower(self, settings, loop, log, new Follows());
+    this.confirmations = new Confirmations(loop, roster, follower, peers);
+    this.appender = new Appender(log, confirmations, this::dropEverywhere);
+  }
+
+  /**
+   * Joins the roster. The future succeeds once the node is leased and known to its peers, so that
+   * they agree on arbiters from its first read, or after 5 s without a lease. Only a {@link
+   * Log.Refusal} fails it.
+   */
+  public Future<Void> start() {
+    follower.sync();
+    return loop.within(READY_WITHOUT_LEASE, firstLease.future())
+        .compose(leased -> loop.within(GREETING_TIMEOUT, roster.greeted()))
+        .transform(
+            result ->
+                result.cause() instanceof Log.Refusal refusal
+                    ? failedFuture(refusal)
+                    : succeededFuture());
+  }
+
+  public View view() {
+    return follower.view();
+  }
+
+  public RedisClock clock() {
+    return follower.clock();
+  }
+
+  public Roster roster() {
+    return roster;
+  }
+
+  /** Why the last sync failed, or null if it did not. */
+  public @Nullable String trouble() {
+    return follower.trouble();
+  }
+
+  /** How many invalidations wait for Redis to come back. */
+  public int unlogged() {
+    return appender.unlogged();
+  }
+
+  public void watch(Copies holder) {
+    copies.add(holder);
+    holder.onReset(view());
+  }
+
+  /** Succeeds once no read that starts later can return a value from before this call. */
+  public Future<Void> invalidate(long[] scopes) {
+    Future<Void> confirmed =
+        stopped ? failedFuture("the node has stopped") : appender.append(scopes);
+    return loop.within(confirmTimeout, confirmed)
+        .recover(
+            failure ->
+                failedFuture(
+                    new CorralException(
+                        ErrorCode.UNCONFIRMED,
+                        "the invalidation is not confirmed, and is safe to repeat: "
+                            + Text.reason(failure))));
+  }
+
+  /** Whether no invalidation is under way. */
+  public boolean isIdle() {
+    return appender.isIdle() && confirmations.isIdle();
+  }
+
+  /** Stops serving, syncing and confirming, and only then leaves the roster. It never fails. */
+  public Future<Void> stop() {
+    stopped = true;
+    follower.stop();
+    appender.stop();
+    confirmations.stop();
+    roster.tellOthers(new Notice.Goodbye());
+    return loop.within(LEAVE_TIMEOUT, log.leave(roster.self())).otherwiseEmpty();
+  }
+
+  @Override
+  public Future<Void> receive(long sender, Notice notice) {
+    if (notice instanceof Records records) {
+      return follower.catchUp(records);
+    }
+    if (notice instanceof Notice.Drop drop) {
+      dropHere(drop.scopes());
+    } else if (notice instanceof Notice.Goodbye) {
+      roster.remove(sender);
+      confirmations.onDeparted(sender);
+    } else if (notice instanceof Notice.Hello && !roster.others().contains(sender)) {
+      return follower.sync();
+    }
+    return succeededFuture();
+  }
+
+  private void dropEverywhere(long[] scopes) {
+    dropHere(scopes);
+    roster.tellOthers(new Notice.Drop(scopes));
+  }
+
+  private void dropHere(long[] scopes) {
+    copies.forEach(holder -> holder.onDrop(scopes));
+  }
+
+  private final class Follows implements LogFollower.Listener {
+    @Override
+    public void onReset(View view) {
+      copies.forEach(holder -> holder.onReset(view));
+    }
+
+    @Override
+    public void onSynced(Log.Synced reply) {
+      roster.replace(reply.roster());
+      confirmations.onSynced(reply);
+      appender.retry();
+      firstLease.tryComplete();
+    }
+
+    @Override
+    public void onFailed(Throwable failure) {
+      if (failure instanceof Log.Refusal) {
+        firstLease.tryFail(failure);
+      }
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package io.corral.impl.coherence;
+
+import io.corral.Invalidation;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/**
+ * A scope is what one record invalidates: a 64-bit hash of a key, a tag or a whole cache. A
+ * collision only invalidates too much. Redis holds these hashes, so the function must never change.
+ */
+public final class Scopes {
+  /** Every value carries it. */
+  public static final long ALL = 1;
+
+  /** Values whose tags are unknown carry it, and every tag invalidation appends it (rule 9). */
+  public static final long UNKNOWN_TAGS = 2;
+
+  /** Hashes stay clear of the numbers below this; 0 marks an empty slot in {@link Floors}. */
+  private static final long RESERVED = 16;
+
+  private static final long FNV_BASIS = 0xcbf29ce484222325L;
+  private static final long FNV_PRIME = 0x100000001b3L;
+
+  private Scopes() {}
+
+  public static long ofKey(String cache, String key) {
+    // No cache name holds a colon, so the two parts cannot run into each other.
+    return finish(fold(fold(fold(fold(FNV_BASIS, "k"), cache), ":"), key));
+  }
+
+  public static long ofTag(String tag) {
+    return finish(fold(fold(FNV_BASIS, "t"), tag));
+  }
+
+  public static long ofCache(String cache) {
+    return finish(fold(fold(FNV_BASIS, "c"), cache));
+  }
+
+  /** The records that an invalidation appends. */
+  public static long[] of(Invalidation invalidation) {
+    LongStream.Builder scopes = LongStream.builder();
+    invalidation.getKeys().forEach((cache, keys) -> keys.forEach(k -> scopes.add(ofKey(cache, k))));
+    invalidation.getCaches().forEach(cache -> scopes.add(ofCache(cache)));
+    List<String> tags = invalidation.getTags();
+    tags.forEach(tag -> scopes.add(ofTag(tag)));
+    if (!tags.isEmpty()) {
+      scopes.add(UNKNOWN_TAGS);
+    }
+    return scopes.build().toArray();
+  }
+
+  /** Spreads every bit of the input over the output. It is the finalizer of SplitMix64. */
+  public static long mix(long bits) {
+    bits = (bits ^ (bits >>> 30)) * 0xbf58476d1ce4e5b9L;
+    bits = (bits ^ (bits >>> 27)) * 0x94d049bb133111ebL;
+    return bits ^ (bits >>> 31);
+  }
+
+  private static long fold(long hash, String text) {
+    for (int i = 0; i < text.length(); i++) {
+      hash = (hash ^ text.charAt(i)) * FNV_PRIME;
+    }
+    return hash;
+  }
+
+  private static long finish(long hash) {
+    long scope = mix(hash);
+    return scope >= 0 && scope < RESERVED ? scope + RESERVED : scope;
+  }
+}

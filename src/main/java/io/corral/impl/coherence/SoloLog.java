@@ -1,0 +1,43 @@
+package io.corral.impl.coherence;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.corral.impl.config.Durations;
+import io.vertx.core.Future;
+import java.util.List;
+
+/** The log of a node that runs without Redis. It is the only reader, so nothing need be kept. */
+public final class SoloLog implements Log {
+  /** There is nobody to be behind of, so no pause, not even a debugger's, ends the lease. */
+  public static final long LEASE = Durations.CENTURY.toNanos();
+
+  private static final long EPOCH = 1;
+
+  private final Loop loop;
+  private List<Member> roster = List.of();
+  private long head;
+
+  public SoloLog(Loop loop) {
+    this.loop = loop;
+  }
+
+  @Override
+  public Future<Synced> sync(long node, Stamp position) {
+    roster = List.of(new Member(node, LEASE, position));
+    Stamp end = new Stamp(EPOCH, head);
+    Records none = new Records(end, new long[0]);
+    return succeededFuture(new Synced(!position.equals(end), none, head, roster, loop.now()));
+  }
+
+  @Override
+  public Future<Appended> append(long[] scopes) {
+    Stamp after = new Stamp(EPOCH, head);
+    head += scopes.length;
+    return succeededFuture(new Appended(after, roster, 0));
+  }
+
+  @Override
+  public Future<Void> leave(long node) {
+    return succeededFuture();
+  }
+}

@@ -1,0 +1,100 @@
+package io.corral.impl.config;
+
+import static java.util.Objects.requireNonNull;
+
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The limits on what users pass. A bad key, tag or cache name in a request is a {@link
+ * CorralException}; a bad option is an {@link IllegalArgumentException}.
+ */
+public final class Limits {
+  public static final int KEY_BYTES = 1024;
+  public static final int TAG_BYTES = 256;
+  public static final int TAGS_AN_ENTRY = 4096;
+  public static final int INVALIDATION_ITEMS = 100_000;
+
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_.-]{1,64}");
+
+  private Limits() {}
+
+  public static String key(@Nullable String key) {
+    return text("key", key, KEY_BYTES);
+  }
+
+  public static String tag(@Nullable String tag) {
+    return text("tag", tag, TAG_BYTES);
+  }
+
+  public static String cacheName(@Nullable String name) {
+    try {
+      return name("cache name", name);
+    } catch (IllegalArgumentException e) {
+      throw badRequest(Text.reason(e));
+    }
+  }
+
+  public static void invalidationItems(int items) {
+    if (items > INVALIDATION_ITEMS) {
+      throw new CorralException(
+          ErrorCode.TOO_LARGE,
+          "an invalidation has more than 100,000 items; split it, or invalidate a tag or a cache");
+    }
+  }
+
+  public static String name(String what, @Nullable String name) {
+    if (name == null || !NAME.matcher(name).matches()) {
+      throw new IllegalArgumentException(
+          what + " is " + Text.quote(name) + "; it must be 1 to 64 letters, digits, _, . or -");
+    }
+    return name;
+  }
+
+  public static int between(String name, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw new IllegalArgumentException(
+          name + " is " + value + "; it must be from " + least + " to " + most);
+    }
+    return value;
+  }
+
+  public static String notBlank(String name, String value) {
+    if (requireNonNull(value, name).isBlank()) {
+      throw new IllegalArgumentException(name + " is empty; give a value, or leave it out");
+    }
+    return value;
+  }
+
+  private static String text(String what, @Nullable String text, int mostBytes) {
+    if (text == null || text.isEmpty()) {
+      throw badRequest(what + " is " + (text == null ? "missing" : "empty"));
+    }
+    if (text.length() > mostBytes || utf8Length(what, text) > mostBytes) {
+      throw badRequest(
+          what + " " + Text.quote(text) + " is longer than the limit of " + mostBytes + " bytes");
+    }
+    return text;
+  }
+
+  private static int utf8Length(String what, String text) {
+    int bytes = 0;
+    int i = 0;
+    while (i < text.length()) {
+      int point = text.codePointAt(i);
+      if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
+        // In UTF-8 it would turn into "?", and so into another key.
+        throw badRequest(what + " " + Text.quote(text) + " is not well-formed Unicode");
+      }
+      bytes += point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
+      i += Character.charCount(point);
+    }
+    return bytes;
+  }
+
+  private static CorralException badRequest(String message) {
+    return new CorralException(ErrorCode.BAD_REQUEST, message);
+  }
+}

@@ -1,0 +1,16 @@
+package io.corral.impl.config;
+
+/** How a secret looks wherever options are shown. */
+public final class Secrets {
+  public static final String MASK = "<masked>";
+
+  private Secrets() {}
+
+  /** Refuses a value that came out of {@code toJson()}, rather than signing in with the mask. */
+  public static String unmasked(String name, String value) {
+    if (value.contains(MASK)) {
+      throw new IllegalArgumentException(name + " was masked by toJson(); give the real value");
+    }
+    return value;
+  }
+}

@@ -1,0 +1,169 @@
+package io.corral.impl.flight;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.CorralException;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Text;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One node's way through the election for one key: it elects, then leads or follows. */
+final class Campaign<T> {
+  private static final long ARBITER_TIMEOUT = MILLISECONDS.toNanos(500);
+  private static final long LEADER_TIMEOUT = SECONDS.toNanos(2);
+  private static final long LONGEST_HOLD = SECONDS.toNanos(1);
+  private static final long RENEWAL = SECONDS.toNanos(1);
+
+  /** A follower that has been let down so often loads for itself. */
+  private static final int MOST_ELECTIONS = 8;
+
+  private final Election election;
+  private final Loop loop;
+  private final long slot;
+  private final Ballot.Fetch fetch;
+  private final Election.Candidate<T> candidate;
+  private final Promise<T> outcome = Promise.promise();
+
+  /** The arbiters that may have this node in the slot. */
+  private final Set<Long> arbiters = new LinkedHashSet<>();
+
+  /** The reply to every fetch that is being held. */
+  private @Nullable Promise<Verdict> held;
+
+  private Loop.Timer holdTimer = Loop.Timer.NONE;
+  private Loop.Timer renewal = Loop.Timer.NONE;
+  private long silentArbiter = Ballot.NOBODY;
+  private int elections;
+  private boolean following;
+  private boolean resigned;
+
+  Campaign(
+      Election election,
+      Loop loop,
+      long slot,
+      Ballot.Fetch fetch,
+      Election.Candidate<T> candidate) {
+    this.election = election;
+    this.loop = loop;
+    this.slot = slot;
+    this.fetch = fetch;
+    this.candidate = candidate;
+  }
+
+  Future<T> run() {
+    elect(Ballot.NOBODY);
+    return outcome.future();
+  }
+
+  /**
+   * Holds a follower's fetch until there is a result. A node that is still electing holds it too:
+   * the arbiter's grant may be on its way.
+   */
+  Future<Verdict> hold() {
+    if (following || resigned) {
+      return succeededFuture(new Verdict.NotLeading());
+    }
+    if (held == null) {
+      held = Promise.promise();
+      holdTimer = loop.schedule(LONGEST_HOLD, () -> answerFollowers(Verdict.Wait::new));
+    }
+    return held.future();
+  }
+
+  /** Lets the followers elect another leader. A load that is running goes on for this node. */
+  void resign() {
+    resigned = true;
+    stepDown(Verdict.NotLeading::new);
+  }
+
+  private void elect(long failedLeader) {
+    following = false;
+    if (resigned || ++elections > MOST_ELECTIONS) {
+      lead();
+      return;
+    }
+    long arbiter = election.arbiterOf(slot, silentArbiter);
+    election
+        .ask(arbiter, new Ballot.Elect(slot, failedLeader), ARBITER_TIMEOUT)
+        .onComplete(
+            (verdict, failure) -> {
+              if (verdict instanceof Verdict.Leader leader && leader.node() != election.self()) {
+                follow(leader.node());
+              } else if (failure == null) {
+                arbiters.add(arbiter);
+                lead();
+              } else if (silentArbiter == Ballot.NOBODY) {
+                silentArbiter = arbiter;
+                elect(failedLeader);
+              } else {
+                lead();
+              }
+            });
+  }
+
+  private void follow(long leader) {
+    following = true;
+    answerFollowers(Verdict.NotLeading::new);
+    election
+        .ask(leader, fetch, LEADER_TIMEOUT)
+        .onComplete(
+            (verdict, failure) -> {
+              if (verdict instanceof Verdict.Result result) {
+                succeededFuture(result.bytes()).map(candidate::follow).onComplete(outcome);
+              } else if (verdict instanceof Verdict.Failed failed) {
+                outcome.fail(new CorralException(failed.code(), failed.message()));
+              } else if (verdict instanceof Verdict.Wait) {
+                follow(leader);
+              } else {
+                elect(leader);
+              }
+            });
+  }
+
+  private void lead() {
+    if (!resigned) {
+      renewal = loop.schedule(RENEWAL, this::renew);
+    }
+    candidate.lead().andThen(result -> stepDown(() -> verdictOn(result))).onComplete(outcome);
+  }
+
+  private void renew() {
+    // The roster may have changed: the key's new arbiter must learn of this load as well.
+    arbiters.add(election.arbiterOf(slot, Ballot.NOBODY));
+    arbiters.forEach(arbiter -> election.tell(arbiter, new Ballot.Elect(slot, Ballot.NOBODY)));
+    renewal = loop.schedule(RENEWAL, this::renew);
+  }
+
+  private Verdict verdictOn(AsyncResult<T> result) {
+    if (result.succeeded()) {
+      return new Verdict.Result(candidate.share(result.result()));
+    }
+    return result.cause() instanceof CorralException failure
+        ? new Verdict.Failed(failure.code(), Text.reason(failure))
+        : new Verdict.NotLeading();
+  }
+
+  private void stepDown(Supplier<Verdict> verdict) {
+    renewal.cancel();
+    answerFollowers(verdict);
+    arbiters.forEach(arbiter -> election.tell(arbiter, new Ballot.Release(slot)));
+    arbiters.clear();
+  }
+
+  private void answerFollowers(Supplier<Verdict> verdict) {
+    Promise<Verdict> reply = held;
+    if (reply != null) {
+      held = null;
+      holdTimer.cancel();
+      reply.complete(verdict.get());
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package io.corral.impl.flight;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.corral.CorralException;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Peers;
+import io.corral.impl.coherence.Roster;
+import io.corral.impl.coherence.Scopes;
+import io.vertx.core.Future;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Rule 6: chooses one node to load a key, and carries its result to the others. */
+public final class Election implements Peers.Receiver<Ballot, Verdict> {
+
+  /**
+   * A flight's part in an election.
+   *
+   * @param <T> what the flight finds
+   */
+  public interface Candidate<T> {
+    /** Does the work. A {@link CorralException} reaches the followers; other failures free them. */
+    Future<T> lead();
+
+    /** Writes the result for the followers. */
+    byte[] share(T result);
+
+    /** Reads what the leader shared. */
+    T follow(byte[] shared);
+  }
+
+  private final Loop loop;
+  private final Roster roster;
+  private final Peers<Ballot, Verdict> peers;
+  private final Arbiter arbiter;
+  private final Map<CacheKey, Campaign<?>> campaigns = new LinkedHashMap<>();
+
+  public Election(Loop loop, Roster roster, Peers<Ballot, Verdict> peers) {
+    this.loop = loop;
+    this.roster = roster;
+    this.peers = peers;
+    this.arbiter = new Arbiter(loop);
+  }
+
+  /** Returns what the leader finds, be that this node or another. One call a key at a time. */
+  public <T> Future<T> leadOrFollow(CacheKey key, Candidate<T> candidate) {
+    Campaign<T> campaign = new Campaign<>(this, loop, key.slot(), new Ballot.Fetch(key), candidate);
+    campaigns.put(key, campaign);
+    return campaign.run().andThen(ended -> campaigns.remove(key));
+  }
+
+  /** Hands every load that this node leads over to its followers. */
+  public void resign() {
+    List.copyOf(campaigns.values()).forEach(Campaign::resign);
+  }
+
+  /** How many elections this node takes part in, as a candidate or as the arbiter. */
+  public int size() {
+    return campaigns.size() + arbiter.size();
+  }
+
+  @Override
+  public Future<Verdict> receive(long sender, Ballot ballot) {
+    if (ballot instanceof Ballot.Elect elect) {
+      return succeededFuture(
+          new Verdict.Leader(arbiter.elect(elect.slot(), sender, elect.failedLeader())));
+    }
+    if (ballot instanceof Ballot.Release release) {
+      arbiter.release(release.slot(), sender);
+    } else if (ballot instanceof Ballot.Fetch fetch) {
+      Campaign<?> campaign = campaigns.get(fetch.key());
+      if (campaign != null) {
+        return campaign.hold();
+      }
+    }
+    return succeededFuture(new Verdict.NotLeading());
+  }
+
+  long self() {
+    return roster.self();
+  }
+
+  /** The node that ranks highest for the slot by rendezvous hashing, bar one that is silent. */
+  long arbiterOf(long slot, long silent) {
+    long best = self();
+    for (long node : roster.others()) {
+      if (node != silent && Scopes.mix(slot ^ node) > Scopes.mix(slot ^ best)) {
+        best = node;
+      }
+    }
+    return best;
+  }
+
+  Future<Verdict> ask(long node, Ballot ballot, long timeout) {
+    return node == self() ? receive(node, ballot) : loop.within(timeout, peers.ask(node, ballot));
+  }
+
+  void tell(long node, Ballot ballot) {
+    if (node == self()) {
+      receive(node, ballot);
+    } else {
+      peers.tell(node, ballot);
+    }
+  }
+}

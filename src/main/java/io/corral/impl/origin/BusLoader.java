@@ -1,0 +1,67 @@
+package io.corral.impl.origin;
+
+import io.corral.CacheOptions;
+import io.corral.CorralException;
+import io.corral.impl.cache.Origin;
+import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.config.Fields;
+import io.corral.impl.flight.LoadLimiter;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.eventbus.DeliveryOptions;
+import io.vertx.core.eventbus.EventBus;
+import io.vertx.core.json.JsonObject;
+import java.util.LinkedHashMap;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Loads by asking an address on the event bus. */
+final class BusLoader implements DeclaredLoader {
+  private final EventBus bus;
+  private final String address;
+  private final String cache;
+  private final DeliveryOptions delivery;
+
+  BusLoader(Vertx vertx, String address, String cache, CacheOptions options) {
+    this.bus = vertx.eventBus();
+    this.address = address;
+    this.cache = cache;
+    // A request that timed out sooner would free its permit while the origin still works on it.
+    long timeout = options.getLoadTimeout().toMillis() * LoadLimiter.TIMEOUTS_UNTIL_ABANDONED;
+    this.delivery = new DeliveryOptions().addHeader("action", "load").setSendTimeout(timeout);
+  }
+
+  @Override
+  public Future<Origin.Loaded> load(String key, boolean wantsJson) {
+    return bus.request(
+            address, JsonObject.of("cache", cache, "key", key), new DeliveryOptions(delivery))
+        .map(reply -> read(reply.body(), wantsJson));
+  }
+
+  private Origin.Loaded read(@Nullable Object body, boolean wantsJson) {
+    if (!(body instanceof JsonObject reply && reply.getValue("found") instanceof Boolean found)) {
+      throw new IllegalArgumentException(
+          address + " must reply with a JsonObject of {found, value}");
+    }
+    Object value = reply.getValue("value");
+    if (found && value == null) {
+      throw new IllegalArgumentException(address + " replied found: true, without a value");
+    }
+    LoadNotes notes = new LoadNotes();
+    JsonObject given = new JsonObject(new LinkedHashMap<>(reply.getMap()));
+    given.getMap().values().removeIf(Objects::isNull);
+    try {
+      Fields.of(given)
+          .skip("found", "value")
+          .strings("tags", tags -> tags.forEach(notes::tag))
+          .duration("ttl", notes::ttl)
+          .refuseOthers();
+    } catch (IllegalArgumentException | CorralException e) {
+      throw new IllegalArgumentException("in the reply of " + address + ", " + e.getMessage());
+    }
+    if (!found) {
+      return notes.finish(null);
+    }
+    return notes.finish(wantsJson ? MediaTypes.json(value) : MediaTypes.fromJsonValue(value));
+  }
+}

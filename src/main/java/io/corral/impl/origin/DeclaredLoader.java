@@ -1,0 +1,28 @@
+package io.corral.impl.origin;
+
+import io.corral.CacheOptions;
+import io.corral.LoaderOptions;
+import io.corral.impl.cache.Origin;
+import io.vertx.core.Future;
+import io.vertx.core.internal.ContextInternal;
+
+/** A loader from a cache's options, which sends bytes rather than objects. */
+public interface DeclaredLoader {
+
+  static DeclaredLoader create(
+      ContextInternal context, String cache, CacheOptions options, LoaderOptions loader) {
+    return loader instanceof LoaderOptions.Url url
+        ? new UrlLoader(context, url, options)
+        : new BusLoader(
+            context.owner(), ((LoaderOptions.Address) loader).address(), cache, options);
+  }
+
+  /**
+   * Loads a value.
+   *
+   * @param wantsJson whether a JSON codec will read it
+   */
+  Future<Origin.Loaded> load(String key, boolean wantsJson);
+
+  default void close() {}
+}

@@ -1,0 +1,70 @@
+package io.corral.impl.origin;
+
+import static io.vertx.core.Future.failedFuture;
+
+import io.corral.impl.cache.Origin;
+import io.vertx.core.Future;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The loaders that one cache has on this node, used in turn. Any thread may call it. */
+public final class Loaders implements Origin {
+  private final Map<Object, Origin> byOwner = new LinkedHashMap<>();
+  private final Consumer<Boolean> onAvailability;
+  private int turn;
+
+  /** Tells {@code onAvailability}, after each change, whether there is a loader. */
+  public Loaders(Consumer<Boolean> onAvailability) {
+    this.onAvailability = onAvailability;
+  }
+
+  /** Sets the owner's loader. Returns true if it had none. */
+  public synchronized boolean put(Object owner, Origin loader) {
+    boolean first = byOwner.put(owner, loader) == null;
+    onAvailability.accept(true);
+    return first;
+  }
+
+  public synchronized void withdraw(Object owner) {
+    byOwner.remove(owner);
+    onAvailability.accept(!byOwner.isEmpty());
+  }
+
+  /** An origin that uses this loader until its owner withdraws, and the others afterwards. */
+  public Origin preferring(Object owner, Origin loader) {
+    return new Origin() {
+      @Override
+      public boolean isAvailable() {
+        return Loaders.this.isAvailable();
+      }
+
+      @Override
+      public Future<Loaded> load(String key) {
+        return has(owner) && loader.isAvailable() ? loader.load(key) : Loaders.this.load(key);
+      }
+    };
+  }
+
+  @Override
+  public synchronized boolean isAvailable() {
+    return byOwner.values().stream().anyMatch(Origin::isAvailable);
+  }
+
+  @Override
+  public Future<Loaded> load(String key) {
+    Origin loader = next();
+    return loader == null ? failedFuture(new Withdrawn()) : loader.load(key);
+  }
+
+  private synchronized boolean has(Object owner) {
+    return byOwner.containsKey(owner);
+  }
+
+  private synchronized @Nullable Origin next() {
+    List<Origin> able = byOwner.values().stream().filter(Origin::isAvailable).toList();
+    return able.isEmpty() ? null : able.get(Math.floorMod(turn++, able.size()));
+  }
+}

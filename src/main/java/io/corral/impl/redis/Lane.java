@@ -1,0 +1,22 @@
+package io.corral.impl.redis;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+/** Each kind of traffic has a connection of its own, so that none queues behind another. */
+enum Lane {
+  SYNC(500),
+  APPEND(1000),
+  /** Reads have somewhere else to go, so this lane alone does not wait for a reconnect. */
+  ENTRIES(1000);
+
+  private final int patienceMillis;
+
+  Lane(int patienceMillis) {
+    this.patienceMillis = patienceMillis;
+  }
+
+  /** How long the connection may owe a reply without delivering any. */
+  long patience() {
+    return MILLISECONDS.toNanos(patienceMillis);
+  }
+}

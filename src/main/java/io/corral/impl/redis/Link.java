@@ -1,0 +1,175 @@
+package io.corral.impl.redis;
+
+import static io.vertx.core.Future.failedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Durations;
+import io.corral.impl.config.RedisUrl;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Redis;
+import io.vertx.redis.client.RedisConnection;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pipelined connection, with what the client library leaves out: a queue for bursts, a timeout,
+ * and reconnecting.
+ *
+ * <p>The timeout is on progress, not on each command, so a long queue on a healthy server is no
+ * failure. It is counted in ticks of the loop, so a pause of this process is none either.
+ */
+final class Link {
+  private static final int WINDOW = 1024;
+  private static final int MOST_QUEUED = 1_000_000;
+  private static final long TICK = MILLISECONDS.toNanos(100);
+  private static final long RECONNECT_DELAY = MILLISECONDS.toNanos(100);
+
+  /** A connection that died in silence is found by a ping, not by the next caller. */
+  private static final long PING_AFTER = SECONDS.toNanos(1);
+
+  private record Call(Request request, Promise<Response> reply) {}
+
+  private final Dialer dialer;
+  private final RedisUrl url;
+  private final Lane lane;
+  private final Deque<Call> queued = new ArrayDeque<>();
+  private final Set<Call> sent = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  private @Nullable Redis client;
+  private @Nullable RedisConnection connection;
+  private @Nullable Throwable down;
+  private Loop.Timer timer = Loop.Timer.NONE;
+  private long quiet;
+  private boolean closed;
+
+  Link(Dialer dialer, RedisUrl url, Lane lane) {
+    this.dialer = dialer;
+    this.url = url;
+    this.lane = lane;
+  }
+
+  Future<Response> send(Request request) {
+    if (down != null && (closed || lane == Lane.ENTRIES)) {
+      return failedFuture(down);
+    }
+    if (queued.size() >= MOST_QUEUED) {
+      return failedFuture(url + " has too many commands waiting");
+    }
+    if (connection != null && sent.isEmpty()) {
+      quiet = 0;
+    }
+    Call call = new Call(request, Promise.promise());
+    queued.add(call);
+    connect();
+    pump();
+    return call.reply.future();
+  }
+
+  void connect() {
+    if (client != null) {
+      return;
+    }
+    Redis attempt = dialer.client(url, WINDOW);
+    client = attempt;
+    quiet = 0;
+    timer.cancel();
+    timer = dialer.loop().schedule(TICK, this::tick);
+    attempt
+        .connect()
+        .onFailure(failure -> onLost(attempt, failure))
+        .onSuccess(
+            made -> {
+              if (client == attempt) {
+                made.exceptionHandler(failure -> onLost(attempt, failure))
+                    .endHandler(end -> onLost(attempt, new IOException("the connection closed")));
+                connection = made;
+                down = null;
+                quiet = 0;
+                pump();
+              }
+            });
+  }
+
+  void close() {
+    closed = true;
+    breakOff(new IOException("the connection was closed"));
+  }
+
+  private void pump() {
+    while (connection != null && sent.size() < WINDOW && !queued.isEmpty()) {
+      Call call = queued.remove();
+      sent.add(call);
+      connection.send(call.request).onComplete(result -> onReply(call, result));
+    }
+  }
+
+  private void onReply(Call call, AsyncResult<Response> result) {
+    if (!sent.remove(call)) {
+      return;
+    }
+    quiet = 0;
+    if (result.succeeded()) {
+      pump();
+      call.reply.complete(result.result());
+    } else {
+      dialer.counters().increment(RedisErrors.kindOf(result.cause()));
+      pump();
+      call.reply.fail(RedisErrors.explain(url, result.cause()));
+    }
+  }
+
+  private void tick() {
+    quiet += TICK;
+    timer = dialer.loop().schedule(TICK, this::tick);
+    if (connection != null && sent.isEmpty()) {
+      if (quiet >= PING_AFTER) {
+        send(Request.cmd(Command.PING));
+      }
+    } else if (quiet >= lane.patience()) {
+      dialer.counters().increment(RedisEvent.TIMEOUT);
+      breakOff(new TimeoutException("no answer in " + Durations.format(lane.patience())));
+    }
+  }
+
+  private void onLost(Redis attempt, Throwable cause) {
+    if (client == attempt) {
+      dialer.counters().increment(RedisEvent.DISCONNECTED);
+      breakOff(cause);
+    }
+  }
+
+  private void breakOff(Throwable cause) {
+    Throwable failure = RedisErrors.explain(url, cause);
+    Redis broken = client;
+    List<Call> failed = new ArrayList<>(sent);
+    failed.addAll(queued);
+    sent.clear();
+    queued.clear();
+    client = null;
+    connection = null;
+    down = failure;
+    timer.cancel();
+    if (broken != null) {
+      broken.close();
+    }
+    if (lane == Lane.ENTRIES && !closed) {
+      timer = dialer.loop().schedule(RECONNECT_DELAY, this::connect);
+    }
+    failed.forEach(call -> call.reply.fail(failure));
+  }
+}

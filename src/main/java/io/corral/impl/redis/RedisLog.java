@@ -1,0 +1,135 @@
+package io.corral.impl.redis;
+
+import static io.vertx.core.Future.failedFuture;
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.corral.impl.coherence.Log;
+import io.corral.impl.coherence.Records;
+import io.corral.impl.coherence.Settings;
+import io.corral.impl.coherence.Stamp;
+import io.corral.impl.config.Durations;
+import io.vertx.core.Future;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.UnaryOperator;
+import java.util.random.RandomGenerator;
+
+/**
+ * The log as the control hash, through the Lua scripts. Ids travel as hex, times as microseconds.
+ */
+final class RedisLog implements Log {
+  private static final Script SYNC = Script.load("sync.lua");
+  private static final Script APPEND = Script.load("append.lua");
+  private static final Script LEAVE = Script.load("leave.lua");
+
+  private final Topology redis;
+  private final String key;
+  private final Settings settings;
+  private final RandomGenerator candidates = new SplittableRandom(new SecureRandom().nextLong());
+
+  RedisLog(Topology redis, String namespace, Settings settings) {
+    this.redis = redis;
+    this.key = "corral:" + namespace + ":control";
+    this.settings = settings;
+  }
+
+  @Override
+  public Future<Synced> sync(long node, Stamp position) {
+    return run(
+            SYNC,
+            Lane.SYNC,
+            call -> call.arg(hex(node)).arg(hex(position.epoch())).arg(position.seq()))
+        .recover(
+            failure ->
+                failedFuture(RedisErrors.is(failure, "DIFFERS") ? differs(failure) : failure))
+        .map(
+            reply ->
+                new Synced(
+                    reply.get(1).toInteger() == 1,
+                    new Records(stamp(reply.get(0), reply.get(2)), scopes(reply.get(3))),
+                    reply.get(4).toLong(),
+                    roster(reply.get(5)),
+                    nanos(reply.get(6))));
+  }
+
+  @Override
+  public Future<Appended> append(long[] scopes) {
+    ByteBuffer packed = ByteBuffer.allocate(scopes.length * Long.BYTES);
+    packed.asLongBuffer().put(scopes);
+    return run(APPEND, Lane.APPEND, call -> call.arg(packed.array()))
+        .map(
+            reply ->
+                new Appended(
+                    stamp(reply.get(0), reply.get(1)), roster(reply.get(2)), nanos(reply.get(3))));
+  }
+
+  @Override
+  public Future<Void> leave(long node) {
+    return run(LEAVE, Lane.SYNC, call -> call.arg(hex(node))).mapEmpty();
+  }
+
+  private Future<Response> run(Script script, Lane lane, UnaryOperator<Request> arguments) {
+    return script.run(redis, lane, key, call -> arguments.apply(withSettings(call)));
+  }
+
+  private Request withSettings(Request call) {
+    // Odd, so never Stamp.NONE's epoch; and new each time, or a repeat could revive a lost epoch.
+    return call.arg(hex(candidates.nextLong() | 1))
+        .arg(NANOSECONDS.toMicros(settings.lease()))
+        .arg(settings.logWindow())
+        .arg(NANOSECONDS.toMicros(settings.failoverOverlap()));
+  }
+
+  /** Words the reply {@code DIFFERS name ours theirs}. */
+  private static Refusal differs(Throwable failure) {
+    String[] words = RedisErrors.replyOf(failure).split(" ", -1);
+    UnaryOperator<String> shown =
+        words[1].equals("logWindow")
+            ? UnaryOperator.identity()
+            : micros -> Durations.format(MICROSECONDS.toNanos(Long.parseLong(micros)));
+    return new Refusal(
+        String.format(
+            "%s is %s here and %s on the running nodes; use the same, or stop them all first",
+            words[1], shown.apply(words[2]), shown.apply(words[3])));
+  }
+
+  private static List<Member> roster(Response flat) {
+    List<Member> members = new ArrayList<>();
+    for (int i = 0; i < flat.size(); i += 4) {
+      members.add(
+          new Member(
+              id(flat.get(i)), nanos(flat.get(i + 1)), stamp(flat.get(i + 2), flat.get(i + 3))));
+    }
+    return members;
+  }
+
+  private static long[] scopes(Response packed) {
+    byte[] bytes = packed.toBytes();
+    long[] scopes = new long[bytes.length / Long.BYTES];
+    ByteBuffer.wrap(bytes).asLongBuffer().get(scopes);
+    return scopes;
+  }
+
+  private static Stamp stamp(Response epoch, Response seq) {
+    return new Stamp(id(epoch), seq.toLong());
+  }
+
+  private static long nanos(Response micros) {
+    return MICROSECONDS.toNanos(micros.toLong());
+  }
+
+  private static long id(Response hex) {
+    return HexFormat.fromHexDigitsToLong(hex.toString());
+  }
+
+  private static String hex(long id) {
+    return HexFormat.of().toHexDigits(id);
+  }
+}

@@ -1,0 +1,54 @@
+package io.corral.impl.redis;
+
+import static io.vertx.core.Future.failedFuture;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.vertx.core.Future;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.function.UnaryOperator;
+
+/** A Lua script on the control hash: {@code control.lua}, then its own part. */
+record Script(String text, String sha) {
+
+  static Script load(String name) {
+    String text = resource("control.lua") + "\n" + resource(name);
+    try {
+      byte[] digest = MessageDigest.getInstance("SHA-1").digest(text.getBytes(UTF_8));
+      return new Script(text, HexFormat.of().formatHex(digest));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every Java has SHA-1", e);
+    }
+  }
+
+  /** Runs it by its digest, or by its text if the server has forgotten it. */
+  Future<Response> run(Topology redis, Lane lane, String key, UnaryOperator<Request> arguments) {
+    Request byDigest = arguments.apply(Request.cmd(Command.EVALSHA).arg(sha).arg(1).arg(key));
+    return redis
+        .send(lane, key, byDigest)
+        .recover(
+            failure ->
+                RedisErrors.is(failure, "NOSCRIPT")
+                    ? redis.send(
+                        lane,
+                        key,
+                        arguments.apply(Request.cmd(Command.EVAL).arg(text).arg(1).arg(key)))
+                    : failedFuture(failure));
+  }
+
+  private static String resource(String name) {
+    try (InputStream in = requireNonNull(Script.class.getResourceAsStream(name), name)) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,18 @@
+package io.corral.impl.redis;
+
+import io.vertx.core.Future;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.util.List;
+
+/** Knows which Redis server holds a key. */
+interface Topology {
+
+  /** Sends a command about one key. The future always ends. */
+  Future<Response> send(Lane lane, String key, Request request);
+
+  /** Unlinks keys, ahead of any append that is sent later. */
+  void unlink(List<String> keys);
+
+  void close();
+}

@@ -1,0 +1,62 @@
+-- How both scripts begin: read the control hash, or recreate it if it cannot be trusted.
+--
+-- KEYS[1] is the control hash. Its fields are format, epoch, server, openAt, settings, roster,
+-- head, tail, and one for each record from tail + 1 to head, named by its seq.
+-- ARGV[1] is a candidate epoch; ARGV[2..4] are the caller's settings. Times are in microseconds.
+
+local FORMAT = '1'
+local key = KEYS[1]
+local offered = {lease = tonumber(ARGV[2]), logWindow = tonumber(ARGV[3]), overlap = tonumber(ARGV[4])}
+
+local clock = redis.call('TIME')
+local now = clock[1] * 1000000 + clock[2]
+
+local info = redis.pcall('INFO', 'replication')
+if type(info) ~= 'string' then
+  return redis.error_reply('REFUSED scripts may not call INFO, by which Corral notices a restart'
+    .. ' or a failover; grant +info to its Redis user')
+end
+-- Unlike run_id, this also changes when a former primary is promoted again.
+local server = string.match(info, 'master_replid:(%x+)')
+
+-- A full Redis refuses a script's writes only until one has gone through, and it always allows a
+-- delete. This one removes nothing, and keeps leases and invalidations going.
+redis.call('HDEL', key, '')
+
+local control
+
+local function recreate()
+  control = {epoch = ARGV[1], openAt = now + offered.overlap, settings = offered, roster = {}, head = 0, tail = 0}
+  redis.call('UNLINK', key)
+  redis.call('HSET', key, 'format', FORMAT, 'epoch', control.epoch, 'server', server,
+    'openAt', control.openAt, 'settings', cmsgpack.pack(offered), 'roster', cmsgpack.pack({}),
+    'head', 0, 'tail', 0)
+end
+
+local stored = redis.call('HMGET', key, 'format', 'server', 'epoch', 'openAt', 'settings', 'roster', 'head', 'tail')
+if stored[1] and stored[1] ~= FORMAT then
+  return redis.error_reply('REFUSED this namespace is in format ' .. stored[1] .. ', which a later Corral wrote')
+elseif stored[2] ~= server then
+  recreate()
+else
+  control = {epoch = stored[3], openAt = tonumber(stored[4]), settings = cmsgpack.unpack(stored[5]),
+    roster = cmsgpack.unpack(stored[6]), head = tonumber(stored[7]), tail = tonumber(stored[8])}
+end
+
+local function closed()
+  return redis.error_reply('CLOSED for ' .. math.ceil((control.openAt - now) / 1000)
+    .. 'ms more, until no node can be using an earlier primary')
+end
+
+-- Four items for each node: its id, its lease left, and the epoch and position that it has applied.
+local function listRoster()
+  local list = {}
+  for node, member in pairs(control.roster) do
+    if member.leaseEnd > now then
+      for _, item in ipairs({node, member.leaseEnd - now, member.epoch, member.pos}) do
+        list[#list + 1] = item
+      end
+    end
+  end
+  return list
+end
