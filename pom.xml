@@ -188,6 +188,10 @@
                   <mainClass>io.corral.node.Main</mainClass>
                   <manifestEntries>
                     <Multi-Release>true</Multi-Release>
+                    <!-- What Hazelcast and Netty ask for, and warn about when it is missing. -->
+                    <Add-Exports>java.base/jdk.internal.ref</Add-Exports>
+                    <Add-Opens>java.base/java.lang java.base/sun.nio.ch java.management/sun.management jdk.management/com.sun.management.internal</Add-Opens>
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
               </transformers>

@@ -1,0 +1,56 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!--
+  For a plain Vert.x node, without Corral, that joins the cluster of conf/node.yaml to use the event
+  bus. It has the same effect as CorralCluster.hazelcastConfig. Corral's own nodes do not read it.
+
+  1. Set cluster-name to the nodes' cluster.name, which defaults to their namespace.
+  2. Set port to a free one, and list the nodes as members.
+  3. Off loopback, set hazelcast.local.localAddress to this machine's private address.
+  4. Start the JVM with -Dvertx.hazelcast.config=conf/hazelcast.xml, or put this file on the
+     classpath as cluster.xml. Check the path: without the file, Vert.x falls back on multicast.
+  5. Bind the event bus to the same address:
+
+       VertxOptions options = new VertxOptions();
+       options.getEventBusOptions().setHost("127.0.0.1");
+       Vertx.builder().with(options).withClusterManager(new HazelcastClusterManager()).buildClustered();
+-->
+<hazelcast xmlns="http://www.hazelcast.com/schema/config"
+           xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+           xsi:schemaLocation="http://www.hazelcast.com/schema/config
+                               https://www.hazelcast.com/schema/config/hazelcast-config-5.6.xsd">
+  <cluster-name>shop</cluster-name>
+
+  <properties>
+    <property name="hazelcast.phone.home.enabled">false</property>
+    <!-- Listen on this address only. Hazelcast does not authenticate its peers. -->
+    <property name="hazelcast.local.localAddress">127.0.0.1</property>
+    <property name="hazelcast.socket.bind.any">false</property>
+    <!-- Drop a frozen member, and take it back, in seconds rather than minutes. -->
+    <property name="hazelcast.heartbeat.interval.seconds">1</property>
+    <property name="hazelcast.max.no.heartbeat.seconds">5</property>
+    <property name="hazelcast.merge.first.run.delay.seconds">5</property>
+    <property name="hazelcast.merge.next.run.delay.seconds">5</property>
+    <property name="hazelcast.wait.seconds.before.join">0</property>
+    <!-- Closing Vert.x leaves the cluster, after the verticles have finished with the bus. -->
+    <property name="hazelcast.shutdownhook.enabled">false</property>
+  </properties>
+
+  <network>
+    <port auto-increment="false">5704</port>
+    <join>
+      <multicast enabled="false"/>
+      <!-- It would probe cloud metadata addresses. -->
+      <auto-detection enabled="false"/>
+      <tcp-ip enabled="true">
+        <member>127.0.0.1:5701</member>
+        <member>127.0.0.1:5702</member>
+        <member>127.0.0.1:5703</member>
+      </tcp-ip>
+    </join>
+  </network>
+
+  <!-- The event bus's subscriptions are a set for each address. -->
+  <multimap name="__vertx.subs">
+    <value-collection-type>SET</value-collection-type>
+  </multimap>
+</hazelcast>

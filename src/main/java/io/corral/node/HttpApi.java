@@ -1,0 +1,205 @@
+package io.corral.node;
+
+import static io.vertx.core.http.HttpMethod.DELETE;
+import static io.vertx.core.http.HttpMethod.GET;
+import static io.vertx.core.http.HttpMethod.HEAD;
+import static io.vertx.core.http.HttpMethod.POST;
+
+import io.corral.CorralException;
+import io.corral.Entry;
+import io.corral.ErrorCode;
+import io.corral.Invalidation;
+import io.corral.Source;
+import io.corral.impl.Node;
+import io.corral.impl.cache.Content;
+import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.config.Text;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.Route;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.Map;
+import java.util.TreeSet;
+
+/** The routes of the HTTP API. All event loops share one instance. */
+final class HttpApi {
+  private static final Logger LOG = System.getLogger(HttpApi.class.getName());
+  private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
+
+  /** Answers a request, or fails or throws with what to answer. */
+  private interface Action {
+    Future<?> serve(RoutingContext context);
+  }
+
+  private final Access access;
+  private final Readiness readiness;
+  private final PrometheusMeterRegistry metrics;
+  private final Bodies bodies = Bodies.forThisHeap();
+
+  HttpApi(HttpOptions options, Readiness readiness, PrometheusMeterRegistry metrics) {
+    this.access = new Access(options);
+    this.readiness = readiness;
+    this.metrics = metrics;
+  }
+
+  Router router(Vertx vertx) {
+    Router router = Router.router(vertx);
+    router.route().handler(HttpApi::addSafeHeaders).handler(access::refuseWebPages);
+    serve(router.route("/health/live"), Map.of(GET, HttpApi::live));
+    serve(router.route("/health/ready"), Map.of(GET, this::ready));
+    router.route().handler(access::requireToken);
+    serve(router.routeWithRegex(EntryPath.PATTERN), Map.of(GET, this::get, DELETE, this::delete));
+    serve(router.route("/v1/invalidations"), Map.of(POST, this::invalidate));
+    serve(router.route("/v1/status"), Map.of(GET, this::status));
+    serve(router.route("/metrics"), Map.of(GET, this::scrape));
+    router.route().handler(HttpApi::unknownRoute).failureHandler(HttpApi::failed);
+    return router;
+  }
+
+  private Future<?> get(RoutingContext context) {
+    EntryPath path = EntryPath.parse(context.request().path());
+    return readiness
+        .node()
+        .cache(path.cache())
+        .getContent(path.key())
+        .map(entry -> sendEntry(context.response(), path, entry));
+  }
+
+  private Future<?> delete(RoutingContext context) {
+    EntryPath path = EntryPath.parse(context.request().path());
+    return readiness
+        .node()
+        .invalidate(new Invalidation().key(path.cache(), path.key()))
+        .map(confirmed -> context.response().setStatusCode(204).end());
+  }
+
+  private Future<?> invalidate(RoutingContext context) {
+    Node node = readiness.node();
+    return bodies
+        .read(
+            context.vertx(),
+            context.request(),
+            body -> node.invalidate(InvalidationJson.parse(body)))
+        .map(confirmed -> context.response().setStatusCode(204).end());
+  }
+
+  private Future<?> status(RoutingContext context) {
+    return readiness.node().status().map(status -> sendJson(context, status));
+  }
+
+  private Future<?> scrape(RoutingContext context) {
+    return context
+        .vertx()
+        .executeBlocking(() -> metrics.scrape(PROMETHEUS_TEXT), false)
+        .map(text -> context.response().putHeader("Content-Type", PROMETHEUS_TEXT).end(text));
+  }
+
+  private static Future<?> live(RoutingContext context) {
+    return sendJson(context, JsonObject.of("status", "live"));
+  }
+
+  private Future<?> ready(RoutingContext context) {
+    if (!readiness.isReady()) {
+      String state = readiness.isStopping() ? "stopping" : "still starting";
+      throw new CorralException(ErrorCode.OVERLOADED, "this node is " + state);
+    }
+    return sendJson(context, JsonObject.of("status", "ready"));
+  }
+
+  private static Future<?> sendJson(RoutingContext context, JsonObject json) {
+    return context
+        .response()
+        .putHeader(HttpHeaders.CONTENT_TYPE, MediaTypes.JSON)
+        .end(json.encodePrettily() + "\n")
+        .otherwiseEmpty();
+  }
+
+  private static Future<?> sendEntry(
+      HttpServerResponse response, EntryPath path, Entry<Content> entry) {
+    response.putHeader("Cache-Status", cacheStatus(entry.source()));
+    Content content = entry.value();
+    if (content == null) {
+      String detail = "cache " + path.cache() + " has no value for " + Text.quote(path.key());
+      return Problem.of(ErrorCode.ABSENT, detail).send(response);
+    }
+    return response
+        .putHeader(HttpHeaders.CONTENT_TYPE, content.mediaType())
+        .putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(content.bytes().length))
+        .end(Buffer.buffer(content.bytes()));
+  }
+
+  static String cacheStatus(Source source) {
+    return switch (source) {
+      case LOCAL -> "corral; hit; detail=local";
+      case REDIS -> "corral; hit; detail=redis";
+      case PEER -> "corral; fwd=uri-miss; collapsed; detail=peer";
+      case ORIGIN -> "corral; fwd=uri-miss; detail=origin";
+    };
+  }
+
+  /**
+   * No cache on the way may keep an answer, since no invalidation would reach it. A cached page
+   * must not run as this node's own, nor a cached script in another site's page.
+   */
+  private static void addSafeHeaders(RoutingContext context) {
+    context
+        .response()
+        .putHeader(HttpHeaders.CACHE_CONTROL, "no-store")
+        .putHeader("X-Content-Type-Options", "nosniff")
+        .putHeader("Content-Security-Policy", "sandbox; default-src 'none'")
+        .putHeader("Cross-Origin-Resource-Policy", "same-origin");
+    context.next();
+  }
+
+  private static void serve(Route route, Map<HttpMethod, Action> actions) {
+    TreeSet<String> methods = new TreeSet<>();
+    actions.keySet().forEach(method -> methods.add(method.name()));
+    if (actions.containsKey(GET)) {
+      methods.add(HEAD.name());
+    }
+    String allowed = String.join(", ", methods);
+    route
+        .useNormalizedPath(false)
+        .handler(
+            context -> {
+              HttpMethod method = context.request().method();
+              Action action = actions.get(method.equals(HEAD) ? GET : method);
+              if (action == null) {
+                Problem.methodNotAllowed(
+                        "the method is " + Text.quote(method.name()) + "; use " + allowed)
+                    .send(context.response().putHeader(HttpHeaders.ALLOW, allowed));
+              } else {
+                action.serve(context).onFailure(context::fail);
+              }
+            });
+  }
+
+  private static void unknownRoute(RoutingContext context) {
+    Problem.unknownRoute(
+            Text.quote(context.request().path())
+                + " is unknown; the paths are /v1/caches/{cache}/entries/{key}, /v1/invalidations,"
+                + " /v1/status, /metrics, /health/live and /health/ready")
+        .send(context.response());
+  }
+
+  private static void failed(RoutingContext context) {
+    if (context.failure() instanceof CorralException e) {
+      Problem.of(e.code(), Text.reason(e)).send(context.response());
+    } else if (context.statusCode() < 500) {
+      Problem.of(ErrorCode.BAD_REQUEST, "the request needs a valid path and Host header")
+          .send(context.response());
+    } else {
+      LOG.log(Level.ERROR, "A request failed unexpectedly", context.failure());
+      Problem.internal().send(context.response());
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.corral.node;
+
+import io.corral.CacheOptions;
+import io.corral.CorralOptions;
+import io.corral.ErrorCode;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import java.time.Duration;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** One event loop's share of the HTTP port. Undeploying it lets the requests under way finish. */
+final class HttpVerticle extends VerticleBase {
+  static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(10);
+
+  /** The longest key takes 3,072 bytes when all of it is percent-encoded. */
+  private static final int LINE_BYTES = 8192;
+
+  private static final int HEADER_BYTES = 16_384;
+  private static final int SHARED_FREE_PORT = -1;
+  private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
+
+  private final NodeFile file;
+  private final HttpApi api;
+  private final IntConsumer onListening;
+  private @Nullable HttpServer server;
+
+  HttpVerticle(NodeFile file, HttpApi api, IntConsumer onListening) {
+    this.file = file;
+    this.api = api;
+    this.onListening = onListening;
+  }
+
+  @Override
+  public Future<?> start() {
+    HttpOptions http = file.http();
+    HttpServerOptions options =
+        new HttpServerOptions()
+            .setHost(http.host())
+            .setPort(http.port() == 0 ? SHARED_FREE_PORT : http.port())
+            // HTTP/2 enforces its limits by resetting the stream, with no error to read.
+            .setHttp2ClearTextEnabled(false)
+            .setMaxInitialLineLength(LINE_BYTES)
+            .setMaxHeaderSize(HEADER_BYTES)
+            .setIdleTimeout(idleSeconds(file.corral()));
+    server =
+        vertx
+            .createHttpServer(options)
+            .requestHandler(api.router(vertx))
+            .invalidRequestHandler(HttpVerticle::refuse);
+    return server.listen().onSuccess(listening -> onListening.accept(listening.actualPort()));
+  }
+
+  @Override
+  public Future<?> stop() {
+    return server == null ? Future.succeededFuture() : server.shutdown(DRAIN_TIMEOUT);
+  }
+
+  /** A connection is idle, too, while its request waits for a permit and then for a load. */
+  private static int idleSeconds(CorralOptions corral) {
+    Duration longestWait = corral.getConfirmTimeout();
+    for (CacheOptions cache : corral.getCaches().values()) {
+      Duration read = cache.getLoadTimeout().multipliedBy(2);
+      longestWait = read.compareTo(longestWait) > 0 ? read : longestWait;
+    }
+    return (int) Math.min(Integer.MAX_VALUE, IDLE_TIMEOUT.plus(longestWait).toSeconds());
+  }
+
+  private static void refuse(HttpServerRequest request) {
+    request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
+    problemOf(request.decoderResult().cause())
+        .send(request.response())
+        .onComplete(sent -> request.connection().close());
+  }
+
+  private static Problem problemOf(Throwable cause) {
+    if (cause instanceof TooLongHttpLineException) {
+      return Problem.of(
+          ErrorCode.TOO_LARGE,
+          "the request line is longer than " + LINE_BYTES + " bytes; a key has at most 1024");
+    }
+    return cause instanceof TooLongHttpHeaderException
+        ? Problem.of(ErrorCode.TOO_LARGE, "the headers are longer than " + HEADER_BYTES + " bytes")
+        : Problem.of(ErrorCode.BAD_REQUEST, "the request is not well-formed HTTP");
+  }
+}

@@ -1,0 +1,46 @@
+package io.corral.node;
+
+import io.corral.ErrorCode;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.json.JsonObject;
+
+/** An error as RFC 9457 has it. Its code is an {@link ErrorCode}, or one that only HTTP needs. */
+record Problem(int status, String code, String detail) {
+
+  static Problem of(ErrorCode code, String detail) {
+    return new Problem(code.status(), code.name(), detail);
+  }
+
+  static Problem forbidden(String detail) {
+    return new Problem(403, "FORBIDDEN", detail);
+  }
+
+  static Problem unknownRoute(String detail) {
+    return new Problem(404, "UNKNOWN_ROUTE", detail);
+  }
+
+  static Problem methodNotAllowed(String detail) {
+    return new Problem(405, "METHOD_NOT_ALLOWED", detail);
+  }
+
+  static Problem internal() {
+    return new Problem(500, "INTERNAL", "the node failed unexpectedly; its log has the cause");
+  }
+
+  Future<Void> send(HttpServerResponse response) {
+    if (response.headWritten() || response.closed()) {
+      return Future.succeededFuture();
+    }
+    String title = HttpResponseStatus.valueOf(status).reasonPhrase();
+    JsonObject body =
+        JsonObject.of("title", title, "status", status, "code", code, "detail", detail);
+    return response
+        .setStatusCode(status)
+        .putHeader(HttpHeaders.CONTENT_TYPE, "application/problem+json")
+        .putHeader(HttpHeaders.CACHE_CONTROL, "no-store")
+        .end(body.encode() + "\n");
+  }
+}

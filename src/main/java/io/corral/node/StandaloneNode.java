@@ -1,0 +1,162 @@
+package io.corral.node;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.corral.ClusterOptions;
+import io.corral.Corral;
+import io.corral.CorralCluster;
+import io.corral.CorralOptions;
+import io.corral.impl.NodeHost;
+import io.corral.impl.config.Durations;
+import io.corral.impl.config.Text;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.netty.util.NetUtil;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts and stops the node of a file. Both block, so never call them on an event loop.
+ *
+ * <p>HTTP has a Vert.x of its own, because a clustered one does not exist until it has joined, and
+ * the probes must answer meanwhile.
+ */
+final class StandaloneNode implements AutoCloseable {
+  private static final Logger LOG = System.getLogger(StandaloneNode.class.getName());
+  private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
+
+  private final NodeFile file;
+  private final Readiness readiness = new Readiness();
+  private final PrometheusMeterRegistry metrics =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final Vertx front = Vertx.vertx(vertxOptions());
+  private volatile int port;
+  private volatile @Nullable String servers;
+  private volatile @Nullable Vertx vertx;
+  private volatile @Nullable Corral corral;
+
+  StandaloneNode(NodeFile file) {
+    this.file = file;
+  }
+
+  /** Returns once the node is ready, or throws {@link StartFailure}. Close it in either case. */
+  void start() {
+    listen();
+    join();
+  }
+
+  void listen() {
+    HttpOptions http = file.http();
+    HttpApi api = new HttpApi(http, readiness, metrics);
+    DeploymentOptions eachCore =
+        new DeploymentOptions().setInstances(Runtime.getRuntime().availableProcessors());
+    servers =
+        await(
+            "http cannot listen on " + NetUtil.toSocketAddressString(http.host(), http.port()),
+            front.deployVerticle(() -> new HttpVerticle(file, api, this::listensOn), eachCore));
+  }
+
+  void join() {
+    ClusterOptions cluster = file.cluster();
+    Vertx joined = cluster == null ? Vertx.vertx(vertxOptions()) : joinCluster(cluster);
+    vertx = joined;
+    CorralOptions options = new CorralOptions(file.corral()).setMeterRegistry(metrics);
+    corral = await("the node cannot start", Corral.create(joined, options));
+    readiness.started(NodeHost.of(joined).node());
+  }
+
+  String url() {
+    return "http://" + NetUtil.toSocketAddressString(file.http().host(), port);
+  }
+
+  boolean isReady() {
+    return readiness.isReady();
+  }
+
+  boolean isClosed() {
+    return readiness.isStopping();
+  }
+
+  /** Closes what has started. A step that fails or is late does not keep the next from running. */
+  @Override
+  public synchronized void close() {
+    if (isClosed()) {
+      return;
+    }
+    readiness.stopping();
+    String deployment = servers;
+    if (deployment != null) {
+      finish("HTTP", HttpVerticle.DRAIN_TIMEOUT.plusSeconds(1), () -> front.undeploy(deployment));
+    }
+    if (corral != null) {
+      finish("Corral", CLOSE_TIMEOUT, corral::close);
+    }
+    if (vertx != null) {
+      finish("Vert.x", CLOSE_TIMEOUT, vertx::close);
+    }
+    finish("The HTTP event loops", CLOSE_TIMEOUT, front::close);
+    metrics.close();
+  }
+
+  private void listensOn(int actualPort) {
+    port = actualPort;
+  }
+
+  private Vertx joinCluster(ClusterOptions cluster) {
+    String address = NetUtil.toSocketAddressString(cluster.getHost(), cluster.getPort());
+    // Hazelcast finds this out only after seconds, and words it in terms of its own options.
+    try {
+      new ServerSocket(cluster.getPort(), 1, Hosts.resolve(cluster.getHost())).close();
+    } catch (IOException e) {
+      throw failure("cluster cannot listen on " + address, Text.reason(e));
+    }
+    return await("cluster cannot be joined", CorralCluster.join(cluster, vertxOptions()));
+  }
+
+  private <T> T await(String problem, Future<T> step) {
+    try {
+      return step.await(START_TIMEOUT.toMillis(), MILLISECONDS);
+    } catch (Exception e) {
+      throw failure(problem, reason(e, START_TIMEOUT));
+    }
+  }
+
+  private StartFailure failure(String problem, String reason) {
+    return new StartFailure(file.path(), problem + ": " + reason);
+  }
+
+  private static void finish(String part, Duration timeout, Supplier<Future<Void>> close) {
+    try {
+      close.get().await(timeout.toMillis(), MILLISECONDS);
+    } catch (Exception e) {
+      LOG.log(Level.WARNING, part + " did not close cleanly: " + reason(e, timeout));
+    }
+  }
+
+  private static String reason(Exception failure, Duration timeout) {
+    return failure instanceof TimeoutException
+        ? "it took longer than " + Durations.format(timeout)
+        : Text.reason(failure);
+  }
+
+  /** With no cache of files, Vert.x leaves nothing in the temporary directory after a kill. */
+  private static VertxOptions vertxOptions() {
+    return new VertxOptions()
+        .setFileSystemOptions(
+            new FileSystemOptions()
+                .setClassPathResolvingEnabled(false)
+                .setFileCachingEnabled(false));
+  }
+}
