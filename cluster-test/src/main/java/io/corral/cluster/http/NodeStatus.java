@@ -1,0 +1,34 @@
+package io.corral.cluster.http;
+
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** What a node says of itself, through any of its doors. */
+public record NodeStatus(JsonObject json) {
+
+  /** Whether each node holds a lease, and has reached all the others and knows of no more. */
+  public static boolean isRosterStable(List<NodeStatus> nodes) {
+    Set<String> ids = nodes.stream().map(NodeStatus::id).collect(Collectors.toSet());
+    return nodes.stream().allMatch(node -> node.isLeased() && node.hasReachedExactly(ids));
+  }
+
+  private String id() {
+    return json.getString("node");
+  }
+
+  private boolean isLeased() {
+    return json.getJsonObject("lease").getBoolean("held");
+  }
+
+  private boolean hasReachedExactly(Set<String> ids) {
+    JsonArray peers = json.getJsonArray("peers");
+    return peers.size() == ids.size() - 1
+        && IntStream.range(0, peers.size())
+            .mapToObj(peers::getJsonObject)
+            .allMatch(peer -> peer.getBoolean("reached") && ids.contains(peer.getString("node")));
+  }
+}

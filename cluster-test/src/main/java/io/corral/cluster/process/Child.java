@@ -1,0 +1,111 @@
+package io.corral.cluster.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+
+/** A process that cannot outlive this JVM. Its output goes to a log file. */
+public final class Child {
+  // No shutdown hook runs after kill -9, but the kernel closes this JVM's end of the guard's input.
+  // The guard ignores the signals that a terminal sends to a whole process group.
+  private static final String GUARD =
+      "trap '' INT TERM HUP; read -r pid && { read -r _; kill -KILL \"$pid\"; }";
+
+  private final String name;
+  private final Path log;
+  private final Process guard;
+  private final Process process;
+
+  Child(String name, List<String> command, Path log) throws IOException {
+    this.name = name;
+    this.log = log;
+    guard = new ProcessBuilder("sh", "-c", GUARD).start();
+    process =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(Redirect.appendTo(log.toFile()))
+            .start();
+    guard.getOutputStream().write((process.pid() + "\n").getBytes(UTF_8));
+    guard.getOutputStream().flush();
+    // Once the process has ended, its id may be given to another.
+    var unused = process.onExit().thenRun(guard::destroyForcibly);
+  }
+
+  public ProcessHandle handle() {
+    return process.toHandle();
+  }
+
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
+  /** All that it has printed so far. */
+  public String output() {
+    try {
+      return new String(Files.readAllBytes(log), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Waits for a condition, and fails at once if the process ends first. */
+  public void await(String what, Callable<Boolean> condition) {
+    Wait.until(
+        name + " " + what + " (see " + log + ")",
+        () -> {
+          requireAlive();
+          return condition.call();
+        });
+  }
+
+  public void awaitPort(int port) {
+    await("listens on port " + port, () -> Ports.isListening(port));
+  }
+
+  /** Returns its exit status. */
+  public int awaitExit() {
+    Wait.until(name + " ends (see " + log + ")", () -> !process.isAlive() && !guard.isAlive());
+    return process.exitValue();
+  }
+
+  /** Throws, with the process's output, if it has ended. */
+  public void requireAlive() {
+    if (!process.isAlive()) {
+      throw new IllegalStateException(
+          name + " ended with status " + process.exitValue() + ":\n" + output().strip());
+    }
+  }
+
+  /** Sends SIGTERM, and waits for the end. */
+  public void stop() {
+    process.destroy();
+    awaitExit();
+  }
+
+  /** Sends SIGKILL, and waits for the end. */
+  public void kill() {
+    process.destroyForcibly();
+    awaitExit();
+  }
+
+  /** Sends a signal by its name, such as {@code STOP} or {@code CONT}. */
+  public void signal(String signal) {
+    requireAlive();
+    try {
+      Process kill =
+          new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid()).start();
+      Wait.until("kill ends", () -> !kill.isAlive());
+      if (kill.exitValue() != 0) {
+        throw new IllegalStateException("could not send SIG" + signal + " to " + name);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

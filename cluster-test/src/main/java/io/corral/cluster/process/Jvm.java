@@ -1,0 +1,26 @@
+package io.corral.cluster.process;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The command line of another JVM like this one. */
+public final class Jvm {
+  private Jvm() {}
+
+  public static List<String> classpath() {
+    return List.of(System.getProperty("java.class.path").split(File.pathSeparator, -1));
+  }
+
+  public static List<String> command(List<String> classpath, Class<?> main, String... arguments) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    // Several JVMs share a few cores, and none lives long enough to repay the optimizing compiler.
+    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m"));
+    command.add("-Dcorral.checkout=" + Checkout.resolve("."));
+    command.addAll(List.of("-cp", String.join(File.pathSeparator, classpath), main.getName()));
+    command.addAll(List.of(arguments));
+    return command;
+  }
+}
