@@ -1,0 +1,82 @@
+package io.corral.cluster.demo;
+
+import io.corral.cluster.http.Endpoint;
+import io.corral.cluster.http.NodeStatus;
+import io.corral.cluster.http.Origin;
+import io.corral.cluster.process.Checkout;
+import io.corral.cluster.process.Child;
+import io.corral.cluster.process.Ports;
+import io.corral.cluster.process.Processes;
+import io.corral.cluster.process.RedisServer;
+import io.corral.cluster.process.Wait;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Redis and three nodes in front of an origin. */
+record Shop(Origin origin, List<Endpoint> nodes) {
+  private static final int NODES = 3;
+
+  // The ttl outlasts any replay, so that a key is loaded again only if it is invalidated.
+  private static final String NODE_FILE =
+      """
+      namespace: demo
+      redis: %s
+      cluster: {name: %s, port: %d, members: ["127.0.0.1:%d"]}
+      http: {port: %d}
+      caches:
+        product:
+          ttl: 1d
+          loader: {url: "http://127.0.0.1:%d/{key}"}
+      """;
+
+  /** Returns once the nodes have all found each other. */
+  static Shop open(Vertx vertx, Processes processes) throws IOException {
+    Origin origin = Origin.start(vertx);
+    RedisServer redis = RedisServer.start(processes);
+    List<Child> jvms = new ArrayList<>();
+    List<Integer> httpPorts = new ArrayList<>();
+    int firstMember = Ports.free();
+    for (int node = 1; node <= NODES; node++) {
+      int httpPort = Ports.free();
+      Path file = processes.directory().resolve("node-" + node + ".yaml");
+      Files.writeString(
+          file,
+          NODE_FILE.formatted(
+              redis.url(),
+              processes.directory().getFileName(),
+              node == 1 ? firstMember : Ports.free(),
+              firstMember,
+              httpPort,
+              origin.port()));
+      String script = Checkout.resolve("scripts/corral").toString();
+      jvms.add(processes.start("node-" + node, List.of(script, "node", file.toString())));
+      httpPorts.add(httpPort);
+      // Members that find no cluster to join would each begin their own.
+      awaitReady(jvms.get(0), new Endpoint(vertx, httpPorts.get(0)));
+    }
+    List<Endpoint> nodes = httpPorts.stream().map(port -> new Endpoint(vertx, port)).toList();
+    for (int i = 0; i < NODES; i++) {
+      awaitReady(jvms.get(i), nodes.get(i));
+    }
+    Wait.until(
+        "the nodes have found each other",
+        () -> NodeStatus.isRosterStable(nodes.stream().map(Shop::status).toList()));
+    return new Shop(origin, nodes);
+  }
+
+  static String pathOf(String key) {
+    return "/v1/caches/product/entries/" + Endpoint.segment(key);
+  }
+
+  private static void awaitReady(Child jvm, Endpoint node) {
+    jvm.await("is ready", () -> Wait.result(node.get("/health/ready").map(true).otherwise(false)));
+  }
+
+  private static NodeStatus status(Endpoint node) {
+    return new NodeStatus(Wait.result(node.get("/v1/status")).body().toJsonObject());
+  }
+}

@@ -1,0 +1,86 @@
+package io.corral.cluster.demo;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import io.corral.cluster.http.Endpoint;
+import io.corral.cluster.http.Origin;
+import io.corral.cluster.process.Child;
+import io.corral.cluster.process.Jvm;
+import io.corral.cluster.process.Ports;
+import io.corral.cluster.process.Processes;
+import io.corral.cluster.process.Wait;
+import io.corral.cluster.workload.SkewedKeys;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class DemoTest {
+  @AutoClose private final Processes processes = new Processes("test");
+
+  @Test
+  void replaysATraceWithOneLoadAKeyAndLeavesNoProcess() throws IOException {
+    List<String> keys = new ArrayList<>(SkewedKeys.generate(897, 200));
+    keys.addAll(List.of("a/b?c#d", "50%+é", "A/B?C#D"));
+
+    Child demo = start(keys.stream().map(key -> "get " + key).toList());
+    demo.await("has started its nodes", () -> demo.output().contains("Every answer"));
+    List<ProcessHandle> started = demo.handle().descendants().toList();
+
+    assertThat(demo.awaitExit()).as(demo.output()).isZero();
+    assertThat(demo.output())
+        .contains("Correct answers: 300. Loads: 1.")
+        .contains("Node 1 answers revision 2", "Node 2 answers revision 2")
+        .contains("Node 3 answers revision 2")
+        .containsPattern("Correct answers: 900, in .* s. Loads: " + Set.copyOf(keys).size() + "\\.")
+        .doesNotContain("\r");
+    assertThat(started).isNotEmpty().noneMatch(ProcessHandle::isAlive);
+  }
+
+  @Test
+  void badLineIsReportedBeforeAnythingStarts() throws IOException {
+    Child demo = start(List.of("get 1", "put 2"));
+
+    assertThat(demo.awaitExit()).isEqualTo(2);
+    assertThat(demo.output()).contains("line 2 is \"put 2\"").doesNotContain("Starting", "\tat ");
+  }
+
+  @Test
+  void staleAnswerFailsTheReplay() {
+    Vertx vertx = Vertx.vertx();
+    try {
+      Origin origin = Origin.start(vertx);
+      String old = origin.current("1").toJson().encode();
+      int port = Ports.free();
+      Wait.result(
+          vertx
+              .createHttpServer()
+              .requestHandler(
+                  get -> get.response().putHeader("Cache-Status", "x; detail=local").end(old))
+              .listen(port, Ports.LOOPBACK));
+      origin.edit("1");
+      CheckedReads reads = new CheckedReads(origin, List.of(new Endpoint(vertx, port)));
+      Replay replay = new Replay(vertx.getOrCreateContext(), reads, List.of("1"));
+
+      assertThatIllegalStateException()
+          .isThrownBy(() -> replay.run(1, answered -> {}))
+          .withMessageContaining("wrong answer: node 1 gave " + old);
+    } finally {
+      Wait.result(vertx.close());
+    }
+  }
+
+  /** Not through its script, which would rebuild the classes that this test is running from. */
+  private Child start(List<String> lines) throws IOException {
+    Path trace = Files.write(processes.directory().resolve("trace.txt"), lines);
+    List<String> command = new ArrayList<>(Jvm.command(Jvm.classpath(), Demo.class));
+    command.add(1, "-Ddemo.trace=" + trace);
+    return processes.start("demo", command);
+  }
+}

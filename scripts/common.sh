@@ -1,0 +1,133 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it. Written for bash 3.2, which is what macOS has.
+
+set -euo pipefail
+
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+conda_tools=${XDG_CACHE_HOME:-${HOME:-$root/target}/.cache}/corral
+PATH=$PATH:$conda_tools/redis-server/bin:$conda_tools/shellcheck/bin
+
+say() { printf '%s\n' "$*" >&2; }
+has() { command -v "$1" >/dev/null; }
+
+fail() {
+  say "${0##*/}: $1"
+  exit "${2:-1}"
+}
+
+# For a script without options: help_only USAGE "$@"
+help_only() {
+  case ${2:-} in
+    '') ;;
+    -h | --help) printf '%s\n' "$1" && exit 0 ;;
+    *) fail "unknown argument $2; try --help" 2 ;;
+  esac
+}
+
+need_jdk() {
+  local javac=${java}c version
+  version=$("$javac" -version 2>&1 | sed -n 's/^javac \([0-9]*\).*/\1/p') || true
+  [ "${version:-0}" -ge 17 ] || fail "$javac is missing or too old; install JDK 17 or later, or set JAVA_HOME"
+}
+
+# need PROGRAM FORMULA: takes it from PATH, or else installs the system's own build.
+# Debian and conda-forge name the package after the program; Homebrew calls it FORMULA.
+need() {
+  local program=$1 formula=$2 conda
+  has "$program" && return
+  conda=$(command -v micromamba || command -v mamba || command -v conda || true)
+  if has apt-get && { [ "$(id -u)" = 0 ] || has sudo; }; then
+    say "$program is not on PATH: installing it with apt."
+    install_with_apt "$program"
+  elif has brew; then
+    say "$program is not on PATH: installing $formula with Homebrew."
+    brew install "$formula" >&2
+  elif [ -n "$conda" ]; then
+    say "$program is not on PATH: installing it from conda-forge into $conda_tools/$program."
+    "$conda" create --yes --quiet --prefix "$conda_tools/$program" \
+      --override-channels --channel conda-forge "$program" >&2
+  fi
+  has "$program" || fail "$program is not on PATH, and neither apt, Homebrew nor conda could supply it; install it"
+}
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+install_with_apt() {
+  # One unreachable source fails the update, though the package may come from another.
+  as_root apt-get -qq update >&2 || true
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq -o DPkg::Lock::Timeout=120 install --no-install-recommends "$1" >/dev/null
+  if [ "$1" = redis-server ]; then
+    say "The package brings a Redis service, which Corral's scripts do not use: turning it off."
+    if [ -d /run/systemd/system ]; then
+      as_root systemctl disable --now redis-server >&2
+    else
+      as_root service redis-server stop >&2
+      as_root update-rc.d redis-server disable >&2
+    fi || say "That failed: a Redis service may be running on port 6379."
+  fi
+}
+
+# Runs a command in a process group of its own, which ends when this script does, however it does.
+supervise() {
+  local status=0 script=$$
+  set -m
+  (
+    set +m
+    # No trap runs after kill -9, so the group also watches the script.
+    (
+      while kill -0 "$script"; do sleep 1; done
+      kill -TERM 0
+    ) >/dev/null 2>&1 &
+    exec "$@"
+  ) </dev/null &
+  group=$!
+  set +m
+  trap 'end_group; exit 129' HUP
+  trap 'end_group; exit 130' INT
+  trap 'end_group; exit 143' TERM
+  wait "$group" || status=$?
+  end_group
+  trap - HUP INT TERM
+  return "$status"
+}
+
+end_group() {
+  local tenths=0
+  kill -TERM -- "-$group" || return 0
+  while kill -0 -- "-$group" && [ $((tenths += 1)) -le 100 ]; do sleep 0.1; done
+  kill -KILL -- "-$group" || true
+} 2>/dev/null
+
+maven() {
+  # The wrapper and .mvn/jvm.config are found from the working directory.
+  cd "$root"
+  supervise ./mvnw --batch-mode --no-transfer-progress "$@"
+  cd "$OLDPWD"
+}
+
+# Installs the library and compiles cluster-test, unless nothing has changed since the last time.
+build() {
+  local stamp=$root/cluster-test/target/built
+  if [ -f "$stamp" ] && [ -f "$root/target/corral-node.jar" ] &&
+    [ -z "$(find "$root"/{.,cluster-test}/{pom.xml,src/main} -newer "$stamp")" ]; then
+    return
+  fi
+  say "Building. The first build also downloads Maven and the dependencies..."
+  maven --quiet install -Dmaven.test.skip
+  maven --quiet --file cluster-test/pom.xml compile
+  touch "$stamp"
+}
+
+# Sets the array `launch` to a java command line, without a main class, for cluster-test's programs.
+prepare_launch() {
+  need_jdk
+  need redis-server redis
+  build
+  # shellcheck disable=SC2034 # Its callers use it.
+  launch=("$java" "-Dcorral.checkout=$root"
+    -cp "$root/cluster-test/target/classes:$(cat "$root/cluster-test/target/classpath")")
+}
