@@ -147,7 +147,7 @@ public final class NodeCache {
   private Future<Origin.Loaded> loadDeclared(DeclaredLoader loader, String key) {
     Codec<?> known = codec;
     return loader
-        .load(key, known != null && Codecs.isJson(known))
+        .load(key, known)
         .map(
             loaded ->
                 known == null || loaded.content() == null

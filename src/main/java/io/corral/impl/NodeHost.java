@@ -79,7 +79,10 @@ public final class NodeHost implements Shareable {
 
   /** A verticle starts: it starts the node, or shares it. */
   public Future<Void> retain(CorralOptions options) {
-    options.check();
+    if (options.check().getRedis() == null && vertx.isClustered()) {
+      throw new IllegalArgumentException(
+          "redis is missing; a clustered Vert.x needs it, or its nodes would serve each other's old values");
+    }
     Promise<Node> started = vertx.promise();
     synchronized (this) {
       verticles++;

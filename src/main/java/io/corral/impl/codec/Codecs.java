@@ -40,10 +40,6 @@ public final class Codecs {
     return codec.isShared() ? name + ", shared" : name;
   }
 
-  public static boolean isJson(Codec<?> codec) {
-    return unwrap(codec) instanceof JsonCodec<?>;
-  }
-
   /** Decodes bytes that another version of the program may have written. */
   public static <V> V decodeChecked(Codec<V> codec, byte[] bytes) {
     return unwrap(codec) instanceof JsonCodec<V> json
@@ -70,7 +66,7 @@ public final class Codecs {
    * may send fields that the type ignores, or text in another charset.
    */
   public static <V> Content adopt(Codec<V> codec, Content sent) {
-    if (isJson(codec)) {
+    if (unwrap(codec) instanceof JsonCodec<V>) {
       return encode(codec, decode(codec, sent.bytes()));
     }
     if (codec instanceof StringCodec && !MediaTypes.charset(sent.mediaType()).equals(UTF_8)) {

@@ -3,6 +3,7 @@ package io.corral.impl.codec;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
@@ -24,7 +25,10 @@ final class JsonCodec<V> implements Codec<V> {
 
   JsonCodec(Type type) {
     this.type = ValueMapper.INSTANCE.constructType(type);
-    this.reader = ValueMapper.INSTANCE.readerFor(this.type);
+    this.reader =
+        ValueMapper.INSTANCE
+            .readerFor(this.type)
+            .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     this.writer = ValueMapper.INSTANCE.writerFor(this.type);
     this.immutable = Immutability.isDeep(this.type, ValueMapper.INSTANCE.getTypeFactory());
   }

@@ -2,9 +2,11 @@ package io.corral.impl.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.corral.Codec;
 import io.corral.impl.cache.Content;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.Json;
+import io.vertx.core.json.JsonArray;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
@@ -26,7 +28,9 @@ public final class MediaTypes {
 
   private MediaTypes() {}
 
-  /** JSON as its value, text as a string, and anything else as a buffer. */
+  /**
+   * JSON as its value, text as a string, and anything else as a buffer, which JSON shows in base64.
+   */
   public static @Nullable Object toJsonValue(Content content) {
     if (IS_JSON.matcher(content.mediaType()).matches()) {
       return Json.decodeValue(Buffer.buffer(content.bytes()));
@@ -36,17 +40,18 @@ public final class MediaTypes {
         : Buffer.buffer(content.bytes());
   }
 
-  /** The reverse of {@link #toJsonValue}. */
-  public static Content fromJsonValue(Object value) {
-    if (value instanceof String text) {
-      return Codecs.encode(Codecs.STRING, text);
+  /**
+   * The reverse of {@link #toJsonValue}. A string may stand for JSON, text or bytes, so the codec
+   * that will read it decides; without one, it is text.
+   */
+  public static Content fromJsonValue(Object value, @Nullable Codec<?> reader) {
+    String mediaType = reader == null ? TEXT : reader.mediaType();
+    if (!(value instanceof String text) || IS_JSON.matcher(mediaType).matches()) {
+      return new Content(JSON, Json.encodeToBuffer(value).getBytes());
     }
-    return value instanceof Buffer buffer ? new Content(BINARY, buffer.getBytes()) : json(value);
-  }
-
-  /** Any value as JSON, strings too. */
-  public static Content json(Object value) {
-    return new Content(JSON, Json.encodeToBuffer(value).getBytes());
+    return IS_TEXT.matcher(mediaType).matches()
+        ? Codecs.encode(Codecs.STRING, text)
+        : new Content(mediaType, JsonArray.of(text).getBinary(0));
   }
 
   static String text(Content content) {

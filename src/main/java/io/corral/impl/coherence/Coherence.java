@@ -9,12 +9,15 @@ import io.corral.ErrorCode;
 import io.corral.impl.config.Text;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One node's part in keeping the cluster fresh. Call it on the loop. */
 public final class Coherence implements Peers.Receiver<Notice, Void> {
+  private static final Logger LOG = System.getLogger(Coherence.class.getName());
   private static final long READY_WITHOUT_LEASE = SECONDS.toNanos(5);
   private static final long GREETING_TIMEOUT = SECONDS.toNanos(1);
   private static final long LEAVE_TIMEOUT = SECONDS.toNanos(1);
@@ -36,7 +39,8 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
   private final Confirmations confirmations;
   private final Appender appender;
   private final List<Copies> copies = new ArrayList<>();
-  private final Promise<Void> firstLease = Promise.promise();
+  private final Promise<Void> joined = Promise.promise();
+  private @Nullable Throwable trouble;
   private boolean stopped;
 
   public Coherence(
@@ -61,14 +65,13 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
    * Log.Refusal} fails it.
    */
   public Future<Void> start() {
+    Loop.Timer giveUp = loop.schedule(READY_WITHOUT_LEASE, joined::tryComplete);
     follower.sync();
-    return loop.within(READY_WITHOUT_LEASE, firstLease.future())
-        .compose(leased -> loop.within(GREETING_TIMEOUT, roster.greeted()))
-        .transform(
-            result ->
-                result.cause() instanceof Log.Refusal refusal
-                    ? failedFuture(refusal)
-                    : succeededFuture());
+    return joined
+        .future()
+        .andThen(any -> giveUp.cancel())
+        .compose(
+            leased -> loop.within(GREETING_TIMEOUT, roster.greeted()).otherwiseEmpty().mapEmpty());
   }
 
   public View view() {
@@ -85,7 +88,7 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
 
   /** Why the last sync failed, or null if it did not. */
   public @Nullable String trouble() {
-    return follower.trouble();
+    return trouble == null ? null : Text.reason(trouble);
   }
 
   /** How many invalidations wait for Redis to come back. */
@@ -163,14 +166,23 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
       roster.replace(reply.roster());
       confirmations.onSynced(reply);
       appender.retry();
-      firstLease.tryComplete();
+      joined.tryComplete();
+      if (trouble != null) {
+        LOG.log(Level.INFO, "In sync with Redis again");
+        trouble = null;
+      }
     }
 
     @Override
     public void onFailed(Throwable failure) {
-      if (failure instanceof Log.Refusal) {
-        firstLease.tryFail(failure);
+      boolean refused = failure instanceof Log.Refusal;
+      if (refused && joined.tryFail(failure)) {
+        return;
       }
+      if (trouble == null || (refused && !(trouble instanceof Log.Refusal))) {
+        LOG.log(Level.WARNING, "Cannot sync with Redis: " + Text.reason(failure));
+      }
+      trouble = failure;
     }
   }
 }

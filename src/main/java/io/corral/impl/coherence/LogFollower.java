@@ -4,16 +4,11 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.corral.impl.config.Text;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
-import org.jspecify.annotations.Nullable;
 
 /** Rule 2: keeps a node's view up with the log, which is what earns it a lease. */
 final class LogFollower {
-  private static final Logger LOG = System.getLogger(LogFollower.class.getName());
   private static final long INTERVAL = MILLISECONDS.toNanos(250);
   private static final long TIMEOUT = MILLISECONDS.toNanos(500);
 
@@ -42,7 +37,6 @@ final class LogFollower {
   private boolean syncing;
   private boolean wanted;
   private boolean stopped;
-  private @Nullable String trouble;
 
   LogFollower(long self, Settings settings, Loop loop, Log log, Listener listener) {
     this.self = self;
@@ -59,11 +53,6 @@ final class LogFollower {
 
   RedisClock clock() {
     return clock;
-  }
-
-  /** Why the last sync failed, or null if it did not. */
-  @Nullable String trouble() {
-    return trouble;
   }
 
   /** Syncs as soon as it can. The future is that of a sync sent after this call. */
@@ -118,12 +107,12 @@ final class LogFollower {
               if (stopped) {
                 round.fail("the node has stopped");
               } else if (failure != null) {
-                report(Text.reason(failure));
+
                 listener.onFailed(failure);
                 round.fail(failure);
                 endRound(askedAt);
               } else if (follow(reply, askedAt)) {
-                report(null);
+
                 listener.onSynced(reply);
                 round.complete();
                 endRound(askedAt);
@@ -156,14 +145,5 @@ final class LogFollower {
     if (!stopped) {
       timer = loop.schedule(wanted ? 0 : askedAt + INTERVAL - loop.now(), this::beginRound);
     }
-  }
-
-  private void report(@Nullable String now) {
-    if (trouble == null && now != null) {
-      LOG.log(Level.WARNING, "Cannot sync with Redis: " + now);
-    } else if (trouble != null && now == null) {
-      LOG.log(Level.INFO, "In sync with Redis again");
-    }
-    trouble = now;
   }
 }

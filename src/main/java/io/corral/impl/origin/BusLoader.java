@@ -1,6 +1,7 @@
 package io.corral.impl.origin;
 
 import io.corral.CacheOptions;
+import io.corral.Codec;
 import io.corral.CorralException;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.codec.MediaTypes;
@@ -32,13 +33,13 @@ final class BusLoader implements DeclaredLoader {
   }
 
   @Override
-  public Future<Origin.Loaded> load(String key, boolean wantsJson) {
+  public Future<Origin.Loaded> load(String key, @Nullable Codec<?> reader) {
     return bus.request(
             address, JsonObject.of("cache", cache, "key", key), new DeliveryOptions(delivery))
-        .map(reply -> read(reply.body(), wantsJson));
+        .map(reply -> read(reply.body(), reader));
   }
 
-  private Origin.Loaded read(@Nullable Object body, boolean wantsJson) {
+  private Origin.Loaded read(@Nullable Object body, @Nullable Codec<?> reader) {
     if (!(body instanceof JsonObject reply && reply.getValue("found") instanceof Boolean found)) {
       throw new IllegalArgumentException(
           address + " must reply with a JsonObject of {found, value}");
@@ -62,6 +63,6 @@ final class BusLoader implements DeclaredLoader {
     if (!found) {
       return notes.finish(null);
     }
-    return notes.finish(wantsJson ? MediaTypes.json(value) : MediaTypes.fromJsonValue(value));
+    return notes.finish(MediaTypes.fromJsonValue(value, reader));
   }
 }

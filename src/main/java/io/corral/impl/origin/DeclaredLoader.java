@@ -1,10 +1,12 @@
 package io.corral.impl.origin;
 
 import io.corral.CacheOptions;
+import io.corral.Codec;
 import io.corral.LoaderOptions;
 import io.corral.impl.cache.Origin;
 import io.vertx.core.Future;
 import io.vertx.core.internal.ContextInternal;
+import org.jspecify.annotations.Nullable;
 
 /** A loader from a cache's options, which sends bytes rather than objects. */
 public interface DeclaredLoader {
@@ -20,9 +22,9 @@ public interface DeclaredLoader {
   /**
    * Loads a value.
    *
-   * @param wantsJson whether a JSON codec will read it
+   * @param reader the codec that will read it, if the cache has one on this node
    */
-  Future<Origin.Loaded> load(String key, boolean wantsJson);
+  Future<Origin.Loaded> load(String key, @Nullable Codec<?> reader);
 
   default void close() {}
 }

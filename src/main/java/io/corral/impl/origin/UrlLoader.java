@@ -3,6 +3,7 @@ package io.corral.impl.origin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.CacheOptions;
+import io.corral.Codec;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.LoaderOptions;
@@ -56,7 +57,7 @@ final class UrlLoader implements DeclaredLoader {
   }
 
   @Override
-  public Future<Origin.Loaded> load(String key, boolean wantsJson) {
+  public Future<Origin.Loaded> load(String key, @Nullable Codec<?> reader) {
     RequestOptions request =
         new RequestOptions()
             .setAbsoluteURI(UrlTemplate.expand(url.url(), key))

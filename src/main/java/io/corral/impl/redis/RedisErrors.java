@@ -32,7 +32,7 @@ final class RedisErrors {
     if (is(failure, "WRONGPASS")) {
       return new Log.Refusal(url + " refused the user or password; check the redis option");
     }
-    if (is(failure, "NOAUTH")) {
+    if (is(failure, "NOAUTH") || reply.startsWith("ERR Protocol error: unauthenticated")) {
       return new Log.Refusal(url + " requires a password; set it in the redis option");
     }
     if (is(failure, "REFUSED")) {

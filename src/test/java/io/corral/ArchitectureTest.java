@@ -1,0 +1,92 @@
+package io.corral;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Future;
+import io.vertx.core.Handler;
+import io.vertx.core.Promise;
+import java.time.Instant;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
+import org.junit.jupiter.api.Test;
+
+/** The arrows of the layout in {@code docs/design.md}. */
+class ArchitectureTest {
+  private static final JavaClasses SOURCE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.corral");
+  private static final String COHERENCE = "io.corral.impl.coherence";
+  private static final String FLIGHT = "io.corral.impl.flight";
+  private static final String CACHE = "io.corral.impl.cache";
+
+  @Test
+  void protocolPackagesUseOnlyThoseBelowThemAndFutures() {
+    mayUse(COHERENCE);
+    mayUse(FLIGHT, COHERENCE);
+    mayUse(CACHE, FLIGHT, COHERENCE, "com.github.benmanes.caffeine..");
+  }
+
+  @Test
+  void protocolHasNoClockChanceOrThreadOfItsOwn() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(COHERENCE, FLIGHT, CACHE)
+        .should()
+        .callMethod(System.class, "nanoTime")
+        .orShould()
+        .callMethod(System.class, "currentTimeMillis")
+        .orShould()
+        .callMethod(Math.class, "random")
+        .orShould()
+        .dependOnClassesThat()
+        .belongToAnyOf(
+            Instant.class,
+            Random.class,
+            SplittableRandom.class,
+            ThreadLocalRandom.class,
+            Thread.class)
+        .check(SOURCE);
+  }
+
+  @Test
+  void libraryNeedsNothingThatOnlyTheNodeHas() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.corral.node..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "io.corral.node..",
+            "io.vertx.ext.web..",
+            "picocli..",
+            "com.fasterxml.jackson.dataformat..",
+            "io.micrometer.prometheusmetrics..")
+        .check(SOURCE);
+  }
+
+  private static void mayUse(String user, String... used) {
+    DescribedPredicate<JavaClass> allowed =
+        JavaClass.Predicates.resideInAnyPackage(used)
+            .or(
+                JavaClass.Predicates.resideInAnyPackage(
+                    user, "java..", "org.jspecify..", "io.corral", "io.corral.impl.config"))
+            .or(
+                JavaClass.Predicates.belongToAnyOf(
+                    Future.class,
+                    Promise.class,
+                    AsyncResult.class,
+                    Handler.class,
+                    io.vertx.core.Completable.class,
+                    io.vertx.core.CompositeFuture.class));
+    classes().that().resideInAPackage(user).should().onlyDependOnClassesThat(allowed).check(SOURCE);
+  }
+}

@@ -1,0 +1,95 @@
+package io.corral;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The docs' Java compiles, the README's example runs, and links lead somewhere. */
+class DocsTest {
+  private static final Pattern SNIPPET = Pattern.compile("(?s)```java\n(.*?)```");
+  private static final Pattern LINK = Pattern.compile("]\\(([^)#:]+)[)#]");
+
+  /** What a snippet that is not a whole file may take for granted. */
+  private static final String SURROUNDINGS =
+      """
+      import com.fasterxml.jackson.core.type.TypeReference;
+      import io.corral.*;
+      import io.vertx.core.*;
+      import io.vertx.core.eventbus.*;
+      import io.vertx.core.json.*;
+      import java.time.Duration;
+      import java.util.*;
+
+      class Shop {
+        record Product(String id, String brand) {}
+        interface Catalog { Future<Product> find(String id); Future<Void> save(Product product); }
+        Vertx vertx; VerticleBase verticle; Corral corral; Catalog catalog;
+        CorralCache<Product> products; Product product;
+        void snippet() {
+      """;
+
+  @TempDir Path directory;
+
+  static List<Path> pages() throws IOException {
+    try (Stream<Path> docs = Files.list(Path.of("docs"))) {
+      return Stream.concat(
+              Stream.of(Path.of("README.md")), docs.filter(page -> page.toString().endsWith(".md")))
+          .toList();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("pages")
+  void snippetsCompileAndLinksResolve(Path page) throws IOException {
+    String text = Files.readString(page);
+    for (String snippet : snippets(text)) {
+      compile(snippet.startsWith("import ") ? snippet : SURROUNDINGS + snippet + "}}");
+    }
+    assertThat(LINK.matcher(text).results().map(link -> page.resolveSibling(link.group(1))))
+        .allMatch(Files::exists);
+  }
+
+  @Test
+  void readmesExamplePrintsTheOldPriceAndThenTheNew() throws Exception {
+    compile(snippets(Files.readString(Path.of("README.md"))).get(0));
+    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+    String classpath = directory + File.pathSeparator + System.getProperty("java.class.path");
+
+    Process shop =
+        new ProcessBuilder(java.toString(), "-cp", classpath, "Shop")
+            .redirectError(ProcessBuilder.Redirect.DISCARD)
+            .start();
+    try {
+      assertThat(shop.waitFor(1, TimeUnit.MINUTES)).as("it exits by itself").isTrue();
+      assertThat(shop.inputReader(UTF_8).lines()).containsExactly("40", "35");
+    } finally {
+      shop.destroyForcibly();
+    }
+  }
+
+  private static List<String> snippets(String text) {
+    return SNIPPET.matcher(text).results().map(snippet -> snippet.group(1)).toList();
+  }
+
+  private void compile(String source) throws IOException {
+    Path file = Files.writeString(directory.resolve("Shop.java"), source);
+    ByteArrayOutputStream errors = new ByteArrayOutputStream();
+    int status =
+        ToolProvider.getSystemJavaCompiler().run(null, null, errors, "-proc:none", file.toString());
+    assertThat(status).as(errors.toString(UTF_8)).isZero();
+  }
+}

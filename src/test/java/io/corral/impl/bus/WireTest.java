@@ -1,0 +1,70 @@
+package io.corral.impl.bus;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.corral.ErrorCode;
+import io.corral.impl.coherence.Notice;
+import io.corral.impl.coherence.Records;
+import io.corral.impl.coherence.Stamp;
+import io.corral.impl.flight.Ballot;
+import io.corral.impl.flight.CacheKey;
+import io.corral.impl.flight.Verdict;
+import io.vertx.core.buffer.Buffer;
+import java.nio.BufferUnderflowException;
+import java.util.List;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.StringLength;
+import org.junit.jupiter.api.Test;
+
+class WireTest {
+  @Property(seed = "1", tries = 100)
+  void everyMessageComesBackAsItWasSent(
+      @ForAll long a,
+      @ForAll long b,
+      @ForAll long[] scopes,
+      @ForAll byte[] bytes,
+      @ForAll @StringLength(max = 30) String text) {
+    List<Object> messages =
+        List.of(
+            new Records(new Stamp(a, b), scopes),
+            new Notice.Drop(scopes),
+            new Notice.Hello(),
+            new Notice.Goodbye(),
+            new Ballot.Elect(a, b),
+            new Ballot.Release(a),
+            new Ballot.Fetch(new CacheKey("cache", (int) a, text)),
+            new Verdict.Leader(a),
+            new Verdict.Wait(),
+            new Verdict.NotLeading(),
+            new Verdict.Result(bytes),
+            new Verdict.Failed(ErrorCode.LOAD_TIMEOUT, text),
+            new CacheDirectory.Declares(text),
+            a > b);
+
+    assertThat(messages.stream().<Class<?>>map(Object::getClass))
+        .contains(Notice.class.getPermittedSubclasses())
+        .contains(Ballot.class.getPermittedSubclasses())
+        .contains(Verdict.class.getPermittedSubclasses());
+    for (Object message : messages) {
+      Wire.Envelope read = Wire.read(Wire.write(b, message));
+      assertThat(read.sender()).isEqualTo(b);
+      assertThat(read.message())
+          .hasSameClassAs(message)
+          .usingRecursiveComparison()
+          .isEqualTo(message);
+    }
+  }
+
+  @Test
+  void messageOfAnotherFormatOrWithAFalseLengthIsRefused() {
+    Buffer message = Wire.write(1, new Notice.Drop(new long[] {7}));
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Wire.read(message.copy().setByte(0, (byte) 2)));
+    assertThatThrownBy(() -> Wire.read(message.setInt(10, Integer.MAX_VALUE)))
+        .isInstanceOf(BufferUnderflowException.class);
+  }
+}

@@ -1,0 +1,74 @@
+package io.corral.impl.cache;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.corral.impl.coherence.Stamp;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+
+class EntryFormatTest {
+  /** What Redis holds must open in every later release. */
+  @Test
+  void formatOneStaysReadable() {
+    Stored stored =
+        new Stored(new Stamp(7, 8), 9, 10, 11, List.of("t"), new Content("a/b", new byte[] {42}));
+    String hex =
+        "013ffdc5d3"
+            + "0000000000000007"
+            + "0000000000000008"
+            + "0000000000000009"
+            + "000000000000000a"
+            + "000000000000000b"
+            + "00000001000174"
+            + "010003612f622a";
+
+    assertThat(HexFormat.of().formatHex(EntryFormat.write(stored))).isEqualTo(hex);
+    assertThat(EntryFormat.read(HexFormat.of().parseHex(hex)))
+        .usingRecursiveComparison()
+        .isEqualTo(stored);
+  }
+
+  @Property(seed = "1", tries = 300)
+  void entryComesBackAsItWasWritten(@ForAll("entries") Stored stored) {
+    assertThat(EntryFormat.read(EntryFormat.write(stored)))
+        .usingRecursiveComparison()
+        .isEqualTo(stored);
+  }
+
+  @Property(seed = "2", tries = 500)
+  void entryWithAFlippedBitOrCutShortIsNoEntry(
+      @ForAll("entries") Stored stored, @ForAll @IntRange(max = 100_000) int place) {
+    byte[] entry = EntryFormat.write(stored);
+
+    assertThat(EntryFormat.read(Arrays.copyOf(entry, place % entry.length))).isNull();
+    entry[place % entry.length] ^= (byte) (1 << (place % 8));
+    assertThat(EntryFormat.read(entry)).isNull();
+  }
+
+  @Provide
+  Arbitrary<Stored> entries() {
+    Arbitrary<Long> number = Arbitraries.longs();
+    Arbitrary<String> text = Arbitraries.strings().withCharRange('\0', '\ud7ff').ofMaxLength(40);
+    Arbitrary<Content> content =
+        Combinators.combine(text, Arbitraries.bytes().array(byte[].class))
+            .as(Content::new)
+            .injectNull(0.2);
+    return Combinators.combine(
+            Combinators.combine(number, number).as(Stamp::new),
+            number,
+            number,
+            number,
+            text.list().ofMaxSize(5),
+            content)
+        .as(Stored::new);
+  }
+}

@@ -1,0 +1,98 @@
+package io.corral.sim;
+
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Peers;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Future;
+import io.vertx.core.Handler;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * The event bus between simulated nodes. Messages always race; they can also be lost or repeated.
+ */
+public final class SimBus {
+  private static final long REPLY_TIMEOUT = World.seconds(3);
+
+  /** Decides which messages never arrive. */
+  public interface Filter {
+    boolean drops(long from, long to, Object message);
+  }
+
+  private final World world;
+  private final Map<Long, SimNode> nodes = new HashMap<>();
+  private final List<Filter> filters = new ArrayList<>();
+  private double trouble;
+
+  SimBus(World world) {
+    this.world = world;
+  }
+
+  /** Sets the odds that a message is lost, and those that it is late, and that it comes twice. */
+  public void setTrouble(double odds) {
+    trouble = odds;
+  }
+
+  public List<Filter> filters() {
+    return filters;
+  }
+
+  void add(SimNode node) {
+    nodes.put(node.id(), node);
+  }
+
+  <M, R> Peers<M, R> peers(long self, Function<SimNode, Peers.Receiver<M, R>> receiver) {
+    return new Peers<>() {
+      @Override
+      public Future<R> ask(long node, M message) {
+        Promise<R> reply = Promise.promise();
+        SimLoop asker = nodes.get(self).loop();
+        Loop.Timer timeout =
+            world.after(REPLY_TIMEOUT, () -> asker.deliver(() -> reply.tryFail("no reply")));
+        Handler<AsyncResult<R>> answer =
+            result ->
+                carry(
+                    node,
+                    self,
+                    result.result(),
+                    () -> {
+                      timeout.cancel();
+                      if (!reply.future().isComplete()) {
+                        reply.handle(result);
+                      }
+                    });
+        carry(self, node, message, () -> receive(node, message).onComplete(answer));
+        return reply.future();
+      }
+
+      @Override
+      public void tell(long node, M message) {
+        carry(self, node, message, () -> receive(node, message));
+      }
+
+      private Future<R> receive(long node, M message) {
+        return receiver.apply(nodes.get(node)).receive(self, message);
+      }
+    };
+  }
+
+  private void carry(long from, long to, Object message, Runnable arrive) {
+    for (Filter filter : filters) {
+      if (filter.drops(from, to, message)) {
+        return;
+      }
+    }
+    int copies = world.chance(trouble) ? 0 : world.chance(trouble) ? 2 : 1;
+    for (int copy = 0; copy < copies; copy++) {
+      long delay =
+          world.chance(trouble)
+              ? world.spread(World.millis(10), World.seconds(5))
+              : world.spread(World.millis(0.05), World.millis(2));
+      world.after(delay, () -> nodes.get(to).loop().deliver(arrive));
+    }
+  }
+}

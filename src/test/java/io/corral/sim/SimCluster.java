@@ -1,0 +1,110 @@
+package io.corral.sim;
+
+import io.corral.CacheOptions;
+import io.corral.impl.cache.Answer;
+import io.corral.impl.coherence.Settings;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Simulated nodes, with their bus, their Redis and their origin. */
+public final class SimCluster {
+  public static final Settings DEFAULTS = new Settings(World.seconds(2), 250_000, 0);
+
+  // Held here, or the collector would take the logger and its level with it.
+  private static final java.util.logging.Logger PROTOCOL_LOG =
+      java.util.logging.Logger.getLogger("io.corral.impl.coherence");
+
+  static {
+    PROTOCOL_LOG.setLevel(java.util.logging.Level.OFF);
+  }
+
+  private final World world;
+  private final Settings settings;
+  private final CacheOptions options;
+  private final SimBus bus;
+  private final SimOrigin origin;
+  private final List<SimNode> nodes = new ArrayList<>();
+  private SimRedis redis;
+
+  public SimCluster(World world, Settings settings, CacheOptions options) {
+    this.world = world;
+    this.settings = settings;
+    this.options = options;
+    this.bus = new SimBus(world);
+    this.origin = new SimOrigin(world);
+    this.redis = new SimRedis(world);
+  }
+
+  /** A cluster whose nodes know each other, and in which invalidations no longer wait. */
+  public static SimCluster settled(int nodes, Settings settings, CacheOptions options) {
+    SimCluster cluster = new SimCluster(new World(1), settings, options);
+    IntStream.range(0, nodes).forEach(i -> cluster.join(1));
+    cluster.world.run(settings.failoverOverlap() + settings.lease() + World.seconds(1));
+    return cluster;
+  }
+
+  public static SimCluster settled(int nodes, CacheOptions options) {
+    return settled(nodes, DEFAULTS, options);
+  }
+
+  public SimNode join(double clockRate) {
+    SimNode node = new SimNode(this, "node" + nodes.size(), clockRate);
+    nodes.add(node);
+    return node;
+  }
+
+  /** Promotes a new primary. Nodes that join from now on use it; the others must be moved. */
+  public SimRedis promote(SimRedis.Snapshot replicated) {
+    redis = new SimRedis(world);
+    redis.startFrom(replicated);
+    return redis;
+  }
+
+  /** Reads a key to the end. */
+  public Answer get(int node, String key) {
+    Future<Answer> answer = world.await(node(node).get(key));
+    if (answer.failed()) {
+      throw new AssertionError("the read failed", answer.cause());
+    }
+    return answer.result();
+  }
+
+  public SimNode node(int index) {
+    return nodes.get(index);
+  }
+
+  /** Every node that has ever joined. */
+  public List<SimNode> nodes() {
+    return nodes;
+  }
+
+  public List<SimNode> alive() {
+    return nodes.stream().filter(SimNode::isAlive).toList();
+  }
+
+  public World world() {
+    return world;
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public CacheOptions options() {
+    return options;
+  }
+
+  public SimBus bus() {
+    return bus;
+  }
+
+  public SimOrigin origin() {
+    return origin;
+  }
+
+  public SimRedis redis() {
+    return redis;
+  }
+}

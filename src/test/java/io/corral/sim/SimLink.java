@@ -1,0 +1,147 @@
+package io.corral.sim;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+
+import io.corral.impl.cache.EntryStore;
+import io.corral.impl.coherence.Log;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Settings;
+import io.corral.impl.coherence.Stamp;
+import io.corral.impl.flight.CacheKey;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** One node's connections to Redis: three lanes, each in order, that can be cut. */
+public final class SimLink implements Log, EntryStore {
+  /** How the network treats the node's commands. */
+  public enum State {
+    UP,
+    /** Some commands and replies take seconds. */
+    SLOW,
+    /** Commands fail at once. */
+    REFUSED,
+    /** Commands time out, and never arrive. */
+    SILENT,
+    /** Commands arrive, and their replies do not. */
+    DEAF
+  }
+
+  private static final long PATIENCE = World.seconds(1);
+
+  private static final class Lane {
+    long lastArrival;
+    long lastReply;
+  }
+
+  private final World world;
+  private final SimLoop loop;
+  private final Settings settings;
+  private final Lane syncs = new Lane();
+  private final Lane appends = new Lane();
+  private final Lane entries = new Lane();
+  private SimRedis server;
+  private State state = State.UP;
+
+  SimLink(World world, SimLoop loop, Settings settings, SimRedis server) {
+    this.world = world;
+    this.loop = loop;
+    this.settings = settings;
+    this.server = server;
+  }
+
+  public void set(State state) {
+    this.state = state;
+  }
+
+  void moveTo(SimRedis server) {
+    this.server = server;
+  }
+
+  @Override
+  public Future<Synced> sync(long node, Stamp position) {
+    return send(syncs, redis -> redis.control().sync(redis.call(settings), node, position));
+  }
+
+  @Override
+  public Future<Appended> append(long[] scopes) {
+    return send(appends, redis -> redis.control().append(redis.call(settings), scopes));
+  }
+
+  @Override
+  public Future<Void> leave(long node) {
+    return run(syncs, redis -> redis.control().leave(redis.call(settings), node));
+  }
+
+  @Override
+  public Future<byte[]> get(CacheKey key) {
+    return send(entries, redis -> redis.entries().get(key));
+  }
+
+  @Override
+  public Future<Void> set(CacheKey key, byte[] entry, long lifetime) {
+    return run(entries, redis -> redis.entries().put(key, entry));
+  }
+
+  @Override
+  public void unlink(List<CacheKey> keys) {
+    run(appends, redis -> keys.forEach(redis.entries()::remove));
+  }
+
+  private Future<Void> run(Lane lane, Consumer<SimRedis> command) {
+    return send(
+        lane,
+        redis -> {
+          command.accept(redis);
+          return null;
+        });
+  }
+
+  private <T> Future<T> send(Lane lane, Function<SimRedis, T> command) {
+    if (state == State.REFUSED || !server.isUp()) {
+      return failedFuture("connection refused");
+    }
+    Promise<T> reply = Promise.promise();
+    Loop.Timer timeout =
+        world.after(PATIENCE, () -> loop.deliver(() -> reply.tryFail("timed out")));
+    if (state == State.SILENT) {
+      return reply.future();
+    }
+    SimRedis target = server;
+    lane.lastArrival = Math.max(lane.lastArrival, world.now() + latency());
+    world.after(
+        lane.lastArrival - world.now(),
+        () -> {
+          if (!target.isUp()) {
+            return;
+          }
+          AsyncResult<T> result = succeededFuture(target).map(command);
+          if (state != State.DEAF && state != State.SILENT) {
+            lane.lastReply = Math.max(lane.lastReply, world.now() + latency());
+            world.after(
+                lane.lastReply - world.now(),
+                () -> {
+                  timeout.cancel();
+                  loop.deliver(() -> complete(reply, result));
+                });
+          }
+        });
+    return reply.future();
+  }
+
+  private static <T> void complete(Promise<T> reply, AsyncResult<T> result) {
+    if (!reply.future().isComplete()) {
+      reply.handle(result);
+    }
+  }
+
+  private long latency() {
+    return state == State.SLOW && world.chance(0.3)
+        ? world.spread(World.millis(20), World.seconds(1.5))
+        : world.spread(World.millis(0.05), World.millis(2));
+  }
+}

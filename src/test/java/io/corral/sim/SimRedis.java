@@ -1,0 +1,72 @@
+package io.corral.sim;
+
+import io.corral.impl.coherence.Settings;
+import io.corral.impl.flight.CacheKey;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** One simulated Redis primary. */
+public final class SimRedis {
+  /** Its data at some moment. */
+  public record Snapshot(ControlModel control, Map<CacheKey, byte[]> entries) {}
+
+  private final World world;
+  private final long clockOffset;
+  private long replicationId;
+  private ControlModel control = new ControlModel();
+  private Map<CacheKey, byte[]> entries = new LinkedHashMap<>();
+  private boolean up = true;
+
+  SimRedis(World world) {
+    this.world = world;
+    this.clockOffset = World.seconds(1e9) + world.random().nextLong(World.seconds(5));
+    this.replicationId = world.random().nextLong();
+  }
+
+  ControlModel control() {
+    return control;
+  }
+
+  ControlModel.Call call(Settings settings) {
+    return new ControlModel.Call(
+        replicationId, world.now() + clockOffset, world.random().nextLong() | 1, settings);
+  }
+
+  /** Entries never expire here: nothing may rely on Redis to end them. */
+  public Map<CacheKey, byte[]> entries() {
+    return entries;
+  }
+
+  boolean isUp() {
+    return up;
+  }
+
+  public Snapshot snapshot() {
+    return new Snapshot(control.copy(), new LinkedHashMap<>(entries));
+  }
+
+  public void kill() {
+    up = false;
+  }
+
+  /** Starts as a restarted or promoted server does: with some earlier data, and a new identity. */
+  public void startFrom(Snapshot snapshot) {
+    control = snapshot.control.copy();
+    rollBackEntries(snapshot);
+    replicationId = world.random().nextLong();
+    up = true;
+  }
+
+  public void rollBackEntries(Snapshot snapshot) {
+    entries = new LinkedHashMap<>(snapshot.entries);
+  }
+
+  public void flush() {
+    evictControl();
+    entries.clear();
+  }
+
+  public void evictControl() {
+    control = new ControlModel();
+  }
+}
