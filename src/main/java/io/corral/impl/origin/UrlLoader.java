@@ -1,5 +1,6 @@
 package io.corral.impl.origin;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.CacheOptions;
@@ -13,6 +14,7 @@ import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Sizes;
+import io.corral.impl.config.Text;
 import io.corral.impl.config.UrlTemplate;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -39,6 +41,7 @@ final class UrlLoader implements DeclaredLoader {
   private static final int LONGEST_MEDIA_TYPE = 1024;
   private static final Pattern UNSHARABLE =
       Pattern.compile("(?i)(?:^|,)\\s*(?:no-store|private)\\s*(?:[,=]|$)");
+  private static final Pattern UNENCODED = Pattern.compile("(?i)(?:identity)?");
   private static final Pattern TAG = Pattern.compile("[^ \\t]+");
 
   private final ContextInternal context;
@@ -130,11 +133,16 @@ final class UrlLoader implements DeclaredLoader {
     if (status != 200 && status != 404) {
       throw new IllegalStateException("the origin answered " + status);
     }
+    // The client removes this header when it has undone the encoding. Only the bytes are stored.
+    String encoding = response.getHeader(HttpHeaders.CONTENT_ENCODING);
+    if (status == 200 && encoding != null && !UNENCODED.matcher(encoding).matches()) {
+      throw new IllegalStateException(
+          "the origin's Content-Encoding is " + Text.quote(encoding) + "; use gzip or none");
+    }
     LoadNotes notes = new LoadNotes();
     for (String header : response.headers().getAll("Surrogate-Key")) {
       // Netty gives one character for each byte.
-      String text =
-          new String(header.getBytes(java.nio.charset.StandardCharsets.ISO_8859_1), UTF_8);
+      String text = new String(header.getBytes(ISO_8859_1), UTF_8);
       TAG.matcher(text).results().forEach(tag -> addTag(notes, tag.group()));
     }
     if (response.headers().getAll(HttpHeaders.CACHE_CONTROL).stream()
