@@ -11,6 +11,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.SocketAddress;
 import java.time.Duration;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,6 @@ final class HttpVerticle extends VerticleBase {
   private static final int LINE_BYTES = 8192;
 
   private static final int HEADER_BYTES = 16_384;
-  private static final int SHARED_FREE_PORT = -1;
   private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
 
   private final NodeFile file;
@@ -42,8 +42,6 @@ final class HttpVerticle extends VerticleBase {
     HttpOptions http = file.http();
     HttpServerOptions options =
         new HttpServerOptions()
-            .setHost(http.host())
-            .setPort(http.port() == 0 ? SHARED_FREE_PORT : http.port())
             // HTTP/2 enforces its limits by resetting the stream, with no error to read.
             .setHttp2ClearTextEnabled(false)
             .setMaxInitialLineLength(LINE_BYTES)
@@ -54,7 +52,13 @@ final class HttpVerticle extends VerticleBase {
             .createHttpServer(options)
             .requestHandler(api.router(vertx))
             .invalidRequestHandler(HttpVerticle::refuse);
-    return server.listen().onSuccess(listening -> onListening.accept(listening.actualPort()));
+    SocketAddress address =
+        http.port() == 0
+            ? SocketAddress.sharedRandomPort(1, http.host())
+            : SocketAddress.inetSocketAddress(http.port(), http.host());
+    return server
+        .listen(address)
+        .onSuccess(listening -> onListening.accept(listening.actualPort()));
   }
 
   @Override

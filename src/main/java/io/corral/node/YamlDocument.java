@@ -19,7 +19,8 @@ import org.yaml.snakeyaml.reader.ReaderException;
  * {@code 0123} is not turned into 83. No error quotes a value, which may be a secret.
  */
 final class YamlDocument {
-  private static final Pattern QUOTATION = Pattern.compile("(?s),? but found.*|(?<=handle) .*");
+  private static final Pattern QUOTATION =
+      Pattern.compile("(?s),? but found.*|\\. \\(Do not use.*|(?<=handle) .*");
   private static final Pattern NAME_WITH_VALUE = Pattern.compile("(?s)([\\w-]*)[:= ].*");
 
   private final YAMLParser parser;
@@ -45,8 +46,7 @@ final class YamlDocument {
       throw new IllegalArgumentException("the file has no options; conf/node.yaml is an example");
     }
     if (!(value("") instanceof JsonObject root)) {
-      throw new IllegalArgumentException(
-          "the file must map names to values, such as \"namespace: shop\"");
+      throw refusal("expected a name, a colon and a plain space, as in \"namespace: shop\"");
     }
     JsonToken next = parser.nextToken();
     if (next != null && next != JsonToken.VALUE_NULL) {

@@ -1,0 +1,85 @@
+package io.corral.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.corral.node.Client.Reply;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class AccessTest {
+  private static TestNode open;
+  private static TestNode locked;
+
+  @BeforeAll
+  static void start() {
+    open = TestNode.start("http: {port: 0, hosts: [cache.example]}");
+    locked = TestNode.start("http: {port: 0, token: hunter2}");
+  }
+
+  @AfterAll
+  static void stop() {
+    open.close();
+    locked.close();
+  }
+
+  @Test
+  void everythingButTheProbesNeedsTheToken() {
+    for (String path :
+        List.of("/v1/status", "/metrics", "/v1/caches/a/entries/b", "/", "/health/../metrics")) {
+      Reply reply = locked.client().get(path);
+      assertThat(reply.problem(401, "UNAUTHORIZED")).contains("missing");
+      assertThat(reply.header("WWW-Authenticate")).startsWith("Bearer");
+    }
+    locked.client().post("/v1/invalidations", "{}").problem(401, "UNAUTHORIZED");
+    assertThat(locked.client().get("/health/live").status()).isEqualTo(200);
+    assertThat(locked.client().get("/health/ready").status()).isEqualTo(200);
+  }
+
+  @Test
+  void onlyTheExactTokenWillDo() {
+    for (String wrong : List.of("Bearer hunter", "Bearer hunter22", "Bearer", "Basic hunter2")) {
+      Reply reply = locked.client().with("Authorization: " + wrong).get("/v1/status");
+      assertThat(reply.problem(401, "UNAUTHORIZED")).contains("wrong").doesNotContain("hunter");
+    }
+    assertThat(statusFor(locked.client().with("Authorization: bearer hunter2"))).isEqualTo(200);
+  }
+
+  @Test
+  void withTheTokenAnyHostIsServed() {
+    Client client = locked.client().with("Authorization: Bearer hunter2");
+
+    assertThat(statusFor(client.with("Host: other.example"))).isEqualTo(200);
+  }
+
+  @Test
+  void withoutATokenLoopbackAndListedHostsAreServedOnAnyPort() {
+    for (String host : List.of("LocalHost", "127.0.0.2:1", "[::1]:99", "Cache.Example:443")) {
+      assertThat(statusFor(open.client().with("Host: " + host))).as(host).isEqualTo(200);
+    }
+  }
+
+  @Test
+  void withoutATokenOtherHostsAreRefused() {
+    for (String host :
+        List.of("other.example", "127.0.0.1.example", "localhost.example", "0.0.0.0")) {
+      assertThat(open.client().with("Host: " + host).get("/v1/status").problem(403, "FORBIDDEN"))
+          .contains(host, "http.hosts");
+    }
+  }
+
+  @Test
+  void anotherSitesPageCannotInvalidate() {
+    for (String origin : List.of("https://other.example", "http://127.0.0.1:1", "null")) {
+      Client page = open.client().with("Origin: " + origin).with("Content-Type: text/plain");
+      page.post("/v1/invalidations", "{}").problem(403, "FORBIDDEN");
+    }
+    Client own = open.client().with("Origin: " + open.node().url());
+    assertThat(own.post("/v1/invalidations", "{}").status()).isEqualTo(204);
+  }
+
+  private static int statusFor(Client client) {
+    return client.get("/v1/status").status();
+  }
+}

@@ -1,0 +1,193 @@
+package io.corral.node;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.corral.testing.Await;
+import io.corral.testing.Ports;
+import io.corral.testing.RedisServer;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.junit5.VertxExtension;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The command in a JVM of its own. */
+@ExtendWith(VertxExtension.class)
+class MainTest {
+  @TempDir Path directory;
+  private Process process;
+
+  @AfterEach
+  void kill() {
+    if (process != null) {
+      process.destroyForcibly().onExit().join();
+    }
+  }
+
+  @Test
+  void helpDescribesTheCommand() throws Exception {
+    run("node", "--help");
+
+    assertThat(exitStatus()).isZero();
+    assertThat(output()).contains("Usage: corral node", "FILE");
+  }
+
+  @Test
+  void aMistypedArgumentPointsToTheHelp() throws Exception {
+    run("node", "--prot", "node.yaml");
+
+    assertThat(refusal()).isEqualTo("Unknown option: '--prot'; see corral node --help");
+  }
+
+  @Test
+  void aMissingFileIsNamed() throws Exception {
+    run("node", "nowhere.yaml");
+
+    assertThat(refusal()).isEqualTo("nowhere.yaml: no such file");
+  }
+
+  @Test
+  void anUnknownHostIsNamed() throws Exception {
+    runNode("http: {host: nowhere.invalid}");
+
+    assertThat(refusal())
+        .startsWith("node.yaml: http.host is \"nowhere.invalid\", which is unknown");
+  }
+
+  @Test
+  void aTakenHttpPortIsNamed() throws Exception {
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      runNode("http: {port: " + taken.getLocalPort() + "}");
+
+      assertThat(refusal()).contains("http cannot listen on 127.0.0.1:" + taken.getLocalPort());
+    }
+  }
+
+  @Test
+  void aTakenClusterPortIsNamed() throws Exception {
+    try (RedisServer redis = new RedisServer()) {
+      runNode(
+          "{namespace: a, redis: '%s', http: {port: 0}, cluster: {port: %d}}"
+              .formatted(redis.url(), redis.port()));
+
+      assertThat(refusal()).contains("cluster cannot listen on 127.0.0.1:" + redis.port());
+    }
+  }
+
+  @Test
+  void aWrongRedisPasswordIsNamedButNotShown() throws Exception {
+    try (RedisServer redis = new RedisServer("--requirepass", "right")) {
+      runNode(
+          "{namespace: a, redis: 'redis://:hunter2@127.0.0.1:%d', http: {port: 0}}"
+              .formatted(redis.port()));
+
+      assertThat(refusal()).contains("refused the user or password").doesNotContain("hunter2");
+      assertThat(output()).doesNotContain("hunter2");
+    }
+  }
+
+  @Test
+  void onSigtermTheReadsUnderWayAreAnswered(Vertx vertx) throws Exception {
+    Site site = new Site(vertx);
+    Client client = new Client(Ports.free());
+    runNode(
+        "{http: {port: %d}, caches: {page: {ttl: 1h, loadTimeout: 1m, loader: {url: '%s/{key}'}}}}"
+            .formatted(client.port(), site.url()));
+    Await.until(() -> assertThat(output()).contains("Ready at http://127.0.0.1:" + client.port()));
+    CompletableFuture<HttpServerResponse> load = site.hold("/slow");
+
+    try (Socket read = client.open(client.head("GET", Client.entry("page", "slow")))) {
+      HttpServerResponse origin = load.join();
+      process.destroy();
+      Await.until(
+          () ->
+              assertThatThrownBy(() -> client.get("/health/live"))
+                  .isInstanceOf(UncheckedIOException.class));
+      origin.end("late");
+
+      assertThat(Client.read(read).body()).isEqualTo("late");
+    }
+    assertThat(exitStatus()).isEqualTo(143);
+    assertThat(output()).contains("INFO Stopped").doesNotContain("did not close");
+    assertThat(directory.resolve("err")).isEmptyFile();
+  }
+
+  @Test
+  void aLogRecordIsOneLineWithoutAStackTrace() {
+    LogRecord record = new LogRecord(Level.WARNING, "first\r\nsecond");
+    record.setThrown(new IOException("third\nfourth"));
+
+    assertThat(new Logging.OneLine().format(record))
+        .hasLineCount(1)
+        .contains("Z WARNING first second: third", "IOException");
+  }
+
+  private void runNode(String yaml) throws IOException {
+    Files.writeString(directory.resolve("node.yaml"), yaml);
+    run("node", "node.yaml");
+  }
+
+  private void run(String... arguments) throws IOException {
+    // With a hosts file of its own, the JVM asks no name server.
+    Path hosts = Files.writeString(directory.resolve("hosts"), "127.0.0.1 localhost\n");
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-Djdk.net.hosts.file=" + hosts, "-XX:TieredStopAtLevel=1"));
+    command.addAll(
+        List.of("-Dsun.misc.unsafe.memory.access=allow", "--enable-native-access=ALL-UNNAMED"));
+    command.addAll(List.of("-cp", classPath(), Main.class.getName()));
+    command.addAll(List.of(arguments));
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(directory.toFile())
+            .redirectOutput(directory.resolve("out").toFile())
+            .redirectError(directory.resolve("err").toFile());
+    // The JVM announces these on standard error.
+    builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
+    process = builder.start();
+  }
+
+  /** Without SLF4J, which only a test library brings, and which warns that it has no provider. */
+  private static String classPath() {
+    return Pattern.compile(File.pathSeparator)
+        .splitAsStream(System.getProperty("java.class.path"))
+        .filter(entry -> !entry.contains("slf4j-api"))
+        .collect(joining(File.pathSeparator));
+  }
+
+  private int exitStatus() throws InterruptedException {
+    assertThat(process.waitFor(60, SECONDS)).as("the command ended").isTrue();
+    return process.exitValue();
+  }
+
+  private String output() throws IOException {
+    return Files.readString(directory.resolve("out"));
+  }
+
+  /** The one line with which the command failed. */
+  private String refusal() throws Exception {
+    assertThat(exitStatus()).isNotZero();
+    List<String> lines = Files.readAllLines(directory.resolve("err"));
+    assertThat(lines).hasSize(1);
+    return lines.get(0);
+  }
+}

@@ -1,0 +1,89 @@
+package io.corral.node;
+
+import static io.corral.node.Client.entry;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.corral.Source;
+import io.corral.testing.Await;
+import io.corral.testing.Ports;
+import io.corral.testing.RedisServer;
+import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonObject;
+import io.vertx.junit5.VertxExtension;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(VertxExtension.class)
+class StandaloneNodeTest {
+
+  @Test
+  void aStartingNodeIsLiveButNotReady() {
+    try (TestNode starting = TestNode.listen("http: {port: 0}")) {
+      Client client = starting.client();
+      assertThat(client.get("/health/live").status()).isEqualTo(200);
+      assertThat(client.get("/health/ready").problem(503, "OVERLOADED")).contains("starting");
+      client.get(entry("page", "1")).problem(503, "OVERLOADED");
+
+      starting.node().join();
+
+      assertThat(client.get("/health/ready").status()).isEqualTo(200);
+    }
+  }
+
+  @Test
+  void withoutRedisANodeStaysReadyAndServesButConfirmsNothing(Vertx vertx) {
+    try (RedisServer redis = new RedisServer();
+        TestNode node = TestNode.start(file(redis, new Site(vertx)) + "confirmTimeout: 100ms")) {
+      Client client = node.client();
+
+      redis.kill();
+
+      Await.until(
+          () -> assertThat(status(client).getJsonObject("lease").getBoolean("held")).isFalse());
+      assertThat(client.get("/health/ready").status()).isEqualTo(200);
+      assertThat(client.get(entry("page", "1")).body()).isEqualTo("/1");
+      client.send("DELETE", entry("page", "1")).problem(503, "UNCONFIRMED");
+    }
+  }
+
+  @Test
+  void nodesOfOneClusterShareValuesAndInvalidations(Vertx vertx) {
+    Site site = new Site(vertx);
+    int first = Ports.free();
+    String members = ", members: ['127.0.0.1:" + first + "']}";
+    try (RedisServer redis = new RedisServer();
+        TestNode a = TestNode.start(file(redis, site) + "cluster: {port: " + first + members);
+        TestNode b =
+            TestNode.start(file(redis, site) + "cluster: {port: " + Ports.free() + members)) {
+      Await.until(() -> assertThat(status(a.client()).encode()).contains("\"reached\":true"));
+      a.client().get(entry("page", "1"));
+      assertThat(b.client().get(entry("page", "1")).body()).isEqualTo("/1");
+
+      site.on("/1", asked -> asked.response().end("edited"));
+      assertThat(a.client().send("DELETE", entry("page", "1")).status()).isEqualTo(204);
+
+      assertThat(b.client().get(entry("page", "1")).body()).isEqualTo("edited");
+    }
+  }
+
+  @Test
+  void cacheStatusIsAHitOrAForwardWithTheSourceAsDetail() {
+    assertThat(HttpApi.cacheStatus(Source.REDIS)).isEqualTo("corral; hit; detail=redis");
+    assertThat(HttpApi.cacheStatus(Source.PEER))
+        .isEqualTo("corral; fwd=uri-miss; collapsed; detail=peer");
+  }
+
+  private static JsonObject status(Client client) {
+    return new JsonObject(client.get("/v1/status").body());
+  }
+
+  private static String file(RedisServer redis, Site site) {
+    return """
+        namespace: test-%d
+        redis: %s
+        http: {port: 0}
+        caches: {page: {ttl: 1h, loader: {url: "%s/{key}"}}}
+        """
+        .formatted(redis.port(), redis.url(), site.url());
+  }
+}
