@@ -83,6 +83,7 @@ final class Scenes {
       int count = tiers.getOrDefault(tier, 0);
       say("   %-30s %,10d %6.1f%%", tier.words(), count, 100.0 * count / keys.size());
     }
+    say("   Reads that overlap share one load.");
     say(
         "%n   Correct answers: %,d, in %.1f s. Loads: %,d.",
         total(tiers), seconds, origin.loads() - loadsBefore);

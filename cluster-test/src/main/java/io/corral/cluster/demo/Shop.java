@@ -5,6 +5,7 @@ import io.corral.cluster.http.NodeStatus;
 import io.corral.cluster.http.Origin;
 import io.corral.cluster.process.Checkout;
 import io.corral.cluster.process.Child;
+import io.corral.cluster.process.Jvm;
 import io.corral.cluster.process.Ports;
 import io.corral.cluster.process.Processes;
 import io.corral.cluster.process.RedisServer;
@@ -52,8 +53,7 @@ record Shop(Origin origin, List<Endpoint> nodes) {
               firstMember,
               httpPort,
               origin.port()));
-      String script = Checkout.resolve("scripts/corral").toString();
-      jvms.add(processes.start("node-" + node, List.of(script, "node", file.toString())));
+      jvms.add(processes.start("node-" + node, nodeCommand(file)));
       httpPorts.add(httpPort);
       // Members that find no cluster to join would each begin their own.
       awaitReady(jvms.get(0), new Endpoint(vertx, httpPorts.get(0)));
@@ -70,6 +70,12 @@ record Shop(Origin origin, List<Endpoint> nodes) {
 
   static String pathOf(String key) {
     return "/v1/caches/product/entries/" + Endpoint.segment(key);
+  }
+
+  private static List<String> nodeCommand(Path file) {
+    String script = Checkout.resolve("scripts/corral").toString();
+    String options = "JAVA_OPTS=" + String.join(" ", Jvm.OPTIONS);
+    return List.of("env", options, script, "node", file.toString());
   }
 
   private static void awaitReady(Child jvm, Endpoint node) {

@@ -7,6 +7,12 @@ import java.util.List;
 
 /** The command line of another JVM like this one. */
 public final class Jvm {
+  /**
+   * Several JVMs share a few cores, and none lives long enough to repay the optimizing compiler.
+   */
+  public static final List<String> OPTIONS =
+      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms128m", "-Xmx512m");
+
   private Jvm() {}
 
   public static List<String> classpath() {
@@ -16,8 +22,7 @@ public final class Jvm {
   public static List<String> command(List<String> classpath, Class<?> main, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    // Several JVMs share a few cores, and none lives long enough to repay the optimizing compiler.
-    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m"));
+    command.addAll(OPTIONS);
     command.add("-Dcorral.checkout=" + Checkout.resolve("."));
     command.addAll(List.of("-cp", String.join(File.pathSeparator, classpath), main.getName()));
     command.addAll(List.of(arguments));
