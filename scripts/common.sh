@@ -45,10 +45,10 @@ need() {
     brew install "$formula" >&2
   elif [ -n "$conda" ]; then
     say "$program is not on PATH: installing it from conda-forge into $conda_tools/$program."
-    "$conda" create --yes --quiet --prefix "$conda_tools/$program" \
+    "$conda" create --yes --prefix "$conda_tools/$program" \
       --override-channels --channel conda-forge "$program" >&2
-  fi
-  has "$program" || fail "$program is not on PATH, and neither apt, Homebrew nor conda could supply it; install it"
+  fi || true
+  has "$program" || fail "$program is not on PATH, and could not be installed with apt, Homebrew or conda; install it by hand"
 }
 
 as_root() {
@@ -59,7 +59,7 @@ install_with_apt() {
   # One unreachable source fails the update, though the package may come from another.
   as_root apt-get -qq update >&2 || true
   as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get -qq -o DPkg::Lock::Timeout=120 install --no-install-recommends "$1" >/dev/null
+    apt-get -qq -o DPkg::Lock::Timeout=120 install --no-install-recommends "$1" >/dev/null || return
   if [ "$1" = redis-server ]; then
     say "The package brings a Redis service, which Corral's scripts do not use: turning it off."
     if [ -d /run/systemd/system ]; then
@@ -117,8 +117,8 @@ build() {
     return
   fi
   say "Building. The first build also downloads Maven and the dependencies..."
-  maven --quiet install -Dmaven.test.skip
-  maven --quiet --file cluster-test/pom.xml compile
+  maven --quiet install -Dmaven.test.skip >&2
+  maven --quiet --file cluster-test/pom.xml compile >&2
   touch "$stamp"
 }
 
