@@ -1,5 +1,7 @@
 package io.corral;
 
+import static java.util.Objects.requireNonNull;
+
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
@@ -25,6 +27,7 @@ public final class CacheOptions {
   private int maxConcurrentLoads = 32;
   private int maxWaitQueueSize = 10_000;
   private boolean earlyRefresh = true;
+  private Consistency consistency = Consistency.STRICT;
   private @Nullable LoaderOptions loader;
 
   /** The defaults. */
@@ -42,6 +45,7 @@ public final class CacheOptions {
     maxConcurrentLoads = other.maxConcurrentLoads;
     maxWaitQueueSize = other.maxWaitQueueSize;
     earlyRefresh = other.earlyRefresh;
+    consistency = other.consistency;
     loader = other.loader;
   }
 
@@ -58,6 +62,7 @@ public final class CacheOptions {
         .integer("maxConcurrentLoads", this::setMaxConcurrentLoads)
         .integer("maxWaitQueueSize", this::setMaxWaitQueueSize)
         .flag("earlyRefresh", this::setEarlyRefresh)
+        .choice("consistency", Consistency.class, this::setConsistency)
         .object("loader", loader -> setLoader(LoaderOptions.fromJson(loader)))
         .refuseOthers();
   }
@@ -186,6 +191,16 @@ public final class CacheOptions {
     return earlyRefresh;
   }
 
+  /** What the cache does when its node has no lease. The default is strict. */
+  public CacheOptions setConsistency(Consistency consistency) {
+    this.consistency = requireNonNull(consistency, "consistency");
+    return this;
+  }
+
+  public Consistency getConsistency() {
+    return consistency;
+  }
+
   /** Loads values from an event-bus address or a URL. */
   public CacheOptions setLoader(@Nullable LoaderOptions loader) {
     this.loader = loader;
@@ -209,7 +224,8 @@ public final class CacheOptions {
         .put("loadTimeout", Durations.format(loadTimeout))
         .put("maxConcurrentLoads", maxConcurrentLoads)
         .put("maxWaitQueueSize", maxWaitQueueSize)
-        .put("earlyRefresh", earlyRefresh);
+        .put("earlyRefresh", earlyRefresh)
+        .put("consistency", Fields.spelling(consistency));
     return loader == null ? json : json.put("loader", loader.toJson());
   }
 }

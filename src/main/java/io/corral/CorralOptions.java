@@ -24,6 +24,8 @@ public final class CorralOptions {
   private Duration confirmTimeout = Duration.ofSeconds(10);
   private Duration lease = Duration.ofSeconds(2);
   private int logWindow = 250_000;
+  private Duration rideThrough = Duration.ZERO;
+  private @Nullable Duration failoverOverlap;
   private final Map<String, CacheOptions> caches = new LinkedHashMap<>();
   private @Nullable MeterRegistry meterRegistry;
 
@@ -38,6 +40,8 @@ public final class CorralOptions {
     confirmTimeout = other.confirmTimeout;
     lease = other.lease;
     logWindow = other.logWindow;
+    rideThrough = other.rideThrough;
+    failoverOverlap = other.failoverOverlap;
     other.caches.forEach((name, cache) -> caches.put(name, new CacheOptions(cache)));
     meterRegistry = other.meterRegistry;
   }
@@ -51,6 +55,8 @@ public final class CorralOptions {
         .duration("confirmTimeout", this::setConfirmTimeout)
         .duration("lease", this::setLease)
         .integer("logWindow", this::setLogWindow)
+        .duration("rideThrough", this::setRideThrough)
+        .duration("failoverOverlap", this::setFailoverOverlap)
         .object("caches", this::addCaches)
         .refuseOthers();
   }
@@ -76,6 +82,10 @@ public final class CorralOptions {
             "namespace is missing; with redis it is required, and keeps applications apart");
       }
       Fields.within("redis", redis::check);
+      if (redis.getType() == RedisConfig.Type.SENTINEL && failoverOverlap != null) {
+        // The Sentinels' word holds for a third of it, and they are asked four times a second.
+        Durations.atLeast("failoverOverlap", failoverOverlap, Duration.ofSeconds(3));
+      }
     }
     caches.forEach((name, cache) -> Fields.within("caches." + name, cache::getTtl));
     return this;
@@ -159,6 +169,37 @@ public final class CorralOptions {
     return logWindow;
   }
 
+  /**
+   * How long nodes that all hear each other go on serving from their caches without Redis. The
+   * default is zero, because of its price: on first boot, or when no node has survived a crash or a
+   * longer outage, invalidations are applied but stay unconfirmed for up to this long. All nodes
+   * must agree on it.
+   */
+  public CorralOptions setRideThrough(Duration rideThrough) {
+    this.rideThrough = Durations.atLeast("rideThrough", rideThrough, Duration.ZERO);
+    return this;
+  }
+
+  public Duration getRideThrough() {
+    return rideThrough;
+  }
+
+  /**
+   * How long a node may go on using a Redis primary that has been deposed; a new primary is not
+   * used for that long. The default is zero for a standalone Redis, 15s under Sentinel, and {@code
+   * cluster-node-timeout} + 5s for Redis Cluster. Set it for an address that fails over by itself,
+   * as managed Redis does. All nodes must agree on it.
+   */
+  public CorralOptions setFailoverOverlap(Duration failoverOverlap) {
+    this.failoverOverlap = Durations.atLeast("failoverOverlap", failoverOverlap, Duration.ZERO);
+    return this;
+  }
+
+  /** Returns null if it is left to the type of Redis. */
+  public @Nullable Duration getFailoverOverlap() {
+    return failoverOverlap;
+  }
+
   /** Declares a cache when the node starts, for clients on the event bus or HTTP. */
   public CorralOptions addCache(String name, CacheOptions options) {
     caches.put(Limits.name("cache name", name), requireNonNull(options, "options"));
@@ -188,12 +229,16 @@ public final class CorralOptions {
     if (redis != null) {
       json.put("redis", redis.toJson());
     }
+    if (failoverOverlap != null) {
+      json.put("failoverOverlap", Durations.format(failoverOverlap));
+    }
     JsonObject byName = new JsonObject();
     caches.forEach((name, cache) -> byName.put(name, cache.toJson()));
     return json.put("address", address)
         .put("confirmTimeout", Durations.format(confirmTimeout))
         .put("lease", Durations.format(lease))
         .put("logWindow", logWindow)
+        .put("rideThrough", Durations.format(rideThrough))
         .put("caches", byName);
   }
 }

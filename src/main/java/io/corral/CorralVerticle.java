@@ -35,6 +35,7 @@ public final class CorralVerticle extends VerticleBase {
 
   @Override
   public Future<?> stop() {
-    return NodeHost.of(vertx).release();
+    NodeHost host = NodeHost.of(vertx);
+    return host.outlastOthers(context).compose(alone -> host.release());
   }
 }

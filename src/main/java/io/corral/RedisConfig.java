@@ -1,5 +1,7 @@
 package io.corral;
 
+import static java.util.Objects.requireNonNull;
+
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.RedisUrl;
@@ -7,13 +9,29 @@ import io.corral.impl.config.Secrets;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Where Redis is, and how to sign in. */
+/** Where Redis is, how it is deployed, and how to sign in. */
 public final class RedisConfig {
   private List<RedisUrl> endpoints = List.of();
+  private Type type = Type.STANDALONE;
+  private @Nullable String masterName;
   private @Nullable String user;
   private @Nullable String password;
+  private @Nullable String caFile;
+  private @Nullable String certFile;
+  private @Nullable String keyFile;
+
+  /** How Redis is deployed. */
+  public enum Type {
+    /** One primary at one address. */
+    STANDALONE,
+    /** A primary that Sentinels watch. The endpoints are all the Sentinels. */
+    SENTINEL,
+    /** Redis Cluster. The endpoints are any of its servers. */
+    CLUSTER
+  }
 
   /** No endpoint yet. */
   public RedisConfig() {}
@@ -26,27 +44,33 @@ public final class RedisConfig {
   /** A copy. */
   public RedisConfig(RedisConfig other) {
     endpoints = other.endpoints;
+    type = other.type;
+    masterName = other.masterName;
     user = other.user;
     password = other.password;
+    caFile = other.caFile;
+    certFile = other.certFile;
+    keyFile = other.keyFile;
   }
 
   /** Reads options by their setters' names. An unknown name is refused. */
   public RedisConfig(JsonObject json) {
     Fields.of(json)
         .strings("endpoints", this::setEndpoints)
+        .choice("type", Type.class, this::setType)
+        .string("masterName", this::setMasterName)
         .string("user", this::setUser)
         .secret("password", this::setPassword)
-        .choice("type", Type.class, type -> {})
+        .string("caFile", this::setCaFile)
+        .string("certFile", this::setCertFile)
+        .string("keyFile", this::setKeyFile)
         .refuseOthers();
   }
 
-  /** How Redis is deployed. */
-  public enum Type {
-    /** One primary at a fixed address. */
-    STANDALONE
-  }
-
-  /** The server's URL. A user and password in it are taken out, and set as if by their setters. */
+  /**
+   * The URLs; {@code rediss://} means TLS. A user and password in them are taken out, and set as if
+   * by their setters. Servers that are found through them are reached in the way of the first.
+   */
   public RedisConfig setEndpoints(List<String> urls) {
     use(urls.stream().map(url -> RedisUrl.parse("endpoints", url)).toList());
     return this;
@@ -62,7 +86,27 @@ public final class RedisConfig {
 
   /** The URLs, without user or password. */
   public List<String> getEndpoints() {
-    return endpoints.stream().map(RedisUrl::toString).toList();
+    return endpoints.stream().map(RedisUrl::toString).distinct().toList();
+  }
+
+  /** The default is standalone. */
+  public RedisConfig setType(Type type) {
+    this.type = requireNonNull(type, "type");
+    return this;
+  }
+
+  public Type getType() {
+    return type;
+  }
+
+  /** The name under which the Sentinels watch the primary. */
+  public RedisConfig setMasterName(String masterName) {
+    this.masterName = Limits.notBlank("masterName", masterName);
+    return this;
+  }
+
+  public @Nullable String getMasterName() {
+    return masterName;
   }
 
   /** The ACL user. Without one, Redis's default user signs in. */
@@ -75,7 +119,7 @@ public final class RedisConfig {
     return user;
   }
 
-  /** The password, as it is: nothing in it needs escaping. */
+  /** The password, as it is: nothing in it needs escaping. Sentinels get it only if they ask. */
   public RedisConfig setPassword(String password) {
     this.password = Limits.notBlank("password", password);
     return this;
@@ -85,22 +129,80 @@ public final class RedisConfig {
     return password;
   }
 
+  /** A PEM file of the authorities to trust for TLS, instead of the JVM's. */
+  public RedisConfig setCaFile(String caFile) {
+    this.caFile = Limits.notBlank("caFile", caFile);
+    return this;
+  }
+
+  public @Nullable String getCaFile() {
+    return caFile;
+  }
+
+  /** A PEM file of this node's certificate, for a Redis that asks for one. */
+  public RedisConfig setCertFile(String certFile) {
+    this.certFile = Limits.notBlank("certFile", certFile);
+    return this;
+  }
+
+  public @Nullable String getCertFile() {
+    return certFile;
+  }
+
+  /** A PEM file of the private key that goes with {@link #setCertFile}. */
+  public RedisConfig setKeyFile(String keyFile) {
+    this.keyFile = Limits.notBlank("keyFile", keyFile);
+    return this;
+  }
+
+  public @Nullable String getKeyFile() {
+    return keyFile;
+  }
+
   void check() {
-    if (endpoints.size() != 1) {
-      throw new IllegalArgumentException(
-          "endpoints has " + endpoints.size() + " URLs; a standalone Redis has one");
-    }
-    if (user != null && password == null) {
-      throw new IllegalArgumentException("password is missing; a user needs one to sign in");
+    refuseIf(
+        endpoints.isEmpty(), "endpoints is missing; list the URLs, such as redis://127.0.0.1:6379");
+    refuseIf(
+        type == Type.STANDALONE && endpoints.size() > 1,
+        "endpoints has "
+            + endpoints.size()
+            + " URLs; a standalone Redis has one, or else set type");
+    refuseIf(
+        type == Type.SENTINEL && masterName == null,
+        "masterName is missing; type sentinel needs it");
+    refuseIf(
+        type != Type.SENTINEL && masterName != null,
+        "masterName is set; it goes with type sentinel");
+    refuseIf(
+        type == Type.CLUSTER && endpoints.stream().anyMatch(url -> url.database() != 0),
+        "endpoints names a database; Redis Cluster has only database 0");
+    refuseIf(user != null && password == null, "password is missing; a user needs one to sign in");
+    refuseIf((certFile == null) != (keyFile == null), "certFile and keyFile go together; set both");
+    boolean tls = caFile != null || certFile != null || endpoints.stream().anyMatch(RedisUrl::tls);
+    refuseIf(
+        tls && !endpoints.stream().allMatch(RedisUrl::tls),
+        "endpoints has a URL without TLS, though other options use it; write rediss://");
+  }
+
+  private static void refuseIf(boolean fault, String message) {
+    if (fault) {
+      throw new IllegalArgumentException(message);
     }
   }
 
   /** These options, with the password masked. */
   public JsonObject toJson() {
-    JsonObject json = JsonObject.of("endpoints", new JsonArray(getEndpoints()));
-    if (user != null) {
-      json.put("user", user);
-    }
-    return password == null ? json : json.put("password", Secrets.MASK);
+    JsonObject json =
+        new JsonObject()
+            .put("endpoints", new JsonArray(getEndpoints()))
+            .put("type", Fields.spelling(type))
+            .put("masterName", masterName)
+            .put("user", user)
+            .put("password", password == null ? null : Secrets.MASK)
+            .put("caFile", caFile)
+            .put("certFile", certFile)
+            .put("keyFile", keyFile);
+    json.getMap().values().removeIf(Objects::isNull);
+    return json;
   }
 }

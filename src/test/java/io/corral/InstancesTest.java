@@ -34,7 +34,7 @@ class InstancesTest {
   private final Catalog catalog = new Catalog().put("42", "v1");
 
   /** A user's verticle. */
-  static final class Shop extends VerticleBase {
+  static class Shop extends VerticleBase {
     final Loader<String> loader;
     Corral corral;
     CorralCache<String> cache;
@@ -118,6 +118,29 @@ class InstancesTest {
             Bus.refusal(Bus.request(vertx, "corral.product", "get", JsonObject.of("key", "42")))
                 .failureType())
         .isEqualTo(ReplyFailure.NO_HANDLERS);
+  }
+
+  @Test
+  void whenVertxClosesTheNodeOutlastsTheVerticlesThatAreFinishingTheirRequests() {
+    Vertx closing = Vertx.vertx();
+    Promise<String> lastRead = Promise.promise();
+    Shop draining =
+        new Shop(catalog) {
+          @Override
+          public Future<?> stop() {
+            return vertx
+                .timer(300)
+                .compose(later -> cache.invalidate("42"))
+                .compose(done -> cache.get("42"))
+                .andThen(lastRead::handle)
+                .eventually(corral::close);
+          }
+        };
+    result(closing.deployVerticle(draining));
+
+    result(closing.close());
+
+    assertThat(result(lastRead.future())).isEqualTo("v1");
   }
 
   @Test

@@ -46,7 +46,11 @@ class OptionsTest {
           {"namespace": "my shop"} => namespace is "my shop"; it must be 1 to 64
           {"redis": "redis://h"} => namespace is missing
           {"redis": "h:6379"} => redis is not a Redis URL
-          {"namespace": "n", "redis": {"endpoints": []}} => redis.endpoints has 0 URLs
+          {"namespace": "n", "redis": {"endpoints": []}} => redis.endpoints is missing
+          {"namespace": "n", "redis": {"endpoints": ["redis://a", "redis://b"]}} => redis.endpoints has 2 URLs
+          {"namespace": "n", "redis": {"endpoints": ["redis://a"], "type": "Sentinel"}} => redis.masterName is missing
+          {"namespace": "n", "redis": {"endpoints": ["redis://a"], "type": "replica"}} => redis.type is replica; it must be standalone or sentinel or cluster
+          {"namespace": "n", "redis": {"endpoints": ["redis://a"], "caFile": "ca.pem"}} => redis.endpoints has a URL without TLS
           {"lease": "100ms"} => lease is 100ms; it must be at least 500ms
           {"Lease": "2s"} => Lease is unknown
           """)

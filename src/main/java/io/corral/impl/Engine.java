@@ -9,14 +9,17 @@ import io.corral.impl.bus.NodeBus;
 import io.corral.impl.cache.Counters;
 import io.corral.impl.cache.EntryStore;
 import io.corral.impl.cache.Protocol;
+import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.coherence.SoloLog;
+import io.corral.impl.coherence.Vouch;
 import io.corral.impl.flight.Ballot;
 import io.corral.impl.flight.Election;
 import io.corral.impl.flight.Verdict;
+import io.corral.impl.redis.Dialer;
 import io.corral.impl.redis.RedisEvent;
 import io.corral.impl.redis.RedisStore;
 import io.vertx.core.Future;
@@ -48,17 +51,22 @@ final class Engine {
     String namespace = Objects.requireNonNullElse(options.getNamespace(), "default");
     RedisConfig config = options.getRedis();
     long lease = config == null ? SoloLog.LEASE : options.getLease().toNanos();
-    Settings settings = new Settings(lease, options.getLogWindow(), 0);
+    Settings settings =
+        new Settings(lease, options.getLogWindow(), options.getRideThrough().toNanos());
     if (config != null && !vertx.isClustered()) {
       LOG.log(
           Level.WARNING,
-          "Vert.x is not clustered. Reads stay fresh, but with several nodes invalidations are slow"
-              + " to confirm and each node loads for itself; see CorralCluster.join");
+          "This node has Redis but no cluster. Reads stay fresh, but if there are other nodes,"
+              + " invalidations are slow to confirm and each node loads for itself");
     }
     this.redis =
         config == null
             ? null
-            : new RedisStore(vertx, loop, config, namespace, settings, redisEvents);
+            : new RedisStore(
+                new Dialer(vertx, loop, config, redisEvents),
+                namespace,
+                settings,
+                options.getFailoverOverlap());
     this.bus = new NodeBus(vertx.eventBus(), namespace, self);
     Coherence coherence =
         new Coherence(
@@ -67,7 +75,8 @@ final class Engine {
             options.getConfirmTimeout().toNanos(),
             loop,
             redis == null ? new SoloLog(loop) : redis.log(),
-            bus.peers(Void.class));
+            bus.peers(Void.class),
+            bus.peers(Vouch.class));
     Election election = new Election(loop, coherence.roster(), bus.peers(Verdict.class));
     EntryStore entries = redis == null ? EntryStore.NONE : redis.entries();
     this.protocol =
@@ -75,6 +84,7 @@ final class Engine {
             loop, coherence, election, entries, java.util.concurrent.ForkJoinPool.commonPool());
     this.directory = new CacheDirectory(bus, coherence.roster(), declares);
     bus.route(Notice.class, coherence);
+    bus.route(Ask.class, coherence.voucher());
     bus.route(Ballot.class, election);
   }
 
@@ -94,6 +104,12 @@ final class Engine {
   Future<Void> start() {
     return loop.within(REGISTRATION_TIMEOUT, bus.listen())
         .transform(listening -> protocol.coherence().start());
+  }
+
+  /** Hands over its flights and leaves the roster. Reads go on, straight to the origin. */
+  Future<Void> leave() {
+    protocol.election().resign();
+    return protocol.coherence().leave();
   }
 
   Future<Void> stop() {

@@ -12,7 +12,9 @@ import io.corral.CorralException;
 import io.corral.CorralOptions;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
+import io.corral.Source;
 import io.corral.impl.bus.BusService;
+import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
@@ -22,11 +24,13 @@ import io.corral.impl.metrics.NodeMetrics;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import io.vertx.core.internal.CloseFuture;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.json.JsonObject;
 import io.vertx.micrometer.backends.BackendRegistries;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +38,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** One running node: its engine, its caches and its address on the bus. Any thread may call it. */
@@ -47,10 +52,13 @@ public final class Node {
   private final NodeMetrics metrics;
   private final Map<String, NodeCache> caches;
 
-  /** Serves the event bus and runs declared loaders. It belongs to no verticle. */
+  /**
+   * Serves the event bus and runs declared loaders. It and its clients last until this node closes.
+   */
   private final ContextInternal doors;
 
   private final BusService service;
+  private final ExitHook exitHook;
   private boolean closed;
 
   private Node(VertxInternal vertx, CorralOptions options, NodeLoop loop) {
@@ -58,7 +66,8 @@ public final class Node {
     this.loop = loop;
     this.caches = new ConcurrentHashMap<>();
     this.engine = new Engine(vertx, loop, options, caches::containsKey);
-    this.doors = vertx.createEventLoopContext();
+    this.doors = vertx.contextBuilder().withCloseFuture(new CloseFuture()).build();
+    this.exitHook = new ExitHook(loop, engine, this::reads, this::isIdle);
     this.service = BusService.ofNode(doors, options.getAddress(), this::invalidate, this::status);
     MeterRegistry registry = options.getMeterRegistry();
     this.metrics = new NodeMetrics(registry != null ? registry : BackendRegistries.getDefaultNow());
@@ -162,25 +171,32 @@ public final class Node {
     caches.values().forEach(NodeCache::closeDoor);
     return loop.call(
         () ->
-            drain(loop.now() + DRAIN_TIMEOUT, Promise.promise())
+            loop.until(this::isIdle, DRAIN_POLL, DRAIN_TIMEOUT)
                 .compose(
                     drained -> {
-                      caches.values().forEach(NodeCache::close);
+                      caches.values().forEach(cache -> cache.reads().close());
+                      doors.closeFuture().close();
                       metrics.close();
                       return engine.stop();
-                    }));
+                    })
+                .andThen(stopped -> exitHook.remove()));
   }
 
-  private Future<Void> drain(long deadline, Promise<Void> drained) {
-    boolean idle =
-        engine.protocol().coherence().isIdle()
-            && caches.values().stream().allMatch(cache -> cache.reads().isIdle());
-    if (idle || loop.now() >= deadline) {
-      drained.complete();
-    } else {
-      loop.schedule(DRAIN_POLL, () -> drain(deadline, drained));
-    }
-    return drained.future();
+  private boolean isIdle() {
+    return engine.protocol().coherence().isIdle()
+        && caches.values().stream().allMatch(cache -> cache.reads().isIdle());
+  }
+
+  /** A number that grows with every read that is answered. */
+  private long reads() {
+    return caches.values().stream()
+        .flatMap(
+            cache ->
+                Arrays.stream(Source.values())
+                    .map(CacheEvent::getFrom)
+                    .map(cache.reads().counters()::of))
+        .mapToLong(LongAdder::sum)
+        .sum();
   }
 
   /** The future's result, delivered on the loop. Call it there. */

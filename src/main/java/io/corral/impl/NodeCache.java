@@ -41,7 +41,7 @@ public final class NodeCache {
   private volatile @Nullable Codec<?> codec;
 
   private @Nullable LoaderOptions declared;
-  private @Nullable DeclaredLoader declaredLoader;
+
   private volatile boolean doorClosed;
 
   NodeCache(
@@ -121,7 +121,7 @@ public final class NodeCache {
     if (declared == null && loader != null) {
       DeclaredLoader created = DeclaredLoader.create(doors, name, options, loader);
       declared = loader;
-      declaredLoader = created;
+
       loaders.put(loader, new ContextOrigin(doors, loop, key -> loadDeclared(created, key)));
     }
   }
@@ -134,14 +134,6 @@ public final class NodeCache {
   void closeDoor() {
     doorClosed = true;
     service.close();
-  }
-
-  /** Call it on the loop. */
-  synchronized void close() {
-    reads.close();
-    if (declaredLoader != null) {
-      declaredLoader.close();
-    }
   }
 
   private Future<Origin.Loaded> loadDeclared(DeclaredLoader loader, String key) {

@@ -3,11 +3,14 @@ package io.corral.impl;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.Corral;
 import io.corral.CorralOptions;
 import io.corral.CorralVerticle;
 import io.vertx.core.Closeable;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -24,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * deployed there. Any thread may call it.
  */
 public final class NodeHost implements Shareable {
+  private static final long OTHERS_STOP_TIMEOUT = SECONDS.toNanos(30);
+  private static final long STOP_POLL = MILLISECONDS.toNanos(10);
+
   private final VertxInternal vertx;
   private final NodeLoop loop;
 
@@ -97,6 +103,23 @@ public final class NodeHost implements Shareable {
         .recover(failure -> release().transform(released -> failedFuture(failure)));
   }
 
+  /**
+   * Vert.x closes by undeploying all verticles at once, and the others may need their caches to
+   * finish their requests. So a {@link CorralVerticle} that has no parent waits for them.
+   */
+  public Future<Void> outlastOthers(Context verticle) {
+    if (!vertx.closeFuture().isClosed() || ((ContextInternal) verticle).deployment().isChild()) {
+      return succeededFuture();
+    }
+    return loop.call(() -> loop.until(this::isOnlyCorralDeployed, STOP_POLL, OTHERS_STOP_TIMEOUT));
+  }
+
+  private boolean isOnlyCorralDeployed() {
+    return vertx.deploymentManager().deployments().stream()
+        .flatMap(deployed -> deployed.deployment().instances().stream())
+        .allMatch(CorralVerticle.class::isInstance);
+  }
+
   /** A verticle stops. The last one closes the node. */
   public synchronized Future<Void> release() {
     Promise<Void> released = vertx.promise();
@@ -150,8 +173,8 @@ public final class NodeHost implements Shareable {
     return Future.join(ids.stream().map(this::undeploy).toList());
   }
 
-  /** Succeeds also if the verticle is gone, as when Vert.x is closing. */
+  /** When Vert.x is closing, the verticle is waiting for this caller to stop, and goes after it. */
   private Future<Void> undeploy(String id) {
-    return vertx.undeploy(id).otherwiseEmpty();
+    return vertx.closeFuture().isClosed() ? succeededFuture() : vertx.undeploy(id).otherwiseEmpty();
   }
 }

@@ -17,6 +17,7 @@ import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.spi.transport.Transport;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
@@ -77,6 +78,21 @@ final class NodeLoop implements Loop {
     java.util.concurrent.Future<?> scheduled =
         eventLoop.schedule(() -> context.dispatch(task), delay, NANOSECONDS);
     return () -> scheduled.cancel(false);
+  }
+
+  /** Checks a condition now and at intervals, and succeeds when it holds or the time is up. */
+  Future<Void> until(BooleanSupplier condition, long interval, long timeout) {
+    Promise<Void> over = Promise.promise();
+    poll(condition, interval, now() + timeout, over);
+    return over.future();
+  }
+
+  private void poll(BooleanSupplier condition, long interval, long deadline, Promise<Void> over) {
+    if (condition.getAsBoolean() || now() >= deadline) {
+      over.complete();
+    } else {
+      schedule(interval, () -> poll(condition, interval, deadline, over));
+    }
   }
 
   /** Runs a task on the loop, and completes on the caller's context. */

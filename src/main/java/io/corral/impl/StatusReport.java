@@ -58,7 +58,7 @@ final class StatusReport {
 
   private static JsonObject lease(Coherence coherence, long now, boolean ends) {
     View view = coherence.view();
-    JsonObject lease = JsonObject.of("held", view.isLeased(now));
+    JsonObject lease = JsonObject.of("held", view.isLeased(now), "riding", coherence.isRiding());
     if (ends) {
       lease.put("remainingMs", NANOSECONDS.toMillis(Math.max(0, view.leaseUntil() - now)));
     }

@@ -29,7 +29,15 @@ record NodeFile(
     Path path, CorralOptions corral, @Nullable ClusterOptions cluster, HttpOptions http) {
   private static final int MOST_BYTES = (int) (2 * Sizes.MB);
   private static final String[] CORRAL_OPTIONS = {
-    "namespace", "redis", "address", "confirmTimeout", "lease", "logWindow", "caches"
+    "namespace",
+    "redis",
+    "address",
+    "confirmTimeout",
+    "lease",
+    "logWindow",
+    "rideThrough",
+    "failoverOverlap",
+    "caches"
   };
 
   /** Throws {@link StartFailure} for the first fault. */

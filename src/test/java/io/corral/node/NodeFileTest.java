@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import io.corral.Consistency;
 import io.corral.CorralOptions;
+import io.corral.RedisConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,6 +33,19 @@ class NodeFileTest {
 
     assertThat(file.corral().getCaches().get("product").getTtl()).isEqualTo(Duration.ofMinutes(5));
     assertThat(file.cluster().getMembers()).hasSize(3);
+  }
+
+  @Test
+  void theProductionSampleLoads() {
+    Map<String, String> environment =
+        Map.of("REDIS_PASSWORD", "r", "CORRAL_TOKEN", "c", "NODE_ADDRESS", "127.0.0.1");
+
+    CorralOptions options = NodeFile.read(Path.of("conf/production.yaml"), environment).corral();
+
+    assertThat(options.getRideThrough()).hasSeconds(60);
+    assertThat(options.getRedis().getType()).isEqualTo(RedisConfig.Type.SENTINEL);
+    assertThat(options.getCaches().get("best-sellers").getConsistency())
+        .isEqualTo(Consistency.EVENTUAL);
   }
 
   @Test

@@ -11,53 +11,98 @@ import java.util.TreeMap;
 
 /** The control hash and its scripts, in Java. The contract suite holds it to the Lua. */
 public final class ControlModel {
-  private record Member(long leaseEnd, Stamp applied) {}
+  private static final class Member {
+    long last;
+    long since;
+    long admitAt;
+    long rideEnd;
+    Stamp applied;
+
+    Member copy() {
+      Member copy = new Member();
+      copy.last = last;
+      copy.since = since;
+      copy.admitAt = admitAt;
+      copy.rideEnd = rideEnd;
+      copy.applied = applied;
+      return copy;
+    }
+  }
 
   private Long server;
   private long epoch;
   private long openAt;
+  private long graceEnd;
+  private long version;
   private Settings settings;
-  private TreeMap<Long, Member> roster = new TreeMap<>();
-  private TreeMap<Long, Long> records = new TreeMap<>();
+  private long overlap;
+  private final TreeMap<Long, Member> roster = new TreeMap<>();
+  private final TreeMap<Long, Long> records = new TreeMap<>();
   private long head;
   private long tail;
 
   /** What each call brings with it. */
-  public record Call(long server, long now, long candidate, Settings settings) {}
+  public record Call(long server, long now, long candidate, Settings settings, long overlap) {}
 
   public ControlModel copy() {
     ControlModel copy = new ControlModel();
     copy.server = server;
     copy.epoch = epoch;
     copy.openAt = openAt;
+    copy.graceEnd = graceEnd;
+    copy.version = version;
     copy.settings = settings;
-    copy.roster = new TreeMap<>(roster);
-    copy.records = new TreeMap<>(records);
+    copy.overlap = overlap;
+    roster.forEach((node, member) -> copy.roster.put(node, member.copy()));
+    copy.records.putAll(records);
     copy.head = head;
     copy.tail = tail;
     return copy;
   }
 
-  public Log.Synced sync(Call call, long node, Stamp position) {
+  public Log.Synced sync(Call call, Log.Sync sync) {
     begin(call);
+    Stamp position = sync.position();
     if (position.epoch() == epoch && position.seq() > head) {
       recreate(call);
     }
     checkOpen(call);
-    roster.values().removeIf(member -> member.leaseEnd <= call.now);
-    if (!call.settings.equals(settings) && !Set.of(node).containsAll(roster.keySet())) {
+    boolean differs = !call.settings.equals(settings) || call.overlap != overlap;
+    if (differs && !Set.of(sync.node()).containsAll(roster.keySet())) {
       throw new Log.Refusal("the settings differ");
     }
     settings = call.settings;
-    roster.put(node, new Member(call.now + settings.lease(), position));
+    overlap = call.overlap;
+
+    Member self = enroll(sync.node());
+    self.last = call.now;
+    self.applied = position;
+    boolean current = position.epoch() == epoch;
+    long afterALease = call.now + settings.lease();
+    if (current && self.admitAt <= call.now) {
+      for (Member member : roster.values()) {
+        if (member.since <= sync.sawVersion()) {
+          member.admitAt = Math.min(member.admitAt, afterALease);
+        }
+      }
+    }
+    if (current && sync.veteran()) {
+      graceEnd = Math.min(graceEnd, afterALease);
+    }
+    long ride = settings.rideThrough();
+    boolean mayRide = ride > 0 && call.now >= openAt + ride && roster.size() >= 2;
+    if (mayRide) {
+      self.rideEnd = call.now + ride;
+    }
+    boolean admitted = call.now >= Math.max(self.admitAt, graceEnd);
 
     long oldest = Math.max(tail, head - settings.logWindow());
-    boolean reset = position.epoch() != epoch || position.seq() < oldest;
+    boolean reset = !current || position.seq() < oldest;
     long from = reset ? oldest : position.seq();
     long[] scopes =
         records.tailMap(from, false).values().stream().limit(Log.PAGE).mapToLong(s -> s).toArray();
-    return new Log.Synced(
-        reset, new Records(new Stamp(epoch, from), scopes), head, list(call), call.now);
+    Records page = new Records(new Stamp(epoch, from), scopes);
+    return new Log.Synced(reset, page, head, list(call), call.now, version, admitted, mayRide);
   }
 
   public Log.Appended append(Call call, long[] scopes) {
@@ -69,7 +114,7 @@ public final class ControlModel {
     }
     tail = Math.max(tail, Math.min(head - settings.logWindow(), tail + 2 * Log.PAGE));
     records.headMap(tail, true).clear();
-    return new Log.Appended(after, list(call), Math.max(0, openAt + settings.lease() - call.now));
+    return new Log.Appended(after, list(call), call.now < graceEnd);
   }
 
   public void leave(Call call, long node) {
@@ -81,17 +126,36 @@ public final class ControlModel {
     if (server == null || server != call.server) {
       recreate(call);
     }
+    roster.values().removeIf(member -> member.last + longestLease() <= call.now);
   }
 
   private void recreate(Call call) {
     server = call.server;
     epoch = call.candidate;
     settings = call.settings;
-    openAt = call.now + settings.failoverOverlap();
+    overlap = call.overlap;
+    openAt = call.now + overlap;
+    graceEnd = openAt + longestLease();
+    version = 0;
     roster.clear();
     records.clear();
     head = 0;
     tail = 0;
+  }
+
+  private Member enroll(long node) {
+    version++;
+    if (!roster.containsKey(node)) {
+      Member member = new Member();
+      member.since = version;
+      member.admitAt = roster.values().stream().mapToLong(other -> other.rideEnd).max().orElse(0);
+      roster.put(node, member);
+    }
+    return roster.get(node);
+  }
+
+  private long longestLease() {
+    return Math.max(settings.lease(), settings.rideThrough());
   }
 
   private void checkOpen(Call call) {
@@ -103,11 +167,10 @@ public final class ControlModel {
   private List<Log.Member> list(Call call) {
     List<Log.Member> list = new ArrayList<>();
     roster.forEach(
-        (node, member) -> {
-          if (member.leaseEnd > call.now) {
-            list.add(new Log.Member(node, member.leaseEnd - call.now, member.applied));
-          }
-        });
+        (node, member) ->
+            list.add(
+                new Log.Member(
+                    node, Math.max(0, member.last + settings.lease() - call.now), member.applied)));
     return list;
   }
 }

@@ -22,31 +22,39 @@ public final class SimCluster {
 
   private final World world;
   private final Settings settings;
+  private final long overlap;
   private final CacheOptions options;
   private final SimBus bus;
   private final SimOrigin origin;
   private final List<SimNode> nodes = new ArrayList<>();
   private SimRedis redis;
 
-  public SimCluster(World world, Settings settings, CacheOptions options) {
+  public SimCluster(World world, Settings settings, long overlap, CacheOptions options) {
     this.world = world;
+    this.overlap = overlap;
     this.settings = settings;
     this.options = options;
     this.bus = new SimBus(world);
     this.origin = new SimOrigin(world);
-    this.redis = new SimRedis(world);
+    this.redis = new SimRedis(world, overlap);
   }
 
   /** A cluster whose nodes know each other, and in which invalidations no longer wait. */
-  public static SimCluster settled(int nodes, Settings settings, CacheOptions options) {
-    SimCluster cluster = new SimCluster(new World(1), settings, options);
+  public static SimCluster settled(
+      int nodes, Settings settings, long overlap, CacheOptions options) {
+    SimCluster cluster = new SimCluster(new World(1), settings, overlap, options);
     IntStream.range(0, nodes).forEach(i -> cluster.join(1));
-    cluster.world.run(settings.failoverOverlap() + settings.lease() + World.seconds(1));
+    cluster.world.run(cluster.timeToSettle());
     return cluster;
   }
 
   public static SimCluster settled(int nodes, CacheOptions options) {
-    return settled(nodes, DEFAULTS, options);
+    return settled(nodes, DEFAULTS, 0, options);
+  }
+
+  /** How long after a new epoch, or a crash, every grace and lease has run out. */
+  public long timeToSettle() {
+    return overlap + Math.max(settings.lease(), settings.rideThrough()) + World.seconds(1);
   }
 
   public SimNode join(double clockRate) {
@@ -57,7 +65,7 @@ public final class SimCluster {
 
   /** Promotes a new primary. Nodes that join from now on use it; the others must be moved. */
   public SimRedis promote(SimRedis.Snapshot replicated) {
-    redis = new SimRedis(world);
+    redis = new SimRedis(world, overlap);
     redis.startFrom(replicated);
     return redis;
   }
@@ -82,6 +90,15 @@ public final class SimCluster {
 
   public List<SimNode> alive() {
     return nodes.stream().filter(SimNode::isAlive).toList();
+  }
+
+  /** The nodes that can take a call now. */
+  public List<SimNode> running() {
+    return nodes.stream().filter(node -> node.isAlive() && node.loop().isRunning()).toList();
+  }
+
+  public long overlap() {
+    return overlap;
   }
 
   public World world() {

@@ -7,7 +7,6 @@ import io.corral.impl.cache.EntryStore;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
-import io.corral.impl.coherence.Stamp;
 import io.corral.impl.flight.CacheKey;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
@@ -36,6 +35,9 @@ public final class SimLink implements Log, EntryStore {
   private static final class Lane {
     long lastArrival;
     long lastReply;
+    long requestLag;
+    long replyLag;
+    long sent;
   }
 
   private final World world;
@@ -58,13 +60,22 @@ public final class SimLink implements Log, EntryStore {
     this.state = state;
   }
 
-  void moveTo(SimRedis server) {
+  void lagSyncs(long requests, long replies) {
+    syncs.requestLag = requests;
+    syncs.replyLag = replies;
+  }
+
+  long syncsSent() {
+    return syncs.sent;
+  }
+
+  public void moveTo(SimRedis server) {
     this.server = server;
   }
 
   @Override
-  public Future<Synced> sync(long node, Stamp position) {
-    return send(syncs, redis -> redis.control().sync(redis.call(settings), node, position));
+  public Future<Synced> sync(Sync sync) {
+    return send(syncs, redis -> redis.control().sync(redis.call(settings), sync));
   }
 
   @Override
@@ -112,7 +123,8 @@ public final class SimLink implements Log, EntryStore {
       return reply.future();
     }
     SimRedis target = server;
-    lane.lastArrival = Math.max(lane.lastArrival, world.now() + latency());
+    lane.sent++;
+    lane.lastArrival = Math.max(lane.lastArrival, world.now() + latency() + lane.requestLag);
     world.after(
         lane.lastArrival - world.now(),
         () -> {
@@ -121,7 +133,7 @@ public final class SimLink implements Log, EntryStore {
           }
           AsyncResult<T> result = succeededFuture(target).map(command);
           if (state != State.DEAF && state != State.SILENT) {
-            lane.lastReply = Math.max(lane.lastReply, world.now() + latency());
+            lane.lastReply = Math.max(lane.lastReply, world.now() + latency() + lane.replyLag);
             world.after(
                 lane.lastReply - world.now(),
                 () -> {

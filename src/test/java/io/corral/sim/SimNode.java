@@ -7,6 +7,7 @@ import io.corral.Loader;
 import io.corral.Source;
 import io.corral.impl.cache.Answer;
 import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.cache.CacheState;
 import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Protocol;
 import io.corral.impl.cache.ReadPath;
@@ -17,6 +18,7 @@ import io.corral.impl.flight.Election;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.List;
+import java.util.Map;
 
 /** The real protocol, with one cache, on a simulated loop, link and bus. */
 public final class SimNode {
@@ -48,7 +50,8 @@ public final class SimNode {
             World.seconds(10),
             loop,
             link,
-            bus.peers(id, node -> node.coherence));
+            bus.peers(id, node -> node.coherence),
+            bus.peers(id, node -> node.coherence.voucher()));
     this.election = new Election(loop, coherence.roster(), bus.peers(id, node -> node.election));
     this.reads =
         new ReadPath(
@@ -77,7 +80,14 @@ public final class SimNode {
     return invalidate(new Invalidation().key(CACHE, key));
   }
 
-  /** Leaves cleanly. */
+  /** Leaves the roster, and goes on taking calls. */
+  public void leave() {
+    stopped = true;
+    election.resign();
+    coherence.leave();
+  }
+
+  /** Leaves, and fails its calls. */
   public Future<Void> stop() {
     stopped = true;
     reads.close();
@@ -88,6 +98,30 @@ public final class SimNode {
   /** Whether it has neither stopped nor crashed. It may be frozen. */
   public boolean isAlive() {
     return !stopped && !loop.hasCrashed();
+  }
+
+  /** What a node that has had nothing to do for a while should not have. */
+  List<String> leftovers() {
+    CacheState state = reads.state();
+    // The next sync or its timeout, the next sweep, and the start of a ride.
+    int idleTimers = stopped ? 0 : 3;
+    return Map.of(
+            "flights",
+            state.flights(),
+            "permits",
+            state.runningLoads() + state.waitingLoads(),
+            "elections",
+            election.size(),
+            "invalidations",
+            coherence.isIdle() ? 0 : 1,
+            "timers",
+            loop.timers() - idleTimers)
+        .entrySet()
+        .stream()
+        .filter(left -> left.getValue() > 0)
+        .map(left -> left.getValue() + " " + left.getKey())
+        .sorted()
+        .toList();
   }
 
   public boolean isLeased() {

@@ -11,14 +11,16 @@ public final class SimRedis {
   public record Snapshot(ControlModel control, Map<CacheKey, byte[]> entries) {}
 
   private final World world;
+  private final long overlap;
   private final long clockOffset;
   private long replicationId;
   private ControlModel control = new ControlModel();
   private Map<CacheKey, byte[]> entries = new LinkedHashMap<>();
   private boolean up = true;
 
-  SimRedis(World world) {
+  SimRedis(World world, long overlap) {
     this.world = world;
+    this.overlap = overlap;
     this.clockOffset = World.seconds(1e9) + world.random().nextLong(World.seconds(5));
     this.replicationId = world.random().nextLong();
   }
@@ -29,7 +31,7 @@ public final class SimRedis {
 
   ControlModel.Call call(Settings settings) {
     return new ControlModel.Call(
-        replicationId, world.now() + clockOffset, world.random().nextLong() | 1, settings);
+        replicationId, world.now() + clockOffset, world.random().nextLong() | 1, settings, overlap);
   }
 
   /** Entries never expire here: nothing may rely on Redis to end them. */

@@ -9,9 +9,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Free ports on loopback. */
 public final class Ports {
   // Below the range from which the kernel picks the ports of outgoing connections, so that none is
-  // taken between this check and its use.
+  // taken between this check and its use. So is the port 10,000 higher, which a Redis Cluster
+  // takes.
   private static final AtomicInteger NEXT =
-      new AtomicInteger(20_000 + 500 * (int) (ProcessHandle.current().pid() % 20));
+      new AtomicInteger(11_000 + 500 * (int) (ProcessHandle.current().pid() % 20));
 
   private Ports() {}
 
@@ -21,7 +22,7 @@ public final class Ports {
       try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
         return probe.getLocalPort();
       } catch (IOException taken) {
-        if (port > 32_000) {
+        if (port > 22_000) {
           throw new UncheckedIOException(taken);
         }
       }

@@ -32,6 +32,7 @@ public final class RedisServer implements AutoCloseable {
     this.arguments = List.of(arguments);
     try {
       directory = Files.createTempDirectory("corral-redis");
+      Files.createFile(directory.resolve("redis.conf"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -50,7 +51,15 @@ public final class RedisServer implements AutoCloseable {
   /** Starts it, or starts it again on the same port. */
   public void start() {
     List<String> command = new ArrayList<>();
-    command.addAll(List.of("redis-server", "--bind", "127.0.0.1", "--port", "" + port));
+    // A Sentinel insists on a file, to keep its state in.
+    command.addAll(
+        List.of(
+            "redis-server",
+            directory.resolve("redis.conf").toString(),
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            "" + port));
     command.addAll(List.of("--save", "", "--dir", directory.toString()));
     command.addAll(arguments);
     try {

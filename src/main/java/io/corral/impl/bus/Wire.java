@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.ErrorCode;
+import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Records;
 import io.corral.impl.coherence.Stamp;
+import io.corral.impl.coherence.Vouch;
 import io.corral.impl.flight.Ballot;
 import io.corral.impl.flight.CacheKey;
 import io.corral.impl.flight.Verdict;
@@ -39,11 +41,7 @@ final class Wire {
 
   private static final List<Kind<?>> KINDS =
       List.of(
-          new Kind<>(
-              1,
-              Records.class,
-              (m, out) -> out.stamp(m.after()).numbers(m.scopes()),
-              in -> new Records(in.stamp(), in.numbers())),
+          new Kind<>(1, Records.class, (m, out) -> out.records(m), In::records),
           new Kind<>(
               2,
               Notice.Drop.class,
@@ -51,16 +49,26 @@ final class Wire {
               in -> new Notice.Drop(in.numbers())),
           new Kind<>(3, Notice.Hello.class, (m, out) -> {}, in -> new Notice.Hello()),
           new Kind<>(4, Notice.Goodbye.class, (m, out) -> {}, in -> new Notice.Goodbye()),
+          new Kind<>(5, Ask.class, (m, out) -> out.stamp(m.position()), in -> new Ask(in.stamp())),
+          new Kind<>(
+              6,
+              Vouch.class,
+              (m, out) ->
+                  out.stamp(m.position())
+                      .records(m.missing())
+                      .nodes(m.members())
+                      .number(m.version()),
+              in -> new Vouch(in.stamp(), in.records(), in.nodes(), in.number())),
           new Kind<>(
               16,
               Ballot.Elect.class,
-              (m, out) -> out.number(m.slot()).number(m.failedLeader()),
-              in -> new Ballot.Elect(in.number(), in.number())),
+              (m, out) -> out.number(m.slot()).number(m.ticket()).number(m.failedTicket()),
+              in -> new Ballot.Elect(in.number(), in.number(), in.number())),
           new Kind<>(
               17,
               Ballot.Release.class,
-              (m, out) -> out.number(m.slot()),
-              in -> new Ballot.Release(in.number())),
+              (m, out) -> out.number(m.slot()).number(m.ticket()),
+              in -> new Ballot.Release(in.number(), in.number())),
           new Kind<>(
               18,
               Ballot.Fetch.class,
@@ -69,8 +77,8 @@ final class Wire {
           new Kind<>(
               32,
               Verdict.Leader.class,
-              (m, out) -> out.number(m.node()),
-              in -> new Verdict.Leader(in.number())),
+              (m, out) -> out.number(m.node()).number(m.ticket()),
+              in -> new Verdict.Leader(in.number(), in.number())),
           new Kind<>(33, Verdict.Wait.class, (m, out) -> {}, in -> new Verdict.Wait()),
           new Kind<>(34, Verdict.NotLeading.class, (m, out) -> {}, in -> new Verdict.NotLeading()),
           new Kind<>(
@@ -124,6 +132,14 @@ final class Wire {
       return number(stamp.epoch()).number(stamp.seq());
     }
 
+    Out records(Records records) {
+      return stamp(records.after()).numbers(records.scopes());
+    }
+
+    Out nodes(List<Long> nodes) {
+      return numbers(nodes.stream().mapToLong(Long::longValue).toArray());
+    }
+
     Out numbers(long[] numbers) {
       buffer.appendInt(numbers.length);
       Arrays.stream(numbers).forEach(buffer::appendLong);
@@ -147,6 +163,14 @@ final class Wire {
 
     Stamp stamp() {
       return new Stamp(number(), number());
+    }
+
+    Records records() {
+      return new Records(stamp(), numbers());
+    }
+
+    List<Long> nodes() {
+      return Arrays.stream(numbers()).boxed().toList();
     }
 
     long[] numbers() {

@@ -21,9 +21,11 @@ final class LocalTier {
 
   private final View view;
   private final Cache<String, Copy> copies;
+  private final boolean needsLease;
 
-  LocalTier(View view, long maxSize, Executor housekeeping) {
+  LocalTier(View view, long maxSize, boolean needsLease, Executor housekeeping) {
     this.view = view;
+    this.needsLease = needsLease;
     this.copies =
         Caffeine.newBuilder()
             .maximumWeight(maxSize)
@@ -32,9 +34,9 @@ final class LocalTier {
             .build();
   }
 
-  /** Rule 4(a) but for expiry: the key's copy, if it is valid and the node is leased. */
+  /** Rule 4(a) but for expiry: the key's copy, if it is valid and the node may serve it. */
   @Nullable Copy find(String key, long now) {
-    if (!view.isLeased(now)) {
+    if (!view.isLeased(now) && needsLease) {
       return null;
     }
     long pos = view.pos();

@@ -216,7 +216,7 @@ public final class ReadPath {
       CorralException none =
           new CorralException(
               ErrorCode.LOAD_FAILED,
-              "cache " + name + " has no loader on this node; declare one, or pass one to get");
+              "cache " + name + " has no loader on this node, and does not hold the key");
       reads.forEach(read -> fail(read, none));
     }
   }

@@ -3,6 +3,7 @@ package io.corral.impl.cache;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.CacheOptions;
+import io.corral.Consistency;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.View;
 import io.corral.impl.flight.CacheKey;
@@ -39,7 +40,13 @@ final class Tiers implements Coherence.Copies {
 
   @Override
   public void onReset(View view) {
-    local = new LocalTier(view, options.getLocalMaxSize(), protocol.housekeeping());
+    boolean strict = options.getConsistency() == Consistency.STRICT;
+    local = new LocalTier(view, options.getLocalMaxSize(), strict, protocol.housekeeping());
+  }
+
+  @Override
+  public void onLeft() {
+    local = new LocalTier(view(), 0, /* needsLease= */ true, protocol.housekeeping());
   }
 
   @Override
@@ -47,7 +54,7 @@ final class Tiers implements Coherence.Copies {
     sweeper.drop(scopes);
   }
 
-  /** The key's local copy, if it is valid and the node is leased. Any thread may ask. */
+  /** The key's local copy, if it is valid and the node may serve it. Any thread may ask. */
   @Nullable Copy find(String key, long now) {
     LocalTier tier = local;
     return tier == null ? null : tier.find(key, now);

@@ -1,5 +1,7 @@
 package io.corral.impl.coherence;
 
+import static io.vertx.core.Future.succeededFuture;
+
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
 import io.vertx.core.Future;
@@ -38,6 +40,9 @@ final class Appender {
 
   /** Succeeds once every scope is logged and confirmed. */
   Future<Void> append(long[] scopes) {
+    if (scopes.length == 0) {
+      return succeededFuture();
+    }
     List<Future<Void>> batches = new ArrayList<>(1);
     Batch batch = null;
     for (long scope : scopes) {
@@ -107,7 +112,10 @@ final class Appender {
               }
               sending = null;
               if (failure == null) {
-                confirmations.confirm(scopes, reply).onComplete(batch.confirmed);
+                confirmations
+                    .confirm(scopes, reply)
+                    .compose(this::append)
+                    .onComplete(batch.confirmed);
                 sendNext();
               } else {
                 queue.addFirst(batch);

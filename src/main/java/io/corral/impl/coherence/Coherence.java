@@ -29,6 +29,9 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
 
     /** Drop the copies that carry one of these scopes, as best you can. */
     void onDrop(long[] scopes);
+
+    /** The node hears of no more invalidations: serve no copy again, lease or no lease. */
+    void onLeft();
   }
 
   private final Loop loop;
@@ -36,11 +39,13 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
   private final long confirmTimeout;
   private final Roster roster;
   private final LogFollower follower;
+  private final Ride ride;
   private final Confirmations confirmations;
   private final Appender appender;
   private final List<Copies> copies = new ArrayList<>();
   private final Promise<Void> joined = Promise.promise();
   private @Nullable Throwable trouble;
+  private @Nullable Future<Void> left;
   private boolean stopped;
 
   public Coherence(
@@ -49,13 +54,15 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
       long confirmTimeout,
       Loop loop,
       Log log,
-      Peers<Notice, Void> peers) {
+      Peers<Notice, Void> peers,
+      Peers<Ask, Vouch> vouchers) {
     this.loop = loop;
     this.log = log;
     this.confirmTimeout = confirmTimeout;
     this.roster = new Roster(self, peers);
-    this.follower = new LogFollower(self, settings, loop, log, new Follows());
-    this.confirmations = new Confirmations(loop, roster, follower, peers);
+    this.follower = new LogFollower(settings, loop, log, roster, new Follows());
+    this.ride = new Ride(settings, loop, roster, follower, vouchers);
+    this.confirmations = new Confirmations(loop, roster, follower, ride, peers);
     this.appender = new Appender(log, confirmations, this::dropEverywhere);
   }
 
@@ -86,6 +93,16 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
     return roster;
   }
 
+  /** Answers the peers that cannot reach Redis. */
+  public Peers.Receiver<Ask, Vouch> voucher() {
+    return ride;
+  }
+
+  /** Whether the lease is one from the peers. */
+  public boolean isRiding() {
+    return ride.isRiding() && view().isLeased(loop.now());
+  }
+
   /** Why the last sync failed, or null if it did not. */
   public @Nullable String trouble() {
     return trouble == null ? null : Text.reason(trouble);
@@ -99,6 +116,9 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
   public void watch(Copies holder) {
     copies.add(holder);
     holder.onReset(view());
+    if (left != null) {
+      holder.onLeft();
+    }
   }
 
   /** Succeeds once no read that starts later can return a value from before this call. */
@@ -120,14 +140,27 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
     return appender.isIdle() && confirmations.isIdle();
   }
 
-  /** Stops serving, syncing and confirming, and only then leaves the roster. It never fails. */
+  /**
+   * Stops serving, syncing and vouching, and only then leaves the roster. It never fails. The node
+   * can still invalidate, but succeeds only with every other's ack.
+   */
+  public Future<Void> leave() {
+    if (left == null) {
+      follower.stop();
+      ride.cancel();
+      copies.forEach(Copies::onLeft);
+      roster.tellOthers(new Notice.Goodbye());
+      left = loop.within(LEAVE_TIMEOUT, log.leave(roster.self())).otherwiseEmpty();
+    }
+    return left;
+  }
+
+  /** Fails the invalidations under way, and all later ones, and leaves. */
   public Future<Void> stop() {
     stopped = true;
-    follower.stop();
     appender.stop();
     confirmations.stop();
-    roster.tellOthers(new Notice.Goodbye());
-    return loop.within(LEAVE_TIMEOUT, log.leave(roster.self())).otherwiseEmpty();
+    return leave();
   }
 
   @Override
@@ -157,14 +190,17 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
 
   private final class Follows implements LogFollower.Listener {
     @Override
-    public void onReset(View view) {
-      copies.forEach(holder -> holder.onReset(view));
+    public void onReset(boolean cold) {
+      ride.cancel();
+      if (cold) {
+        copies.forEach(holder -> holder.onReset(view()));
+      }
     }
 
     @Override
-    public void onSynced(Log.Synced reply) {
-      roster.replace(reply.roster());
-      confirmations.onSynced(reply);
+    public void onSynced(Log.Synced reply, long askedAt) {
+      ride.onSynced(reply, askedAt);
+      confirmations.onSynced(reply, askedAt);
       appender.retry();
       joined.tryComplete();
       if (trouble != null) {

@@ -1,64 +1,65 @@
 package io.corral.impl.coherence;
 
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /**
- * Rule 7: sends logged records to every node that may be serving, and waits until each has applied
- * them or outlived its lease. A confirmation lasts at most one lease.
+ * Rules 7 and 12: sends logged records to every node that may be serving, and waits until none can
+ * serve without them. It goes on after the caller has given up, since a warm reset would otherwise
+ * keep values whose record died with its epoch.
  */
 final class Confirmations {
+  private static final int MOST_PENDING = 10_000;
+  private static final long[] NOTHING = {};
+
   private final Loop loop;
   private final Roster roster;
   private final LogFollower follower;
+  private final Ride ride;
   private final Peers<Notice, Void> peers;
   private final Set<Confirmation> pending = new LinkedHashSet<>();
 
-  Confirmations(Loop loop, Roster roster, LogFollower follower, Peers<Notice, Void> peers) {
+  Confirmations(
+      Loop loop, Roster roster, LogFollower follower, Ride ride, Peers<Notice, Void> peers) {
     this.loop = loop;
     this.roster = roster;
     this.follower = follower;
+    this.ride = ride;
     this.peers = peers;
   }
 
-  Future<Void> confirm(long[] scopes, Log.Appended reply) {
-    Records records = new Records(reply.after(), scopes);
-    // Timed from the reply: Redis read its clock earlier, so this waits too long, never too little.
-    long now = loop.now();
-    Confirmation confirmation = new Confirmation(records.end(), now + reply.grace());
-    for (Log.Member member : reply.roster()) {
-      if (!roster.hasDeparted(member.node())) {
-        confirmation.leaseEnds.put(member.node(), now + member.leaseLeft());
-      }
+  /** Returns the scopes that must be appended again, which is none unless the epoch has ended. */
+  Future<long[]> confirm(long[] scopes, Log.Appended reply) {
+    Confirmation confirmation =
+        new Confirmation(new Records(reply.after(), scopes), reply.inGrace());
+    if (pending.size() >= MOST_PENDING) {
+      confirmation.absorb(pending.iterator().next());
     }
     pending.add(confirmation);
-    for (long node : List.copyOf(confirmation.leaseEnds.keySet())) {
-      Future<Void> ack =
-          node == roster.self() ? follower.catchUp(records) : peers.ask(node, records);
-      ack.onSuccess(acked -> confirmation.excuse(node));
-    }
+    // Timed from the reply: Redis read its clock earlier, so this waits too long, never too little.
+    reply
+        .roster()
+        .forEach(member -> confirmation.await(member.node(), loop.now() + member.leaseLeft()));
+    follower.catchUp(confirmation.records);
     confirmation.review();
     return confirmation.done.future();
   }
 
-  /** Takes positions on the roster as acks, which stand in for those that the bus has lost. */
-  void onSynced(Log.Synced reply) {
-    for (Confirmation confirmation : List.copyOf(pending)) {
-      for (Log.Member member : reply.roster()) {
-        if (member.applied().reaches(confirmation.end)) {
-          confirmation.excuse(member.node());
-        }
-      }
-    }
+  void onSynced(Log.Synced reply, long askedAt) {
+    List.copyOf(pending).forEach(confirmation -> confirmation.onSynced(reply, askedAt));
   }
 
   void onDeparted(long node) {
-    List.copyOf(pending).forEach(confirmation -> confirmation.excuse(node));
+    List.copyOf(pending).forEach(confirmation -> confirmation.onAck(node));
   }
 
   boolean isIdle() {
@@ -67,47 +68,119 @@ final class Confirmations {
 
   void stop() {
     for (Confirmation confirmation : List.copyOf(pending)) {
-      confirmation.close();
-      confirmation.done.fail("the node stopped before the others had confirmed it");
+      confirmation.end(failedFuture("the node stopped before the others had confirmed it"));
     }
   }
 
   private final class Confirmation {
-    final Stamp end;
-    final long graceEnd;
-    final Map<Long, Long> leaseEnds = new LinkedHashMap<>();
-    final Promise<Void> done = Promise.promise();
+    final Records records;
+    final boolean inGrace;
+    final long loggedAt = loop.now();
+    final Promise<long[]> done = Promise.promise();
+    final Set<Long> asked = new HashSet<>();
+
+    /** The nodes that have not acked, each with the time when its lease ends. */
+    final Map<Long, Long> silent = new HashMap<>();
+
+    long[] owedIfLost;
+    boolean appliedHere;
+    boolean hurried;
     Loop.Timer timer = Loop.Timer.NONE;
 
-    Confirmation(Stamp end, long graceEnd) {
-      this.end = end;
-      this.graceEnd = graceEnd;
+    Confirmation(Records records, boolean inGrace) {
+      this.records = records;
+      this.inGrace = inGrace;
+      this.owedIfLost = records.scopes();
     }
 
-    void excuse(long node) {
-      if (leaseEnds.remove(node) != null) {
+    void await(long node, long leaseEnd) {
+      if (node == roster.self() || roster.hasDeparted(node)) {
+        return;
+      }
+      if (asked.add(node)) {
+        silent.put(node, leaseEnd);
+        peers.ask(node, records).onSuccess(ack -> onAck(node));
+      } else {
+        silent.computeIfPresent(node, (same, known) -> Math.max(known, leaseEnd));
+      }
+    }
+
+    void onAck(long node) {
+      if (silent.remove(node) != null && appliedHere) {
         review();
       }
     }
 
     void review() {
-      if (!pending.contains(this)) {
+      // A node that has left neither serves nor vouches, so it need not apply anything.
+      if (!appliedHere && (follower.hasApplied(records) || follower.isStopped())) {
+        // From now on this node's vouches carry the records. The earlier ones must be waited for,
+        // even those that have ended since the append: a rider may have used one for a warm reset.
+        ride.gave()
+            .forEach(
+                (node, end) -> {
+                  if (end > loggedAt) {
+                    await(node, end);
+                  }
+                });
+        appliedHere = true;
+      }
+      timer.cancel();
+      if (!appliedHere || !pending.contains(this)) {
         return;
       }
-      long safeAt = leaseEnds.values().stream().reduce(graceEnd, Math::max);
-      long wait = safeAt - loop.now();
-      if (wait > 0) {
-        timer.cancel();
-        timer = loop.schedule(wait, this::review);
-      } else {
-        close();
-        done.complete();
+      if (silent.isEmpty() && !inGrace) {
+        end(succeededFuture(NOTHING));
+      } else if (!silent.isEmpty() && !hurried) {
+        timer = loop.schedule(lastLeaseEnd() - loop.now(), this::hurry);
       }
     }
 
-    void close() {
-      timer.cancel();
-      pending.remove(this);
+    void onSynced(Log.Synced reply, long askedAt) {
+      // A position on the roster stands in for an ack that the bus has lost.
+      for (Log.Member member : reply.roster()) {
+        if (member.applied().reaches(records.end())) {
+          asked.add(member.node());
+          silent.remove(member.node());
+        }
+      }
+      review();
+      if (askedAt <= loggedAt) {
+        return;
+      }
+      if (reply.records().after().epoch() != records.after().epoch()) {
+        end(succeededFuture(owedIfLost));
+      } else if (reply.admitted() && askedAt >= lastLeaseEnd()) {
+        // The silent nodes' leases ended within this epoch, so none of them can have kept its
+        // values through a reset; and each must apply the records to be leased again.
+        end(succeededFuture(NOTHING));
+      }
+    }
+
+    /** Takes an older confirmation off the list. In one epoch, this one's success implies that. */
+    void absorb(Confirmation older) {
+      boolean sameEpoch = records.after().reaches(older.records.end());
+      if (sameEpoch) {
+        owedIfLost = new long[] {Scopes.ALL};
+      }
+      older.end(sameEpoch ? done.future() : succeededFuture(older.owedIfLost));
+    }
+
+    void end(Future<long[]> outcome) {
+      if (pending.remove(this)) {
+        timer.cancel();
+        outcome.onComplete(done);
+      }
+    }
+
+    /** Syncs as soon as the last lease has ended, rather than at the follower's own pace. */
+    private void hurry() {
+      hurried = true;
+      follower.sync();
+    }
+
+    private long lastLeaseEnd() {
+      return silent.values().stream().reduce(loggedAt, Math::max);
     }
   }
 }

@@ -2,6 +2,7 @@ package io.corral.impl.coherence;
 
 import io.vertx.core.Future;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The namespace's log of invalidations, and its roster: the control hash in Redis. Each call is
@@ -12,7 +13,7 @@ public interface Log {
   int PAGE = 1000;
 
   /** Renews the node's lease, and returns the records after its position. */
-  Future<Synced> sync(long node, Stamp position);
+  Future<Synced> sync(Sync sync);
 
   /** Adds a record for each scope. */
   Future<Appended> append(long[] scopes);
@@ -21,9 +22,18 @@ public interface Log {
   Future<Void> leave(long node);
 
   /**
+   * What a node says of itself.
+   *
+   * @param sawVersion the version of the roster that it holds
+   * @param veteran whether every rider of an earlier epoch needed its vouch
+   */
+  record Sync(long node, Stamp position, long sawVersion, boolean veteran) {}
+
+  /**
    * A node on the roster.
    *
-   * @param leaseLeft by Redis's clock, at the time of the call
+   * @param leaseLeft by Redis's clock, at the time of the call; 0 if it has lapsed, though the node
+   *     may be riding
    * @param applied the position that it sent with its last sync
    */
   record Member(long node, long leaseLeft, Stamp applied) {}
@@ -33,23 +43,38 @@ public interface Log {
    *
    * @param reset whether the position sent is not in the log, so that the records do not follow it
    * @param time Redis's clock
+   * @param version of the roster
+   * @param admitted whether no node can now be leased without Redis's word or this node's
+   * @param mayRide whether this node may lease from its peers, should Redis go away
    */
-  record Synced(boolean reset, Records records, long head, List<Member> roster, long time) {}
+  record Synced(
+      boolean reset,
+      Records records,
+      long head,
+      List<Member> roster,
+      long time,
+      long version,
+      boolean admitted,
+      boolean mayRide) {}
 
   /**
    * The reply to an append.
    *
-   * @param after the seq before the first new record
-   * @param grace how long leases from an earlier epoch, which no roster lists, may still run
+   * @param after the position before the first new record
+   * @param inGrace whether leases from an earlier epoch, which no roster lists, may still run
    */
-  record Appended(Stamp after, List<Member> roster, long grace) {}
+  record Appended(Stamp after, List<Member> roster, boolean inGrace) {}
 
   /** A failure that waiting cannot mend, such as a wrong password or differing settings. */
   final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     public Refusal(String message) {
-      super(message, null, false, false);
+      this(message, null);
+    }
+
+    public Refusal(String message, @Nullable Throwable cause) {
+      super(message, cause, false, false);
     }
   }
 }

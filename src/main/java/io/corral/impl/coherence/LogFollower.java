@@ -7,42 +7,45 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 
-/** Rule 2: keeps a node's view up with the log, which is what earns it a lease. */
+/** Rules 2 and 10: keeps a node's view up with the log, which is what earns it a lease. */
 final class LogFollower {
   private static final long INTERVAL = MILLISECONDS.toNanos(250);
   private static final long TIMEOUT = MILLISECONDS.toNanos(500);
+  private static final String STOPPED = "the node has left the cluster";
 
   /** Hears what the follower learns. */
   interface Listener {
-    /** The old view has lost its lease, and this one replaces it. */
-    void onReset(View view);
+    /** The log no longer goes on from the view's position. A cold reset has replaced the view. */
+    void onReset(boolean cold);
 
-    /** A sync has brought the view up to the head of the log. */
-    void onSynced(Log.Synced reply);
+    /** A sync, sent at {@code askedAt}, has brought the view up to the head of the log. */
+    void onSynced(Log.Synced reply, long askedAt);
 
     /** A sync has failed. */
     void onFailed(Throwable failure);
   }
 
-  private final long self;
   private final Settings settings;
   private final Loop loop;
   private final Log log;
+  private final Roster roster;
   private final Listener listener;
   private final RedisClock clock = new RedisClock();
 
   private View view;
+  private boolean veteran;
+  private long veteranUntil;
   private Promise<Void> next = Promise.promise();
   private Loop.Timer timer = Loop.Timer.NONE;
   private boolean syncing;
   private boolean wanted;
   private boolean stopped;
 
-  LogFollower(long self, Settings settings, Loop loop, Log log, Listener listener) {
-    this.self = self;
+  LogFollower(Settings settings, Loop loop, Log log, Roster roster, Listener listener) {
     this.settings = settings;
     this.loop = loop;
     this.log = log;
+    this.roster = roster;
     this.listener = listener;
     this.view = new View(Stamp.NONE, settings.logWindow());
   }
@@ -55,10 +58,14 @@ final class LogFollower {
     return clock;
   }
 
+  boolean isStopped() {
+    return stopped;
+  }
+
   /** Syncs as soon as it can. The future is that of a sync sent after this call. */
   Future<Void> sync() {
     if (stopped) {
-      return failedFuture("the node has stopped");
+      return failedFuture(STOPPED);
     }
     Future<Void> synced = next.future();
     wanted = true;
@@ -78,15 +85,15 @@ final class LogFollower {
         .compose(synced -> hasApplied(records) ? succeededFuture() : failedFuture("another epoch"));
   }
 
+  boolean hasApplied(Records records) {
+    return view.stamp().reaches(records.end());
+  }
+
   void stop() {
     stopped = true;
     view.dropLease();
     timer.cancel();
-    next.tryFail("the node has stopped");
-  }
-
-  private boolean hasApplied(Records records) {
-    return view.stamp().reaches(records.end());
+    next.tryFail(STOPPED);
   }
 
   private void beginRound() {
@@ -101,19 +108,18 @@ final class LogFollower {
   private void send(Promise<Void> round) {
     // Timed from before the call: the reply may wait out a pause while Redis goes on counting.
     long askedAt = loop.now();
-    loop.within(TIMEOUT, log.sync(self, view.stamp()))
+    Log.Sync sync = new Log.Sync(roster.self(), view.stamp(), roster.version(), veteran);
+    loop.within(TIMEOUT, log.sync(sync))
         .onComplete(
             (reply, failure) -> {
               if (stopped) {
-                round.fail("the node has stopped");
+                round.fail(STOPPED);
               } else if (failure != null) {
-
                 listener.onFailed(failure);
                 round.fail(failure);
                 endRound(askedAt);
               } else if (follow(reply, askedAt)) {
-
-                listener.onSynced(reply);
+                listener.onSynced(reply, askedAt);
                 round.complete();
                 endRound(askedAt);
               } else {
@@ -128,16 +134,38 @@ final class LogFollower {
     Stamp from = reply.records().after();
     // Records from writers may have carried the view past the gap since the call was sent.
     if (reply.reset() && !view.stamp().reaches(from)) {
-      view.dropLease();
-      view = new View(from, settings.logWindow());
-      listener.onReset(view);
+      reset(from);
     }
     view.apply(reply.records());
     if (view.stamp().seq() < reply.head()) {
       return false;
     }
     view.extendLease(askedAt + settings.lease() - Settings.MARGIN);
+    roster.replace(reply.roster(), reply.version());
+    if (reply.admitted()) {
+      veteranUntil = askedAt + settings.rideThrough() - Settings.MARGIN;
+    }
     return true;
+  }
+
+  private void reset(Stamp from) {
+    long now = loop.now();
+    if (from.epoch() != view.stamp().epoch()) {
+      veteran = now < veteranUntil;
+      roster.forgetMembers();
+    }
+    // While it is leased, no invalidation has succeeded without this node; and from seq 0, it
+    // misses none of the new epoch's.
+    boolean warm = view.isLeased(now) && from.seq() == 0;
+    if (warm) {
+      view.enter(from.epoch());
+    } else {
+      view.dropLease();
+      view = new View(from, settings.logWindow());
+    }
+    // Redis has yet to hear of the new position, and whether this node is a veteran.
+    wanted = true;
+    listener.onReset(!warm);
   }
 
   private void endRound(long askedAt) {

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The nodes whose leases were live at the last sync, and the greetings between them. */
+/** The nodes that the last sync listed, and the greetings between them. */
 public final class Roster {
   private static final int MOST_DEPARTED = 256;
 
@@ -16,6 +16,8 @@ public final class Roster {
   private final Map<Long, Future<Void>> greetings = new HashMap<>();
   private final Set<Long> departed = new LinkedHashSet<>();
   private List<Long> others = List.of();
+  private List<Long> members = List.of();
+  private long version;
 
   Roster(long self, Peers<Notice, Void> peers) {
     this.self = self;
@@ -27,7 +29,7 @@ public final class Roster {
     return self;
   }
 
-  /** The other nodes. */
+  /** The other nodes whose leases were live, and which have not said goodbye since. */
   public List<Long> others() {
     return others;
   }
@@ -47,9 +49,39 @@ public final class Roster {
     return departed.contains(node);
   }
 
-  void replace(List<Log.Member> members) {
+  /** Every node that may confirm an invalidation, or has: lapsed and departed ones too. */
+  List<Long> members() {
+    return members;
+  }
+
+  List<Long> otherMembers() {
+    return members.stream().filter(node -> node != self).toList();
+  }
+
+  long version() {
+    return version;
+  }
+
+  /** Takes a peer's members, if they are newer. */
+  void adopt(List<Long> theirMembers, long theirVersion) {
+    if (theirVersion > version) {
+      members = theirMembers;
+      version = theirVersion;
+    }
+  }
+
+  /** Each epoch numbers its rosters afresh. */
+  void forgetMembers() {
+    members = List.of();
+    version = 0;
+  }
+
+  void replace(List<Log.Member> listed, long listedVersion) {
+    members = listed.stream().map(Log.Member::node).toList();
+    version = listedVersion;
     others =
-        members.stream()
+        listed.stream()
+            .filter(member -> member.leaseLeft() > 0)
             .map(Log.Member::node)
             .filter(node -> node != self && !departed.contains(node))
             .toList();
@@ -73,6 +105,8 @@ public final class Roster {
   }
 
   void tellOthers(Notice notice) {
-    others.forEach(node -> peers.tell(node, notice));
+    otherMembers().stream()
+        .filter(node -> !hasDeparted(node))
+        .forEach(node -> peers.tell(node, notice));
   }
 }

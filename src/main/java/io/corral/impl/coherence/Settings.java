@@ -7,9 +7,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
  *
  * @param lease how long a sync lets a node serve what it has cached
  * @param logWindow how many records the log keeps
- * @param failoverOverlap how long nodes may go on using a deposed Redis primary
+ * @param rideThrough how long after its last sync a node may lease from its peers
  */
-public record Settings(long lease, int logWindow, long failoverOverlap) {
-  /** A node ends its lease this much earlier than Redis does, for drift between their clocks. */
+public record Settings(long lease, int logWindow, long rideThrough) {
+  /** A node ends its lease this much earlier than others count on, for drift between clocks. */
   public static final long MARGIN = MILLISECONDS.toNanos(100);
 }

@@ -14,7 +14,6 @@ public final class SoloLog implements Log {
   private static final long EPOCH = 1;
 
   private final Loop loop;
-  private List<Member> roster = List.of();
   private long head;
 
   public SoloLog(Loop loop) {
@@ -22,18 +21,19 @@ public final class SoloLog implements Log {
   }
 
   @Override
-  public Future<Synced> sync(long node, Stamp position) {
-    roster = List.of(new Member(node, LEASE, position));
+  public Future<Synced> sync(Sync sync) {
     Stamp end = new Stamp(EPOCH, head);
     Records none = new Records(end, new long[0]);
-    return succeededFuture(new Synced(!position.equals(end), none, head, roster, loop.now()));
+    return succeededFuture(
+        new Synced(
+            !sync.position().equals(end), none, head, List.of(), loop.now(), 0, true, false));
   }
 
   @Override
   public Future<Appended> append(long[] scopes) {
     Stamp after = new Stamp(EPOCH, head);
     head += scopes.length;
-    return succeededFuture(new Appended(after, roster, 0));
+    return succeededFuture(new Appended(after, List.of(), false));
   }
 
   @Override

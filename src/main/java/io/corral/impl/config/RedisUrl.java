@@ -55,6 +55,17 @@ public record RedisUrl(
     }
   }
 
+  /** Another server, to be reached in the same way. */
+  public RedisUrl at(String otherHost, int otherPort) {
+    boolean bareIpv6 = otherHost.contains(":") && !otherHost.startsWith("[");
+    return new RedisUrl(
+        tls, bareIpv6 ? "[" + otherHost + "]" : otherHost, otherPort, database, null, null);
+  }
+
+  public RedisUrl withDatabase(int other) {
+    return new RedisUrl(tls, host, port, other, user, password);
+  }
+
   /** The URL without user or password. */
   @Override
   public String toString() {

@@ -12,7 +12,7 @@ final class Arbiter {
   private static final long SLOT_LIFE = SECONDS.toNanos(3);
   private static final int MOST_SLOTS = 1_000_000;
 
-  private record Slot(long leader, long end) {}
+  private record Slot(Verdict.Leader leader, long end) {}
 
   private final Loop loop;
 
@@ -26,22 +26,31 @@ final class Arbiter {
   }
 
   /** Returns the leader, which is the asker if the slot was free. */
-  long elect(long slot, long asker, long failedLeader) {
+  Verdict.Leader elect(long asker, Ballot.Elect ballot) {
     long now = loop.now();
-    Slot held = slots.get(slot);
-    if (held != null && held.end > now && held.leader != asker && held.leader != failedLeader) {
+    Slot held = slots.get(ballot.slot());
+    // By ticket, not by node, or a leader could lose its next load to a complaint about its last:
+    //   1. A finishes, and tells B that it is not leading    2. the key is invalidated; A is
+    // elected
+    //   3. B's complaint about A arrives
+    if (held != null
+        && held.end > now
+        && held.leader.node() != asker
+        && held.leader.ticket() != ballot.failedTicket()) {
       return held.leader;
     }
-    slots.remove(slot);
+    Verdict.Leader granted = new Verdict.Leader(asker, ballot.ticket());
+    slots.remove(ballot.slot());
     if (slots.size() < MOST_SLOTS) {
-      slots.put(slot, new Slot(asker, now + SLOT_LIFE));
+      slots.put(ballot.slot(), new Slot(granted, now + SLOT_LIFE));
       sweepLater();
     }
-    return asker;
+    return granted;
   }
 
-  void release(long slot, long leader) {
-    slots.computeIfPresent(slot, (same, held) -> held.leader == leader ? null : held);
+  void release(Ballot.Release ballot) {
+    slots.computeIfPresent(
+        ballot.slot(), (same, held) -> held.leader.ticket() == ballot.ticket() ? null : held);
   }
 
   int size() {

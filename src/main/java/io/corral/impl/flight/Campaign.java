@@ -28,6 +28,7 @@ final class Campaign<T> {
   private final Election election;
   private final Loop loop;
   private final long slot;
+  private final long ticket;
   private final Ballot.Fetch fetch;
   private final Election.Candidate<T> candidate;
   private final Promise<T> outcome = Promise.promise();
@@ -54,6 +55,7 @@ final class Campaign<T> {
     this.election = election;
     this.loop = loop;
     this.slot = slot;
+    this.ticket = loop.random().nextLong() | 1;
     this.fetch = fetch;
     this.candidate = candidate;
   }
@@ -84,7 +86,7 @@ final class Campaign<T> {
     stepDown(Verdict.NotLeading::new);
   }
 
-  private void elect(long failedLeader) {
+  private void elect(long failedTicket) {
     following = false;
     if (resigned || ++elections > MOST_ELECTIONS) {
       lead();
@@ -92,28 +94,28 @@ final class Campaign<T> {
     }
     long arbiter = election.arbiterOf(slot, silentArbiter);
     election
-        .ask(arbiter, new Ballot.Elect(slot, failedLeader), ARBITER_TIMEOUT)
+        .ask(arbiter, new Ballot.Elect(slot, ticket, failedTicket), ARBITER_TIMEOUT)
         .onComplete(
             (verdict, failure) -> {
               if (verdict instanceof Verdict.Leader leader && leader.node() != election.self()) {
-                follow(leader.node());
+                follow(leader);
               } else if (failure == null) {
                 arbiters.add(arbiter);
                 lead();
               } else if (silentArbiter == Ballot.NOBODY) {
                 silentArbiter = arbiter;
-                elect(failedLeader);
+                elect(failedTicket);
               } else {
                 lead();
               }
             });
   }
 
-  private void follow(long leader) {
+  private void follow(Verdict.Leader leader) {
     following = true;
     answerFollowers(Verdict.NotLeading::new);
     election
-        .ask(leader, fetch, LEADER_TIMEOUT)
+        .ask(leader.node(), fetch, LEADER_TIMEOUT)
         .onComplete(
             (verdict, failure) -> {
               if (verdict instanceof Verdict.Result result) {
@@ -123,7 +125,7 @@ final class Campaign<T> {
               } else if (verdict instanceof Verdict.Wait) {
                 follow(leader);
               } else {
-                elect(leader);
+                elect(leader.ticket());
               }
             });
   }
@@ -138,7 +140,8 @@ final class Campaign<T> {
   private void renew() {
     // The roster may have changed: the key's new arbiter must learn of this load as well.
     arbiters.add(election.arbiterOf(slot, Ballot.NOBODY));
-    arbiters.forEach(arbiter -> election.tell(arbiter, new Ballot.Elect(slot, Ballot.NOBODY)));
+    arbiters.forEach(
+        arbiter -> election.tell(arbiter, new Ballot.Elect(slot, ticket, Ballot.NOBODY)));
     renewal = loop.schedule(RENEWAL, this::renew);
   }
 
@@ -154,7 +157,7 @@ final class Campaign<T> {
   private void stepDown(Supplier<Verdict> verdict) {
     renewal.cancel();
     answerFollowers(verdict);
-    arbiters.forEach(arbiter -> election.tell(arbiter, new Ballot.Release(slot)));
+    arbiters.forEach(arbiter -> election.tell(arbiter, new Ballot.Release(slot, ticket)));
     arbiters.clear();
   }
 

@@ -64,11 +64,10 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
   @Override
   public Future<Verdict> receive(long sender, Ballot ballot) {
     if (ballot instanceof Ballot.Elect elect) {
-      return succeededFuture(
-          new Verdict.Leader(arbiter.elect(elect.slot(), sender, elect.failedLeader())));
+      return succeededFuture(arbiter.elect(sender, elect));
     }
     if (ballot instanceof Ballot.Release release) {
-      arbiter.release(release.slot(), sender);
+      arbiter.release(release);
     } else if (ballot instanceof Ballot.Fetch fetch) {
       Campaign<?> campaign = campaigns.get(fetch.key());
       if (campaign != null) {

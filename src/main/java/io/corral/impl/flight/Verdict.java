@@ -6,7 +6,7 @@ import io.corral.ErrorCode;
 public sealed interface Verdict {
 
   /** From the arbiter: this node leads. It may be the asker. */
-  record Leader(long node) implements Verdict {}
+  record Leader(long node, long ticket) implements Verdict {}
 
   /** From the leader: still loading; fetch again. */
   record Wait() implements Verdict {}

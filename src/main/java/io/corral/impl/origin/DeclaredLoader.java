@@ -25,6 +25,4 @@ public interface DeclaredLoader {
    * @param reader the codec that will read it, if the cache has one on this node
    */
   Future<Origin.Loaded> load(String key, @Nullable Codec<?> reader);
-
-  default void close() {}
 }

@@ -77,17 +77,7 @@ final class UrlLoader implements DeclaredLoader {
     return loaded.future().andThen(ended -> context.owner().cancelTimer(timer));
   }
 
-  @Override
-  public void close() {
-    context.runOnContext(
-        run -> {
-          if (client != null) {
-            client.close();
-          }
-        });
-  }
-
-  /** Made at first use, on this loader's context: a client dies with the verticle that made it. */
+  /** Made at first use, on this loader's context: a client dies with the context that made it. */
   private HttpClient client() {
     if (client == null) {
       HttpClientOptions options =

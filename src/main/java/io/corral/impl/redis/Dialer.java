@@ -5,25 +5,45 @@ import io.corral.impl.cache.Counters;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Vertx;
+import io.vertx.core.net.NetClientOptions;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.tracing.TracingPolicy;
 import io.vertx.redis.client.Redis;
 import io.vertx.redis.client.RedisOptions;
+import java.util.List;
 
 /** What every link of a node needs: how to sign in, the loop, and where to count. */
-record Dialer(Vertx vertx, Loop loop, RedisConfig config, Counters<RedisEvent> counters) {
+public record Dialer(Vertx vertx, Loop loop, RedisConfig config, Counters<RedisEvent> counters) {
+
+  List<RedisUrl> endpoints() {
+    return config.getEndpoints().stream().map(url -> RedisUrl.parse("redis", url)).toList();
+  }
 
   /** A client for one connection. Closing the client is the only way to close its socket. */
-  Redis client(RedisUrl url, int window) {
+  Redis client(RedisUrl url, Lane lane, int window) {
     RedisOptions options =
         new RedisOptions()
             .setConnectionString(url.toString())
             .setUser(config.getUser())
             .setPassword(config.getPassword())
+            // Without HELLO, the client signs in only when asked to. Sentinels often have no users.
+            .setProtocolNegotiation(lane != Lane.SENTINEL)
             .setMaxPoolSize(1)
             .setMaxWaitingHandlers(window)
             .setPoolCleanerInterval(-1)
             .setTracingPolicy(TracingPolicy.IGNORE);
-    options.getNetClientOptions().setSsl(url.tls()).setHostnameVerificationAlgorithm("HTTPS");
+    NetClientOptions net = options.getNetClientOptions();
+    net.setSsl(url.tls()).setHostnameVerificationAlgorithm("HTTPS");
+    if (config.getCaFile() != null) {
+      net.setTrustOptions(new PemTrustOptions().addCertPath(config.getCaFile()));
+    }
+    if (config.getCertFile() != null) {
+      net.setKeyCertOptions(
+          new PemKeyCertOptions()
+              .setCertPath(config.getCertFile())
+              .setKeyPath(config.getKeyFile()));
+    }
     return Redis.createClient(vertx, options);
   }
 }

@@ -7,7 +7,10 @@ enum Lane {
   SYNC(500),
   APPEND(1000),
   /** Reads have somewhere else to go, so this lane alone does not wait for a reconnect. */
-  ENTRIES(1000);
+  ENTRIES(1000),
+  /** Questions to a Redis Cluster about itself. */
+  TOPOLOGY(1000),
+  SENTINEL(1000);
 
   private final int patienceMillis;
 

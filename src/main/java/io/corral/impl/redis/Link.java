@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.RedisUrl;
+import io.corral.impl.config.Text;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -84,7 +85,7 @@ final class Link {
     if (client != null) {
       return;
     }
-    Redis attempt = dialer.client(url, WINDOW);
+    Redis attempt = dialer.client(url, lane, WINDOW);
     client = attempt;
     quiet = 0;
     timer.cancel();
@@ -123,14 +124,20 @@ final class Link {
       return;
     }
     quiet = 0;
+    pump();
     if (result.succeeded()) {
-      pump();
       call.reply.complete(result.result());
-    } else {
-      dialer.counters().increment(RedisErrors.kindOf(result.cause()));
-      pump();
-      call.reply.fail(RedisErrors.explain(url, result.cause()));
+      return;
     }
+    RedisEvent kind = RedisErrors.kindOf(result.cause());
+    if (kind != null) {
+      dialer.counters().increment(kind);
+    }
+    // Behind an address that fails over by itself, only a new connection finds the new primary.
+    if (Text.reason(result.cause()).contains("READONLY ")) {
+      breakOff(result.cause());
+    }
+    call.reply.fail(RedisErrors.explain(url, result.cause()));
   }
 
   private void tick() {

@@ -1,26 +1,49 @@
 package io.corral.impl.redis;
 
-import static java.util.Objects.requireNonNull;
-
 import io.corral.impl.coherence.Log;
 import io.corral.impl.config.RedisUrl;
 import io.corral.impl.config.Text;
+import io.vertx.core.file.FileSystemException;
+import java.security.cert.CertificateException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Tells Redis's errors apart, and words them for the person who has to mend the cause. */
 final class RedisErrors {
+  private static final String NEEDS_PASSWORD = "requires a password; set it in the redis option";
+
+  /** Replies that waiting cannot mend, by how they start. An empty meaning quotes the reply. */
+  private static final Map<String, String> REFUSALS =
+      Map.of(
+          "WRONGPASS", "refused the user or password; check the redis option",
+          "NOAUTH", NEEDS_PASSWORD,
+          "ERR Protocol error: unauthenticated", NEEDS_PASSWORD,
+          "ERR This instance has cluster support disabled", "is no Redis Cluster; check redis.type",
+          "ERR No such master", "watches no primary of that name; check redis.masterName",
+          "NOPERM", "",
+          "ERR AUTH", "",
+          "ERR DB index", "",
+          "ERR The user executing the script", "",
+          "REFUSED", "");
+
   private RedisErrors() {}
 
-  /** Whether Redis answered with this error code, such as {@code NOSCRIPT}. */
+  /** Whether Redis's reply starts with these words, such as {@code NOSCRIPT}. */
   static boolean is(Throwable failure, String code) {
     return replyOf(failure).startsWith(code + " ");
   }
 
   /** What Redis itself said, or else the message of the network's failure. */
   static String replyOf(Throwable failure) {
-    return Text.reason(failure instanceof Failure ? requireNonNull(failure.getCause()) : failure);
+    boolean explained = failure instanceof Failure || failure instanceof Log.Refusal;
+    return Text.reason(explained && failure.getCause() != null ? failure.getCause() : failure);
   }
 
-  static RedisEvent kindOf(Throwable failure) {
+  /** Returns null for a redirection, which is no trouble. */
+  static @Nullable RedisEvent kindOf(Throwable failure) {
+    if (is(failure, "MOVED") || is(failure, "ASK")) {
+      return null;
+    }
     if (is(failure, "NOSCRIPT")) {
       return RedisEvent.SCRIPT_MISSING;
     }
@@ -29,20 +52,22 @@ final class RedisErrors {
 
   static Throwable explain(RedisUrl url, Throwable failure) {
     String reply = Text.reason(failure);
-    if (is(failure, "WRONGPASS")) {
-      return new Log.Refusal(url + " refused the user or password; check the redis option");
+    for (Map.Entry<String, String> known : REFUSALS.entrySet()) {
+      if (reply.startsWith(known.getKey())) {
+        String meaning = known.getValue().isEmpty() ? "answered " + reply : known.getValue();
+        return new Log.Refusal(url + " " + meaning, failure);
+      }
     }
-    if (is(failure, "NOAUTH") || reply.startsWith("ERR Protocol error: unauthenticated")) {
-      return new Log.Refusal(url + " requires a password; set it in the redis option");
-    }
-    if (is(failure, "REFUSED")) {
-      return new Log.Refusal(url + ": " + reply.substring("REFUSED ".length()));
-    }
-    if (is(failure, "NOPERM")
-        || reply.startsWith("ERR AUTH")
-        || reply.startsWith("ERR DB index")
-        || reply.startsWith("ERR The user executing the script")) {
-      return new Log.Refusal(url + " refused: " + reply);
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof CertificateException
+          || cause instanceof FileSystemException
+          || Text.reason(cause).contains("fatal alert")) {
+        return new Log.Refusal(
+            url
+                + " cannot be used over TLS; check its host name, caFile, certFile and keyFile: "
+                + Text.reason(cause),
+            failure);
+      }
     }
     return new Failure(url + ": " + reply, failure);
   }

@@ -41,22 +41,29 @@ final class RedisLog implements Log {
   }
 
   @Override
-  public Future<Synced> sync(long node, Stamp position) {
+  public Future<Synced> sync(Sync sync) {
+    Stamp position = sync.position();
     return run(
             SYNC,
             Lane.SYNC,
-            call -> call.arg(hex(node)).arg(hex(position.epoch())).arg(position.seq()))
-        .recover(
-            failure ->
-                failedFuture(RedisErrors.is(failure, "DIFFERS") ? differs(failure) : failure))
+            call ->
+                call.arg(hex(sync.node()))
+                    .arg(hex(position.epoch()))
+                    .arg(position.seq())
+                    .arg(sync.sawVersion())
+                    .arg(sync.veteran() ? 1 : 0))
+        .recover(failure -> failedFuture(explain(failure)))
         .map(
             reply ->
                 new Synced(
-                    reply.get(1).toInteger() == 1,
+                    flag(reply.get(1)),
                     new Records(stamp(reply.get(0), reply.get(2)), scopes(reply.get(3))),
                     reply.get(4).toLong(),
                     roster(reply.get(5)),
-                    nanos(reply.get(6))));
+                    nanos(reply.get(6)),
+                    reply.get(7).toLong(),
+                    flag(reply.get(8)),
+                    flag(reply.get(9))));
   }
 
   @Override
@@ -67,7 +74,7 @@ final class RedisLog implements Log {
         .map(
             reply ->
                 new Appended(
-                    stamp(reply.get(0), reply.get(1)), roster(reply.get(2)), nanos(reply.get(3))));
+                    stamp(reply.get(0), reply.get(1)), roster(reply.get(2)), flag(reply.get(3))));
   }
 
   @Override
@@ -76,15 +83,28 @@ final class RedisLog implements Log {
   }
 
   private Future<Response> run(Script script, Lane lane, UnaryOperator<Request> arguments) {
-    return script.run(redis, lane, key, call -> arguments.apply(withSettings(call)));
+    return redis
+        .failoverOverlap()
+        .compose(
+            overlap ->
+                script.run(redis, lane, key, call -> arguments.apply(withSettings(call, overlap))));
   }
 
-  private Request withSettings(Request call) {
+  private Request withSettings(Request call, long overlap) {
     // Odd, so never Stamp.NONE's epoch; and new each time, or a repeat could revive a lost epoch.
     return call.arg(hex(candidates.nextLong() | 1))
         .arg(NANOSECONDS.toMicros(settings.lease()))
         .arg(settings.logWindow())
-        .arg(NANOSECONDS.toMicros(settings.failoverOverlap()));
+        .arg(NANOSECONDS.toMicros(settings.rideThrough()))
+        .arg(NANOSECONDS.toMicros(overlap));
+  }
+
+  private static Throwable explain(Throwable failure) {
+    if (RedisErrors.is(failure, "MOVED")) {
+      return new Refusal(
+          "Redis redirects commands, as a Redis Cluster does; set redis.type to cluster");
+    }
+    return RedisErrors.is(failure, "DIFFERS") ? differs(failure) : failure;
   }
 
   /** Words the reply {@code DIFFERS name ours theirs}. */
@@ -119,6 +139,10 @@ final class RedisLog implements Log {
 
   private static Stamp stamp(Response epoch, Response seq) {
     return new Stamp(id(epoch), seq.toLong());
+  }
+
+  private static boolean flag(Response number) {
+    return number.toInteger() == 1;
   }
 
   private static long nanos(Response micros) {

@@ -1,30 +1,32 @@
 package io.corral.impl.redis;
 
-import io.corral.RedisConfig;
-import io.corral.impl.cache.Counters;
 import io.corral.impl.cache.EntryStore;
 import io.corral.impl.coherence.Log;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
-import io.corral.impl.config.RedisUrl;
-import io.vertx.core.Vertx;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** A node's Redis: the log and the entries of its namespace. Make and use it on the loop. */
 public final class RedisStore {
+  /** In a routine failover, the old primary takes writes for about 11 s. */
+  private static final Duration SENTINEL_OVERLAP = Duration.ofSeconds(15);
+
   private final Topology topology;
   private final Log log;
   private final EntryStore entries;
 
+  /** With no {@code overlap}, the type of Redis decides it. */
   public RedisStore(
-      Vertx vertx,
-      Loop loop,
-      RedisConfig config,
-      String namespace,
-      Settings settings,
-      Counters<RedisEvent> counters) {
-    Dialer dialer = new Dialer(vertx, loop, config, counters);
+      Dialer dialer, String namespace, Settings settings, @Nullable Duration overlap) {
     this.topology =
-        new Server(dialer, RedisUrl.parse("redis", config.getEndpoints().get(0))).warm();
+        switch (dialer.config().getType()) {
+          case STANDALONE ->
+              new Standalone(
+                  dialer, dialer.endpoints().get(0), overlap == null ? 0 : overlap.toNanos());
+          case SENTINEL ->
+              new Sentinels(dialer, (overlap == null ? SENTINEL_OVERLAP : overlap).toNanos());
+          case CLUSTER -> new Shards(dialer, overlap);
+        };
     this.log = new RedisLog(topology, namespace, settings);
     this.entries = new RedisEntries(topology, namespace);
   }

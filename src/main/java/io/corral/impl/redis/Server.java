@@ -1,5 +1,7 @@
 package io.corral.impl.redis;
 
+import static io.vertx.core.Future.failedFuture;
+
 import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
@@ -10,45 +12,48 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
-/** One Redis process, with a link for each lane. By itself, it is a standalone Redis. */
-final class Server implements Topology {
+/** One Redis process, with a link for each lane that is used. */
+final class Server {
   private static final int KEYS_AN_UNLINK = 1000;
 
   private final Map<Lane, Link> links = new EnumMap<>(Lane.class);
   private final Dialer dialer;
   private final RedisUrl url;
+  private boolean closed;
 
   Server(Dialer dialer, RedisUrl url) {
     this.dialer = dialer;
     this.url = url;
   }
 
-  /** Connects every lane now, so that no first read or invalidation waits for that. */
-  Server warm() {
-    Arrays.stream(Lane.values()).forEach(lane -> link(lane).connect());
+  RedisUrl url() {
+    return url;
+  }
+
+  /** Connects now, so that no first read or invalidation waits for that. */
+  Server warm(Lane... lanes) {
+    Arrays.stream(lanes).forEach(lane -> link(lane).connect());
     return this;
   }
 
-  Link link(Lane lane) {
-    return links.computeIfAbsent(lane, absent -> new Link(dialer, url, lane));
+  Future<Response> send(Lane lane, Request request) {
+    return closed ? failedFuture(url + " is no longer in use") : link(lane).send(request);
   }
 
-  @Override
-  public Future<Response> send(Lane lane, String key, Request request) {
-    return link(lane).send(request);
-  }
-
-  @Override
-  public void unlink(List<String> keys) {
+  void unlink(Lane lane, List<String> keys) {
     for (int from = 0; from < keys.size(); from += KEYS_AN_UNLINK) {
       Request unlink = Request.cmd(Command.UNLINK);
       keys.subList(from, Math.min(keys.size(), from + KEYS_AN_UNLINK)).forEach(unlink::arg);
-      link(Lane.APPEND).send(unlink);
+      send(lane, unlink);
     }
   }
 
-  @Override
-  public void close() {
-    List.copyOf(links.values()).forEach(Link::close);
+  void close() {
+    closed = true;
+    links.values().forEach(Link::close);
+  }
+
+  private Link link(Lane lane) {
+    return links.computeIfAbsent(lane, absent -> new Link(dialer, url, lane));
   }
 }

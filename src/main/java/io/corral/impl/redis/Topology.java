@@ -11,8 +11,11 @@ interface Topology {
   /** Sends a command about one key. The future always ends. */
   Future<Response> send(Lane lane, String key, Request request);
 
-  /** Unlinks keys, ahead of any append that is sent later. */
+  /** Unlinks keys; on one server, ahead of any append that is sent later. */
   void unlink(List<String> keys);
+
+  /** How long, in nanoseconds, a node may go on using a primary that has been deposed. */
+  Future<Long> failoverOverlap();
 
   void close();
 }

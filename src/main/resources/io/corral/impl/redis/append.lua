@@ -1,5 +1,5 @@
 -- APPEND: adds a record for each scope, and trims the oldest. It follows control.lua.
--- ARGV[5] is the scopes, eight bytes each. A record is its scope, then the time in eight bytes.
+-- ARGV[6] is the scopes, eight bytes each. A record is its scope, then the time in eight bytes.
 
 local MOST_TRIMMED = 2000
 
@@ -10,10 +10,10 @@ end
 local after = control.head
 local time = struct.pack('>i8', now)
 local fields = {}
-for at = 1, #ARGV[5], 8 do
+for at = 1, #ARGV[6], 8 do
   control.head = control.head + 1
   fields[#fields + 1] = control.head
-  fields[#fields + 1] = string.sub(ARGV[5], at, at + 7) .. time
+  fields[#fields + 1] = string.sub(ARGV[6], at, at + 7) .. time
 end
 
 -- When logWindow has been lowered, the surplus goes over several calls.
@@ -27,4 +27,4 @@ if #trimmed > 0 then
   redis.call('HDEL', key, unpack(trimmed))
 end
 
-return {control.epoch, after, listRoster(), math.max(0, control.openAt + control.settings.lease - now)}
+return {control.epoch, after, listRoster(), now < control.graceEnd and 1 or 0}

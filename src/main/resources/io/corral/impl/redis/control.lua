@@ -1,12 +1,13 @@
--- How both scripts begin: read the control hash, or recreate it if it cannot be trusted.
+-- How every script begins: read the control hash, or recreate it if it cannot be trusted.
 --
--- KEYS[1] is the control hash. Its fields are format, epoch, server, openAt, settings, roster,
--- head, tail, and one for each record from tail + 1 to head, named by its seq.
--- ARGV[1] is a candidate epoch; ARGV[2..4] are the caller's settings. Times are in microseconds.
+-- KEYS[1] is the control hash. Its fields are format, epoch, server, openAt, graceEnd, settings,
+-- roster, version, head, tail, and one for each record from tail + 1 to head, named by its seq.
+-- ARGV[1] is a candidate epoch; ARGV[2..5] are the caller's settings. Times are in microseconds.
 
 local FORMAT = '1'
 local key = KEYS[1]
-local offered = {lease = tonumber(ARGV[2]), logWindow = tonumber(ARGV[3]), overlap = tonumber(ARGV[4])}
+local offered = {lease = tonumber(ARGV[2]), logWindow = tonumber(ARGV[3]),
+  rideThrough = tonumber(ARGV[4]), failoverOverlap = tonumber(ARGV[5])}
 
 local clock = redis.call('TIME')
 local now = clock[1] * 1000000 + clock[2]
@@ -25,22 +26,37 @@ redis.call('HDEL', key, '')
 
 local control
 
-local function recreate()
-  control = {epoch = ARGV[1], openAt = now + offered.overlap, settings = offered, roster = {}, head = 0, tail = 0}
-  redis.call('UNLINK', key)
-  redis.call('HSET', key, 'format', FORMAT, 'epoch', control.epoch, 'server', server,
-    'openAt', control.openAt, 'settings', cmsgpack.pack(offered), 'roster', cmsgpack.pack({}),
-    'head', 0, 'tail', 0)
+-- How long after its last sync a node may still be leased, by Redis or by its peers.
+local function longestLease(settings)
+  return math.max(settings.lease, settings.rideThrough)
 end
 
-local stored = redis.call('HMGET', key, 'format', 'server', 'epoch', 'openAt', 'settings', 'roster', 'head', 'tail')
+local function recreate()
+  local openAt = now + offered.failoverOverlap
+  control = {epoch = ARGV[1], openAt = openAt, graceEnd = openAt + longestLease(offered),
+    settings = offered, roster = {}, version = 0, head = 0, tail = 0}
+  redis.call('UNLINK', key)
+  redis.call('HSET', key, 'format', FORMAT, 'epoch', control.epoch, 'server', server,
+    'openAt', openAt, 'graceEnd', control.graceEnd, 'settings', cmsgpack.pack(offered),
+    'roster', cmsgpack.pack({}), 'version', 0, 'head', 0, 'tail', 0)
+end
+
+local stored = redis.call('HMGET', key, 'format', 'server', 'epoch', 'openAt', 'graceEnd',
+  'settings', 'roster', 'version', 'head', 'tail')
 if stored[1] and stored[1] ~= FORMAT then
   return redis.error_reply('REFUSED this namespace is in format ' .. stored[1] .. ', which a later Corral wrote')
 elseif stored[2] ~= server then
   recreate()
 else
-  control = {epoch = stored[3], openAt = tonumber(stored[4]), settings = cmsgpack.unpack(stored[5]),
-    roster = cmsgpack.unpack(stored[6]), head = tonumber(stored[7]), tail = tonumber(stored[8])}
+  control = {epoch = stored[3], openAt = tonumber(stored[4]), graceEnd = tonumber(stored[5]),
+    settings = cmsgpack.unpack(stored[6]), roster = cmsgpack.unpack(stored[7]),
+    version = tonumber(stored[8]), head = tonumber(stored[9]), tail = tonumber(stored[10])}
+end
+
+for node, member in pairs(control.roster) do
+  if member.last + longestLease(control.settings) <= now then
+    control.roster[node] = nil
+  end
 end
 
 local function closed()
@@ -52,10 +68,9 @@ end
 local function listRoster()
   local list = {}
   for node, member in pairs(control.roster) do
-    if member.leaseEnd > now then
-      for _, item in ipairs({node, member.leaseEnd - now, member.epoch, member.pos}) do
-        list[#list + 1] = item
-      end
+    local leaseLeft = math.max(0, member.last + control.settings.lease - now)
+    for _, item in ipairs({node, leaseLeft, member.epoch, member.pos}) do
+      list[#list + 1] = item
     end
   end
   return list

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.ErrorCode;
+import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Records;
 import io.corral.impl.coherence.Stamp;
+import io.corral.impl.coherence.Vouch;
 import io.corral.impl.flight.Ballot;
 import io.corral.impl.flight.CacheKey;
 import io.corral.impl.flight.Verdict;
@@ -33,10 +35,12 @@ class WireTest {
             new Notice.Drop(scopes),
             new Notice.Hello(),
             new Notice.Goodbye(),
-            new Ballot.Elect(a, b),
-            new Ballot.Release(a),
+            new Ask(new Stamp(a, b)),
+            new Vouch(new Stamp(a, b), new Records(new Stamp(b, a), scopes), List.of(a, b), a),
+            new Ballot.Elect(a, b, a ^ b),
+            new Ballot.Release(a, b),
             new Ballot.Fetch(new CacheKey("cache", (int) a, text)),
-            new Verdict.Leader(a),
+            new Verdict.Leader(a, b),
             new Verdict.Wait(),
             new Verdict.NotLeading(),
             new Verdict.Result(bytes),

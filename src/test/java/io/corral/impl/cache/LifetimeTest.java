@@ -126,7 +126,7 @@ class LifetimeTest {
 
   @Test
   void sweepKeepsAnUnreadCopyAheadOfTheHorizon() {
-    SimCluster cluster = SimCluster.settled(1, new Settings(seconds(2), 10, 0), options);
+    SimCluster cluster = SimCluster.settled(1, new Settings(seconds(2), 10, 0), 0, options);
     cluster.origin().edit("k");
     cluster.get(0, "k");
 

@@ -1,0 +1,105 @@
+package io.corral;
+
+import static io.corral.testing.Await.failure;
+import static io.corral.testing.Await.result;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.corral.testing.Catalog;
+import io.corral.testing.Certificates;
+import io.corral.testing.RedisFleet;
+import io.corral.testing.RedisServer;
+import io.corral.testing.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** ACL users and TLS, on every kind of Redis. */
+class SecuredRedisTest {
+  private static final Pattern DOCUMENTED_ACL = Pattern.compile("(?s)```\nACL SETUSER (.*?)```");
+
+  @RegisterExtension
+  @org.junit.jupiter.api.Order(1)
+  final RedisFleet fleet = new RedisFleet();
+
+  @RegisterExtension
+  @org.junit.jupiter.api.Order(2)
+  final TestCluster cluster = new TestCluster();
+
+  private static Certificates certificates;
+
+  @BeforeAll
+  static void createCertificates(@TempDir Path directory) throws Exception {
+    certificates = Certificates.create(directory);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void userWithTheDocumentedRightsWorksOverMutualTls(RedisConfig.Type type) throws IOException {
+    fleet.useTls(certificates);
+    List<RedisServer> servers =
+        type == RedisConfig.Type.CLUSTER ? fleet.cluster(5000) : List.of(fleet.server());
+    List<RedisServer> endpoints =
+        type == RedisConfig.Type.SENTINEL ? fleet.sentinelsOf(servers.get(0)) : servers;
+    String rights =
+        DOCUMENTED_ACL
+            .matcher(Files.readString(Path.of("docs/redis.md")))
+            .results()
+            .findAny()
+            .orElseThrow()
+            .group(1);
+    servers.forEach(
+        server ->
+            assertThat(server.call((Object[]) ("ACL SETUSER " + rights).split("\\s+")))
+                .isEqualTo("OK"));
+    RedisConfig config = fleet.config(type, endpoints).setUser("corral").setPassword("PASSWORD");
+    List<Corral> nodes =
+        cluster.startNodes(
+            2,
+            new CorralOptions()
+                .setNamespace("shop")
+                .setRedis(config)
+                .setLogWindow(2)
+                .setFailoverOverlap(Duration.ofSeconds(3)));
+    Catalog catalog = new Catalog().put("42", "v1");
+    List<CorralCache<String>> caches = nodes.stream().map(catalog::on).toList();
+
+    for (String version : List.of("v2", "v3", "v4")) {
+      catalog.put("42", version);
+      result(caches.get(1).invalidate("42"));
+      assertThat(result(caches.get(0).get("42"))).isEqualTo(version);
+      assertThat(result(caches.get(1).getEntry("42")).source()).isEqualTo(Source.REDIS);
+    }
+
+    assertThat(servers)
+        .allMatch(server -> ((List<?>) server.call("ACL", "LOG")).isEmpty(), "denied nothing");
+    assertThat(servers)
+        .anyMatch(server -> ((String) server.call("CLIENT", "LIST")).contains("user=corral"));
+  }
+
+  @Test
+  void certificateThatIsUntrustedForAnotherNameOrMissingIsRefusedAtStart() {
+    fleet.useTls(certificates);
+    RedisConfig good = fleet.config(RedisConfig.Type.STANDALONE, List.of(fleet.server()));
+    String url = good.getEndpoints().get(0);
+
+    for (RedisConfig bad :
+        List.of(
+            new RedisConfig(url),
+            new RedisConfig(good).setEndpoints(List.of(url.replace("127.0.0.1", "localhost"))),
+            new RedisConfig(good).setCaFile("no-such.pem"),
+            new RedisConfig(url).setCaFile(good.getCaFile()))) {
+      CorralOptions options = new CorralOptions().setNamespace("shop").setRedis(bad);
+      assertThat(failure(Corral.create(TestCluster.vertx(0), options)))
+          .hasMessageContaining("cannot be used over TLS");
+    }
+  }
+}

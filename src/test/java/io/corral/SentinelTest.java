@@ -1,0 +1,84 @@
+package io.corral;
+
+import static io.corral.testing.Await.failure;
+import static io.corral.testing.Await.result;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.corral.testing.Await;
+import io.corral.testing.Catalog;
+import io.corral.testing.RedisFleet;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Status;
+import io.corral.testing.TestCluster;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Redis under real Sentinels. */
+class SentinelTest {
+  @RegisterExtension
+  @org.junit.jupiter.api.Order(1)
+  final RedisFleet fleet = new RedisFleet();
+
+  @RegisterExtension
+  @org.junit.jupiter.api.Order(2)
+  final TestCluster cluster = new TestCluster();
+
+  private final Catalog catalog = new Catalog().put("42", "v1");
+
+  @Test
+  void nodesFollowAFailoverAndUseNoPrimaryThatAMajorityDoesNotName() {
+    RedisServer primary = fleet.server();
+    RedisServer replica = fleet.replicaOf(primary);
+    List<RedisServer> sentinels = fleet.sentinelsOf(primary);
+    List<Corral> nodes =
+        cluster.startNodes(2, options(sentinels).setFailoverOverlap(Duration.ofSeconds(3)));
+    List<CorralCache<String>> caches = nodes.stream().map(catalog::on).toList();
+    result(caches.get(0).get("42"));
+
+    primary.kill();
+    Await.until(
+        () -> assertThat(replica.call("HGET", "corral:shop:control", "head")).isEqualTo("0"));
+    catalog.put("42", "v2");
+    Await.until(
+        () ->
+            assertThat(result(caches.get(1).invalidate("42").map(true).otherwise(false))).isTrue());
+    assertThat(replica.call("HGET", "corral:shop:control", "head")).isNotEqualTo("0");
+    assertThat(result(caches.get(0).get("42"))).isEqualTo("v2");
+
+    sentinels.get(0).freeze();
+    sentinels.get(1).freeze();
+    Status.awaitLease(nodes.get(0), false);
+    assertThat(failure(caches.get(0).invalidate("42"), ErrorCode.UNCONFIRMED))
+        .hasMessageContaining("no majority");
+    sentinels.get(1).thaw();
+    Status.awaitLease(nodes.get(0), true);
+  }
+
+  @Test
+  void defaultOverlapIsFifteenSecondsAndMistakesAreNamed() {
+    RedisServer primary = fleet.server();
+    List<RedisServer> sentinels = fleet.sentinelsOf(primary);
+    CorralOptions misnamed = options(sentinels);
+    misnamed.getRedis().setMasterName("other");
+
+    assertThat(failure(Corral.create(TestCluster.vertx(0), misnamed)))
+        .hasMessageContaining("check redis.masterName");
+    assertThat(failure(Corral.create(TestCluster.vertx(0), options(sentinels.subList(0, 1)))))
+        .hasMessageContaining("list them all");
+
+    Corral node = cluster.start(0, options(sentinels));
+    long openAt = Long.parseLong((String) primary.call("HGET", "corral:shop:control", "openAt"));
+    long now = Long.parseLong((String) ((List<?>) primary.call("TIME")).get(0));
+    assertThat(openAt / 1_000_000 - now).isBetween(1L, 15L);
+    assertThat(Status.of(node).getJsonObject("lease").getString("trouble")).contains("CLOSED");
+    assertThat(result(catalog.on(node).get("42"))).isEqualTo("v1");
+  }
+
+  private CorralOptions options(List<RedisServer> sentinels) {
+    return new CorralOptions()
+        .setNamespace("shop")
+        .setRedis(fleet.config(RedisConfig.Type.SENTINEL, sentinels));
+  }
+}

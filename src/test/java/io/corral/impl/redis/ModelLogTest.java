@@ -1,0 +1,8 @@
+package io.corral.impl.redis;
+
+class ModelLogTest extends LogContract {
+  @Override
+  LogUnderTest create() {
+    return new ModelLog();
+  }
+}

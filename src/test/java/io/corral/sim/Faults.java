@@ -1,0 +1,268 @@
+package io.corral.sim;
+
+import static io.corral.sim.World.millis;
+import static io.corral.sim.World.seconds;
+
+import io.corral.impl.coherence.Log;
+import io.corral.impl.coherence.Records;
+import io.corral.impl.coherence.Scopes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/**
+ * Everything that can go wrong in a run. Each run draws its own few kinds, so that rare
+ * combinations come up many times in some runs rather than never in all.
+ */
+final class Faults {
+  private static final int MOST_NODES = 5;
+
+  private final SimCluster cluster;
+  private final World world;
+  private final Checker checker;
+  private final List<Runnable> kinds = new ArrayList<>();
+  private final List<SimRedis.Snapshot> snapshots = new ArrayList<>();
+  private long lastRepair;
+
+  Faults(SimCluster cluster, Checker checker) {
+    this.cluster = cluster;
+    this.world = cluster.world();
+    this.checker = checker;
+    List<Runnable> all =
+        List.of(
+            this::troubleBus,
+            this::partitionBus,
+            this::loseRecords,
+            this::troubleLinks,
+            this::troubleLinks,
+            this::isolate,
+            this::strand,
+            this::freeze,
+            this::crash,
+            this::leave,
+            this::join,
+            this::flood,
+            this::flush,
+            this::evict,
+            this::restartRedis,
+            this::rollBackEntries,
+            this::failOver);
+    for (int count = 2 + world.random().nextInt(6); count > 0; count--) {
+      kinds.add(world.pick(all));
+    }
+    snapshots.add(cluster.redis().snapshot());
+  }
+
+  /** Starts one fault. Those that last are repaired by {@link #lastRepair}. */
+  void inject() {
+    if (world.chance(0.5)) {
+      snapshots.add(cluster.redis().snapshot());
+    }
+    world.pick(kinds).run();
+  }
+
+  long lastRepair() {
+    return lastRepair;
+  }
+
+  private void troubleBus() {
+    double odds = world.random().nextDouble(0.5);
+    cluster.bus().setTrouble(odds);
+    lasting(
+        "the bus loses, delays and repeats " + Math.round(100 * odds) + "% of messages",
+        () -> cluster.bus().setTrouble(0));
+  }
+
+  private void partitionBus() {
+    List<SimNode> side = someNodes();
+    Set<Long> ids = idsOf(side);
+    boolean oneWay = world.chance(0.3);
+    filter(
+        side + (oneWay ? " hear no other node" : " are cut off from the other nodes"),
+        (from, to, message) ->
+            ids.contains(from) != ids.contains(to) && (!oneWay || ids.contains(to)));
+  }
+
+  private void loseRecords() {
+    List<SimNode> deaf = someNodes();
+    Set<Long> ids = idsOf(deaf);
+    filter(
+        deaf + " miss every invalidation",
+        (from, to, message) -> message instanceof Records && ids.contains(to));
+  }
+
+  private void troubleLinks() {
+    List<SimLink.State> states = List.of(SimLink.State.values());
+    cutLinks(someNodes(), world.pick(states.subList(1, states.size())));
+  }
+
+  /** Some nodes keep each other, and lose everything else. */
+  private void isolate() {
+    List<SimNode> side = someNodes();
+    Set<Long> ids = idsOf(side);
+    cutLinks(side, SimLink.State.SILENT);
+    filter(
+        side + " are cut off from the other nodes",
+        (from, to, message) -> ids.contains(from) != ids.contains(to));
+  }
+
+  /**
+   * Every node loses Redis, which may be flushed, and a newcomer that they cannot hear finds it.
+   */
+  private void strand() {
+    List<SimNode> stranded = cluster.alive();
+    Set<Long> ids = idsOf(stranded);
+    cutLinks(stranded, world.pick(List.of(SimLink.State.SILENT, SimLink.State.DEAF)));
+    filter(
+        stranded + " are cut off from newcomers",
+        (from, to, message) -> ids.contains(from) != ids.contains(to));
+    if (world.chance(0.4)) {
+      flush();
+    }
+    join();
+  }
+
+  private void cutLinks(List<SimNode> nodes, SimLink.State state) {
+    nodes.forEach(node -> node.link().set(state));
+    lasting(
+        nodes + " find Redis " + state,
+        () -> nodes.forEach(node -> node.link().set(SimLink.State.UP)));
+  }
+
+  private void freeze() {
+    SimNode node = world.pick(cluster.alive());
+    node.loop().freeze();
+    lasting(node + " is frozen", () -> node.loop().thaw(() -> checker.readAll(node)));
+  }
+
+  private void crash() {
+    SimNode node = world.pick(cluster.alive());
+    world.note("FAULT %s crashes", node);
+    node.loop().crash();
+    replace();
+  }
+
+  private void leave() {
+    SimNode node = world.pick(cluster.alive());
+    if (node.loop().isRunning()) {
+      world.note("FAULT %s leaves", node);
+      node.leave();
+      // As an application that is exiting does, it may still read and write for a while.
+      long lastCall = world.spread(millis(1), seconds(3));
+      world.after(
+          lastCall,
+          () ->
+              node.loop()
+                  .deliver(
+                      () -> {
+                        checker.readAll(node);
+                        checker.edit(node, "k0");
+                      }));
+      world.after(
+          lastCall + world.spread(millis(1), seconds(3)), () -> node.loop().deliver(node::stop));
+      replace();
+    }
+  }
+
+  private void replace() {
+    if (cluster.alive().isEmpty() || world.chance(0.6)) {
+      join();
+    }
+  }
+
+  private void join() {
+    if (cluster.alive().size() < MOST_NODES) {
+      SimNode node = cluster.join(Run.clockRate(world));
+      world.note("FAULT %s joins", node);
+      if (world.chance(0.7)) {
+        node.ready().onSuccess(ready -> checker.edit(node, "k0"));
+      }
+    }
+  }
+
+  /** More records than a sync or the log's window holds, which leave some nodes far behind. */
+  private void flood() {
+    SimNode node = world.pick(cluster.alive());
+    int records = Math.min(cluster.settings().logWindow(), Log.PAGE) + 10;
+    world.note("FAULT %s invalidates %d other keys", node, records);
+    node.loop()
+        .deliver(
+            () ->
+                node.coherence()
+                    .invalidate(LongStream.range(100, 100 + records).map(Scopes::mix).toArray()));
+  }
+
+  private void flush() {
+    world.note("FAULT Redis is flushed");
+    cluster.redis().flush();
+  }
+
+  private void evict() {
+    world.note("FAULT Redis evicts the control hash and some entries");
+    cluster.redis().evictControl();
+    cluster.redis().entries().values().removeIf(entry -> world.chance(0.3));
+  }
+
+  private void restartRedis() {
+    SimRedis redis = cluster.redis();
+    if (redis.isUp()) {
+      SimRedis.Snapshot snapshot = recentSnapshot();
+      redis.kill();
+      lasting("Redis is down, to start again from a snapshot", () -> redis.startFrom(snapshot));
+    }
+  }
+
+  private void rollBackEntries() {
+    world.note("FAULT the shard of the entries rolls back");
+    cluster.redis().rollBackEntries(world.pick(snapshots));
+  }
+
+  /** The old primary stays up, and each node goes on using it for its own share of the overlap. */
+  private void failOver() {
+    world.note("FAULT a replica is promoted");
+    cluster.promote(recentSnapshot());
+    for (SimNode node : cluster.alive()) {
+      long delay = (long) (cluster.overlap() * Math.min(0.97, world.random().nextDouble(1.3)));
+      world.after(
+          delay,
+          () -> {
+            world.note("%s moves to the new primary", node);
+            node.link().moveTo(cluster.redis());
+          });
+      lastRepair = Math.max(lastRepair, world.now() + delay);
+    }
+  }
+
+  private SimRedis.Snapshot recentSnapshot() {
+    return snapshots.get(Math.max(0, snapshots.size() - 1 - world.random().nextInt(3)));
+  }
+
+  private void filter(String what, SimBus.Filter filter) {
+    cluster.bus().filters().add(filter);
+    lasting(what, () -> cluster.bus().filters().remove(filter));
+  }
+
+  private void lasting(String what, Runnable repair) {
+    long duration = world.spread(world.chance(0.5) ? millis(100) : seconds(2), seconds(12));
+    lastRepair = Math.max(lastRepair, world.now() + duration);
+    world.note("FAULT for %.3fs: %s", duration / 1e9, what);
+    world.after(
+        duration,
+        () -> {
+          world.note("REPAIRED: %s", what);
+          repair.run();
+        });
+  }
+
+  private List<SimNode> someNodes() {
+    SimNode one = world.pick(cluster.alive());
+    double odds = world.pick(List.of(0.0, 0.0, 0.5, 1.0));
+    return cluster.alive().stream().filter(node -> node == one || world.chance(odds)).toList();
+  }
+
+  private static Set<Long> idsOf(List<SimNode> nodes) {
+    return nodes.stream().map(SimNode::id).collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,157 @@
+package io.corral.sim;
+
+import static io.corral.sim.World.millis;
+import static io.corral.sim.World.seconds;
+
+import io.corral.CacheOptions;
+import io.corral.Consistency;
+import io.corral.impl.coherence.Settings;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+
+/** One seed's story: a calm cluster, a storm of faults under traffic, and calm again. */
+public final class Run {
+  private static final long STORM = seconds(25);
+
+  /** The longest that a node's timeouts and permits can outlast the last fault. */
+  private static final long AFTERMATH = seconds(14);
+
+  private final long seed;
+  private final World world;
+  private final SimCluster cluster;
+  private final List<String> keys;
+  private final Checker checker;
+  private AssertionError failure;
+
+  private Run(long seed) {
+    this.seed = seed;
+    this.world = new World(seed);
+    Settings settings =
+        new Settings(
+            seconds(2), world.pick(List.of(3, 20, 1000, 5000)), seed % 2 == 0 ? 0 : seconds(7));
+    CacheOptions options =
+        new CacheOptions()
+            .setTtl(Duration.ofSeconds(world.pick(List.of(20, 3600, 3600))))
+            .setLoadTimeout(Duration.ofSeconds(2))
+            .setMaxConcurrentLoads(world.pick(List.of(1, 2, 32)))
+            .setMaxWaitQueueSize(world.pick(List.of(2, 100)))
+            .setConsistency(world.chance(0.05) ? Consistency.EVENTUAL : Consistency.STRICT);
+    this.cluster = new SimCluster(world, settings, world.pick(List.of(0L, seconds(4))), options);
+    this.keys = IntStream.range(0, 2 + world.random().nextInt(6)).mapToObj(i -> "k" + i).toList();
+    this.checker = new Checker(cluster, keys);
+    world.note("%s, overlap %ds, %s", settings, cluster.overlap() / seconds(1), options.toJson());
+  }
+
+  /** Plays the run of a seed. Odd seeds have {@code rideThrough}. */
+  public static Run of(long seed) {
+    Run run = new Run(seed);
+    try {
+      run.play();
+    } catch (AssertionError broken) {
+      run.failure = broken;
+    }
+    return run;
+  }
+
+  /** Up to the drift at which a ride would use up the margin. */
+  static double clockRate(World world) {
+    return 1 + world.random().nextDouble(-0.012, 0.012);
+  }
+
+  /** The promise that was broken, or null. */
+  public String failure() {
+    return failure == null ? null : failure.getMessage();
+  }
+
+  public List<String> history() {
+    return world.history();
+  }
+
+  public String report() {
+    StringBuilder report = new StringBuilder(String.join("\n", history()));
+    if (failure != null && failure.getCause() != null) {
+      Arrays.stream(failure.getCause().getStackTrace())
+          .limit(12)
+          .forEach(frame -> report.append("\n  at ").append(frame));
+    }
+    return report
+        + "\n\nseed "
+        + seed
+        + ": "
+        + (failure == null ? "no promise was broken" : failure())
+        + "\nreplay it with: scripts/simulate --seed "
+        + seed;
+  }
+
+  public long reads() {
+    return checker.reads();
+  }
+
+  public long invalidations() {
+    return checker.invalidations();
+  }
+
+  private void play() {
+    for (int nodes = 2 + world.random().nextInt(3); nodes > 0; nodes--) {
+      cluster.join(clockRate(world));
+    }
+    keys.stream().filter(key -> world.chance(0.8)).forEach(cluster.origin()::edit);
+    if (world.chance(0.9)) {
+      world.run(cluster.timeToSettle());
+      calm("before");
+    }
+    storm();
+    world.run(AFTERMATH + cluster.timeToSettle());
+    calm("after");
+    cluster.running().forEach(checker::readAll);
+    world.run(seconds(7));
+    checker.checkAtRest();
+    world.run(0);
+  }
+
+  private void calm(String key) {
+    long latency = world.spread(millis(1), millis(1900));
+    cluster.origin().latency = () -> latency;
+    cluster.origin().failures = 0;
+    checker.setStrict(true);
+    checker.checkOnce(key);
+    cluster.origin().latency = () -> millis(5);
+  }
+
+  private void storm() {
+    long end = world.now() + STORM;
+    long slowest = world.pick(List.of(millis(10), millis(500), seconds(4)));
+    cluster.origin().latency = () -> world.spread(millis(1), slowest);
+    cluster.origin().failures = world.pick(List.of(0.0, 0.1));
+    checker.setStrict(cluster.options().getConsistency() == Consistency.STRICT);
+    Faults faults = new Faults(cluster, checker);
+    repeat(world.spread(millis(400), seconds(4)), end, faults::inject);
+    repeat(world.spread(millis(30), millis(300)), end, () -> onSomeNode(checker::read));
+    repeat(world.spread(millis(100), seconds(2)), end, () -> onSomeNode(checker::edit));
+    world.run(STORM);
+    world.run(Math.max(0, faults.lastRepair() - world.now()));
+  }
+
+  private void onSomeNode(BiConsumer<SimNode, String> call) {
+    List<SimNode> running = cluster.running();
+    if (!running.isEmpty()) {
+      call.accept(world.pick(running), world.pick(keys));
+    }
+  }
+
+  /** Runs a task at random moments, on average {@code gap} apart. */
+  private void repeat(long gap, long end, Runnable task) {
+    long delay = (long) (gap * world.random().nextExponential());
+    if (world.now() + delay < end) {
+      world.after(
+          delay,
+          () -> {
+            task.run();
+            repeat(gap, end, task);
+          });
+    }
+  }
+}

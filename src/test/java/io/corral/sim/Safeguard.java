@@ -1,0 +1,105 @@
+package io.corral.sim;
+
+/**
+ * Each condition that a promise rests on, as an edit of the source that removes it. The product has
+ * no such switches: {@link Mutant} compiles the edited file. White space does not matter.
+ */
+enum Safeguard {
+  LEASE("LocalTier", "!view.isLeased(now) && needsLease", "false"),
+  LEASE_WHEN_A_FLIGHT_LANDS("ReadPath", "&& tiers.isLeased()", ""),
+  LEASE_MARGIN(
+      "LogFollower", "askedAt + settings.lease() - Settings.MARGIN", "askedAt + settings.lease()"),
+  LEASE_TIMED_FROM_THE_CALL(
+      "LogFollower", "view.extendLease(askedAt", "view.extendLease(loop.now()"),
+  LEASE_ONLY_AT_THE_HEAD("LogFollower", "view.stamp().seq() < reply.head()", "false"),
+  ACK_WAIT("Confirmations", "silent.put(node, leaseEnd);", ""),
+  ACK_ONLY_ONCE_APPLIED(
+      "Coherence", "return follower.catchUp(records);", "follower.catchUp(records);"),
+  STAMP_BEFORE_LOAD(
+      "Loading",
+      "store(loaded, stamp, begunAt)",
+      "store(loaded, coherence.view().stamp(), begunAt)"),
+  HORIZON("View", "return stamp >= horizon;", "return true;"),
+  NO_GAP(
+      "View",
+      "if (!stamp().reaches(records.after())) {",
+      "if (records.after().epoch() == epoch) { pos = Math.max(pos, base + records.after().seq()); } else {"),
+  EPOCH_OF_A_STAMP("View", "return NOWHERE; }", "return Math.min(base + stamp.seq(), pos); }"),
+  NEVER_REWIND("LogFollower", "reply.reset() && !view.stamp().reaches(from)", "reply.reset()"),
+  UNKNOWN_TAGS("Scopes", "scopes.add(UNKNOWN_TAGS);", ""),
+  POSITION_ON_ARRIVAL("Read", "&& copy.stamp() >= pos", "&& copy.stamp() >= 0"),
+  LEASE_ON_ARRIVAL("Read", "return leased &&", "return"),
+  LOAD_BEGUN_AFTER_ARRIVAL("Read", "number <= load.arrivals()", "true"),
+  SERVER_IDENTITY("ControlModel", "|| server != call.server", ""),
+  GRACE("ControlModel", "graceEnd = openAt + longestLease();", "graceEnd = openAt;"),
+  FAILOVER_OVERLAP("ControlModel", "openAt = call.now + overlap;", "openAt = call.now;"),
+
+  WARM_ONLY_WHILE_LEASED("LogFollower", "view.isLeased(now) && from.seq() == 0", "from.seq() == 0"),
+  STAMP_NOT_PAST_THE_POSITION("View", "Math.min(base + stamp.seq(), pos)", "base + stamp.seq()"),
+  OLD_STAMP_NOT_PAST_ITS_END(
+      "View", "Math.min(old.base + stamp.seq(), old.end)", "old.base + stamp.seq()"),
+  APPEND_AGAIN(
+      "Confirmations", "end(succeededFuture(owedIfLost));", "end(succeededFuture(NOTHING));"),
+  SYNC_AFTER_THE_LEASES(
+      "Confirmations",
+      "hurried = true;",
+      "hurried = true; if (!inGrace) { end(succeededFuture(NOTHING)); }"),
+  ADMITTED("Confirmations", "reply.admitted() &&", ""),
+  WAIT_FOR_OWN_VOUCHES("Confirmations", "end > loggedAt", "false"),
+  VOUCHES_ENDED_SINCE_THE_APPEND("Confirmations", "end > loggedAt", "end > loop.now()"),
+  VOUCH_OF_EVERY_PEER(
+      "Ride", "List<Long> needed = roster.otherMembers();", "List<Long> needed = List.of(peer);"),
+  VOUCH_OF_A_DEPARTED_PEER(
+      "Roster",
+      "filter(node -> node != self).toList()",
+      "filter(node -> node != self && !departed.contains(node)).toList()"),
+  VOUCH_ONLY_ONCE_CAUGHT_UP("Ride", "!view.stamp().reaches(vouch.position())", "false"),
+  OLDEST_VOUCH("Ride", ".reduce(askedAt, Math::min)", ".reduce(askedAt, Math::max)"),
+  NEWER_ROSTER("Ride", "roster.adopt(vouch.members(), vouch.version());", ""),
+  END_OF_THE_RIDE(
+      "Ride",
+      "rideUntil = askedAt + settings.rideThrough()",
+      "rideUntil = askedAt + settings.lease() + settings.rideThrough()"),
+  LAPSED_NODES_LISTED(
+      "ControlModel", "member.last + longestLease()", "member.last + settings.lease()"),
+  NEWCOMER_WAITS("ControlModel", "Math.max(self.admitAt, graceEnd)", "graceEnd"),
+  ADMISSION_BY_THE_ADMITTED("ControlModel", "current && self.admitAt <= call.now", "current"),
+  ADMISSION_ONCE_SEEN("ControlModel", "member.since <= sync.sawVersion()", "true"),
+  GRACE_FOR_RIDERS(
+      "ControlModel",
+      "graceEnd = openAt + longestLease();",
+      "graceEnd = openAt + settings.lease();"),
+  VETERAN("LogFollower", "veteran = now < veteranUntil;", "veteran = true;"),
+  NO_RIDE_IN_A_YOUNG_EPOCH("ControlModel", "&& call.now >= openAt + ride", ""),
+
+  SECOND_LOOK_AT_REDIS("Once", "Flight", "return fromRedisOr(this::load);", "return load();"),
+  TICKET_OF_A_RELEASE(
+      "Once", "Arbiter", "held.leader.ticket() == ballot.ticket() ? null : held", "null"),
+  PERMIT_HELD_PAST_THE_TIMEOUT(
+      "Limit",
+      "LoadLimiter",
+      "timeOut(\"got no answer from its loader\");",
+      "timeOut(\"got no answer from its loader\"); release();"),
+  FOLLOWERS_TIMEOUT_ON_SILENCE(
+      "Ends",
+      "Campaign",
+      "elect(leader.ticket());",
+      "if (failure == null) { elect(leader.ticket()); }"),
+  RENEWAL_ENDS("Leak", "Campaign", "renewal.cancel();", "");
+
+  final String promise;
+  final String file;
+  final String code;
+  final String without;
+
+  Safeguard(String file, String code, String without) {
+    this("Fresh", file, code, without);
+  }
+
+  Safeguard(String promise, String file, String code, String without) {
+    this.promise = promise;
+    this.file = file;
+    this.code = code;
+    this.without = without;
+  }
+}

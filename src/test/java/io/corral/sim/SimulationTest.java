@@ -1,0 +1,42 @@
+package io.corral.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Optional;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The protocol keeps its promises through the simulation's faults. */
+class SimulationTest {
+  private static final int SEEDS = 12_000;
+
+  @Test
+  void fixedSeedsBreakNoPromise() {
+    Optional<String> broken =
+        LongStream.rangeClosed(1, SEEDS)
+            .parallel()
+            .mapToObj(Run::of)
+            .filter(run -> run.failure() != null)
+            .map(Run::report)
+            .findFirst();
+
+    assertThat(broken).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void storyBreaksNoPromise(Story story) {
+    assertThat(Story.failureOf(story.name())).isNull();
+  }
+
+  @Test
+  void seedReplaysExactlyAndAnotherDiffers() {
+    for (long seed = 1; seed <= 20; seed++) {
+      assertThat(Run.of(seed).history())
+          .isEqualTo(Run.of(seed).history())
+          .isNotEqualTo(Run.of(seed + 1).history());
+    }
+  }
+}

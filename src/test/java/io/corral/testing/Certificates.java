@@ -1,0 +1,64 @@
+package io.corral.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.corral.RedisConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A self-signed certificate for 127.0.0.1, which serves as authority, server and client. */
+public record Certificates(Path certFile, Path keyFile) {
+
+  /** Makes one with the JDK's keytool, and writes it as PEM. */
+  public static Certificates create(Path directory) throws Exception {
+    Path store = directory.resolve("store.p12");
+    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+    List<String> command =
+        new ArrayList<>(List.of(keytool, "-genkeypair", "-keystore", store.toString()));
+    command.addAll(
+        List.of(
+            "-storepass password -alias redis -keyalg RSA -dname CN=redis -ext san=ip:127.0.0.1"
+                .split(" ")));
+    assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
+    char[] password = "password".toCharArray();
+    java.security.KeyStore keys = java.security.KeyStore.getInstance(store.toFile(), password);
+    return new Certificates(
+        pem(
+            directory.resolve("cert.pem"),
+            "CERTIFICATE",
+            keys.getCertificate("redis").getEncoded()),
+        pem(
+            directory.resolve("key.pem"),
+            "PRIVATE KEY",
+            keys.getKey("redis", password).getEncoded()));
+  }
+
+  /** The arguments that make a Redis take TLS on a port, and ask clients for a certificate. */
+  public List<String> redisArguments(int port) {
+    return List.of(
+        "--tls-port",
+        "" + port,
+        "--tls-cert-file",
+        certFile.toString(),
+        "--tls-key-file",
+        keyFile.toString(),
+        "--tls-ca-cert-file",
+        certFile.toString());
+  }
+
+  public RedisConfig addTo(RedisConfig config) {
+    return config
+        .setCaFile(certFile.toString())
+        .setCertFile(certFile.toString())
+        .setKeyFile(keyFile.toString());
+  }
+
+  private static Path pem(Path file, String label, byte[] content) throws IOException {
+    String base64 = java.util.Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content);
+    return Files.writeString(
+        file, "-----BEGIN " + label + "-----\n" + base64 + "\n-----END " + label + "-----\n");
+  }
+}
