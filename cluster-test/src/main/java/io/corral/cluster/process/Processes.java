@@ -4,13 +4,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 
 /** The processes of one run, which end with it. Their logs stay in {@link #directory}. */
 public final class Processes implements AutoCloseable {
   private final Path directory;
-  private final List<Child> children = new ArrayList<>();
+  private final Deque<Child> children = new ArrayDeque<>();
   private boolean closed;
 
   /** Makes a new directory for the run, in {@code cluster-test/target/runs}. */
@@ -36,7 +37,7 @@ public final class Processes implements AutoCloseable {
     }
     try {
       Child child = new Child(name, command, directory.resolve(name + ".log"));
-      children.add(child);
+      children.push(child);
       return child;
     } catch (IOException e) {
       throw new UncheckedIOException("cannot start " + name + ": " + e.getMessage(), e);
@@ -50,6 +51,7 @@ public final class Processes implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
+    // Newest first, so that no log ends with the loss of a server that its process was using.
     children.forEach(Child::kill);
     children.clear();
   }
