@@ -28,6 +28,10 @@ public final class CacheOptions {
   private int maxWaitQueueSize = 10_000;
   private boolean earlyRefresh = true;
   private Consistency consistency = Consistency.STRICT;
+  private Duration staleWhileRevalidate = Duration.ZERO;
+  private Duration staleIfError = Duration.ZERO;
+  private Duration minReloadInterval = Duration.ZERO;
+  private Duration replicaLag = Duration.ZERO;
   private @Nullable LoaderOptions loader;
 
   /** The defaults. */
@@ -46,6 +50,10 @@ public final class CacheOptions {
     maxWaitQueueSize = other.maxWaitQueueSize;
     earlyRefresh = other.earlyRefresh;
     consistency = other.consistency;
+    staleWhileRevalidate = other.staleWhileRevalidate;
+    staleIfError = other.staleIfError;
+    minReloadInterval = other.minReloadInterval;
+    replicaLag = other.replicaLag;
     loader = other.loader;
   }
 
@@ -63,6 +71,10 @@ public final class CacheOptions {
         .integer("maxWaitQueueSize", this::setMaxWaitQueueSize)
         .flag("earlyRefresh", this::setEarlyRefresh)
         .choice("consistency", Consistency.class, this::setConsistency)
+        .duration("staleWhileRevalidate", this::setStaleWhileRevalidate)
+        .duration("staleIfError", this::setStaleIfError)
+        .duration("minReloadInterval", this::setMinReloadInterval)
+        .duration("replicaLag", this::setReplicaLag)
         .object("loader", loader -> setLoader(LoaderOptions.fromJson(loader)))
         .refuseOthers();
   }
@@ -201,6 +213,58 @@ public final class CacheOptions {
     return consistency;
   }
 
+  /**
+   * How long after its ttl a value still answers at once, marked stale, while one refresh runs in
+   * the cluster. The default is zero.
+   */
+  public CacheOptions setStaleWhileRevalidate(Duration duration) {
+    this.staleWhileRevalidate = Durations.atLeast("staleWhileRevalidate", duration, Duration.ZERO);
+    return this;
+  }
+
+  public Duration getStaleWhileRevalidate() {
+    return staleWhileRevalidate;
+  }
+
+  /**
+   * How long after its ttl a value still answers, marked stale, when the load fails, times out or
+   * is refused. The default is zero.
+   */
+  public CacheOptions setStaleIfError(Duration duration) {
+    this.staleIfError = Durations.atLeast("staleIfError", duration, Duration.ZERO);
+    return this;
+  }
+
+  public Duration getStaleIfError() {
+    return staleIfError;
+  }
+
+  /**
+   * The least time between the starts of two loads of one key in the cluster, however often it is
+   * invalidated. Callers wait for the next load. The default is zero.
+   */
+  public CacheOptions setMinReloadInterval(Duration duration) {
+    this.minReloadInterval = Durations.atLeast("minReloadInterval", duration, Duration.ZERO);
+    return this;
+  }
+
+  public Duration getMinReloadInterval() {
+    return minReloadInterval;
+  }
+
+  /**
+   * How far the replica that the loader reads may be behind. A value loaded within this time after
+   * an invalidation that covers it lives only until the time is over. The default is zero.
+   */
+  public CacheOptions setReplicaLag(Duration duration) {
+    this.replicaLag = Durations.atLeast("replicaLag", duration, Duration.ZERO);
+    return this;
+  }
+
+  public Duration getReplicaLag() {
+    return replicaLag;
+  }
+
   /** Loads values from an event-bus address or a URL. */
   public CacheOptions setLoader(@Nullable LoaderOptions loader) {
     this.loader = loader;
@@ -225,7 +289,11 @@ public final class CacheOptions {
         .put("maxConcurrentLoads", maxConcurrentLoads)
         .put("maxWaitQueueSize", maxWaitQueueSize)
         .put("earlyRefresh", earlyRefresh)
-        .put("consistency", Fields.spelling(consistency));
+        .put("consistency", Fields.spelling(consistency))
+        .put("staleWhileRevalidate", Durations.format(staleWhileRevalidate))
+        .put("staleIfError", Durations.format(staleIfError))
+        .put("minReloadInterval", Durations.format(minReloadInterval))
+        .put("replicaLag", Durations.format(replicaLag));
     return loader == null ? json : json.put("loader", loader.toJson());
   }
 }

@@ -78,6 +78,18 @@ public interface Corral {
   /** Invalidates every value that carries the tag, in all caches, in constant time. */
   Future<Void> invalidateTag(String tag);
 
+  /**
+   * Throws the off switch for all caches, on every node. The mode needs no Redis, reaches nodes
+   * that start later, and survives restarts. It replaces every earlier setting.
+   *
+   * @return a future that succeeds once every node on the roster has the mode, or else fails with
+   *     {@link ErrorCode#UNCONFIRMED}, though the mode still spreads
+   */
+  Future<Void> setMode(Mode mode);
+
+  /** Like {@link #setMode(Mode)}, for one cache. */
+  Future<Void> setMode(String cache, Mode mode);
+
   /** Describes this node, its lease, its peers and its caches. It holds no secret. */
   Future<JsonObject> status();
 

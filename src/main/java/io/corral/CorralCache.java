@@ -1,6 +1,8 @@
 package io.corral;
 
 import io.vertx.core.Future;
+import java.util.Collection;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,22 @@ public interface CorralCache<V> {
 
   /** Like {@link #get(String)}, and tells where the value came from and how old it is. */
   Future<Entry<V>> getEntry(String key);
+
+  /**
+   * Reads up to 10,000 keys, with one round trip to Redis for the local misses, and one call of a
+   * {@link BatchLoader} for the rest. Each key is still loaded once in the cluster.
+   *
+   * @return the values in the order of the keys, without those that are absent. It fails if the
+   *     read of any key does.
+   */
+  Future<Map<String, V>> getAll(Collection<String> keys);
+
+  /**
+   * Loads those of up to 100,000 keys that no tier holds fresh. It uses at most half of {@code
+   * maxConcurrentLoads}, yields to live reads, and spreads the expiries over at least the second
+   * half of the ttl. If a load fails it goes on, and fails at the end.
+   */
+  Future<Void> warm(Collection<String> keys);
 
   /** Invalidates one key, in every version of this cache. See {@link Corral#invalidate}. */
   Future<Void> invalidate(String key);

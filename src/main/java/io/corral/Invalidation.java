@@ -2,7 +2,6 @@ package io.corral;
 
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
-import io.corral.impl.config.Text;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
@@ -16,8 +15,8 @@ import java.util.Set;
 
 /**
  * Any mix of keys, tags and whole caches, to be invalidated in one call. It holds up to 100,000
- * items. Its JSON is {@code {"keys": {"product": ["42"]}, "tags": ["brand:7"], "caches":
- * ["menu"]}}, each part optional.
+ * items. Its JSON is {@code {"keys": {"product": ["42"]}, "tags": ["brand:7"], "caches": ["menu"],
+ * "soft": false}}, each part optional.
  *
  * <p>What breaks a limit is refused when it is added, with a {@link CorralException}.
  */
@@ -26,21 +25,21 @@ public final class Invalidation {
   private final Set<String> tags = new LinkedHashSet<>();
   private final Set<String> caches = new LinkedHashSet<>();
   private int size;
+  private boolean soft;
 
   /** An invalidation of nothing yet. */
   public Invalidation() {}
 
   /** Reads the JSON above. */
   public Invalidation(JsonObject json) {
-    try {
-      Fields.of(json)
-          .object("keys", this::addKeys)
-          .strings("tags", list -> list.forEach(this::tag))
-          .strings("caches", list -> list.forEach(this::cache))
-          .refuseOthers();
-    } catch (IllegalArgumentException e) {
-      throw new CorralException(ErrorCode.BAD_REQUEST, Text.reason(e));
-    }
+    Fields.ofRequest(
+        json,
+        fields ->
+            fields
+                .object("keys", this::addKeys)
+                .strings("tags", list -> list.forEach(this::tag))
+                .strings("caches", list -> list.forEach(this::cache))
+                .flag("soft", flag -> soft = flag));
   }
 
   private void addKeys(JsonObject byCache) {
@@ -73,6 +72,20 @@ public final class Invalidation {
     return add(caches, Limits.cacheName(cache));
   }
 
+  /**
+   * Makes the values expired instead of invalid, so that {@code staleWhileRevalidate} and {@code
+   * staleIfError} apply from now. Once it has succeeded, no read returns them except marked stale.
+   */
+  public Invalidation soft() {
+    soft = true;
+    return this;
+  }
+
+  /** See {@link #soft}. */
+  public boolean isSoft() {
+    return soft;
+  }
+
   private Invalidation add(Set<String> items, String item) {
     if (!items.contains(item)) {
       Limits.invalidationItems(size + 1);
@@ -103,7 +116,8 @@ public final class Invalidation {
   public JsonObject toJson() {
     JsonObject byCache = new JsonObject();
     keys.forEach((cache, ofCache) -> byCache.put(cache, array(ofCache)));
-    return JsonObject.of("keys", byCache, "tags", array(tags), "caches", array(caches));
+    return JsonObject.of(
+        "keys", byCache, "tags", array(tags), "caches", array(caches), "soft", soft);
   }
 
   private static JsonArray array(Set<String> items) {

@@ -1,13 +1,22 @@
 package io.corral;
 
+import io.vertx.core.Future;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** What a {@link Loader} can say about the value that it is loading. */
+/**
+ * What a {@link Loader} can ask and say about the value that it is loading, before its future
+ * completes: in {@code map} or {@code compose}, not in {@code onSuccess}. A call that is refused
+ * fails the load, and one that comes too late invalidates the key.
+ */
 public interface Load {
 
   /**
    * Lets {@link Corral#invalidateTag} reach this value. A tag is 1 to 256 bytes, and spans the
-   * caches of the namespace. A value with more than 4,096 tags is returned but not stored.
+   * caches of the namespace. A value with more than 4,096 tags and dependencies is returned but not
+   * stored.
    */
   Load tag(String tag);
 
@@ -22,4 +31,33 @@ public interface Load {
    * callers that were waiting each load for themselves.
    */
   Load noStore();
+
+  /**
+   * Reads another value, and makes this one depend on it: whatever invalidates that value
+   * invalidates this one, which also expires no later. If that value is stale or {@code noStore},
+   * or the read fails and the loader goes on, this one is not stored.
+   *
+   * <p>The load gives up its permit while it waits. Reads that wait together complete together.
+   * Loads that wait for each other fail, and name the cycle.
+   */
+  <C> Future<@Nullable C> get(CorralCache<C> cache, String key);
+
+  /** Like {@link #get}, for the keys of a {@link CorralCache#getAll}. */
+  <C> Future<Map<String, C>> getAll(CorralCache<C> cache, Collection<String> keys);
+
+  /**
+   * The value that this load replaces, or null if none is held or it was invalidated, other than
+   * softly. To keep it for another lifetime, with its tags and dependencies, return this very
+   * object.
+   *
+   * @param <V> the cache's type of value
+   */
+  @SuppressWarnings("TypeParameterUnusedInFormals") // A Load does not know its cache's type.
+  <V> @Nullable V previous();
+
+  /**
+   * Whether an invalidation within the cache's {@code replicaLag} may cover this value, so that a
+   * replica may not have the change yet.
+   */
+  boolean recentlyInvalidated();
 }

@@ -14,10 +14,12 @@ import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -77,6 +79,33 @@ class EventBusTest {
                     vertx, "cache", "invalidate", JsonObject.of("tags", JsonArray.of("brand:7")))))
         .isEmpty();
     assertThat(get("42").getJsonObject("value")).isEqualTo(JsonObject.of("price", 11));
+  }
+
+  @Test
+  void warmAndGetAllTakeKeysAndSoftInvalidationIsTaken() {
+    Stream.of("b", "a").forEach(key -> replies.put(key, found(key.toUpperCase(Locale.ROOT))));
+    JsonObject keys = JsonObject.of("keys", JsonArray.of("b", "absent", "a"));
+
+    assertThat(result(Bus.request(vertx, "cache.product", "warm", keys))).isEmpty();
+    assertThat(result(Bus.request(vertx, "cache.product", "getAll", keys)).encode())
+        .isEqualTo("{\"values\":{\"b\":\"B\",\"a\":\"A\"}}");
+    assertThat(loads).hasSize(3);
+
+    result(
+        Bus.request(
+            vertx,
+            "cache",
+            "invalidate",
+            JsonObject.of("caches", JsonArray.of("product"), "soft", true)));
+    assertThat(get("a").getString("source")).isEqualTo("ORIGIN");
+    assertRefused(
+        "cache.product", "getAll", new JsonObject(), ErrorCode.BAD_REQUEST, "keys is missing");
+    assertRefused(
+        "cache",
+        "setMode",
+        JsonObject.of("mode", "off"),
+        ErrorCode.BAD_REQUEST,
+        "normal or no-election or bypass");
   }
 
   @Test

@@ -4,12 +4,14 @@ import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
+import io.corral.testing.Bus;
 import io.corral.testing.Catalog;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Status;
 import io.corral.testing.TestCluster;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -182,6 +184,25 @@ class FreshnessTest {
 
     assertThat(result(cache.get("42"))).isEqualTo("v2");
     Await.until(() -> assertThat(Status.of(writer).getLong("undeclaredInvalidations")).isOne());
+  }
+
+  @Test
+  void twoNamespacesOnOneAddressRefuseTheBusRatherThanTakeEachOthersInvalidations() {
+    CorralCache<String> cache = catalog.on(cluster.start(0));
+    cluster.start(1, cluster.options().setNamespace("billing"));
+
+    Await.until(
+        () -> {
+          for (int request = 0; request < 4; request++) {
+            assertThat(
+                    Bus.refusal(
+                        Bus.request(
+                            TestCluster.vertx(0), "corral", "invalidate", new JsonObject())))
+                .hasMessageContaining("give each its own address");
+          }
+        });
+
+    assertThat(result(cache.get("42"))).isEqualTo("v1");
   }
 
   @Test

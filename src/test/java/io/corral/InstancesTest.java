@@ -144,6 +144,25 @@ class InstancesTest {
   }
 
   @Test
+  void verticleThatIsRedeployedMayChangeItsOptions(Vertx vertx) {
+    for (int round = 1; round <= 3; round++) {
+      CorralOptions node = new CorralOptions().setLogWindow(round < 3 ? 10 : 20);
+      CacheOptions options = Catalog.options().setTtl(Duration.ofDays(round)).setJitter(0);
+      Promise<Entry<String>> read = Promise.promise();
+      io.vertx.core.Deployable shop =
+          context ->
+              Corral.create(vertx, node)
+                  .compose(corral -> catalog.on(corral, options).getEntry("42"))
+                  .onComplete(read);
+
+      result(vertx.undeploy(result(vertx.deployVerticle(shop))));
+
+      Entry<String> entry = result(read.future());
+      assertThat(entry.age().plus(entry.remainingTtl())).hasDays(round);
+    }
+  }
+
+  @Test
   void redeployingLeavesNoVerticlesBehind(Vertx vertx) {
     for (int i = 0; i < 5; i++) {
       result(vertx.undeploy(result(vertx.deployVerticle(new Shop(catalog)))));

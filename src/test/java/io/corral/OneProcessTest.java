@@ -146,11 +146,24 @@ class OneProcessTest {
   }
 
   @Test
-  void tagAddedAfterTheLoadIsAnErrorNotALoss() {
+  void tagThatComesTooLateIsAnErrorAndEndsTheValueThatLacksIt() {
     AtomicReference<Load> kept = new AtomicReference<>();
-    result(new Catalog(kept::set).on(corral).get("k"));
+    CorralCache<String> cache = new Catalog(kept::set).on(corral);
+    result(cache.get("k"));
 
     assertThatThrownBy(() -> kept.get().tag("late")).isInstanceOf(IllegalStateException.class);
+
+    Await.until(() -> assertThat(result(cache.getEntry("k")).source()).isEqualTo(Source.ORIGIN));
+  }
+
+  @Test
+  void refusedTagFailsTheLoadEvenIfTheLoaderGoesOn() {
+    Loader<String> careless =
+        (key, load) ->
+            succeededFuture(key).map(value -> load.tag("").toString()).otherwise("untagged");
+
+    assertThat(failure(catalog.on(corral).get("k", careless), ErrorCode.LOAD_FAILED))
+        .hasMessageContaining("tag is empty");
   }
 
   @Test

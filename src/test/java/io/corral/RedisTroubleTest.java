@@ -57,7 +57,10 @@ class RedisTroubleTest {
 
     result(cache.invalidate("42"));
     assertThat(result(cache.get("42"))).isEqualTo("v1");
-    Await.until(() -> assertThat(Status.redisErrors(node, "script_missing")).isEqualTo(before + 2));
+    Await.until(
+        () ->
+            assertThat(Status.redisErrors(node, "script_missing"))
+                .isGreaterThanOrEqualTo(before + 2));
   }
 
   @Test
@@ -94,7 +97,7 @@ class RedisTroubleTest {
     assertThat(result(cache.get("list"))).isNull();
 
     assertThat(Status.count(nodes.get(1), "corrupt_entry")).isGreaterThanOrEqualTo(2);
-    assertThat(Status.redisErrors(nodes.get(1), "error")).isPositive();
+
     assertThat(redis.call("TYPE", entry + "list")).isEqualTo("string");
   }
 

@@ -11,7 +11,8 @@ import io.corral.impl.cache.Answer;
 import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.cache.Content;
 import io.corral.impl.cache.Copy;
-import io.corral.impl.cache.Origin;
+import io.corral.impl.cache.Parent;
+import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.config.Limits;
@@ -19,6 +20,11 @@ import io.corral.impl.config.Text;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.internal.VertxInternal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -45,9 +51,24 @@ final class Decoding {
    * @param present makes the result, and throws if the value does not decode
    */
   <T extends @Nullable Object> Future<T> read(
-      String key, @Nullable Copy hit, Origin origin, Function<Answer, T> present) {
-    Attempt<T> attempt = new Attempt<>(key, origin, present);
-    return hit != null ? attempt.finish(new Answer(hit, Source.LOCAL)) : attempt.ask();
+      String key, @Nullable Copy hit, Query query, Function<Answer, T> present) {
+    Future<T> result =
+        hit != null
+            ? finish(key, query, present, Answer.of(hit, Source.LOCAL))
+            : succeededFuture(key).compose(unchecked -> ask(Limits.key(unchecked), query, present));
+    return notingFailure(result, query);
+  }
+
+  /**
+   * Reads keys together. The map has their order, and leaves out those that are presented as null.
+   */
+  <T> Future<Map<String, T>> readAll(
+      Collection<String> keys, Query query, Function<Answer, @Nullable T> present) {
+    return notingFailure(
+        succeededFuture(keys)
+            .compose(
+                unchecked -> askAll(Limits.keys(unchecked, Limits.KEYS_A_READ), query, present)),
+        query);
   }
 
   /** The copy's value: the shared one if there is one, or else freshly decoded. */
@@ -66,54 +87,69 @@ final class Decoding {
     return value;
   }
 
-  private final class Attempt<T extends @Nullable Object> {
-    private final String key;
-    private final Origin origin;
-    private final Function<Answer, T> present;
-    private long newerThan = ReadPath.ANY;
+  private <T extends @Nullable Object> Future<T> ask(
+      String key, Query query, Function<Answer, T> present) {
+    Promise<Answer> answer = vertx.promise();
+    reads.read(query, Map.of(key, answer));
+    return answer.future().compose(got -> finish(key, query, present, got));
+  }
 
-    Attempt(String key, Origin origin, Function<Answer, T> present) {
-      this.key = key;
-      this.origin = origin;
-      this.present = present;
+  private <T> Future<Map<String, T>> askAll(
+      List<String> keys, Query query, Function<Answer, @Nullable T> present) {
+    Map<String, Promise<Answer>> misses = new LinkedHashMap<>();
+    List<Future<@Nullable T>> results = new ArrayList<>(keys.size());
+    for (String key : keys) {
+      Copy hit = reads.hit(key, query);
+      Future<Answer> answer =
+          hit != null
+              ? succeededFuture(Answer.of(hit, Source.LOCAL))
+              : misses.computeIfAbsent(key, missed -> vertx.promise()).future();
+      results.add(answer.compose(got -> finish(key, query, present, got)));
     }
-
-    Future<T> ask() {
-      try {
-        Limits.key(key);
-      } catch (CorralException e) {
-        return failedFuture(e);
-      }
-      Promise<Answer> answer = vertx.promise();
-      reads.read(key, origin, newerThan, answer);
-      return answer.future().compose(this::finish);
+    if (!misses.isEmpty()) {
+      reads.read(query, misses);
     }
+    return Future.all(results)
+        .map(
+            all -> {
+              Map<String, T> values = new LinkedHashMap<>();
+              for (int i = 0; i < keys.size(); i++) {
+                T value = results.get(i).result();
+                if (value != null) {
+                  values.put(keys.get(i), value);
+                }
+              }
+              return values;
+            });
+  }
 
-    Future<T> finish(Answer answer) {
-      T result;
-      try {
-        result = present.apply(answer);
-      } catch (RuntimeException e) {
-        return askAgain(answer.copy(), e);
-      }
-      reads.counters().increment(CacheEvent.getFrom(answer.source()));
-      return succeededFuture(result);
-    }
-
-    private Future<T> askAgain(Copy unreadable, RuntimeException cause) {
+  private <T extends @Nullable Object> Future<T> finish(
+      String key, Query query, Function<Answer, T> present, Answer answer) {
+    T result;
+    try {
+      result = present.apply(answer);
+    } catch (RuntimeException e) {
       reads.counters().increment(CacheEvent.UNDECODABLE_VALUE);
-      if (newerThan == ReadPath.OWN_LOAD) {
-        return failedFuture(
-            new CorralException(
-                ErrorCode.LOAD_FAILED,
-                "the codec of cache "
-                    + cache
-                    + " cannot read what was loaded: "
-                    + Text.reason(cause),
-                cause));
+      if (query.newerThan() == Query.OWN_LOAD) {
+        String message =
+            "the codec of cache " + cache + " cannot read what was loaded: " + Text.reason(e);
+        return failedFuture(new CorralException(ErrorCode.LOAD_FAILED, message, e));
       }
-      newerThan = newerThan == ReadPath.ANY ? unreadable.stored().loadedAt() : ReadPath.OWN_LOAD;
-      return ask();
+      long newerThan =
+          query.newerThan() == Query.ANY ? answer.copy().stored().loadedAt() : Query.OWN_LOAD;
+      return ask(key, query.newerThan(newerThan), present);
     }
+    reads.counters().increment(CacheEvent.getFrom(answer.source()));
+    Parent parent = query.parent();
+    if (parent != null) {
+      parent.use(answer);
+    }
+    return succeededFuture(result);
+  }
+
+  private static <T extends @Nullable Object> Future<T> notingFailure(
+      Future<T> result, Query query) {
+    Parent parent = query.parent();
+    return parent == null ? result : result.onFailure(failure -> parent.useFailure());
   }
 }

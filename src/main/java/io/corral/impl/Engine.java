@@ -8,6 +8,8 @@ import io.corral.impl.bus.CacheDirectory;
 import io.corral.impl.bus.NodeBus;
 import io.corral.impl.cache.Counters;
 import io.corral.impl.cache.EntryStore;
+import io.corral.impl.cache.ModeTable;
+import io.corral.impl.cache.Modes;
 import io.corral.impl.cache.Protocol;
 import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Coherence;
@@ -17,7 +19,9 @@ import io.corral.impl.coherence.Settings;
 import io.corral.impl.coherence.SoloLog;
 import io.corral.impl.coherence.Vouch;
 import io.corral.impl.flight.Ballot;
+import io.corral.impl.flight.Cycles;
 import io.corral.impl.flight.Election;
+import io.corral.impl.flight.Probe;
 import io.corral.impl.flight.Verdict;
 import io.corral.impl.redis.Dialer;
 import io.corral.impl.redis.RedisEvent;
@@ -39,6 +43,7 @@ final class Engine {
   static final long REGISTRATION_TIMEOUT = SECONDS.toNanos(2);
 
   private final Loop loop;
+  private final String namespace;
   private final NodeBus bus;
   private final @Nullable RedisStore redis;
   private final Protocol protocol;
@@ -48,7 +53,7 @@ final class Engine {
   Engine(Vertx vertx, Loop loop, CorralOptions options, Predicate<String> declares) {
     this.loop = loop;
     long self = new SecureRandom().nextLong() | 1;
-    String namespace = Objects.requireNonNullElse(options.getNamespace(), "default");
+    this.namespace = Objects.requireNonNullElse(options.getNamespace(), "default");
     RedisConfig config = options.getRedis();
     long lease = config == null ? SoloLog.LEASE : options.getLease().toNanos();
     Settings settings =
@@ -79,13 +84,34 @@ final class Engine {
             bus.peers(Vouch.class));
     Election election = new Election(loop, coherence.roster(), bus.peers(Verdict.class));
     EntryStore entries = redis == null ? EntryStore.NONE : redis.entries();
+    Cycles cycles = new Cycles(loop, election, bus.peers(Void.class));
+    Modes.Store modeStore = redis == null ? Future::succeededFuture : redis.modes();
+    Modes modes =
+        new Modes(
+            loop,
+            coherence.roster(),
+            modeStore,
+            bus.peers(ModeTable.class),
+            options.getConfirmTimeout().toNanos());
     this.protocol =
         new Protocol(
-            loop, coherence, election, entries, java.util.concurrent.ForkJoinPool.commonPool());
+            loop,
+            coherence,
+            election,
+            cycles,
+            modes,
+            entries,
+            java.util.concurrent.ForkJoinPool.commonPool());
     this.directory = new CacheDirectory(bus, coherence.roster(), declares);
     bus.route(Notice.class, coherence);
     bus.route(Ask.class, coherence.voucher());
+    bus.route(Probe.class, cycles);
+    bus.route(ModeTable.class, modes);
     bus.route(Ballot.class, election);
+  }
+
+  String namespace() {
+    return namespace;
   }
 
   Protocol protocol() {
@@ -103,7 +129,8 @@ final class Engine {
   /** Listens first, so that no node finds this one on the roster before it can be reached. */
   Future<Void> start() {
     return loop.within(REGISTRATION_TIMEOUT, bus.listen())
-        .transform(listening -> protocol.coherence().start());
+        .transform(listening -> protocol.coherence().start())
+        .compose(joined -> protocol.modes().start());
   }
 
   /** Hands over its flights and leaves the roster. Reads go on, straight to the origin. */
@@ -113,6 +140,7 @@ final class Engine {
   }
 
   Future<Void> stop() {
+    protocol.modes().stop();
     protocol.election().resign();
     return protocol
         .coherence()

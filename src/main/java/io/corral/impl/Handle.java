@@ -9,7 +9,11 @@ import io.corral.Corral;
 import io.corral.CorralCache;
 import io.corral.Invalidation;
 import io.corral.Loader;
+import io.corral.Mode;
 import io.corral.impl.cache.Origin;
+import io.corral.impl.config.Limits;
+import io.corral.impl.config.ModeChange;
+import io.corral.impl.config.Text;
 import io.vertx.core.Closeable;
 import io.vertx.core.Future;
 import io.vertx.core.internal.ContextInternal;
@@ -25,7 +29,7 @@ final class Handle implements Corral {
   private final VertxInternal vertx;
   private final Node node;
   private final @Nullable Supplier<Future<Void>> release;
-  private final Set<Registration> registrations = ConcurrentHashMap.newKeySet();
+  private final Set<Declaration> declarations = ConcurrentHashMap.newKeySet();
 
   /** With no {@code release}, the handle is borrowed, and closing it does nothing. */
   Handle(VertxInternal vertx, Node node, @Nullable Supplier<Future<Void>> release) {
@@ -36,26 +40,31 @@ final class Handle implements Corral {
 
   @Override
   public <V> CorralCache<V> cache(String name, Codec<V> codec, CacheOptions options) {
-    NodeCache cache = node.declare(name, options, requireNonNull(codec, "codec"));
+    NodeCache cache =
+        node.declare(name, options, requireNonNull(codec, "codec"), declaration(name));
     return new TypedCache<>(vertx, node, cache, codec, cache.loaders());
   }
 
   @Override
   public <V> CorralCache<V> cache(
       String name, Codec<V> codec, CacheOptions options, Loader<V> loader) {
-    NodeCache cache = node.declare(name, options, requireNonNull(codec, "codec"));
-    // Not a duplicated context: that is one request's, with that request's locals.
-    ContextInternal context = vertx.getOrCreateContext().unwrap();
-    Origin origin = cache.originOf(loader, codec, context);
-    Registration registration = new Registration(this, cache, context);
-    if (cache.loaders().put(registration, origin)) {
-      registrations.add(registration);
-      if (!context.closeFuture().add(registration)) {
-        registration.withdraw();
-      }
-    }
+    Declaration declaration = declaration(name);
+    NodeCache cache = node.declare(name, options, requireNonNull(codec, "codec"), declaration);
+    Origin origin = cache.originOf(loader, codec, declaration.context);
+    cache.loaders().put(declaration, origin);
     return new TypedCache<>(
-        vertx, node, cache, codec, cache.loaders().preferring(registration, origin));
+        vertx, node, cache, codec, cache.loaders().preferring(declaration, origin));
+  }
+
+  private Declaration declaration(String name) {
+    // Not a duplicated context: that is one request's, with that request's locals.
+    Declaration declaration = new Declaration(this, name, vertx.getOrCreateContext().unwrap());
+    if (!declaration.context.closeFuture().add(declaration)) {
+      throw new IllegalStateException(
+          "the verticle that declares cache " + Text.quote(name) + " is undeployed");
+    }
+    declarations.add(declaration);
+    return declaration;
   }
 
   @Override
@@ -69,6 +78,18 @@ final class Handle implements Corral {
   }
 
   @Override
+  public Future<Void> setMode(Mode mode) {
+    return node.setMode(new ModeChange(null, requireNonNull(mode, "mode")));
+  }
+
+  @Override
+  public Future<Void> setMode(String cache, Mode mode) {
+    requireNonNull(mode, "mode");
+    return succeededFuture(cache)
+        .compose(name -> node.setMode(new ModeChange(Limits.cacheName(name), mode)));
+  }
+
+  @Override
   public Future<JsonObject> status() {
     return node.status();
   }
@@ -79,17 +100,17 @@ final class Handle implements Corral {
       return succeededFuture();
     }
     // In this order, reads that a closing node is draining keep their loader.
-    return release.get().andThen(released -> registrations.forEach(Registration::withdraw));
+    return release.get().andThen(released -> declarations.forEach(Declaration::withdraw));
   }
 
-  /** The loader that one context gave one cache through one handle. A second replaces it. */
-  private record Registration(Handle handle, NodeCache cache, ContextInternal context)
+  /** One context's use of one cache through one handle. It has one loader: a second replaces it. */
+  private record Declaration(Handle handle, String cache, ContextInternal context)
       implements Closeable {
 
     void withdraw() {
-      handle.registrations.remove(this);
+      handle.declarations.remove(this);
       context.closeFuture().remove(this);
-      cache.loaders().withdraw(this);
+      handle.node.withdraw(cache, this);
     }
 
     @Override

@@ -7,25 +7,27 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.CacheOptions;
 import io.corral.Codec;
-import io.corral.Corral;
 import io.corral.CorralException;
 import io.corral.CorralOptions;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.Source;
+import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.cache.Counters;
+import io.corral.impl.cache.ModeTable;
+import io.corral.impl.cache.ReadPath;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
+import io.corral.impl.config.ModeChange;
 import io.corral.impl.config.Text;
 import io.corral.impl.flight.CacheKey;
 import io.corral.impl.metrics.NodeMetrics;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.internal.CloseFuture;
-import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.json.JsonObject;
 import io.vertx.micrometer.backends.BackendRegistries;
@@ -34,6 +36,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -42,7 +45,7 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** One running node: its engine, its caches and its address on the bus. Any thread may call it. */
-public final class Node {
+public final class Node implements BusActions.OfNode {
   private static final long DRAIN_TIMEOUT = SECONDS.toNanos(3);
   private static final long DRAIN_POLL = MILLISECONDS.toNanos(10);
 
@@ -52,11 +55,7 @@ public final class Node {
   private final NodeMetrics metrics;
   private final Map<String, NodeCache> caches;
 
-  /**
-   * Serves the event bus and runs declared loaders. It and its clients last until this node closes.
-   */
-  private final ContextInternal doors;
-
+  private final Doors doors;
   private final BusService service;
   private final ExitHook exitHook;
   private boolean closed;
@@ -66,9 +65,9 @@ public final class Node {
     this.loop = loop;
     this.caches = new ConcurrentHashMap<>();
     this.engine = new Engine(vertx, loop, options, caches::containsKey);
-    this.doors = vertx.contextBuilder().withCloseFuture(new CloseFuture()).build();
+    this.doors = new Doors(vertx, loop, options.getAddress(), engine.namespace());
     this.exitHook = new ExitHook(loop, engine, this::reads, this::isIdle);
-    this.service = BusService.ofNode(doors, options.getAddress(), this::invalidate, this::status);
+    this.service = doors.service("", BusActions.of(this));
     MeterRegistry registry = options.getMeterRegistry();
     this.metrics = new NodeMetrics(registry != null ? registry : BackendRegistries.getDefaultNow());
     metrics.addNode(engine.redisEvents(), engine.directory().undeclared());
@@ -94,7 +93,7 @@ public final class Node {
     Conflicts.check(options, more);
     List<Future<Void>> listening = new ArrayList<>();
     more.getCaches()
-        .forEach((name, cache) -> listening.add(declare(name, cache, null).listening()));
+        .forEach((name, cache) -> listening.add(declare(name, cache, null, this).listening()));
     return loop.call(
         () ->
             loop.within(Engine.REGISTRATION_TIMEOUT, onLoop(Future.all(listening)))
@@ -102,22 +101,44 @@ public final class Node {
                 .mapEmpty());
   }
 
-  /** Returns the cache of this name, making it if this is its first declaration. */
-  synchronized NodeCache declare(String name, CacheOptions given, @Nullable Codec<?> codec) {
+  /**
+   * Returns the cache of this name, making it if this is its first declaration. One whose declarers
+   * have all gone gives way to other options, so that a verticle can be redeployed with them.
+   */
+  synchronized NodeCache declare(
+      String name, CacheOptions given, @Nullable Codec<?> codec, Object declarer) {
     if (closed) {
       throw new IllegalStateException("this Corral node is closed");
     }
     CacheOptions copy = new CacheOptions(given);
     Fields.within("caches." + Limits.name("cache name", name), copy::getTtl);
-    NodeCache cache = caches.get(name);
-    if (cache == null) {
-      cache =
-          new NodeCache(name, copy, engine.protocol(), doors, options.getAddress() + "." + name);
-      caches.put(name, cache);
-      metrics.addCache(name, cache.reads().counters());
+    NodeCache old = caches.get(name);
+    if (old != null) {
+      try {
+        old.adopt(copy, codec, declarer);
+        return old;
+      } catch (IllegalArgumentException conflict) {
+        if (old.isDeclared()) {
+          throw conflict;
+        }
+        old.closeDoor();
+        loop.execute(old.reads()::close);
+      }
     }
-    cache.adopt(copy, codec);
+    Counters<CacheEvent> counters = old == null ? metrics.addCache(name) : old.reads().counters();
+    ReadPath reads = new ReadPath(name, copy, engine.protocol(), counters);
+    NodeCache cache = new NodeCache(name, copy, reads, loop, doors);
+    caches.put(name, cache);
+    cache.adopt(copy, codec, declarer);
     return cache;
+  }
+
+  /** Ends a declaration, and withdraws its loader. The cache keeps its values. */
+  void withdraw(String name, Object declarer) {
+    NodeCache cache = caches.get(name);
+    if (cache != null) {
+      cache.withdraw(declarer);
+    }
   }
 
   /** Returns a declared cache, or throws {@link ErrorCode#UNKNOWN_CACHE}. */
@@ -134,9 +155,10 @@ public final class Node {
     return cache;
   }
 
-  /** See {@link Corral#invalidate}. */
+  @Override
   public Future<Void> invalidate(Invalidation invalidation) {
     long[] scopes = Scopes.of(invalidation);
+    boolean soft = invalidation.isSoft();
     Set<String> named = new HashSet<>(invalidation.getCaches());
     List<CacheKey> entries = new ArrayList<>();
     invalidation
@@ -151,12 +173,20 @@ public final class Node {
     return loop.call(
         () -> {
           named.forEach(engine.directory()::check);
-          engine.protocol().store().unlink(entries);
+          if (!soft) {
+            engine.protocol().store().unlink(entries);
+          }
           return engine.protocol().coherence().invalidate(scopes);
         });
   }
 
-  /** See {@link Corral#status}. */
+  @Override
+  public Future<Void> setMode(ModeChange change) {
+    String cache = Objects.requireNonNullElse(change.cache(), ModeTable.ALL_CACHES);
+    return loop.call(() -> engine.protocol().modes().set(cache, change.mode()));
+  }
+
+  @Override
   public Future<JsonObject> status() {
     return loop.call(
         () -> succeededFuture(StatusReport.of(options, engine, new TreeMap<>(caches))));
@@ -175,7 +205,7 @@ public final class Node {
                 .compose(
                     drained -> {
                       caches.values().forEach(cache -> cache.reads().close());
-                      doors.closeFuture().close();
+                      doors.close();
                       metrics.close();
                       return engine.stop();
                     })
@@ -201,7 +231,7 @@ public final class Node {
 
   /** The future's result, delivered on the loop. Call it there. */
   private <T> Future<T> onLoop(Future<T> future) {
-    Promise<T> promise = doors.owner().promise();
+    Promise<T> promise = doors.context().owner().promise();
     future.onComplete(promise);
     return promise.future();
   }

@@ -3,31 +3,40 @@ package io.corral.impl;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
+import io.corral.BatchLoader;
 import io.corral.CacheOptions;
 import io.corral.Codec;
 import io.corral.Entry;
 import io.corral.Loader;
 import io.corral.LoaderOptions;
+import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.cache.Answer;
 import io.corral.impl.cache.Content;
 import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Origin;
-import io.corral.impl.cache.Protocol;
+import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Limits;
 import io.corral.impl.origin.ContextOrigin;
 import io.corral.impl.origin.DeclaredLoader;
 import io.corral.impl.origin.JavaLoader;
 import io.corral.impl.origin.Loaders;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.internal.ContextInternal;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One cache of one node, shared by every declaration of it and by every door. */
-public final class NodeCache {
+public final class NodeCache implements BusActions.OfCache {
   private final String name;
   private final CacheOptions options;
   private final Loop loop;
@@ -40,34 +49,45 @@ public final class NodeCache {
   /** Null while only the event bus and HTTP read this cache. */
   private volatile @Nullable Codec<?> codec;
 
+  private final Set<Object> declarers = ConcurrentHashMap.newKeySet();
   private @Nullable LoaderOptions declared;
 
   private volatile boolean doorClosed;
 
-  NodeCache(
-      String name, CacheOptions options, Protocol protocol, ContextInternal doors, String address) {
+  NodeCache(String name, CacheOptions options, ReadPath reads, Loop loop, Doors doors) {
     this.name = name;
     this.options = options;
-    this.loop = protocol.loop();
-    this.doors = doors;
-    this.reads = new ReadPath(name, options, protocol);
-    this.decoding = new Decoding(name, reads, doors.owner());
-    this.service = BusService.ofCache(doors, address, this::getContent);
+    this.loop = loop;
+    this.doors = doors.context();
+    this.reads = reads;
+    this.decoding = new Decoding(name, reads, doors.context().owner());
+    this.service = doors.service("." + name, BusActions.of(this));
   }
 
-  /** Reads a value as bytes, for the event bus and HTTP. */
+  @Override
   public Future<Entry<Content>> getContent(String key) {
     return decoding.read(
-        key,
-        reads.hit(key),
-        loaders,
-        answer -> {
-          Codec<?> known = codec;
-          if (known != null && !answer.copy().isReadable()) {
-            Decoding.valueOf(answer.copy(), known);
-          }
-          return entry(answer, answer.copy().stored().content());
-        });
+        key, reads.hit(key), Query.of(loaders), answer -> entry(answer, contentOf(answer)));
+  }
+
+  @Override
+  public Future<Map<String, Content>> getAllContent(Collection<String> keys) {
+    return decoding.readAll(keys, Query.of(loaders), this::contentOf);
+  }
+
+  @Override
+  public Future<Void> warm(Collection<String> keys) {
+    return warm(keys, loaders);
+  }
+
+  Future<Void> warm(Collection<String> keys, Origin origin) {
+    return succeededFuture(keys)
+        .compose(
+            unchecked -> {
+              Promise<Void> warmed = doors.owner().promise();
+              reads.warm(origin, Limits.keys(unchecked, Limits.KEYS_A_WARMING), warmed);
+              return warmed.future();
+            });
   }
 
   String name() {
@@ -93,18 +113,23 @@ public final class NodeCache {
   <V> Entry<V> entry(Answer answer, @Nullable V value) {
     Copy copy = answer.copy();
     long now = loop.now();
+    long left = answer.expiresAt() - now;
+    Duration remaining = Duration.ofNanos(answer.stale() ? Math.min(-1, left) : Math.max(0, left));
     Set<String> tags = Set.copyOf(copy.stored().tags());
-    return new Entry<>(value, answer.source(), copy.age(now), copy.remainingTtl(now), false, tags);
+    return new Entry<>(value, answer.source(), copy.age(now), remaining, answer.stale(), tags);
   }
 
   /** A Java loader that runs on this context. */
   <V> Origin originOf(Loader<V> loader, Codec<V> codec, ContextInternal context) {
     return new ContextOrigin(
-        context, loop, new JavaLoader<>(requireNonNull(loader, "loader"), codec));
+        context,
+        loop,
+        loader instanceof BatchLoader<V>,
+        new JavaLoader<>(requireNonNull(loader, "loader"), codec)::load);
   }
 
   /** Takes in one more declaration, which may bring the codec or the loader. */
-  synchronized void adopt(CacheOptions more, @Nullable Codec<?> offered) {
+  synchronized void adopt(CacheOptions more, @Nullable Codec<?> offered, Object declarer) {
     Conflicts.check(name, options, more);
     Codec<?> known = codec;
     if (known != null
@@ -117,13 +142,26 @@ public final class NodeCache {
     if (declared != null && loader != null && !declared.equals(loader)) {
       throw Conflicts.differs("caches." + name + ".loader");
     }
+    declarers.add(declarer);
     codec = known != null ? known : offered;
     if (declared == null && loader != null) {
       DeclaredLoader created = DeclaredLoader.create(doors, name, options, loader);
       declared = loader;
 
-      loaders.put(loader, new ContextOrigin(doors, loop, key -> loadDeclared(created, key)));
+      loaders.put(
+          loader,
+          new ContextOrigin(
+              doors, loop, false, one -> loadDeclared(created, one.get(0)).map(List::of)));
     }
+  }
+
+  void withdraw(Object declarer) {
+    declarers.remove(declarer);
+    loaders.withdraw(declarer);
+  }
+
+  boolean isDeclared() {
+    return !declarers.isEmpty();
   }
 
   /** Completes once clients on the event bus can reach this cache, if it can be loaded here. */
@@ -136,10 +174,10 @@ public final class NodeCache {
     service.close();
   }
 
-  private Future<Origin.Loaded> loadDeclared(DeclaredLoader loader, String key) {
+  private Future<Origin.Loaded> loadDeclared(DeclaredLoader loader, Origin.Request request) {
     Codec<?> known = codec;
     return loader
-        .load(key, known)
+        .load(request, known)
         .map(
             loaded ->
                 known == null || loaded.content() == null
@@ -148,7 +186,17 @@ public final class NodeCache {
                         Codecs.adopt(known, loaded.content()),
                         loaded.tags(),
                         loaded.ttl(),
-                        loaded.noStore()));
+                        loaded.noStore(),
+                        loaded.etag()));
+  }
+
+  /** The value as bytes. If Java has declared its type, it throws unless they decode to that. */
+  private @Nullable Content contentOf(Answer answer) {
+    Codec<?> known = codec;
+    if (known != null && !answer.copy().isReadable()) {
+      Decoding.valueOf(answer.copy(), known);
+    }
+    return answer.copy().stored().content();
   }
 
   private void listenIf(boolean canLoad) {

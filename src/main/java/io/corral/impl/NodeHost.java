@@ -74,13 +74,30 @@ public final class NodeHost implements Shareable {
   /** See {@link Corral#create}. */
   public Future<Corral> open(CorralOptions options) {
     ContextInternal caller = vertx.getOrCreateContext();
-    CorralVerticle verticle = new CorralVerticle(options);
+    CorralOptions copy = new CorralOptions(options);
+    return deploy(copy, caller)
+        // A node that only orphans hold gives way, so that a verticle can return with other
+        // options.
+        .recover(
+            conflict ->
+                isHeldByOrphans()
+                    ? undeployOrphans().compose(gone -> deploy(copy, caller))
+                    : failedFuture(conflict))
+        .compose(id -> undeployOrphans().map(gone -> handleFor(id, caller)));
+  }
+
+  private Future<String> deploy(CorralOptions options, ContextInternal caller) {
     Promise<String> deployed = caller.promise();
     // From a context of no verticle's, or the node would be undeployed together with its caller.
     vertx
         .createEventLoopContext()
-        .runOnContext(run -> vertx.deployVerticle(verticle).onComplete(deployed));
-    return deployed.future().map(id -> handleFor(id, caller));
+        .runOnContext(
+            run -> vertx.deployVerticle(new CorralVerticle(options)).onComplete(deployed));
+    return deployed.future();
+  }
+
+  private synchronized boolean isHeldByOrphans() {
+    return verticles > 0 && orphans.size() == verticles;
   }
 
   /** A verticle starts: it starts the node, or shares it. */
@@ -154,7 +171,6 @@ public final class NodeHost implements Shareable {
           closed.succeed();
         };
     caller.closeFuture().add(orphan);
-    undeployOrphans();
     return new Handle(
         vertx,
         node(),

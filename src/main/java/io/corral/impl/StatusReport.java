@@ -11,6 +11,7 @@ import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Roster;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.View;
+import io.corral.impl.config.Fields;
 import io.corral.impl.redis.RedisEvent;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -33,6 +34,13 @@ final class StatusReport {
                 peers.add(JsonObject.of("node", hex(node), "reached", roster.hasReached(node))));
     JsonObject byName = new JsonObject();
     caches.forEach((name, cache) -> byName.put(name, of(cache)));
+    JsonObject modes = new JsonObject();
+    engine
+        .protocol()
+        .modes()
+        .table()
+        .byCache()
+        .forEach((cache, set) -> modes.put(cache, Fields.spelling(set.mode())));
     JsonObject settings = options.toJson();
     settings.remove("caches");
     Stamp position = coherence.view().stamp();
@@ -50,6 +58,7 @@ final class StatusReport {
                 "unlogged",
                 coherence.unlogged()))
         .put("peers", peers)
+        .put("modes", modes)
         .put("elections", engine.protocol().election().size())
         .put("redisErrors", counts(engine.redisEvents(), RedisEvent.values()))
         .put("undeclaredInvalidations", engine.directory().undeclared().sum())
@@ -69,6 +78,7 @@ final class StatusReport {
     CacheState state = cache.reads().state();
     return new JsonObject()
         .put("options", cache.options().toJson())
+        .put("mode", Fields.spelling(state.mode()))
         .put("canLoad", cache.loaders().isAvailable())
         .put("localEntries", state.localEntries())
         .put("localBytes", state.localBytes())

@@ -11,21 +11,26 @@ import io.corral.impl.cache.Answer;
 import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Origin;
+import io.corral.impl.cache.Parent;
+import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
+import io.corral.impl.origin.Nestable;
 import io.vertx.core.Future;
 import io.vertx.core.internal.VertxInternal;
+import java.util.Collection;
+import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** A cache as one declaration sees it: with its type, and its own loader first. */
-final class TypedCache<V> implements CorralCache<V> {
+final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
   private final VertxInternal vertx;
   private final Node node;
   private final NodeCache cache;
   private final ReadPath reads;
   private final LongAdder localHits;
   private final Codec<V> codec;
-  private final Origin origin;
+  private final Query query;
 
   TypedCache(VertxInternal vertx, Node node, NodeCache cache, Codec<V> codec, Origin origin) {
     this.vertx = vertx;
@@ -34,7 +39,7 @@ final class TypedCache<V> implements CorralCache<V> {
     this.reads = cache.reads();
     this.localHits = reads.counters().of(CacheEvent.GET_LOCAL);
     this.codec = codec;
-    this.origin = origin;
+    this.query = Query.of(origin);
   }
 
   @Override
@@ -46,7 +51,7 @@ final class TypedCache<V> implements CorralCache<V> {
   public Future<@Nullable V> get(String key) {
     Copy hit = reads.hit(key);
     Future<@Nullable V> shared = sharedValue(hit);
-    return shared != null ? shared : read(key, hit, origin);
+    return shared != null ? shared : read(key, hit, query);
   }
 
   @Override
@@ -55,14 +60,35 @@ final class TypedCache<V> implements CorralCache<V> {
     Future<@Nullable V> shared = sharedValue(hit);
     return shared != null
         ? shared
-        : read(key, hit, cache.originOf(loader, codec, vertx.getOrCreateContext()));
+        : read(key, hit, Query.of(cache.originOf(loader, codec, vertx.getOrCreateContext())));
+  }
+
+  @Override
+  public Future<@Nullable V> get(String key, Parent parent) {
+    Query nested = query.from(parent);
+    return read(key, reads.hit(key, nested), nested);
+  }
+
+  @Override
+  public Future<Map<String, V>> getAll(Collection<String> keys) {
+    return cache.decoding().readAll(keys, query, this::valueOf);
+  }
+
+  @Override
+  public Future<Map<String, V>> getAll(Collection<String> keys, Parent parent) {
+    return cache.decoding().readAll(keys, query.from(parent), this::valueOf);
+  }
+
+  @Override
+  public Future<Void> warm(Collection<String> keys) {
+    return cache.warm(keys, query.origin());
   }
 
   @Override
   public Future<Entry<V>> getEntry(String key) {
     return cache
         .decoding()
-        .read(key, reads.hit(key), origin, answer -> cache.entry(answer, valueOf(answer)));
+        .read(key, reads.hit(key), query, answer -> cache.entry(answer, valueOf(answer)));
   }
 
   @Override
@@ -85,7 +111,7 @@ final class TypedCache<V> implements CorralCache<V> {
     return (Future<@Nullable V>) shared;
   }
 
-  private Future<@Nullable V> read(String key, @Nullable Copy hit, Origin from) {
+  private Future<@Nullable V> read(String key, @Nullable Copy hit, Query from) {
     return cache.decoding().read(key, hit, from, this::valueOf);
   }
 

@@ -1,7 +1,9 @@
 package io.corral.sim;
 
+import io.corral.CacheOptions;
 import io.corral.CorralException;
 import io.corral.Invalidation;
+import io.corral.Mode;
 import io.corral.Source;
 import io.corral.impl.cache.Answer;
 import io.vertx.core.Future;
@@ -20,6 +22,9 @@ final class Checker {
     CACHE
   }
 
+  /** The latest soft invalidation of a row that has succeeded. */
+  private record Soft(int version, long at) {}
+
   private record Call(SimNode node, String what) {}
 
   private final SimCluster cluster;
@@ -29,8 +34,10 @@ final class Checker {
   /** For each key, the latest version whose invalidation has succeeded. */
   private final Map<String, Integer> confirmed = new HashMap<>();
 
+  private final Map<String, Soft> softened = new HashMap<>();
   private final Map<Future<?>, Call> calls = new LinkedHashMap<>();
   private boolean strict = true;
+  private double softness;
   private long reads;
   private long invalidations;
 
@@ -48,48 +55,114 @@ final class Checker {
     return invalidations;
   }
 
+  /** Sets the odds that an invalidation is soft. */
+  void setSoftness(double odds) {
+    softness = odds;
+  }
+
   /** Whether reads must be fresh. */
   void setStrict(boolean strict) {
     this.strict = strict;
   }
 
   Future<Answer> read(SimNode node, String key) {
-    int least = strict ? confirmed.getOrDefault(key, 0) : 0;
+    return read(node, List.of(key)).get(0);
+  }
+
+  List<Future<Answer>> read(SimNode node, List<String> together) {
+    Map<String, Integer> hard = strict ? Map.copyOf(confirmed) : Map.of();
+    Map<String, Soft> soft = strict ? Map.copyOf(softened) : Map.of();
+    Mode mode = node.mode();
     long start = world.now();
-    return track(node, "a read", node.get(key))
-        .onSuccess(
-            answer -> {
-              reads++;
-              int version = SimOrigin.versionOf(answer);
-              if (answer.source() != Source.LOCAL || version < least) {
-                world.note("%s reads %s as v%d from %s", node, key, version, answer.source());
-              }
-              if (version < least) {
-                fail(
-                    "Fresh: %s read %s as v%d, though v%d was confirmed before it began at %.4fs",
-                    node, key, version, least, start / 1e9);
-              }
-            });
+    List<Future<Answer>> answers = new ArrayList<>();
+    node.getAll(together, null)
+        .forEach(
+            (key, read) ->
+                answers.add(
+                    track(node, "a read", read)
+                        .onSuccess(
+                            answer -> {
+                              reads++;
+                              Map<String, Integer> rows = SimOrigin.rowsOf(key, answer);
+                              if (answer.source() != Source.LOCAL || answer.stale()) {
+                                world.note(
+                                    "%s reads %s as %s from %s%s",
+                                    node,
+                                    key,
+                                    rows,
+                                    answer.source(),
+                                    answer.stale() ? ", stale" : "");
+                              }
+                              rows.forEach(
+                                  (row, version) -> {
+                                    Soft softly = soft.get(row);
+                                    boolean excused =
+                                        answer.stale()
+                                            && softly != null
+                                            && start < softly.at + longestWindow();
+                                    int least =
+                                        Math.max(
+                                            hard.getOrDefault(row, 0),
+                                            softly == null || excused ? 0 : softly.version);
+                                    if (version < least) {
+                                      fail(
+                                          "Fresh: %s read %s as v%d in %s from %s, though v%d was confirmed before it began at %.4fs",
+                                          node,
+                                          row,
+                                          version,
+                                          key,
+                                          answer.source(),
+                                          least,
+                                          start / 1e9);
+                                    }
+                                  });
+                              if (mode == Mode.BYPASS
+                                  && node.mode() == mode
+                                  && answer.source() != Source.ORIGIN) {
+                                fail("Bypass: %s read %s from %s", node, key, answer.source());
+                              }
+                            })));
+    return answers;
   }
 
   void readAll(SimNode node) {
     keys.forEach(key -> read(node, key));
   }
 
+  void warm(SimNode node) {
+    track(node, "a warming", node.warm(keys));
+  }
+
+  void setMode(SimNode node, String cache, Mode mode) {
+    world.note("%s sets the mode of %s to %s", node, cache, mode);
+    track(node, "a change of mode", node.modes().set(cache, mode));
+  }
+
+  /** With room for clocks that drift. */
+  private long longestWindow() {
+    CacheOptions options = cluster.options();
+    return (long)
+        (1.05
+            * Math.max(
+                options.getStaleWhileRevalidate().toNanos(), options.getStaleIfError().toNanos()));
+  }
+
   /** Commits an edit, then invalidates it by its key, its tag or its cache. */
   Future<Void> edit(SimNode node, String key) {
     By by = world.chance(0.6) ? By.KEY : world.chance(0.75) ? By.TAG : By.CACHE;
-    return edit(node, key, by)
+    return edit(node, key, by, world.chance(softness))
         .onSuccess(
             done -> {
               // The first instant is the likeliest to find a node that has fallen behind.
               if (world.chance(0.8)) {
-                cluster.running().forEach(reader -> read(reader, key));
+                String shown =
+                    world.chance(0.3) && keys.contains(key) ? keys.get(keys.size() - 1) : key;
+                cluster.running().forEach(reader -> read(reader, shown));
               }
             });
   }
 
-  Future<Void> edit(SimNode node, String key, By by) {
+  Future<Void> edit(SimNode node, String key, By by, boolean soft) {
     int version = cluster.origin().edit(key);
     Invalidation invalidation =
         switch (by) {
@@ -97,14 +170,24 @@ final class Checker {
           case TAG -> new Invalidation().tag(SimOrigin.tagOf(key));
           case CACHE -> new Invalidation().cache(SimNode.CACHE);
         };
-    world.note("%s commits %s v%d and invalidates by %s", node, key, version, by);
-    return track(node, "an invalidation", node.invalidate(invalidation))
+    world.note(
+        "%s commits %s v%d and invalidates by %s%s",
+        node, key, version, by, soft ? ", softly" : "");
+    return track(
+            node, "an invalidation", node.invalidate(soft ? invalidation.soft() : invalidation))
         .onFailure(failure -> world.note("%s leaves %s v%d unconfirmed", node, key, version))
         .onSuccess(
             done -> {
               invalidations++;
               world.note("%s has confirmed %s v%d", node, key, version);
-              confirmed.merge(key, version, Math::max);
+              if (soft) {
+                softened.merge(
+                    key,
+                    new Soft(version, world.now()),
+                    (last, next) -> new Soft(Math.max(last.version, next.version), next.at));
+              } else {
+                confirmed.merge(key, version, Math::max);
+              }
             });
   }
 
@@ -121,14 +204,38 @@ final class Checker {
         fail("Up: a read of %s failed in a calm cluster", key);
       } else if (cluster.origin().loads(key) != round) {
         fail("Once: %s was loaded %d times, not %d", key, cluster.origin().loads(key), round);
-      } else if (round == 1 && world.await(edit(world.pick(cluster.running()), key)).failed()) {
+      } else if (round == 1
+          && world
+              .await(edit(world.pick(cluster.running()), key, By.KEY, /* soft= */ false))
+              .failed()) {
         fail("Up: an invalidation of %s stayed unconfirmed in a calm cluster", key);
       }
+      // Until then, a value is rightly loaded again.
+      world.run(2 * cluster.options().getReplicaLag().toNanos());
+    }
+    List<Long> loads = cluster.origin().loadTimes(key);
+    if (loads.size() == 2
+        && loads.get(1) - loads.get(0)
+            < 0.97 * cluster.options().getMinReloadInterval().toNanos()) {
+      fail("Interval: %s was loaded again after %.3fs", key, (loads.get(1) - loads.get(0)) / 1e9);
+    }
+  }
+
+  /** In a calm cluster, batches that overlap load each key once. */
+  void checkBatches(String prefix) {
+    List<Future<Answer>> all = new ArrayList<>();
+    cluster.running().forEach(node -> all.addAll(read(node, List.of(prefix + 1, prefix + 2))));
+    world.await(Future.join(all));
+    if (cluster.origin().loads(prefix + 1) + cluster.origin().loads(prefix + 2) != 2) {
+      fail("Once: overlapping batches of %s loaded a key twice", prefix);
     }
   }
 
   /** After the faults and the traffic have ended, and their timeouts have passed. */
   void checkAtRest() {
+    if (cluster.alive().stream().map(node -> node.modes().table()).distinct().count() > 1) {
+      fail("Modes: the nodes disagree");
+    }
     for (Call call : calls.values()) {
       if (!call.node.loop().hasCrashed()) {
         fail("Ends: %s on %s never ended", call.what, call.node);

@@ -29,6 +29,8 @@ public final class ControlModel {
     }
   }
 
+  private record Logged(long scope, long time) {}
+
   private Long server;
   private long epoch;
   private long openAt;
@@ -37,7 +39,7 @@ public final class ControlModel {
   private Settings settings;
   private long overlap;
   private final TreeMap<Long, Member> roster = new TreeMap<>();
-  private final TreeMap<Long, Long> records = new TreeMap<>();
+  private final TreeMap<Long, Logged> records = new TreeMap<>();
   private long head;
   private long tail;
 
@@ -99,9 +101,12 @@ public final class ControlModel {
     long oldest = Math.max(tail, head - settings.logWindow());
     boolean reset = !current || position.seq() < oldest;
     long from = reset ? oldest : position.seq();
-    long[] scopes =
-        records.tailMap(from, false).values().stream().limit(Log.PAGE).mapToLong(s -> s).toArray();
-    Records page = new Records(new Stamp(epoch, from), scopes);
+    List<Logged> next = records.tailMap(from, false).values().stream().limit(Log.PAGE).toList();
+    Records page =
+        new Records(
+            new Stamp(epoch, from),
+            next.stream().mapToLong(Logged::scope).toArray(),
+            next.stream().mapToLong(Logged::time).toArray());
     return new Log.Synced(reset, page, head, list(call), call.now, version, admitted, mayRide);
   }
 
@@ -110,11 +115,11 @@ public final class ControlModel {
     checkOpen(call);
     Stamp after = new Stamp(epoch, head);
     for (long scope : scopes) {
-      records.put(++head, scope);
+      records.put(++head, new Logged(scope, call.now));
     }
     tail = Math.max(tail, Math.min(head - settings.logWindow(), tail + 2 * Log.PAGE));
     records.headMap(tail, true).clear();
-    return new Log.Appended(after, list(call), call.now < graceEnd);
+    return new Log.Appended(after, list(call), call.now, call.now < graceEnd);
   }
 
   public void leave(Call call, long node) {

@@ -3,6 +3,8 @@ package io.corral.sim;
 import static io.corral.sim.World.millis;
 import static io.corral.sim.World.seconds;
 
+import io.corral.Mode;
+import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Records;
 import io.corral.impl.coherence.Scopes;
@@ -44,6 +46,7 @@ final class Faults {
             this::leave,
             this::join,
             this::flood,
+            this::throwTheSwitch,
             this::flush,
             this::evict,
             this::restartRedis,
@@ -194,6 +197,17 @@ final class Faults {
                     .invalidate(LongStream.range(100, 100 + records).map(Scopes::mix).toArray()));
   }
 
+  private void throwTheSwitch() {
+    SimNode node = world.pick(cluster.alive());
+    node.loop()
+        .deliver(
+            () ->
+                checker.setMode(
+                    node,
+                    world.pick(List.of(SimNode.CACHE, ModeTable.ALL_CACHES)),
+                    world.pick(List.of(Mode.values()))));
+  }
+
   private void flush() {
     world.note("FAULT Redis is flushed");
     cluster.redis().flush();
@@ -223,7 +237,7 @@ final class Faults {
   private void failOver() {
     world.note("FAULT a replica is promoted");
     cluster.promote(recentSnapshot());
-    for (SimNode node : cluster.alive()) {
+    for (SimNode node : cluster.nodes()) {
       long delay = (long) (cluster.overlap() * Math.min(0.97, world.random().nextDouble(1.3)));
       world.after(
           delay,

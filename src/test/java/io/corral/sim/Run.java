@@ -5,11 +5,15 @@ import static io.corral.sim.World.seconds;
 
 import io.corral.CacheOptions;
 import io.corral.Consistency;
+import io.corral.Mode;
+import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Settings;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** One seed's story: a calm cluster, a storm of faults under traffic, and calm again. */
@@ -23,6 +27,7 @@ public final class Run {
   private final World world;
   private final SimCluster cluster;
   private final List<String> keys;
+  private final List<String> readable;
   private final Checker checker;
   private AssertionError failure;
 
@@ -38,10 +43,24 @@ public final class Run {
             .setLoadTimeout(Duration.ofSeconds(2))
             .setMaxConcurrentLoads(world.pick(List.of(1, 2, 32)))
             .setMaxWaitQueueSize(world.pick(List.of(2, 100)))
-            .setConsistency(world.chance(0.05) ? Consistency.EVENTUAL : Consistency.STRICT);
+            .setConsistency(world.chance(0.05) ? Consistency.EVENTUAL : Consistency.STRICT)
+            .setStaleWhileRevalidate(sometimes(3000))
+            .setStaleIfError(sometimes(6000))
+            .setMinReloadInterval(sometimes(300))
+            .setReplicaLag(sometimes(1000));
     this.cluster = new SimCluster(world, settings, world.pick(List.of(0L, seconds(4))), options);
     this.keys = IntStream.range(0, 2 + world.random().nextInt(6)).mapToObj(i -> "k" + i).toList();
-    this.checker = new Checker(cluster, keys);
+    this.readable = new ArrayList<>(keys);
+    if (world.chance(0.4)) {
+      cluster
+          .origin()
+          .pages
+          .putAll(Map.of("page", List.of("k0", "k1"), "site", List.of("page", world.pick(keys))));
+      readable.addAll(List.of("page", "site"));
+    }
+    cluster.origin().takesBatches = world.chance(0.5);
+    cluster.origin().replicaLag = options.getReplicaLag().toNanos() * 8 / 10;
+    this.checker = new Checker(cluster, readable);
     world.note("%s, overlap %ds, %s", settings, cluster.overlap() / seconds(1), options.toJson());
   }
 
@@ -94,6 +113,10 @@ public final class Run {
     return checker.invalidations();
   }
 
+  private Duration sometimes(long millis) {
+    return Duration.ofMillis(world.chance(0.25) ? millis : 0);
+  }
+
   private void play() {
     for (int nodes = 2 + world.random().nextInt(3); nodes > 0; nodes--) {
       cluster.join(clockRate(world));
@@ -104,6 +127,10 @@ public final class Run {
       calm("before");
     }
     storm();
+    if (cluster.nodes().stream().anyMatch(node -> !node.modes().table().equals(ModeTable.EMPTY))) {
+      world.run(cluster.timeToSettle());
+      checker.setMode(world.pick(cluster.running()), ModeTable.ALL_CACHES, Mode.NORMAL);
+    }
     world.run(AFTERMATH + cluster.timeToSettle());
     calm("after");
     cluster.running().forEach(checker::readAll);
@@ -117,7 +144,9 @@ public final class Run {
     cluster.origin().latency = () -> latency;
     cluster.origin().failures = 0;
     checker.setStrict(true);
+    checker.setSoftness(0);
     checker.checkOnce(key);
+    checker.checkBatches(key);
     cluster.origin().latency = () -> millis(5);
   }
 
@@ -127,18 +156,34 @@ public final class Run {
     cluster.origin().latency = () -> world.spread(millis(1), slowest);
     cluster.origin().failures = world.pick(List.of(0.0, 0.1));
     checker.setStrict(cluster.options().getConsistency() == Consistency.STRICT);
+    checker.setSoftness(world.pick(List.of(0.0, 0.0, 0.5)));
     Faults faults = new Faults(cluster, checker);
     repeat(world.spread(millis(400), seconds(4)), end, faults::inject);
-    repeat(world.spread(millis(30), millis(300)), end, () -> onSomeNode(checker::read));
-    repeat(world.spread(millis(100), seconds(2)), end, () -> onSomeNode(checker::edit));
+    repeat(
+        world.spread(millis(30), millis(300)),
+        end,
+        () -> onSomeNode(node -> checker.read(node, world.pick(readable))));
+    repeat(
+        seconds(2),
+        end,
+        () ->
+            onSomeNode(
+                node ->
+                    checker.read(
+                        node, readable.stream().filter(key -> world.chance(0.6)).toList())));
+    repeat(seconds(20), end, () -> onSomeNode(checker::warm));
+    repeat(
+        world.spread(millis(100), seconds(2)),
+        end,
+        () -> onSomeNode(node -> checker.edit(node, world.pick(keys))));
     world.run(STORM);
     world.run(Math.max(0, faults.lastRepair() - world.now()));
   }
 
-  private void onSomeNode(BiConsumer<SimNode, String> call) {
+  private void onSomeNode(Consumer<SimNode> call) {
     List<SimNode> running = cluster.running();
     if (!running.isEmpty()) {
-      call.accept(world.pick(running), world.pick(keys));
+      call.accept(world.pick(running));
     }
   }
 

@@ -6,7 +6,7 @@ package io.corral.sim;
  */
 enum Safeguard {
   LEASE("LocalTier", "!view.isLeased(now) && needsLease", "false"),
-  LEASE_WHEN_A_FLIGHT_LANDS("ReadPath", "&& tiers.isLeased()", ""),
+  LEASE_WHEN_A_FLIGHT_LANDS("Rounds", "&& tiers.isLeased()", ""),
   LEASE_MARGIN(
       "LogFollower", "askedAt + settings.lease() - Settings.MARGIN", "askedAt + settings.lease()"),
   LEASE_TIMED_FROM_THE_CALL(
@@ -16,9 +16,7 @@ enum Safeguard {
   ACK_ONLY_ONCE_APPLIED(
       "Coherence", "return follower.catchUp(records);", "follower.catchUp(records);"),
   STAMP_BEFORE_LOAD(
-      "Loading",
-      "store(loaded, stamp, begunAt)",
-      "store(loaded, coherence.view().stamp(), begunAt)"),
+      "Loading", "inherited, stamp, begunAt)", "inherited, tiers.view().stamp(), begunAt)"),
   HORIZON("View", "return stamp >= horizon;", "return true;"),
   NO_GAP(
       "View",
@@ -72,7 +70,20 @@ enum Safeguard {
   VETERAN("LogFollower", "veteran = now < veteranUntil;", "veteran = true;"),
   NO_RIDE_IN_A_YOUNG_EPOCH("ControlModel", "&& call.now >= openAt + ride", ""),
 
-  SECOND_LOOK_AT_REDIS("Once", "Flight", "return fromRedisOr(this::load);", "return load();"),
+  STALE_ONLY_IF_VALID("Rounds", "&& tiers.isValid(copy)", ""),
+  STALE_ONLY_WITH_A_LEASE(
+      "Rounds", "&& read.wants(copy) && tiers.mayServe(read)", "&& read.wants(copy)"),
+  END_OF_A_WINDOW("Staleness", "&& loop.now() < copy.staleSince() + window", ""),
+  SOFT_RECORDS("View", "stamp < floors.of(Scopes.soft(scope))", "false"),
+  SCOPES_OF_CHILDREN("Parent", "inherit(child.copy().scopes());", ""),
+  PARENT_OF_A_STALE_CHILD("Parent", "child.stale() ? Stored.Trust.STALE :", ""),
+  RECENTLY_INVALIDATED("Lifetimes", "now < lagEnd(scopes) ||", ""),
+  RECENTLY_INVALIDATED_WITHOUT_A_LEASE("Lifetimes", "|| !coherence.view().isLeased(now)", ""),
+  NO_HIT_IN_BYPASS("Bypass", "Tiers", "|| mode == Mode.BYPASS", ""),
+  COOLDOWN_AT_THE_ARBITER("Interval", "Arbiter", "cooldowns.remaining(ballot.slot())", "0"),
+  PERMIT_RETAKEN_AFTER_CHILDREN("Limit", "Children", "permit.retake(this::deliver);", "deliver();"),
+  SECOND_LOOK_AT_REDIS(
+      "Once", "Flight", "return fromRedisOr(this::loadInTurn);", "return loadInTurn();"),
   TICKET_OF_A_RELEASE(
       "Once", "Arbiter", "held.leader.ticket() == ballot.ticket() ? null : held", "null"),
   PERMIT_HELD_PAST_THE_TIMEOUT(

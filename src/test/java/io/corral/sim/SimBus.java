@@ -7,7 +7,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -24,7 +24,7 @@ public final class SimBus {
   }
 
   private final World world;
-  private final Map<Long, SimNode> nodes = new HashMap<>();
+  private final Map<Long, SimNode> nodes = new LinkedHashMap<>();
   private final List<Filter> filters = new ArrayList<>();
   private double trouble;
 
@@ -72,6 +72,13 @@ public final class SimBus {
       @Override
       public void tell(long node, M message) {
         carry(self, node, message, () -> receive(node, message));
+      }
+
+      @Override
+      public void tellAll(M message) {
+        nodes.values().stream()
+            .filter(node -> node.id() != self && node.isAlive())
+            .forEach(node -> tell(node.id(), message));
       }
 
       private Future<R> receive(long node, M message) {

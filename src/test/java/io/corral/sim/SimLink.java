@@ -4,6 +4,8 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.impl.cache.EntryStore;
+import io.corral.impl.cache.ModeTable;
+import io.corral.impl.cache.Modes;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
@@ -16,7 +18,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** One node's connections to Redis: three lanes, each in order, that can be cut. */
-public final class SimLink implements Log, EntryStore {
+public final class SimLink implements Log, EntryStore, Modes.Store {
   /** How the network treats the node's commands. */
   public enum State {
     UP,
@@ -101,6 +103,11 @@ public final class SimLink implements Log, EntryStore {
   @Override
   public void unlink(List<CacheKey> keys) {
     run(appends, redis -> keys.forEach(redis.entries()::remove));
+  }
+
+  @Override
+  public Future<ModeTable> merge(ModeTable table) {
+    return send(appends, redis -> redis.merge(table));
   }
 
   private Future<Void> run(Lane lane, Consumer<SimRedis> command) {

@@ -4,19 +4,26 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.Invalidation;
 import io.corral.Loader;
+import io.corral.Mode;
 import io.corral.Source;
 import io.corral.impl.cache.Answer;
 import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.cache.CacheState;
 import io.corral.impl.cache.Copy;
+import io.corral.impl.cache.Counters;
+import io.corral.impl.cache.Modes;
+import io.corral.impl.cache.Parent;
 import io.corral.impl.cache.Protocol;
+import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.flight.CacheKey;
+import io.corral.impl.flight.Cycles;
 import io.corral.impl.flight.Election;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -31,6 +38,8 @@ public final class SimNode {
   private final SimOrigin.Loader loader;
   private final Coherence coherence;
   private final Election election;
+  private final Cycles cycles;
+  private final Modes modes;
   private final ReadPath reads;
   private final Future<Void> ready;
   private boolean stopped;
@@ -41,7 +50,7 @@ public final class SimNode {
     this.id = world.random().nextLong() | 1;
     this.loop = new SimLoop(world, clockRate);
     this.link = new SimLink(world, loop, cluster.settings(), cluster.redis());
-    this.loader = cluster.origin().new Loader(name, loop);
+    this.loader = cluster.origin().new Loader(this);
     SimBus bus = cluster.bus();
     this.coherence =
         new Coherence(
@@ -53,25 +62,56 @@ public final class SimNode {
             bus.peers(id, node -> node.coherence),
             bus.peers(id, node -> node.coherence.voucher()));
     this.election = new Election(loop, coherence.roster(), bus.peers(id, node -> node.election));
-    this.reads =
-        new ReadPath(
-            CACHE, cluster.options(), new Protocol(loop, coherence, election, link, Runnable::run));
+    this.cycles = new Cycles(loop, election, bus.peers(id, node -> node.cycles));
+    this.modes =
+        new Modes(
+            loop, coherence.roster(), link, bus.peers(id, node -> node.modes), World.seconds(10));
+    Protocol protocol = new Protocol(loop, coherence, election, cycles, modes, link, Runnable::run);
+    this.reads = new ReadPath(CACHE, cluster.options(), protocol, new Counters<>(CacheEvent.class));
     bus.add(this);
-    this.ready = coherence.start();
+    this.ready = coherence.start().compose(joined -> modes.start());
   }
 
   public Future<Answer> get(String key) {
-    Copy hit = reads.hit(key);
-    if (hit != null) {
-      return succeededFuture(new Answer(hit, Source.LOCAL));
+    return getAll(List.of(key), null).get(key);
+  }
+
+  /** Reads keys together, as a caller does, or as the loader of {@code parent}. */
+  public Map<String, Future<Answer>> getAll(List<String> keys, Parent parent) {
+    Query query = parent == null ? Query.of(loader) : Query.of(loader).from(parent);
+    Map<String, Future<Answer>> answers = new LinkedHashMap<>();
+    Map<String, Promise<Answer>> misses = new LinkedHashMap<>();
+    for (String key : keys) {
+      Copy hit = reads.hit(key, query);
+      answers.put(
+          key,
+          hit != null
+              ? succeededFuture(Answer.of(hit, Source.LOCAL))
+              : misses.computeIfAbsent(key, missed -> Promise.promise()).future());
     }
-    Promise<Answer> answer = Promise.promise();
-    reads.read(key, loader, ReadPath.ANY, answer);
-    return answer.future();
+    if (!misses.isEmpty()) {
+      reads.read(query, misses);
+    }
+    return answers;
+  }
+
+  public Future<Void> warm(List<String> keys) {
+    Promise<Void> warmed = Promise.promise();
+    reads.warm(loader, keys, warmed);
+    return warmed.future();
+  }
+
+  public Modes modes() {
+    return modes;
+  }
+
+  public Mode mode() {
+    return modes.table().modeOf(CACHE);
   }
 
   public Future<Void> invalidate(Invalidation invalidation) {
-    List<String> keys = invalidation.getKeys().getOrDefault(CACHE, List.of());
+    List<String> keys =
+        invalidation.isSoft() ? List.of() : invalidation.getKeys().getOrDefault(CACHE, List.of());
     link.unlink(keys.stream().map(key -> new CacheKey(CACHE, 1, key)).toList());
     return coherence.invalidate(Scopes.of(invalidation));
   }
@@ -91,6 +131,7 @@ public final class SimNode {
   public Future<Void> stop() {
     stopped = true;
     reads.close();
+    modes.stop();
     election.resign();
     return coherence.stop();
   }
@@ -101,10 +142,10 @@ public final class SimNode {
   }
 
   /** What a node that has had nothing to do for a while should not have. */
-  List<String> leftovers() {
+  public List<String> leftovers() {
     CacheState state = reads.state();
-    // The next sync or its timeout, the next sweep, and the start of a ride.
-    int idleTimers = stopped ? 0 : 3;
+    // The next sync, sweep and exchange of modes, that exchange's timeout, and the start of a ride.
+    int idleTimers = stopped ? 0 : 5;
     return Map.of(
             "flights",
             state.flights(),
@@ -112,6 +153,8 @@ public final class SimNode {
             state.runningLoads() + state.waitingLoads(),
             "elections",
             election.size(),
+            "waits",
+            cycles.size(),
             "invalidations",
             coherence.isIdle() ? 0 : 1,
             "timers",

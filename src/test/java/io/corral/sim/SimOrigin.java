@@ -2,77 +2,122 @@ package io.corral.sim;
 
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.impl.cache.Answer;
 import io.corral.impl.cache.Content;
 import io.corral.impl.cache.Origin;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.LongSupplier;
 
-/** The database. A row is a number that each edit raises, and 0 stands for no row. */
+/**
+ * The database. A row is a number that each edit raises, and 0 stands for no row. Some keys are
+ * pages, which their loader puts together from nested reads.
+ */
 public final class SimOrigin {
   private final World world;
-  private final Map<String, Integer> rows = new HashMap<>();
-  private final Map<String, Integer> loads = new HashMap<>();
+  private final Map<String, List<Long>> commits = new HashMap<>();
+  private final Map<String, List<Long>> loads = new HashMap<>();
+  private int calls;
+
+  /** The keys that each page reads. */
+  public final Map<String, List<String>> pages = new HashMap<>();
 
   /** How long each load takes. */
   public LongSupplier latency = () -> World.millis(5);
 
-  /** The odds that a load fails. */
+  /** The odds that a load fails, and that a page goes on without a part that failed. */
   public double failures;
+
+  public boolean takesBatches;
+
+  /**
+   * How far behind the replica is, which a loader reads unless its key was recently invalidated.
+   */
+  public long replicaLag;
 
   /** What the loader says of a row that it has read. */
   public BiFunction<String, Content, Origin.Loaded> notes =
-      (key, content) ->
-          new Origin.Loaded(
-              content, content == null ? List.of() : List.of(tagOf(key)), null, false);
+      (key, row) ->
+          new Origin.Loaded(row, row == null ? List.of() : List.of(tagOf(key)), null, false, null);
 
   SimOrigin(World world) {
     this.world = world;
   }
 
-  /** Two keys in three share their tag with another. */
+  /** Many keys share a tag. */
   public static String tagOf(String key) {
     return "tag" + Math.floorMod(key.hashCode(), 3);
   }
 
-  public static int versionOf(Answer answer) {
+  /** The version of each row that the answer shows. */
+  public static Map<String, Integer> rowsOf(String key, Answer answer) {
     Content content = answer.copy().stored().content();
-    return content == null ? 0 : ByteBuffer.wrap(content.bytes()).getInt();
+    if (content == null) {
+      return Map.of(key, 0);
+    }
+    Map<String, Integer> rows = new TreeMap<>();
+    new String(content.bytes(), UTF_8)
+        .lines()
+        .map(line -> line.split("=", -1))
+        .forEach(row -> rows.merge(row[0], Integer.valueOf(row[1]), Math::min));
+    return rows;
+  }
+
+  /** The version of a single row. */
+  public static int versionOf(Answer answer) {
+    return rowsOf("", answer).values().iterator().next();
   }
 
   /** Commits an edit, and returns the row's new version. */
   public int edit(String key) {
-    return rows.merge(key, 1, Integer::sum);
+    List<Long> times = commits.computeIfAbsent(key, absent -> new ArrayList<>());
+    times.add(world.now());
+    return times.size();
+  }
+
+  /** When each load of the key began. */
+  public List<Long> loadTimes(String key) {
+    return loads.getOrDefault(key, List.of());
   }
 
   public int loads(String key) {
-    return loads.getOrDefault(key, 0);
+    return loadTimes(key).size();
   }
 
   public int loads() {
-    return loads.values().stream().mapToInt(count -> count).sum();
+    return loads.values().stream().mapToInt(List::size).sum();
+  }
+
+  /** How often a loader was called, with any number of keys. */
+  public int calls() {
+    return calls;
+  }
+
+  private static Content contentOf(Map<String, Integer> rows) {
+    StringBuilder text = new StringBuilder();
+    rows.forEach((key, version) -> text.append(key).append('=').append(version).append('\n'));
+    return new Content("test/rows", text.toString().getBytes(UTF_8));
   }
 
   /** The loader of one node. */
   public final class Loader implements Origin {
-    private final String node;
-    private final SimLoop loop;
+    private final SimNode node;
     private int running;
     private int mostRunning;
 
-    Loader(String node, SimLoop loop) {
+    Loader(SimNode node) {
       this.node = node;
-      this.loop = loop;
     }
 
-    /** The most loads that this node has had in the origin at once. */
+    /** The most queries that this node has had in the origin at once. */
     public int mostRunning() {
       return mostRunning;
     }
@@ -83,28 +128,73 @@ public final class SimOrigin {
     }
 
     @Override
-    public Future<Loaded> load(String key) {
-      loads.merge(key, 1, Integer::sum);
-      mostRunning = Math.max(mostRunning, ++running);
-      // Read at once: the oldest row that a loader may return.
-      int version = rows.getOrDefault(key, 0);
+    public boolean takesBatches() {
+      return takesBatches;
+    }
+
+    /** Reads the parts of any pages first, and then makes one query. */
+    @Override
+    public Future<List<Loaded>> load(List<Origin.Request> requests) {
+      calls++;
+      requests.forEach(
+          request ->
+              loads.computeIfAbsent(request.key(), absent -> new ArrayList<>()).add(world.now()));
+      List<Future<Loaded>> results =
+          requests.stream()
+              .map(request -> pages.containsKey(request.key()) ? page(request) : row(request))
+              .toList();
+      return Future.join(results)
+          .compose(all -> query())
+          .map(done -> results.stream().map(Future::result).toList());
+    }
+
+    /** Reads at once, which gives the oldest row that a loader may return. */
+    private Future<Loaded> row(Origin.Request request) {
+      String key = request.key();
+      // A node that has just started knows nothing of an earlier epoch's invalidations.
+      boolean primary = request.recentlyInvalidated() || node.loop().now() < 2 * replicaLag;
+      long asOf = world.now() - (primary ? 0 : replicaLag);
+      int version =
+          (int) commits.getOrDefault(key, List.of()).stream().filter(at -> at <= asOf).count();
       world.note("%s loads %s and finds v%d", node, key, version);
-      Content content =
-          version == 0
-              ? null
-              : new Content("test/row", ByteBuffer.allocate(4).putInt(version).array());
-      Future<Loaded> outcome =
-          world.chance(failures)
-              ? failedFuture("the origin failed")
-              : succeededFuture(notes.apply(key, content));
-      Promise<Loaded> loaded = Promise.promise();
+      return succeededFuture(
+          notes.apply(key, version == 0 ? null : contentOf(Map.of(key, version))));
+    }
+
+    private Future<Loaded> page(Origin.Request request) {
+      world.note("%s loads %s", node, request.key());
+      Map<String, Integer> rows = new TreeMap<>();
+      List<Future<Answer>> parts = new ArrayList<>();
+      node.getAll(pages.get(request.key()), request.parent())
+          .forEach(
+              (part, read) ->
+                  parts.add(
+                      read.onFailure(failure -> request.parent().useFailure())
+                          .onSuccess(
+                              answer -> {
+                                request.parent().use(answer);
+                                rowsOf(part, answer)
+                                    .forEach((row, version) -> rows.merge(row, version, Math::min));
+                              })));
+      boolean goesOn = world.chance(failures);
+      return Future.join(parts)
+          .recover(
+              failure -> goesOn ? succeededFuture() : failedFuture(new Origin.Failure(failure)))
+          .map(all -> new Loaded(contentOf(rows), List.of(), null, false, null));
+    }
+
+    private Future<Void> query() {
+      mostRunning = Math.max(mostRunning, ++running);
+      Future<Void> outcome =
+          world.chance(failures) ? failedFuture("the origin failed") : succeededFuture();
+      Promise<Void> answered = Promise.promise();
       world.after(
           latency.getAsLong(),
           () -> {
             running--;
-            loop.deliver(() -> loaded.handle(outcome));
+            node.loop().deliver(() -> answered.handle(outcome));
           });
-      return loaded.future();
+      return answered.future();
     }
   }
 }

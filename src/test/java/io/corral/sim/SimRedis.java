@@ -1,5 +1,6 @@
 package io.corral.sim;
 
+import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.flight.CacheKey;
 import java.util.LinkedHashMap;
@@ -8,7 +9,7 @@ import java.util.Map;
 /** One simulated Redis primary. */
 public final class SimRedis {
   /** Its data at some moment. */
-  public record Snapshot(ControlModel control, Map<CacheKey, byte[]> entries) {}
+  public record Snapshot(ControlModel control, Map<CacheKey, byte[]> entries, ModeTable modes) {}
 
   private final World world;
   private final long overlap;
@@ -16,6 +17,7 @@ public final class SimRedis {
   private long replicationId;
   private ControlModel control = new ControlModel();
   private Map<CacheKey, byte[]> entries = new LinkedHashMap<>();
+  private ModeTable modes = ModeTable.EMPTY;
   private boolean up = true;
 
   SimRedis(World world, long overlap) {
@@ -39,12 +41,17 @@ public final class SimRedis {
     return entries;
   }
 
+  ModeTable merge(ModeTable more) {
+    modes = modes.merge(more);
+    return modes;
+  }
+
   boolean isUp() {
     return up;
   }
 
   public Snapshot snapshot() {
-    return new Snapshot(control.copy(), new LinkedHashMap<>(entries));
+    return new Snapshot(control.copy(), new LinkedHashMap<>(entries), modes);
   }
 
   public void kill() {
@@ -54,6 +61,7 @@ public final class SimRedis {
   /** Starts as a restarted or promoted server does: with some earlier data, and a new identity. */
   public void startFrom(Snapshot snapshot) {
     control = snapshot.control.copy();
+    modes = snapshot.modes;
     rollBackEntries(snapshot);
     replicationId = world.random().nextLong();
     up = true;
@@ -66,6 +74,7 @@ public final class SimRedis {
   public void flush() {
     evictControl();
     entries.clear();
+    modes = ModeTable.EMPTY;
   }
 
   public void evictControl() {

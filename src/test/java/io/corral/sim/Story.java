@@ -172,7 +172,7 @@ public enum Story {
 
     /** By its tag, so that its entry stays in Redis. */
     void editByTag(SimNode writer, String key) {
-      checker.edit(writer, key, Checker.By.TAG);
+      checker.edit(writer, key, Checker.By.TAG, /* soft= */ false);
     }
 
     void invalidateOthers(SimNode writer, int count) {

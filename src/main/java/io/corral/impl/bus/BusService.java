@@ -4,13 +4,7 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.CorralException;
-import io.corral.Entry;
 import io.corral.ErrorCode;
-import io.corral.Invalidation;
-import io.corral.impl.cache.Content;
-import io.corral.impl.codec.MediaTypes;
-import io.corral.impl.config.Fields;
-import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
 import io.vertx.core.Future;
 import io.vertx.core.eventbus.Message;
@@ -20,43 +14,25 @@ import io.vertx.core.json.JsonObject;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One public address on the event bus, with its actions. Any thread may open and close it. */
 public final class BusService {
-  private interface Action extends Function<JsonObject, Future<JsonObject>> {}
+  /** Turns the body of a request into that of its reply. */
+  public interface Action extends Function<JsonObject, Future<JsonObject>> {}
 
   private final ContextInternal context;
   private final String address;
+  private final AddressClaim claim;
   private final Map<String, Action> actions;
   private @Nullable MessageConsumer<Object> consumer;
 
-  private BusService(ContextInternal context, String address, Map<String, Action> actions) {
+  public BusService(
+      ContextInternal context, String address, AddressClaim claim, Map<String, Action> actions) {
+    this.claim = claim;
     this.context = context;
     this.address = address;
     this.actions = new TreeMap<>(actions);
-  }
-
-  /** The node's address, such as {@code corral}. */
-  public static BusService ofNode(
-      ContextInternal context,
-      String address,
-      Function<Invalidation, Future<Void>> invalidate,
-      Supplier<Future<JsonObject>> status) {
-    return new BusService(
-        context,
-        address,
-        Map.of(
-            "invalidate", body -> invalidate.apply(new Invalidation(body)).map(new JsonObject()),
-            "status", body -> status.get()));
-  }
-
-  /** A cache's address, such as {@code corral.product}. */
-  public static BusService ofCache(
-      ContextInternal context, String address, Function<String, Future<Entry<Content>>> get) {
-    return new BusService(
-        context, address, Map.of("get", body -> get.apply(keyOf(body)).map(BusService::replyOf)));
   }
 
   public synchronized Future<Void> open() {
@@ -88,6 +64,7 @@ public final class BusService {
   }
 
   private Action actionOf(Message<?> request) {
+    claim.check();
     String name = request.headers().get("action");
     Action action = name == null ? null : actions.get(name);
     if (action == null) {
@@ -111,25 +88,6 @@ public final class BusService {
     }
     throw badRequest(
         "the body is a " + request.body().getClass().getSimpleName() + "; send a JsonObject");
-  }
-
-  private static String keyOf(JsonObject body) {
-    try {
-      Fields.of(body).string("key", key -> {}).refuseOthers();
-    } catch (IllegalArgumentException e) {
-      throw badRequest(Text.reason(e));
-    }
-    return Limits.key(body.getString("key"));
-  }
-
-  private static JsonObject replyOf(Entry<Content> entry) {
-    Content content = entry.value();
-    return new JsonObject()
-        .put("found", content != null)
-        .put("value", content == null ? null : MediaTypes.toJsonValue(content))
-        .put("source", entry.source().name())
-        .put("ageMs", entry.age().toMillis())
-        .put("stale", entry.stale());
   }
 
   private static CorralException badRequest(String message) {

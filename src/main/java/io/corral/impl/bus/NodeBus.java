@@ -14,18 +14,20 @@ import io.vertx.core.eventbus.MessageConsumer;
 import io.vertx.core.tracing.TracingPolicy;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries messages between nodes. Each node has one address for all of them, since looking up a new
- * address can stall while any member is frozen. Make and use it on the loop.
+ * Carries messages between nodes. Each node has one address of its own and one that all share,
+ * since looking up a new address can stall while any member is frozen. Make and use it on the loop.
  */
 public final class NodeBus {
   /** Only frees the reply's handler: the protocol has its own, shorter timeouts. */
   private static final long REPLY_TIMEOUT_MILLIS = 3000;
 
   private static final int REFUSED = 409;
+  private static final String EVERYONE = "all";
 
   private final EventBus bus;
   private final String prefix;
@@ -35,13 +37,13 @@ public final class NodeBus {
           .setSendTimeout(REPLY_TIMEOUT_MILLIS)
           .setTracingPolicy(TracingPolicy.IGNORE);
   private final Map<Class<?>, Peers.Receiver<Object, Object>> receivers = new LinkedHashMap<>();
-  private final MessageConsumer<Object> consumer;
+  private final List<MessageConsumer<Object>> consumers;
 
   public NodeBus(EventBus bus, String namespace, long self) {
     this.bus = bus;
     this.prefix = "__corral." + namespace + ".";
     this.self = self;
-    this.consumer = bus.consumer(addressOf(self));
+    this.consumers = List.of(bus.consumer(addressOf(self)), bus.consumer(prefix + EVERYONE));
   }
 
   /** The way to send messages that get replies of this type. */
@@ -59,6 +61,11 @@ public final class NodeBus {
       public void tell(long node, M message) {
         bus.send(addressOf(node), Wire.write(self, message), delivery);
       }
+
+      @Override
+      public void tellAll(M message) {
+        bus.publish(prefix + EVERYONE, Wire.write(self, message), delivery);
+      }
     };
   }
 
@@ -70,11 +77,13 @@ public final class NodeBus {
   }
 
   public Future<Void> listen() {
-    return consumer.handler(this::onMessage).completion();
+    return Future.all(
+            consumers.stream().map(one -> one.handler(this::onMessage).completion()).toList())
+        .mapEmpty();
   }
 
   public Future<Void> close() {
-    return consumer.unregister();
+    return Future.all(consumers.stream().map(MessageConsumer::unregister).toList()).mapEmpty();
   }
 
   private void onMessage(Message<Object> message) {
@@ -86,6 +95,9 @@ public final class NodeBus {
   }
 
   private Future<Object> deliver(Wire.Envelope envelope) {
+    if (envelope.sender() == self) {
+      return succeededFuture();
+    }
     for (Map.Entry<Class<?>, Peers.Receiver<Object, Object>> route : receivers.entrySet()) {
       if (route.getKey().isInstance(envelope.message())) {
         return route.getValue().receive(envelope.sender(), envelope.message());

@@ -3,7 +3,8 @@ package io.corral.impl.bus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.corral.ErrorCode;
+import io.corral.Mode;
+import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Records;
@@ -11,16 +12,22 @@ import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.Vouch;
 import io.corral.impl.flight.Ballot;
 import io.corral.impl.flight.CacheKey;
+import io.corral.impl.flight.Probe;
 import io.corral.impl.flight.Verdict;
 import io.vertx.core.buffer.Buffer;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Messages between nodes as bytes: the format (1), the kind, the sender's id, then the fields in
@@ -56,29 +63,38 @@ final class Wire {
               (m, out) ->
                   out.stamp(m.position())
                       .records(m.missing())
-                      .nodes(m.members())
+                      .each(m.members(), out::number)
                       .number(m.version()),
-              in -> new Vouch(in.stamp(), in.records(), in.nodes(), in.number())),
+              in -> new Vouch(in.stamp(), in.records(), in.each(in::number), in.number())),
           new Kind<>(
               16,
               Ballot.Elect.class,
-              (m, out) -> out.number(m.slot()).number(m.ticket()).number(m.failedTicket()),
-              in -> new Ballot.Elect(in.number(), in.number(), in.number())),
+              (m, out) ->
+                  out.number(m.slot())
+                      .number(m.ticket())
+                      .number(m.failedTicket())
+                      .number(m.interval()),
+              in -> new Ballot.Elect(in.number(), in.number(), in.number(), in.number())),
           new Kind<>(
               17,
               Ballot.Release.class,
-              (m, out) -> out.number(m.slot()).number(m.ticket()),
-              in -> new Ballot.Release(in.number(), in.number())),
+              (m, out) -> out.number(m.slot()).number(m.ticket()).number(m.cooldown()),
+              in -> new Ballot.Release(in.number(), in.number(), in.number())),
           new Kind<>(
               18,
               Ballot.Fetch.class,
-              (m, out) -> out.text(m.key().cache()).number(m.key().version()).text(m.key().key()),
-              in -> new Ballot.Fetch(new CacheKey(in.text(), (int) in.number(), in.text()))),
+              (m, out) -> out.key(m.key()).number(m.ticket()),
+              in -> new Ballot.Fetch(in.key(), in.number())),
+          new Kind<>(
+              19,
+              Probe.class,
+              (m, out) -> out.each(m.path(), out::key),
+              in -> new Probe(in.each(in::key))),
           new Kind<>(
               32,
               Verdict.Leader.class,
-              (m, out) -> out.number(m.node()).number(m.ticket()),
-              in -> new Verdict.Leader(in.number(), in.number())),
+              (m, out) -> out.number(m.node()).number(m.ticket()).number(m.cooldown()),
+              in -> new Verdict.Leader(in.number(), in.number(), in.number())),
           new Kind<>(33, Verdict.Wait.class, (m, out) -> {}, in -> new Verdict.Wait()),
           new Kind<>(34, Verdict.NotLeading.class, (m, out) -> {}, in -> new Verdict.NotLeading()),
           new Kind<>(
@@ -87,16 +103,12 @@ final class Wire {
               (m, out) -> out.bytes(m.bytes()),
               in -> new Verdict.Result(in.bytes())),
           new Kind<>(
-              36,
-              Verdict.Failed.class,
-              (m, out) -> out.text(m.code().name()).text(m.message()),
-              in -> new Verdict.Failed(ErrorCode.valueOf(in.text()), in.text())),
-          new Kind<>(
               48,
               CacheDirectory.Declares.class,
               (m, out) -> out.text(m.cache()),
               in -> new CacheDirectory.Declares(in.text())),
-          new Kind<>(49, Boolean.class, (m, out) -> out.number(m ? 1 : 0), in -> in.number() != 0));
+          new Kind<>(49, Boolean.class, (m, out) -> out.number(m ? 1 : 0), in -> in.number() != 0),
+          new Kind<>(64, ModeTable.class, (m, out) -> out.modes(m), In::modes));
 
   private static final Map<Class<?>, Kind<?>> BY_TYPE =
       KINDS.stream().collect(Collectors.toUnmodifiableMap(Kind::type, kind -> kind));
@@ -133,11 +145,27 @@ final class Wire {
     }
 
     Out records(Records records) {
-      return stamp(records.after()).numbers(records.scopes());
+      return stamp(records.after()).numbers(records.scopes()).numbers(records.times());
     }
 
-    Out nodes(List<Long> nodes) {
-      return numbers(nodes.stream().mapToLong(Long::longValue).toArray());
+    Out key(CacheKey key) {
+      return text(key.cache()).number(key.version()).text(key.key());
+    }
+
+    Out modes(ModeTable table) {
+      return each(
+          table.byCache().entrySet(),
+          entry ->
+              text(entry.getKey())
+                  .number(entry.getValue().counter())
+                  .number(entry.getValue().node())
+                  .text(entry.getValue().mode().name()));
+    }
+
+    <T> Out each(Collection<T> items, Consumer<T> writer) {
+      buffer.appendInt(items.size());
+      items.forEach(writer);
+      return this;
     }
 
     Out numbers(long[] numbers) {
@@ -166,11 +194,23 @@ final class Wire {
     }
 
     Records records() {
-      return new Records(stamp(), numbers());
+      return new Records(stamp(), numbers(), numbers());
     }
 
-    List<Long> nodes() {
-      return Arrays.stream(numbers()).boxed().toList();
+    CacheKey key() {
+      return new CacheKey(text(), (int) number(), text());
+    }
+
+    ModeTable modes() {
+      Map<String, ModeTable.Setting> byCache = new HashMap<>();
+      each(
+          () ->
+              byCache.put(text(), new ModeTable.Setting(number(), number(), Mode.valueOf(text()))));
+      return new ModeTable(byCache);
+    }
+
+    <T> List<T> each(Supplier<T> reader) {
+      return Stream.generate(reader).limit(length(1)).toList();
     }
 
     long[] numbers() {

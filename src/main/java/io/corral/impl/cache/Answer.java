@@ -2,5 +2,21 @@ package io.corral.impl.cache;
 
 import io.corral.Source;
 
-/** What a read gets. */
-public record Answer(Copy copy, Source source) {}
+/**
+ * What a read gets.
+ *
+ * @param expiresAt when the value stops being fresh, or did
+ * @param noStore whether the value is for this read alone
+ */
+public record Answer(Copy copy, Source source, long expiresAt, boolean stale, boolean noStore) {
+
+  /** An answer that no stale window was needed for. */
+  public static Answer of(Copy copy, Source source) {
+    return of(copy, source, false);
+  }
+
+  static Answer of(Copy copy, Source source, boolean noStore) {
+    return new Answer(
+        copy, source, copy.expiresAt(), copy.stored().trust() == Stored.Trust.STALE, noStore);
+  }
+}

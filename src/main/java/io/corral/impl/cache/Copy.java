@@ -4,8 +4,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.View;
+import io.corral.impl.flight.CacheKey;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A value as one view of one node holds it: in local time, with a stamp that can be raised. */
@@ -18,6 +20,7 @@ public final class Copy {
 
   private final Stored stored;
   private final long[] scopes;
+  private final View view;
   private final long expiresAt;
 
   /** Until this time, a hit need not think about expiry or refresh. */
@@ -28,13 +31,24 @@ public final class Copy {
   private volatile @Nullable Future<?> decoded;
   private volatile boolean readable;
 
-  Copy(Stored stored, long[] scopes, long stamp, long expiresAt, boolean earlyRefresh) {
+  // Only the loop uses these.
+  private long softenedAt = Long.MAX_VALUE;
+  private long pause;
+  private long retryAt;
+
+  Copy(Stored stored, long[] scopes, View view, long expiresAt, boolean earlyRefresh) {
     this.stored = stored;
     this.scopes = scopes;
-    this.stamp = stamp;
+    this.view = view;
+    this.stamp = view.locate(stored.stamp());
     this.expiresAt = expiresAt;
     long window = Math.min(LEADS_IN_WINDOW * lead(), stored.lifetime() / 3);
     this.calmUntil = earlyRefresh ? expiresAt - window : expiresAt;
+  }
+
+  /** Those of a value that is yet to be loaded. With no earlier one to tell, any tag may be its. */
+  static long[] likelyScopes(CacheKey key, @Nullable Copy earlier) {
+    return earlier != null ? earlier.scopes : Stored.scopes(key, true, List.of(), new long[0]);
   }
 
   public Stored stored() {
@@ -43,10 +57,6 @@ public final class Copy {
 
   public Duration age(long now) {
     return Duration.ofNanos(Math.max(0, now - (expiresAt - stored.lifetime())));
-  }
-
-  public Duration remainingTtl(long now) {
-    return Duration.ofNanos(Math.max(0, expiresAt - now));
   }
 
   /** The completed future that every hit returns, once a shared value has been decoded. */
@@ -72,24 +82,66 @@ public final class Copy {
     return scopes;
   }
 
+  long expiresAt() {
+    return expiresAt;
+  }
+
   boolean isUnexpired(long now) {
     return now < expiresAt;
   }
 
+  boolean isSameLoad(Copy other) {
+    return stored.loadedAt() == other.stored.loadedAt()
+        && stored.stamp().equals(other.stored.stamp());
+  }
+
+  /** Whether its stamp means anything in a view: a flight may hold it across a cold reset. */
+  boolean isOf(View current) {
+    return view == current;
+  }
+
+  /** Rule 3. */
+  boolean isValid(View current) {
+    return isOf(current) && view.isValid(stamp, scopes);
+  }
+
   /**
-   * Rule 3. A valid copy moves its stamp up to {@code pos}, which the caller read beforehand, so
-   * that later hits skip the floors. Of two racing threads either may win: both stamps are true.
+   * Whether no record covers it, not even a soft one. Its stamp then moves up to {@code pos}, which
+   * the caller read beforehand, so that later hits skip the floors. Of two racing threads either
+   * may win: both stamps are true.
    */
-  boolean isValid(View view, long pos) {
+  boolean isCurrent(long pos) {
     long known = stamp;
     if (known >= pos) {
       return true;
     }
-    if (!view.isValid(known, scopes)) {
+    if (!view.isCurrent(known, scopes)) {
       return false;
     }
     stamp = pos;
     return true;
+  }
+
+  /** When a valid copy expires or was first softly invalidated, whichever is earlier. */
+  long staleSince() {
+    if (softenedAt == Long.MAX_VALUE) {
+      softenedAt = view.softenedAt(stamp, scopes);
+    }
+    return Math.min(expiresAt, softenedAt);
+  }
+
+  /** The pause after the last load that failed to replace it, or 0 if none has. */
+  long pause() {
+    return pause;
+  }
+
+  long retryAt() {
+    return retryAt;
+  }
+
+  void pause(long length, long until) {
+    pause = length;
+    retryAt = until;
   }
 
   /**

@@ -1,12 +1,14 @@
 package io.corral.impl.cache;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.corral.impl.coherence.Stamp;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -18,36 +20,44 @@ import org.jspecify.annotations.Nullable;
  * u8   format, which is 1
  * u32  CRC-32C of all that follows
  * i64  epoch, seq, loadedAt, lifetime, loadTime
+ * u8   trust
  * i32  the number of tags, then each as a text
+ * i32  the number of inherited scopes, then each as an i64
+ * text the ETag, or empty
  * u8   0 for absent; or 1, the media type as a text, and the value to the end
  * </pre>
  */
 public final class EntryFormat {
   private static final byte FORMAT = 1;
   private static final int CHECKED_FROM = 5;
-  private static final int FIXED_BYTES = CHECKED_FROM + 5 * Long.BYTES + Integer.BYTES + 1;
+  private static final int FIXED_BYTES = CHECKED_FROM + 5 * Long.BYTES + 2 * Integer.BYTES + 2;
+  private static final List<Stored.Trust> TRUSTS = List.of(Stored.Trust.values());
 
   private EntryFormat() {}
 
   public static byte[] write(Stored stored) {
-    List<byte[]> texts = new ArrayList<>();
-    stored.tags().forEach(tag -> texts.add(tag.getBytes(UTF_8)));
+    List<byte[]> tags = stored.tags().stream().map(tag -> tag.getBytes(UTF_8)).toList();
+    byte[] etag = Objects.requireNonNullElse(stored.etag(), "").getBytes(UTF_8);
     Content content = stored.content();
-    if (content != null) {
-      texts.add(content.mediaType().getBytes(UTF_8));
-    }
-    int textBytes = texts.stream().mapToInt(text -> Short.BYTES + text.length).sum();
-    byte[] entry = new byte[FIXED_BYTES + textBytes + stored.size()];
-    ByteBuffer out = ByteBuffer.wrap(entry);
-    out.put(FORMAT).putInt(0);
+    byte[] mediaType = content == null ? null : content.mediaType().getBytes(UTF_8);
+    int textBytes =
+        tags.stream().mapToInt(EntryFormat::sizeOf).sum()
+            + sizeOf(etag)
+            + (mediaType == null ? 0 : sizeOf(mediaType));
+    byte[] entry =
+        new byte[FIXED_BYTES + textBytes + stored.inherited().length * Long.BYTES + stored.size()];
+
+    ByteBuffer out = ByteBuffer.wrap(entry).put(FORMAT).putInt(0);
     out.putLong(stored.stamp().epoch()).putLong(stored.stamp().seq());
     out.putLong(stored.loadedAt()).putLong(stored.lifetime()).putLong(stored.loadTime());
-    int tags = stored.tags().size();
-    out.putInt(tags);
-    texts.subList(0, tags).forEach(tag -> putText(out, tag));
+    out.put((byte) TRUSTS.indexOf(stored.trust())).putInt(tags.size());
+    tags.forEach(tag -> putText(out, tag));
+    out.putInt(stored.inherited().length);
+    Arrays.stream(stored.inherited()).forEach(out::putLong);
+    putText(out, etag);
     out.put((byte) (content == null ? 0 : 1));
     if (content != null) {
-      putText(out, texts.get(tags));
+      putText(out, requireNonNull(mediaType));
       out.put(content.bytes());
     }
     out.putInt(1, checksum(entry));
@@ -61,17 +71,17 @@ public final class EntryFormat {
       return null;
     }
     try {
-      Stamp stamp = new Stamp(in.getLong(), in.getLong());
-      long loadedAt = in.getLong();
-      long lifetime = in.getLong();
-      long loadTime = in.getLong();
-      List<String> tags = new ArrayList<>();
-      for (int left = in.getInt(); left > 0; left--) {
-        tags.add(getText(in));
-      }
-      Content content = in.get() == 0 ? null : new Content(getText(in), take(in, in.remaining()));
-      return new Stored(stamp, loadedAt, lifetime, loadTime, List.copyOf(tags), content);
-    } catch (BufferUnderflowException e) {
+      return new Stored(
+          new Stamp(in.getLong(), in.getLong()),
+          in.getLong(),
+          in.getLong(),
+          in.getLong(),
+          TRUSTS.get(in.get()),
+          getTags(in),
+          getScopes(in),
+          emptyToNull(getText(in)),
+          in.get() == 0 ? null : new Content(getText(in), take(in, in.remaining())));
+    } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
       return null;
     }
   }
@@ -82,12 +92,36 @@ public final class EntryFormat {
     return (int) crc.getValue();
   }
 
+  private static int sizeOf(byte[] text) {
+    return Short.BYTES + text.length;
+  }
+
   private static void putText(ByteBuffer out, byte[] text) {
     out.putShort((short) text.length).put(text);
   }
 
+  private static List<String> getTags(ByteBuffer in) {
+    String[] tags = new String[getCount(in)];
+    Arrays.setAll(tags, i -> getText(in));
+    return List.of(tags);
+  }
+
+  private static long[] getScopes(ByteBuffer in) {
+    long[] scopes = new long[getCount(in)];
+    Arrays.setAll(scopes, i -> in.getLong());
+    return scopes;
+  }
+
+  private static int getCount(ByteBuffer in) {
+    return Objects.checkIndex(in.getInt(), in.remaining());
+  }
+
   private static String getText(ByteBuffer in) {
     return new String(take(in, Short.toUnsignedInt(in.getShort())), UTF_8);
+  }
+
+  private static @Nullable String emptyToNull(String text) {
+    return text.isEmpty() ? null : text;
   }
 
   private static byte[] take(ByteBuffer in, int length) {

@@ -3,52 +3,72 @@ package io.corral.impl.cache;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
+import io.corral.Mode;
 import io.corral.Source;
 import io.corral.impl.flight.Election;
 import io.vertx.core.Future;
-import java.util.Arrays;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Rule 5: gets one key for this node, from Redis, from the leader or from the origin. */
 final class Flight implements Election.Candidate<Found> {
-  private static final byte WITHHELD = 0;
-  private static final byte FROM_REDIS = 1;
-  private static final byte LOADED = 2;
+  /** In this round a read stops relying on others, so that no writer can starve it. */
+  private static final int DIRECT_ROUND = 3;
 
+  /**
+   * A direct load ignores other nodes' {@code minReloadInterval}, so with one it is a last resort.
+   */
+  private static final int DIRECT_ROUND_WITH_INTERVAL = 8;
+
+  private final Protocol protocol;
   private final Tiers tiers;
+  private final Loading loading;
   private final Read starter;
+  private @Nullable Batch undecided;
+  private @Nullable Copy known;
   private boolean ownLoad;
+  private boolean waited;
 
   /** A flight that loads, if it must, with the loader of the read that started it. */
-  Flight(Tiers tiers, Read starter) {
+  Flight(Protocol protocol, Tiers tiers, Loading loading, Read starter) {
+    this.protocol = protocol;
     this.tiers = tiers;
+    this.loading = loading;
     this.starter = starter;
+    this.known = tiers.local().peek(starter.key().key());
   }
 
   Future<Found> fly() {
-    if (starter.mustLoadDirectly() || !tiers.isLeased()) {
+    if (starter.query().newerThan() == Query.BYPASS) {
       return load();
     }
-    return fromRedisOr(this::elect);
+    if (mustLoadDirectly()) {
+      return loadInTurn();
+    }
+    undecided = starter.batch();
+    if (undecided != null) {
+      undecided.expect();
+    }
+    return fromRedisOr(tiers.mode() == Mode.NO_ELECTION ? this::loadInTurn : this::elect)
+        .andThen(ended -> decide());
   }
 
   /** The last leader may have finished between this node's look at Redis and its election. */
   @Override
   public Future<Found> lead() {
-    return fromRedisOr(this::load);
+    return fromRedisOr(this::loadInTurn);
   }
 
   /** Loads without asking anyone, and shares the value through Redis if it may be kept. */
   Future<Found> load() {
     ownLoad = true;
-    return tiers
-        .loading()
-        .load(starter)
-        .compose(
-            own ->
-                tiers.mayKeep(tiers.copyOf(starter.key(), own.stored()))
-                    ? tiers.shared().write(starter.key(), own.stored()).map(own)
-                    : succeededFuture(own));
+    Future<Found> loaded = loading.load(starter, known);
+    decide();
+    return loaded.compose(
+        found ->
+            found instanceof Found.Own own
+                ? tiers.share(starter.key(), own.stored()).map(found)
+                : succeededFuture(found));
   }
 
   /** Whether it went to the origin itself, rather than following another node. */
@@ -56,54 +76,91 @@ final class Flight implements Election.Candidate<Found> {
     return ownLoad;
   }
 
+  /** The best value of the key that it has seen, valid or not. */
+  @Nullable Copy known() {
+    return known;
+  }
+
+  @Override
+  public void onWaiting() {
+    waited = true;
+    decide();
+  }
+
+  private void decide() {
+    if (undecided != null) {
+      undecided.decided();
+      undecided = null;
+    }
+  }
+
+  @Override
+  public long minReloadInterval() {
+    return loading.minReloadInterval();
+  }
+
+  @Override
+  public long cooldown() {
+    return loading.cooldown(starter.key());
+  }
+
+  @Override
+  public byte[] share(Found found) {
+    return Found.write(found);
+  }
+
+  @Override
+  public Found follow(byte[] shared) {
+    return Found.read(shared);
+  }
+
+  private boolean mustLoadDirectly() {
+    int lastRound = minReloadInterval() == 0 ? DIRECT_ROUND : DIRECT_ROUND_WITH_INTERVAL;
+    return starter.round() >= lastRound
+        || starter.query().newerThan() == Query.OWN_LOAD
+        || !tiers.isLeased();
+  }
+
   private Future<Found> fromRedisOr(Supplier<Future<Found>> otherwise) {
     return tiers
-        .shared()
-        .read(starter.key())
+        .readShared(starter.key())
         .compose(
-            stored ->
-                stored != null && accepts(tiers.copyOf(starter.key(), stored))
-                    ? succeededFuture(new Found.Fetched(stored, Source.REDIS))
-                    : otherwise.get());
+            copy -> {
+              if (copy != null && accepts(copy)) {
+                // A follower finds it here if the leader finished between two fetches.
+                return succeededFuture(
+                    new Found.Fetched(copy.stored(), waited ? Source.PEER : Source.REDIS));
+              }
+              if (copy != null && (known == null || tiers.isValid(copy))) {
+                known = tiers.keep(starter.key().key(), copy);
+              }
+              return otherwise.get();
+            });
   }
 
   private boolean accepts(Copy copy) {
-    return tiers.mayKeep(copy) && starter.canUse(copy);
+    boolean takesStale = starter.isFor(Query.Purpose.ANSWER) && tiers.isValid(copy);
+    return starter.wants(copy)
+        && (tiers.isFresh(copy) || (takesStale && tiers.staleness().servesWhileRevalidating(copy)));
   }
 
   private Future<Found> elect() {
     // A node that cannot load must not win.
     return starter.origin().isAvailable()
-        ? tiers.election().leadOrFollow(starter.key(), this)
+        ? protocol.election().leadOrFollow(starter.key(), this)
         : failedFuture(new Origin.Withdrawn());
   }
 
-  @Override
-  public byte[] share(Found found) {
-    if (found instanceof Found.Fetched fetched) {
-      return frame(FROM_REDIS, fetched.stored());
+  /**
+   * Loads once this node's own last load of the key is long enough ago. It holds no permit
+   * meanwhile.
+   */
+  private Future<Found> loadInTurn() {
+    long cooldown = cooldown();
+    if (cooldown == 0) {
+      return load();
     }
-    return found instanceof Found.Own own && !own.noStore()
-        ? frame(LOADED, own.stored())
-        : new byte[] {WITHHELD};
-  }
-
-  @Override
-  public Found follow(byte[] shared) {
-    if (shared[0] == WITHHELD) {
-      return new Found.Withheld();
-    }
-    Stored stored = EntryFormat.read(Arrays.copyOfRange(shared, 1, shared.length));
-    return stored == null
-        ? new Found.Nothing()
-        : new Found.Fetched(stored, shared[0] == LOADED ? Source.PEER : Source.REDIS);
-  }
-
-  private static byte[] frame(byte kind, Stored stored) {
-    byte[] entry = EntryFormat.write(stored);
-    byte[] framed = new byte[1 + entry.length];
-    framed[0] = kind;
-    System.arraycopy(entry, 0, framed, 1, entry.length);
-    return framed;
+    decide();
+    return protocol.loop().after(cooldown).compose(over -> load());
   }
 }

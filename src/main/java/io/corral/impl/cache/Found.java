@@ -1,9 +1,23 @@
 package io.corral.impl.cache;
 
-import io.corral.Source;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** How a flight can end, short of failing. */
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.Source;
+import io.corral.impl.coherence.Stamp;
+import io.corral.impl.config.Text;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** How a flight ends, unless its loader is withdrawn. */
 sealed interface Found {
+  // The first byte of what a leader sends its followers. An entry follows FROM_REDIS and LOADED;
+  // a stamp, then "CODE message" in UTF-8, follows FAILED.
+  byte WITHHELD = 0;
+  byte FROM_REDIS = 1;
+  byte LOADED = 2;
+  byte FAILED = 3;
 
   /** A value from Redis or from the leader. Rule 4 decides which reads it may answer. */
   record Fetched(Stored stored, Source source) implements Found {}
@@ -16,9 +30,50 @@ sealed interface Found {
    */
   record Own(Stored stored, long arrivals, boolean noStore) implements Found {}
 
+  /** A load, here or on the leader, that failed. It began at {@code stamp}, if it began. */
+  record Failed(CorralException failure, Stamp stamp) implements Found {}
+
   /** The leader's result was for its own caller only. */
   record Withheld() implements Found {}
 
   /** The leader's reply was not understood, as from a release with another entry format. */
   record Nothing() implements Found {}
+
+  /** What a leader sends its followers. */
+  static byte[] write(Found found) {
+    if (found instanceof Fetched fetched) {
+      return frame(fetched.source == Source.REDIS ? FROM_REDIS : LOADED, fetched.stored);
+    }
+    if (found instanceof Failed failed) {
+      byte[] text = (failed.failure.code() + " " + Text.reason(failed.failure)).getBytes(UTF_8);
+      ByteBuffer out = ByteBuffer.allocate(1 + 2 * Long.BYTES + text.length).put(FAILED);
+      return out.putLong(failed.stamp.epoch()).putLong(failed.stamp.seq()).put(text).array();
+    }
+    return found instanceof Own own && !own.noStore
+        ? frame(LOADED, own.stored)
+        : new byte[] {WITHHELD};
+  }
+
+  /** What a follower makes of that. */
+  static Found read(byte[] shared) {
+    ByteBuffer in = ByteBuffer.wrap(shared);
+    byte kind = in.get();
+    if (kind == WITHHELD) {
+      return new Withheld();
+    }
+    if (kind == FAILED) {
+      Stamp stamp = new Stamp(in.getLong(), in.getLong());
+      String[] text = UTF_8.decode(in).toString().split(" ", 2);
+      return new Failed(new CorralException(ErrorCode.valueOf(text[0]), text[1]), stamp);
+    }
+    Stored stored = EntryFormat.read(Arrays.copyOfRange(shared, 1, shared.length));
+    return stored == null
+        ? new Nothing()
+        : new Fetched(stored, kind == LOADED ? Source.PEER : Source.REDIS);
+  }
+
+  private static byte[] frame(byte kind, Stored stored) {
+    byte[] entry = EntryFormat.write(stored);
+    return ByteBuffer.allocate(1 + entry.length).put(kind).put(entry).array();
+  }
 }

@@ -6,84 +6,101 @@ import static java.util.Objects.requireNonNull;
 import io.corral.CacheOptions;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Stamp;
-import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
+import io.corral.impl.flight.CacheKey;
+import io.corral.impl.flight.Cooldowns;
 import io.corral.impl.flight.LoadLimiter;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** Calls a cache's loaders, within its limits, and gives each result its stamp and lifetime. */
+/** Calls a cache's loaders, within its limits, and gives each result its stamp. */
 final class Loading {
   private final String cache;
-  private final CacheOptions options;
+  private final long minReloadInterval;
+  private final Protocol protocol;
   private final Loop loop;
-  private final Coherence coherence;
+  private final Tiers tiers;
   private final Counters<CacheEvent> counters;
   private final LongSupplier arrivals;
   private final LoadLimiter limiter;
+  private final Lifetimes lifetimes;
+  private final Cooldowns cooldowns;
 
   Loading(
       String cache,
       CacheOptions options,
-      Loop loop,
-      Coherence coherence,
+      Protocol protocol,
+      Tiers tiers,
       Counters<CacheEvent> counters,
       LongSupplier arrivals) {
     this.cache = cache;
-    this.options = options;
-    this.loop = loop;
-    this.coherence = coherence;
+    this.minReloadInterval = options.getMinReloadInterval().toNanos();
+    this.protocol = protocol;
+    this.loop = protocol.loop();
+    this.tiers = tiers;
     this.counters = counters;
     this.arrivals = arrivals;
     this.limiter =
         new LoadLimiter(loop, cache, options, () -> counters.increment(CacheEvent.LOAD_ABANDONED));
+    this.lifetimes = new Lifetimes(options, protocol, counters);
+    this.cooldowns = new Cooldowns(loop);
   }
 
   LoadLimiter limiter() {
     return limiter;
   }
 
-  Future<Found.Own> load(Read read) {
-    Call call = new Call(read);
-    return limiter.run(call::begin).andThen(call::count);
+  long minReloadInterval() {
+    return minReloadInterval;
   }
 
-  private long lifetime(Origin.Loaded loaded) {
-    Content content = loaded.content();
-    if (loaded.noStore()) {
-      return 0;
-    }
-    if (content != null && content.bytes().length > options.getMaxValueSize()) {
-      counters.increment(CacheEvent.VALUE_TOO_LARGE);
-      return 0;
-    }
-    if (loaded.tags().size() > Limits.TAGS_AN_ENTRY) {
-      counters.increment(CacheEvent.TOO_MANY_TAGS);
-      return 0;
-    }
-    long ttl = (content == null ? options.getNegativeTtl() : options.getTtl()).toNanos();
-    if (loaded.ttl() != null) {
-      long asked = loaded.ttl().toNanos();
-      ttl = content == null ? Math.min(ttl, asked) : asked;
-    }
-    return ttl - (long) (ttl * options.getJitter() * loop.random().nextDouble());
+  /**
+   * How much of the {@code minReloadInterval} is left since this node last began to load the key.
+   */
+  long cooldown(CacheKey key) {
+    return minReloadInterval == 0 ? 0 : cooldowns.remaining(key.slot());
   }
 
-  /** One call of a loader. */
+  /** Loads a key now, or with the rest of its read's batch. */
+  Future<Found> load(Read read, @Nullable Copy known) {
+    Order order = new Order(read, known, Promise.promise());
+    Batch batch = read.batch();
+    if (batch != null && read.origin().takesBatches()) {
+      batch.add(order);
+    } else {
+      call(List.of(order));
+    }
+    return order.result().future();
+  }
+
+  /** Calls the loader once, for orders that all have the same one. */
+  void call(List<Order> orders) {
+    Call call = new Call(orders);
+    limiter.run(call::begin).onComplete(call::end);
+  }
+
   private final class Call {
-    private final Read read;
+    private final List<Order> orders;
+    private final Origin origin;
+    private Stamp stamp = Stamp.NONE;
     private boolean begun;
 
-    Call(Read read) {
-      this.read = read;
+    Call(List<Order> orders) {
+      this.orders = orders;
+      this.origin = orders.get(0).read().origin();
     }
 
-    Future<Found.Own> begin() {
-      if (!read.origin().isAvailable()) {
+    Future<List<Found.Own>> begin(LoadLimiter.Permit permit) {
+      if (!origin.isAvailable() || (orders.size() > 1 && !origin.takesBatches())) {
         return failedFuture(new Origin.Withdrawn());
       }
       begun = true;
@@ -91,20 +108,44 @@ final class Loading {
       //   1. the loader reads v1             2. a writer commits v2 and invalidates
       //   3. the loader returns
       // A stamp taken at 3 would say that v1 reflects the invalidation.
-      Stamp stamp = coherence.view().stamp();
+      stamp = tiers.view().stamp();
       long arrived = arrivals.getAsLong();
       long begunAt = loop.now();
-      return read.origin()
-          .load(read.key().key())
+      Set<CacheKey> keys =
+          orders.stream().map(order -> order.read().key()).collect(Collectors.toSet());
+      keys.forEach(key -> cooldowns.start(key.slot(), minReloadInterval));
+      Children children = new Children(permit, protocol.cycles().new Waiter(keys));
+      List<Origin.Request> requests =
+          orders.stream().map(order -> requestOf(order, children)).toList();
+      return origin
+          .load(requests)
           .recover(failure -> failedFuture(explain(failure)))
-          .map(loaded -> new Found.Own(store(loaded, stamp, begunAt), arrived, loaded.noStore()));
+          .map(
+              results -> {
+                List<Found.Own> values = new ArrayList<>();
+                for (Origin.Loaded loaded : results) {
+                  Parent.Inheritance inherited = requests.get(values.size()).parent().inheritance();
+                  Stored stored =
+                      lifetimes.store(
+                          orders.get(values.size()).read(), loaded, inherited, stamp, begunAt);
+                  values.add(
+                      new Found.Own(stored, arrived, loaded.noStore() || inherited.noStore()));
+                }
+                return values;
+              });
     }
 
-    private Stored store(Origin.Loaded loaded, Stamp stamp, long begunAt) {
-      long now = loop.now();
-      long loadedAt = coherence.clock().toRedis(now);
-      return new Stored(
-          stamp, loadedAt, lifetime(loaded), now - begunAt, loaded.tags(), loaded.content());
+    private Origin.Request requestOf(Order order, Children children) {
+      Read read = order.read();
+      Copy known = order.known();
+      boolean revisable =
+          known != null && known.stored().canGoStale() && tiers.isLeased() && tiers.isValid(known);
+
+      return new Origin.Request(
+          read.key().key(),
+          revisable && read.query().newerThan() != Query.BYPASS ? known : null,
+          lifetimes.mayLag(Copy.likelyScopes(read.key(), known)),
+          new Parent(read.key(), read.query().parent(), children, protocol));
     }
 
     private Throwable explain(Throwable failure) {
@@ -113,21 +154,34 @@ final class Loading {
       }
       Throwable cause =
           failure instanceof Origin.Failure ? requireNonNull(failure.getCause()) : failure;
-      String key = Text.quote(read.key().key());
-      return new CorralException(
-          ErrorCode.LOAD_FAILED,
-          "cache " + cache + " could not load " + key + ": " + Text.reason(cause),
-          cause);
+      String keys =
+          orders.size() == 1
+              ? Text.quote(orders.get(0).read().key().key())
+              : orders.size() + " keys";
+      // A nested read's failure names its own key. A word from each parent would bury it.
+      String context =
+          cause instanceof CorralException
+              ? ""
+              : "cache " + cache + " could not load " + keys + ": ";
+      return new CorralException(ErrorCode.LOAD_FAILED, context + Text.reason(cause), cause);
     }
 
-    void count(AsyncResult<Found.Own> result) {
+    void end(AsyncResult<List<Found.Own>> result) {
       if (result.succeeded()) {
-        boolean absent = result.result().stored().content() == null;
+        boolean absent = result.result().stream().allMatch(own -> own.stored().content() == null);
         counters.increment(absent ? CacheEvent.LOAD_ABSENT : CacheEvent.LOAD_FOUND);
       } else if (begun) {
         boolean late =
             result.cause() instanceof CorralException e && e.code() == ErrorCode.LOAD_TIMEOUT;
         counters.increment(late ? CacheEvent.LOAD_TIMED_OUT : CacheEvent.LOAD_FAILED);
+      }
+      for (int i = 0; i < orders.size(); i++) {
+        Promise<Found> promise = orders.get(i).result();
+        if (result.cause() instanceof CorralException failure) {
+          promise.complete(new Found.Failed(failure, stamp));
+        } else {
+          promise.complete(result.succeeded() ? result.result().get(i) : null, result.cause());
+        }
       }
     }
   }

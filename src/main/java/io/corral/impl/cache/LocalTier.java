@@ -34,18 +34,28 @@ final class LocalTier {
             .build();
   }
 
-  /** Rule 4(a) but for expiry: the key's copy, if it is valid and the node may serve it. */
+  /** Rule 4(a) but for expiry: the key's copy, if no record covers it and the node may serve it. */
   @Nullable Copy find(String key, long now) {
     if (!view.isLeased(now) && needsLease) {
       return null;
     }
     long pos = view.pos();
     Copy copy = copies.getIfPresent(key);
-    return copy != null && copy.isValid(view, pos) ? copy : null;
+    return copy != null && copy.isCurrent(pos) ? copy : null;
   }
 
-  boolean isValid(Copy copy) {
-    return copy.isValid(view, view.pos());
+  boolean needsLease() {
+    return needsLease;
+  }
+
+  /** The key's copy, valid or not, for a read. */
+  @Nullable Copy get(String key) {
+    return copies.getIfPresent(key);
+  }
+
+  /** The same, without counting as a use. */
+  @Nullable Copy peek(String key) {
+    return copies.policy().getIfPresentQuietly(key);
   }
 
   void put(String key, Copy copy) {
@@ -71,6 +81,7 @@ final class LocalTier {
   private static int weigh(String key, Copy copy) {
     // Twice the value: its bytes, and the object that they are decoded to.
     int weight = ENTRY_OVERHEAD + key.length() + 2 * copy.stored().size();
+    weight += 2 * Long.BYTES * copy.stored().inherited().length;
     for (String tag : copy.stored().tags()) {
       weight += TAG_OVERHEAD + tag.length();
     }

@@ -11,20 +11,36 @@ public interface Origin {
   /** Whether there is a loader to call. Undeploying a verticle withdraws its loaders. */
   boolean isAvailable();
 
+  /** Whether one call may have more than one request. */
+  boolean takesBatches();
+
   /**
    * Calls the loader, off the loop. The future completes on the loop when the loader really ends,
-   * or fails with {@link Withdrawn} if it never will.
+   * with a result for each request in order, or fails with {@link Withdrawn} if it never will.
    */
-  Future<Loaded> load(String key);
+  Future<List<Loaded>> load(List<Request> requests);
+
+  /**
+   * One key to load.
+   *
+   * @param previous the valid value that the load replaces
+   * @param parent takes the reads that the loader makes
+   */
+  record Request(String key, @Nullable Copy previous, boolean recentlyInvalidated, Parent parent) {}
 
   /**
    * What a loader returned.
    *
    * @param content null when the origin has no such value
    * @param ttl null for the cache's own
+   * @param etag the origin's name for this state of the value
    */
   record Loaded(
-      @Nullable Content content, List<String> tags, @Nullable Duration ttl, boolean noStore) {}
+      @Nullable Content content,
+      List<String> tags,
+      @Nullable Duration ttl,
+      boolean noStore,
+      @Nullable String etag) {}
 
   /** Carries the failure of a user's loader, so that it is never taken for one of Corral's own. */
   final class Failure extends RuntimeException {

@@ -2,6 +2,7 @@ package io.corral.impl.cache;
 
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.flight.Cycles;
 import io.corral.impl.flight.Election;
 import java.util.concurrent.Executor;
 
@@ -11,4 +12,10 @@ import java.util.concurrent.Executor;
  * @param housekeeping where Caffeine evicts
  */
 public record Protocol(
-    Loop loop, Coherence coherence, Election election, EntryStore store, Executor housekeeping) {}
+    Loop loop,
+    Coherence coherence,
+    Election election,
+    Cycles cycles,
+    Modes modes,
+    EntryStore store,
+    Executor housekeeping) {}

@@ -1,6 +1,5 @@
 package io.corral.impl.cache;
 
-import io.corral.Source;
 import io.corral.impl.coherence.View;
 import io.corral.impl.flight.CacheKey;
 import io.vertx.core.Promise;
@@ -8,13 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One call that missed the local tier, with what the node knew when it arrived (rule 4). */
 final class Read {
-  /** In this round a read stops relying on others, so that no writer can starve it. */
-  private static final int DIRECT_ROUND = 3;
-
   private final CacheKey key;
-  private final Origin origin;
-  private final @Nullable Promise<Answer> caller;
-  private final long newerThan;
+  private final Query query;
+  private final @Nullable Batch batch;
+  private final Promise<Answer> caller;
   private final long number;
   private final long arrivedAt;
   private final View view;
@@ -22,23 +18,19 @@ final class Read {
   private final boolean leased;
   private int round = 1;
 
-  /**
-   * @param caller null for a refresh, which nobody waits for
-   * @param newerThan values loaded up to this time are of no use to it
-   * @param number its place in the order of arrival
-   */
+  /** With {@code number} as its place in the order of arrival. */
   Read(
       CacheKey key,
-      Origin origin,
-      @Nullable Promise<Answer> caller,
-      long newerThan,
+      Query query,
+      @Nullable Batch batch,
+      Promise<Answer> caller,
       long number,
       View view,
       long now) {
     this.key = key;
-    this.origin = origin;
+    this.query = query;
+    this.batch = batch;
     this.caller = caller;
-    this.newerThan = newerThan;
     this.number = number;
     this.arrivedAt = now;
     this.view = view;
@@ -50,25 +42,43 @@ final class Read {
     return key;
   }
 
+  Query query() {
+    return query;
+  }
+
   Origin origin() {
-    return origin;
+    return query.origin();
   }
 
-  boolean isRefresh() {
-    return caller == null;
+  /** The reads that it may share a loader call with. */
+  @Nullable Batch batch() {
+    return batch;
   }
 
-  boolean mustLoadDirectly() {
-    return round >= DIRECT_ROUND || newerThan == ReadPath.OWN_LOAD;
+  Promise<Answer> caller() {
+    return caller;
+  }
+
+  boolean isFor(Query.Purpose purpose) {
+    return query.purpose() == purpose;
+  }
+
+  int round() {
+    return round;
   }
 
   void nextRound() {
     round++;
   }
 
-  /** Whether the copy is new enough. Its age counts as of the read's arrival. */
+  /** Whether the copy is newer than any that this read has found useless. */
+  boolean wants(Copy copy) {
+    return copy.stored().loadedAt() > query.newerThan();
+  }
+
+  /** Whether it wants the copy, and that was unexpired when the read arrived. */
   boolean canUse(Copy copy) {
-    return copy.isUnexpired(arrivedAt) && copy.stored().loadedAt() > newerThan;
+    return copy.isUnexpired(arrivedAt) && wants(copy);
   }
 
   /** Rule 4(b): the value reflects every invalidation that had succeeded when the read arrived. */
@@ -76,20 +86,12 @@ final class Read {
     return leased && view == current && copy.stamp() >= pos;
   }
 
+  boolean arrivedAfter(long position) {
+    return pos > position;
+  }
+
   /** Rule 4(c). */
   boolean arrivedBefore(Found.Own load) {
     return number <= load.arrivals();
-  }
-
-  void answer(Copy copy, Source source) {
-    if (caller != null) {
-      caller.complete(new Answer(copy, source));
-    }
-  }
-
-  void fail(Throwable failure) {
-    if (caller != null) {
-      caller.fail(failure);
-    }
   }
 }

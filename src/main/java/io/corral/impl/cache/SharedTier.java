@@ -28,8 +28,8 @@ final class SharedTier {
     return store.get(key).transform(entry -> succeededFuture(parse(entry.result())));
   }
 
-  Future<Void> write(CacheKey key, Stored stored) {
-    return loop.within(WRITE_TIMEOUT, store.set(key, EntryFormat.write(stored), stored.lifetime()))
+  Future<Void> write(CacheKey key, Stored stored, long keepFor) {
+    return loop.within(WRITE_TIMEOUT, store.set(key, EntryFormat.write(stored), keepFor))
         .otherwiseEmpty();
   }
 

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param loadedAt when the loader returned, by Redis's clock
  * @param lifetime zero for a result that only goes to the reads that waited for it
  * @param loadTime how long the loader took
+ * @param inherited the scopes of the values that the loader read
  * @param content null when the origin has no such value
  */
 public record Stored(
@@ -20,21 +21,45 @@ public record Stored(
     long loadedAt,
     long lifetime,
     long loadTime,
+    Trust trust,
     List<String> tags,
+    long[] inherited,
+    @Nullable String etag,
     @Nullable Content content) {
+
+  /** How far a value can be trusted, from most to least. The entry format has this order. */
+  public enum Trust {
+    FULL,
+    /**
+     * A replica may have given it before a change arrived. No stale window follows its lifetime.
+     */
+    PROVISIONAL,
+    /** It was made from a stale value, and so is stale itself. */
+    STALE
+  }
 
   /** Every scope whose invalidation ends this value. */
   long[] scopes(CacheKey key) {
     // An absent value might have any tag once it exists, unless its loader said which (rule 9).
-    boolean tagsUnknown = content == null && tags.isEmpty();
-    long[] scopes = new long[3 + (tagsUnknown ? 1 : tags.size())];
+    return scopes(key, content == null && tags.isEmpty(), tags, inherited);
+  }
+
+  static long[] scopes(CacheKey key, boolean tagsUnknown, List<String> tags, long[] inherited) {
+    int own = 3 + (tagsUnknown ? 1 : tags.size());
+    long[] scopes = new long[own + inherited.length];
     scopes[0] = Scopes.ofKey(key.cache(), key.key());
     scopes[1] = Scopes.ofCache(key.cache());
     scopes[2] = Scopes.ALL;
-    for (int i = 3; i < scopes.length; i++) {
+    for (int i = 3; i < own; i++) {
       scopes[i] = tagsUnknown ? Scopes.UNKNOWN_TAGS : Scopes.ofTag(tags.get(i - 3));
     }
+    System.arraycopy(inherited, 0, scopes, own, inherited.length);
     return scopes;
+  }
+
+  /** Whether it may be served or revalidated after its lifetime. */
+  boolean canGoStale() {
+    return content != null && lifetime > 0 && trust == Trust.FULL;
   }
 
   int size() {

@@ -24,11 +24,14 @@ final class Sweeper {
 
   private final Loop loop;
   private final Supplier<LocalTier> tier;
+  private final java.util.function.BiPredicate<Copy, Long> wasOfUse;
   private Set<Long> toDrop = new HashSet<>();
   private Loop.Timer timer = Loop.Timer.NONE;
   private boolean sweeping;
 
-  Sweeper(Loop loop, Supplier<LocalTier> tier) {
+  Sweeper(
+      Loop loop, Supplier<LocalTier> tier, java.util.function.BiPredicate<Copy, Long> wasOfUse) {
+    this.wasOfUse = wasOfUse;
     this.loop = loop;
     this.tier = tier;
   }
@@ -64,11 +67,12 @@ final class Sweeper {
   }
 
   private void slice(LocalTier swept, Iterator<Map.Entry<String, Copy>> rest, Set<Long> dropped) {
-    long now = loop.now();
+    // An expired value is spared for one more sweep: its loader may be able to keep it.
+    Long lastSweep = loop.now() - INTERVAL;
     for (int i = 0; i < SLICE && rest.hasNext(); i++) {
       Map.Entry<String, Copy> entry = rest.next();
       Copy copy = entry.getValue();
-      if (!copy.isUnexpired(now) || !swept.isValid(copy) || carriesAny(copy, dropped)) {
+      if (!wasOfUse.test(copy, lastSweep) || carriesAny(copy, dropped)) {
         swept.remove(entry.getKey(), copy);
       }
     }
@@ -81,6 +85,8 @@ final class Sweeper {
   }
 
   private static boolean carriesAny(Copy copy, Set<Long> scopes) {
-    return !scopes.isEmpty() && Arrays.stream(copy.scopes()).anyMatch(scopes::contains);
+    return !scopes.isEmpty()
+        && Arrays.stream(copy.scopes())
+            .anyMatch(scope -> scopes.contains(scope) || scopes.contains(Scopes.soft(scope)));
   }
 }

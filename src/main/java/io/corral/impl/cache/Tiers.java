@@ -1,52 +1,65 @@
 package io.corral.impl.cache;
 
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.CacheOptions;
 import io.corral.Consistency;
+import io.corral.Mode;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.View;
 import io.corral.impl.flight.CacheKey;
-import io.corral.impl.flight.Election;
+import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 
-/** The places where one cache's values are, and the rule for what may enter them. */
+/** The places where one cache's values are, and the rules for what may enter and leave them. */
 final class Tiers implements Coherence.Copies {
   private final CacheOptions options;
   private final Protocol protocol;
   private final SharedTier shared;
-  private final Loading loading;
+  private final Staleness staleness;
   private final Sweeper sweeper;
+  private Mode mode = Mode.NORMAL;
+  private boolean gone;
 
   /** Null until the loop has started this cache. */
-  private volatile @Nullable LocalTier local;
+  private @Nullable LocalTier local;
 
-  Tiers(CacheOptions options, Protocol protocol, SharedTier shared, Loading loading) {
+  /** The local tier, unless it is bypassed. */
+  private volatile @Nullable LocalTier forHits;
+
+  Tiers(CacheOptions options, Protocol protocol, Counters<CacheEvent> counters) {
     this.options = options;
     this.protocol = protocol;
-    this.shared = shared;
-    this.loading = loading;
-    this.sweeper = new Sweeper(protocol.loop(), this::local);
+    this.shared = new SharedTier(protocol.loop(), protocol.store(), counters);
+    this.staleness = new Staleness(options, protocol.loop());
+    this.sweeper = new Sweeper(protocol.loop(), this::local, this::isOfUse);
   }
 
-  void start() {
+  void start(String cache) {
+    protocol.modes().watch(cache, this::onMode);
     protocol.coherence().watch(this);
     sweeper.start();
   }
 
   void stop() {
     sweeper.stop();
+    protocol.coherence().unwatch(this);
+    onLeft();
   }
 
   @Override
   public void onReset(View view) {
     boolean strict = options.getConsistency() == Consistency.STRICT;
     local = new LocalTier(view, options.getLocalMaxSize(), strict, protocol.housekeeping());
+    onMode(mode);
   }
 
   @Override
   public void onLeft() {
+    gone = true;
     local = new LocalTier(view(), 0, /* needsLease= */ true, protocol.housekeeping());
+    onMode(mode);
   }
 
   @Override
@@ -54,9 +67,14 @@ final class Tiers implements Coherence.Copies {
     sweeper.drop(scopes);
   }
 
-  /** The key's local copy, if it is valid and the node may serve it. Any thread may ask. */
+  private void onMode(Mode now) {
+    mode = now;
+    forHits = gone || mode == Mode.BYPASS ? null : local;
+  }
+
+  /** The key's local copy, if no record covers it and the node may serve it. Any thread may ask. */
   @Nullable Copy find(String key, long now) {
-    LocalTier tier = local;
+    LocalTier tier = forHits;
     return tier == null ? null : tier.find(key, now);
   }
 
@@ -64,16 +82,12 @@ final class Tiers implements Coherence.Copies {
     return requireNonNull(local);
   }
 
-  SharedTier shared() {
-    return shared;
+  Staleness staleness() {
+    return staleness;
   }
 
-  Election election() {
-    return protocol.election();
-  }
-
-  Loading loading() {
-    return loading;
+  Mode mode() {
+    return mode;
   }
 
   View view() {
@@ -84,22 +98,75 @@ final class Tiers implements Coherence.Copies {
     return view().isLeased(protocol.loop().now());
   }
 
+  /** Whether valid values may answer the read now. A nested read always needs the lease. */
+  boolean mayServe(Read read) {
+    return isLeased() || (!local().needsLease() && read.query().parent() == null);
+  }
+
+  /** Rule 3. A copy that is valid may still be stale. */
+  boolean isValid(Copy copy) {
+    return copy.isValid(view());
+  }
+
+  /** Whether it is valid, and not softly invalidated either. */
+  boolean isCurrent(Copy copy) {
+    return copy.isOf(view()) && copy.isCurrent(view().pos());
+  }
+
+  /** Returns Redis's value as a copy, valid or not, or null. */
+  Future<@Nullable Copy> readShared(CacheKey key) {
+    return shared.read(key).map(stored -> stored == null ? null : copyOf(key, stored));
+  }
+
+  /** Writes a value to Redis, if it may be kept. */
+  Future<Void> share(CacheKey key, Stored stored) {
+    return mayKeep(copyOf(key, stored))
+        ? shared.write(key, stored, stored.lifetime() + staleness.afterlife(stored))
+        : succeededFuture();
+  }
+
+  /**
+   * Puts a copy in the local tier, if it may be kept. Returns the one to use, which is the tier's
+   * own if that is the same value: it knows of the loads that have failed.
+   */
+  Copy keep(String key, Copy copy) {
+    Copy held = local().peek(key);
+    if (held != null && held.isSameLoad(copy) && isValid(held)) {
+      return held;
+    }
+    // Redis may still have an older value than this node does.
+    boolean outdone =
+        held != null
+            && held.stored().loadedAt() > copy.stored().loadedAt()
+            && !isFresh(copy)
+            && isValid(held);
+    if (mayKeep(copy) && !outdone) {
+      local().put(key, copy);
+    }
+    return copy;
+  }
+
+  boolean isFresh(Copy copy) {
+    return copy.isUnexpired(protocol.loop().now()) && isCurrent(copy);
+  }
+
   /** Puts a value in terms of the current view and this node's clock. */
   Copy copyOf(CacheKey key, Stored stored) {
-    View view = view();
     // The cap keeps a step of Redis's clock from stretching a lifetime.
     long loadedAt =
         Math.min(protocol.coherence().clock().toLocal(stored.loadedAt()), protocol.loop().now());
-    return new Copy(
-        stored,
-        stored.scopes(key),
-        view.locate(stored.stamp()),
-        loadedAt + stored.lifetime(),
-        options.isEarlyRefresh());
+    boolean refreshes = options.isEarlyRefresh() && stored.trust() == Stored.Trust.FULL;
+    return new Copy(stored, stored.scopes(key), view(), loadedAt + stored.lifetime(), refreshes);
   }
 
-  /** Only valid, unexpired values enter a tier. */
-  boolean mayKeep(Copy copy) {
-    return copy.isUnexpired(protocol.loop().now()) && local().isValid(copy);
+  /** Only valid values enter a tier, while they are fresh or within a stale window. */
+  private boolean mayKeep(Copy copy) {
+    return isFresh(copy) || (isValid(copy) && staleness.servesAfterError(copy));
+  }
+
+  /** Whether a copy could answer a read, or could as lately as {@code then}. */
+  private boolean isOfUse(Copy copy, long then) {
+    return (isCurrent(copy) || isValid(copy))
+        && then < copy.staleSince() + staleness.afterlife(copy.stored());
   }
 }

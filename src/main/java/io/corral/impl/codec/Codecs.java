@@ -7,6 +7,7 @@ import io.corral.Codec;
 import io.corral.impl.cache.Content;
 import io.vertx.core.buffer.Buffer;
 import java.lang.reflect.Type;
+import org.jspecify.annotations.Nullable;
 
 /** The built-in codecs, and what Corral needs of any codec beyond its interface. */
 public final class Codecs {
@@ -47,6 +48,15 @@ public final class Codecs {
         : decode(codec, bytes);
   }
 
+  /** Like {@link #decodeChecked}, with null for content that is absent or does not decode. */
+  public static <V> @Nullable V decodeIfReadable(Codec<V> codec, @Nullable Content content) {
+    try {
+      return content == null ? null : decodeChecked(codec, content.bytes());
+    } catch (RuntimeException otherFormat) {
+      return null;
+    }
+  }
+
   /** Decodes bytes that have passed {@link #decodeChecked}. */
   public static <V> V decode(Codec<V> codec, byte[] bytes) {
     return unwrap(codec) instanceof JsonCodec<V> json
@@ -57,7 +67,10 @@ public final class Codecs {
   /** Encodes a loaded value, and fails now if no reader could decode it later. */
   public static <V> Content encode(Codec<V> codec, V value) {
     byte[] bytes = codec.encode(value).getBytes();
-    decodeChecked(codec, bytes);
+    V decoded = decodeChecked(codec, bytes);
+    if (unwrap(codec) instanceof JsonCodec<V> json) {
+      json.checkClasses(value, decoded);
+    }
     return new Content(codec.mediaType(), bytes);
   }
 

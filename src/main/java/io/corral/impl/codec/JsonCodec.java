@@ -13,8 +13,14 @@ import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** JSON of one type. */
 final class JsonCodec<V> implements Codec<V> {
@@ -29,7 +35,7 @@ final class JsonCodec<V> implements Codec<V> {
         ValueMapper.INSTANCE
             .readerFor(this.type)
             .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-    this.writer = ValueMapper.INSTANCE.writerFor(this.type);
+    this.writer = ValueMapper.writing(this.type).writerFor(this.type);
     this.immutable = Immutability.isDeep(this.type, ValueMapper.INSTANCE.getTypeFactory());
   }
 
@@ -70,6 +76,32 @@ final class JsonCodec<V> implements Codec<V> {
       throw failure(e);
     }
     throw new IllegalArgumentException("the JSON has other fields than " + typeName());
+  }
+
+  /** Throws if a value came back from its JSON as a supertype, or as plain maps. */
+  void checkClasses(V original, V decoded) {
+    Set<String> lost = userClasses(original).collect(Collectors.toCollection(TreeSet::new));
+    userClasses(decoded).forEach(lost::remove);
+    if (!lost.isEmpty()) {
+      throw new IllegalArgumentException(
+          "as JSON of "
+              + typeName()
+              + ", "
+              + lost
+              + " would not come back; declare the exact type, with a TypeReference or @JsonSubTypes");
+    }
+  }
+
+  private static Stream<String> userClasses(@Nullable Object value) {
+    if (value instanceof Map<?, ?> map) {
+      return userClasses(map.values());
+    }
+    if (value instanceof Collection<?> items) {
+      return items.stream().flatMap(JsonCodec::userClasses);
+    }
+    return Stream.ofNullable(value)
+        .map(one -> one.getClass().getName())
+        .filter(name -> !name.startsWith("java."));
   }
 
   @Override

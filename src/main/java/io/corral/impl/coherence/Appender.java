@@ -1,6 +1,7 @@
 package io.corral.impl.coherence;
 
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
@@ -20,9 +21,13 @@ import org.jspecify.annotations.Nullable;
  * What could not be logged is kept, and tried again (rule 8).
  */
 final class Appender {
+  /** If this node and a primary paused together, the call may have run long after a failover. */
+  private static final long TOO_LATE = SECONDS.toNanos(2);
+
   private static final int MOST_BATCHES = 250;
   private static final int MOST_UNLOGGED = 2 * Limits.INVALIDATION_ITEMS;
 
+  private final Loop loop;
   private final Log log;
   private final Confirmations confirmations;
   private final Consumer<long[]> dropEverywhere;
@@ -32,7 +37,8 @@ final class Appender {
   /** The batch whose call is under way. */
   private @Nullable Batch sending;
 
-  Appender(Log log, Confirmations confirmations, Consumer<long[]> dropEverywhere) {
+  Appender(Loop loop, Log log, Confirmations confirmations, Consumer<long[]> dropEverywhere) {
+    this.loop = loop;
     this.log = log;
     this.confirmations = confirmations;
     this.dropEverywhere = dropEverywhere;
@@ -104,6 +110,7 @@ final class Appender {
     Batch batch = queue.remove();
     sending = batch;
     long[] scopes = toArray(batch.scopes);
+    long sentAt = loop.now();
     log.append(scopes)
         .onComplete(
             (reply, failure) -> {
@@ -111,7 +118,10 @@ final class Appender {
                 return;
               }
               sending = null;
-              if (failure == null) {
+              if (failure == null && loop.now() - sentAt > TOO_LATE) {
+                queue.addFirst(batch);
+                sendNext();
+              } else if (failure == null) {
                 confirmations
                     .confirm(scopes, reply)
                     .compose(this::append)

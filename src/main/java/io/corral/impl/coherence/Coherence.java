@@ -63,7 +63,7 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
     this.follower = new LogFollower(settings, loop, log, roster, new Follows());
     this.ride = new Ride(settings, loop, roster, follower, vouchers);
     this.confirmations = new Confirmations(loop, roster, follower, ride, peers);
-    this.appender = new Appender(log, confirmations, this::dropEverywhere);
+    this.appender = new Appender(loop, log, confirmations, this::dropEverywhere);
   }
 
   /**
@@ -119,6 +119,10 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
     if (left != null) {
       holder.onLeft();
     }
+  }
+
+  public void unwatch(Copies holder) {
+    copies.remove(holder);
   }
 
   /** Succeeds once no read that starts later can return a value from before this call. */

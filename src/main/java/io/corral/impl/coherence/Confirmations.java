@@ -40,7 +40,7 @@ final class Confirmations {
   /** Returns the scopes that must be appended again, which is none unless the epoch has ended. */
   Future<long[]> confirm(long[] scopes, Log.Appended reply) {
     Confirmation confirmation =
-        new Confirmation(new Records(reply.after(), scopes), reply.inGrace());
+        new Confirmation(Records.at(reply.time(), reply.after(), scopes), reply.inGrace());
     if (pending.size() >= MOST_PENDING) {
       confirmation.absorb(pending.iterator().next());
     }

@@ -63,7 +63,7 @@ public interface Log {
    * @param after the position before the first new record
    * @param inGrace whether leases from an earlier epoch, which no roster lists, may still run
    */
-  record Appended(Stamp after, List<Member> roster, boolean inGrace) {}
+  record Appended(Stamp after, List<Member> roster, long time, boolean inGrace) {}
 
   /** A failure that waiting cannot mend, such as a wrong password or differing settings. */
   final class Refusal extends RuntimeException {

@@ -47,7 +47,7 @@ final class LogFollower {
     this.log = log;
     this.roster = roster;
     this.listener = listener;
-    this.view = new View(Stamp.NONE, settings.logWindow());
+    this.view = new View(Stamp.NONE, settings.logWindow(), clock);
   }
 
   View view() {
@@ -134,7 +134,7 @@ final class LogFollower {
     Stamp from = reply.records().after();
     // Records from writers may have carried the view past the gap since the call was sent.
     if (reply.reset() && !view.stamp().reaches(from)) {
-      reset(from);
+      reset(reply.records());
     }
     view.apply(reply.records());
     if (view.stamp().seq() < reply.head()) {
@@ -148,7 +148,9 @@ final class LogFollower {
     return true;
   }
 
-  private void reset(Stamp from) {
+  private void reset(Records first) {
+    Stamp from = first.after();
+    boolean newcomer = view.stamp().equals(Stamp.NONE);
     long now = loop.now();
     if (from.epoch() != view.stamp().epoch()) {
       veteran = now < veteranUntil;
@@ -161,7 +163,12 @@ final class LogFollower {
       view.enter(from.epoch());
     } else {
       view.dropLease();
-      view = new View(from, settings.logWindow());
+      view = new View(from, settings.logWindow(), clock);
+      if (!newcomer) {
+        view.missedUntil(now);
+      } else if (from.seq() > 0 && first.times().length > 0) {
+        view.missedUntil(clock.toLocal(first.times()[0]));
+      }
     }
     // Redis has yet to hear of the new position, and whether this node is a veteran.
     wanted = true;

@@ -25,6 +25,13 @@ public interface Loop {
   /** Runs a task after a delay. */
   Timer schedule(long delay, Runnable task);
 
+  /** Returns a future that succeeds after a delay. */
+  default Future<Void> after(long delay) {
+    Promise<Void> over = Promise.promise();
+    schedule(delay, over::complete);
+    return over.future();
+  }
+
   /** Returns the future's result, or a {@link TimeoutException} after the timeout. */
   default <T> Future<T> within(long timeout, Future<T> future) {
     if (future.isComplete()) {

@@ -16,6 +16,9 @@ public interface Peers<M, R> {
   /** Sends a message that needs no reply. */
   void tell(long node, M message);
 
+  /** Sends a message to every other node that the bus can reach, on the roster or not. */
+  void tellAll(M message);
+
   /** The other end: what a node does with a message. */
   interface Receiver<M, R> {
     Future<R> receive(long sender, M message);

@@ -15,7 +15,7 @@ public final class Scopes {
   /** Values whose tags are unknown carry it, and every tag invalidation appends it (rule 9). */
   public static final long UNKNOWN_TAGS = 2;
 
-  /** Hashes stay clear of the numbers below this; 0 marks an empty slot in {@link Floors}. */
+  /** Hashes stay this far from 0, which marks an empty slot in {@link Floors}. */
   private static final long RESERVED = 16;
 
   private static final long FNV_BASIS = 0xcbf29ce484222325L;
@@ -36,6 +36,11 @@ public final class Scopes {
     return finish(fold(fold(FNV_BASIS, "c"), cache));
   }
 
+  /** The record that makes the scope's values expired instead of invalid. */
+  public static long soft(long scope) {
+    return ~scope;
+  }
+
   /** The records that an invalidation appends. */
   public static long[] of(Invalidation invalidation) {
     LongStream.Builder scopes = LongStream.builder();
@@ -46,7 +51,7 @@ public final class Scopes {
     if (!tags.isEmpty()) {
       scopes.add(UNKNOWN_TAGS);
     }
-    return scopes.build().toArray();
+    return scopes.build().map(scope -> invalidation.isSoft() ? soft(scope) : scope).toArray();
   }
 
   /** Spreads every bit of the input over the output. It is the finalizer of SplitMix64. */
@@ -65,6 +70,6 @@ public final class Scopes {
 
   private static long finish(long hash) {
     long scope = mix(hash);
-    return scope >= 0 && scope < RESERVED ? scope + RESERVED : scope;
+    return scope >= -RESERVED && scope < RESERVED ? scope + 2 * RESERVED : scope;
   }
 }

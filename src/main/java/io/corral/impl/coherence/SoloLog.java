@@ -23,7 +23,7 @@ public final class SoloLog implements Log {
   @Override
   public Future<Synced> sync(Sync sync) {
     Stamp end = new Stamp(EPOCH, head);
-    Records none = new Records(end, new long[0]);
+    Records none = Records.at(loop.now(), end);
     return succeededFuture(
         new Synced(
             !sync.position().equals(end), none, head, List.of(), loop.now(), 0, true, false));
@@ -33,7 +33,7 @@ public final class SoloLog implements Log {
   public Future<Appended> append(long[] scopes) {
     Stamp after = new Stamp(EPOCH, head);
     head += scopes.length;
-    return succeededFuture(new Appended(after, List.of(), false));
+    return succeededFuture(new Appended(after, List.of(), loop.now(), false));
   }
 
   @Override

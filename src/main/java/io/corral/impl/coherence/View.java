@@ -5,9 +5,10 @@ import java.util.Arrays;
 import java.util.Deque;
 
 /**
- * What a node knows of the log, and until when it may rely on that. The loop writes; any thread
- * reads. A cold reset ends a view's lease for good and makes a new view. A warm one carries the
- * view into the next epoch, so positions here are local numbers that run on across epochs.
+ * What a node knows of the log, and until when it may rely on that. The loop writes; any thread may
+ * ask about the lease, the position and validity. A cold reset ends a view's lease for good and
+ * makes a new view. A warm one carries the view into the next epoch, so positions here are local
+ * numbers that run on across epochs.
  *
  * <p>A reader off the loop must ask in this order: the lease, the position, then validity. The loop
  * writes in the opposite order, so whatever a reader has seen is backed by all that it reads next.
@@ -17,7 +18,10 @@ public final class View {
   public static final long NOWHERE = -1;
 
   private static final int OLD_EPOCHS = 8;
-  private static final int MOST_RECENT = 16_384;
+  private static final int MOST_MISSING = 16_384;
+
+  /** Further back than any {@code replicaLag}. */
+  private static final long LONG_AGO = Long.MIN_VALUE / 2;
 
   /** An epoch whose seq 0 is the local number {@code base}, and which was left at {@code end}. */
   private record OldEpoch(long epoch, long base, long end) {}
@@ -26,8 +30,11 @@ public final class View {
   private final Floors floors = new Floors();
   private final Deque<OldEpoch> oldEpochs = new ArrayDeque<>();
 
-  /** The scopes of the latest records, in a ring. */
-  private final long[] recent;
+  private final RecordRing records = new RecordRing();
+  private final RedisClock clock;
+
+  /** Any invalidation that this view no longer knows, or never did, was before this time. */
+  private long unknownUntil = LONG_AGO;
 
   private long epoch;
   private long base;
@@ -35,10 +42,10 @@ public final class View {
   private volatile long pos;
   private volatile long leaseUntil;
 
-  View(Stamp start, int logWindow) {
+  View(Stamp start, int logWindow, RedisClock clock) {
     this.epoch = start.epoch();
     this.logWindow = logWindow;
-    this.recent = new long[Math.min(logWindow, MOST_RECENT)];
+    this.clock = clock;
     this.horizon = start.seq();
     this.pos = start.seq();
   }
@@ -68,6 +75,37 @@ public final class View {
     return stamp >= horizon;
   }
 
+  /** Whether the value is valid, and no soft invalidation covers it either. */
+  public boolean isCurrent(long stamp, long[] scopes) {
+    for (long scope : scopes) {
+      if (stamp < floors.of(Scopes.soft(scope))) {
+        return false;
+      }
+    }
+    return isValid(stamp, scopes);
+  }
+
+  /** The time of the first soft invalidation of a valid value, or {@code Long.MAX_VALUE}. */
+  public long softenedAt(long stamp, long[] scopes) {
+    long first = Long.MAX_VALUE;
+    for (long scope : scopes) {
+      for (long at = floors.of(Scopes.soft(scope)); at > stamp; at = records.previous(at)) {
+        first = Math.min(first, records.time(at));
+      }
+    }
+    return first;
+  }
+
+  /** The latest time at which any of the scopes may have been invalidated, softly or not. */
+  public long lastInvalidated(long[] scopes) {
+    long last = unknownUntil;
+    for (long scope : scopes) {
+      long at = Math.max(floors.of(scope), floors.of(Scopes.soft(scope)));
+      last = at > horizon ? Math.max(last, records.time(at)) : last;
+    }
+    return last;
+  }
+
   /** The position in the log's own terms: the stamp of a load that begins now. */
   public Stamp stamp() {
     return new Stamp(epoch, pos - base);
@@ -90,28 +128,40 @@ public final class View {
   }
 
   /** Rule 1: applies those of the records that come next, and nothing across a gap. */
-  void apply(Records records) {
-    if (!stamp().reaches(records.after())) {
+  void apply(Records more) {
+    if (!stamp().reaches(more.after())) {
       return;
     }
-    long after = base + records.after().seq();
-    long[] scopes = records.scopes();
-    for (long next = pos + 1; next <= after + scopes.length; next++) {
-      long scope = scopes[(int) (next - after - 1)];
-      recent[(int) (next % recent.length)] = scope;
-      horizon = Math.max(horizon, next - logWindow);
+    long after = base + more.after().seq();
+    for (long next = pos + 1; next <= after + more.scopes().length; next++) {
+      int i = (int) (next - after - 1);
+      long scope = more.scopes()[i];
+      if (next - logWindow > horizon) {
+        unknownUntil = Math.max(unknownUntil, records.time(horizon + 1));
+        horizon = next - logWindow;
+      }
+      records.add(next, horizon, scope, clock.toLocal(more.times()[i]), floors.of(scope));
       floors.raise(scope, next, horizon);
       pos = next;
     }
   }
 
-  /** The records of this epoch after a seq, or none if they are no longer all known. */
+  /** Invalidations up to this time may have happened that this view will never apply. */
+  void missedUntil(long time) {
+    unknownUntil = time;
+  }
+
+  /**
+   * The records of this epoch after a seq, or as many as one message holds. None if one is lost.
+   */
   Records recordsAfter(long seq) {
     long from = base + seq;
-    boolean known = from >= horizon && from >= pos - recent.length;
-    long[] scopes = new long[known ? (int) Math.max(0, pos - from) : 0];
-    Arrays.setAll(scopes, i -> recent[(int) ((from + 1 + i) % recent.length)]);
-    return new Records(new Stamp(epoch, seq), scopes);
+    int count = from < horizon ? 0 : (int) Math.min(MOST_MISSING, Math.max(0, pos - from));
+    long[] scopes = new long[count];
+    long[] times = new long[count];
+    Arrays.setAll(scopes, i -> records.scope(from + 1 + i));
+    Arrays.setAll(times, i -> clock.toRedis(records.time(from + 1 + i)));
+    return new Records(new Stamp(epoch, seq), scopes, times);
   }
 
   /** Rule 13: goes on at the start of a new epoch, keeping the lease, the floors and the values. */

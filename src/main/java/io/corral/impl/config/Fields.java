@@ -1,5 +1,7 @@
 package io.corral.impl.config;
 
+import io.corral.CorralException;
+import io.corral.ErrorCode;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
@@ -15,6 +17,7 @@ import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +37,15 @@ public final class Fields {
 
   public static Fields of(JsonObject json) {
     return new Fields(json);
+  }
+
+  /** Reads a request's body, and refuses its faults and other fields as {@code BAD_REQUEST}. */
+  public static void ofRequest(JsonObject body, UnaryOperator<Fields> reader) {
+    try {
+      reader.apply(of(body)).refuseOthers();
+    } catch (IllegalArgumentException e) {
+      throw new CorralException(ErrorCode.BAD_REQUEST, Text.reason(e));
+    }
   }
 
   /** Runs a check, and puts {@code path} before the name of any field that it refuses. */
@@ -124,6 +136,15 @@ public final class Fields {
     Map<String, String> secrets = new LinkedHashMap<>();
     json.fieldNames().forEach(name -> secret(name, value -> secrets.put(name, value)));
     return secrets;
+  }
+
+  /** Call it last: a mistyped name is the likelier cause, and is refused first. */
+  public Fields require(String name) {
+    refuseOthers();
+    if (!json.containsKey(name)) {
+      throw new IllegalArgumentException(name + " is missing");
+    }
+    return this;
   }
 
   /** Allows fields that someone else reads. */

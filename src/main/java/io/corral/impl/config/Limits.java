@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
+import java.util.Collection;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,8 @@ public final class Limits {
   public static final int TAG_BYTES = 256;
   public static final int TAGS_AN_ENTRY = 4096;
   public static final int INVALIDATION_ITEMS = 100_000;
+  public static final int KEYS_A_READ = 10_000;
+  public static final int KEYS_A_WARMING = 100_000;
 
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_.-]{1,64}");
 
@@ -23,6 +27,16 @@ public final class Limits {
 
   public static String key(@Nullable String key) {
     return text("key", key, KEY_BYTES);
+  }
+
+  /** Returns the keys without repeats. */
+  public static List<String> keys(Collection<String> keys, int most) {
+    if (keys.size() > most) {
+      throw new CorralException(
+          ErrorCode.TOO_LARGE,
+          "keys has " + keys.size() + " items, and the limit is " + most + "; split the call");
+    }
+    return keys.stream().map(Limits::key).distinct().toList();
   }
 
   public static String tag(@Nullable String tag) {

@@ -15,6 +15,7 @@ final class Arbiter {
   private record Slot(Verdict.Leader leader, long end) {}
 
   private final Loop loop;
+  private final Cooldowns cooldowns;
 
   /** In the order of their ends. */
   private final Map<Long, Slot> slots = new LinkedHashMap<>();
@@ -23,6 +24,7 @@ final class Arbiter {
 
   Arbiter(Loop loop) {
     this.loop = loop;
+    this.cooldowns = new Cooldowns(loop);
   }
 
   /** Returns the leader, which is the asker if the slot was free. */
@@ -39,7 +41,12 @@ final class Arbiter {
         && held.leader.ticket() != ballot.failedTicket()) {
       return held.leader;
     }
-    Verdict.Leader granted = new Verdict.Leader(asker, ballot.ticket());
+    if (held != null && held.leader.ticket() != ballot.ticket()) {
+      // That leader has not said when it loaded, which may be just now.
+      cooldowns.start(ballot.slot(), ballot.interval());
+    }
+    Verdict.Leader granted =
+        new Verdict.Leader(asker, ballot.ticket(), cooldowns.remaining(ballot.slot()));
     slots.remove(ballot.slot());
     if (slots.size() < MOST_SLOTS) {
       slots.put(ballot.slot(), new Slot(granted, now + SLOT_LIFE));
@@ -49,6 +56,7 @@ final class Arbiter {
   }
 
   void release(Ballot.Release ballot) {
+    cooldowns.start(ballot.slot(), ballot.cooldown());
     slots.computeIfPresent(
         ballot.slot(), (same, held) -> held.leader.ticket() == ballot.ticket() ? null : held);
   }

@@ -10,12 +10,13 @@ public sealed interface Ballot {
    *
    * @param ticket tells this campaign from the sender's others for the same key
    * @param failedTicket that of a leader which has let the sender down, and may be replaced
+   * @param interval the cache's {@code minReloadInterval}
    */
-  record Elect(long slot, long ticket, long failedTicket) implements Ballot {}
+  record Elect(long slot, long ticket, long failedTicket, long interval) implements Ballot {}
 
-  /** To the arbiter: I have finished. */
-  record Release(long slot, long ticket) implements Ballot {}
+  /** To the arbiter: I have finished, and the key's next load must wait for {@code cooldown}. */
+  record Release(long slot, long ticket, long cooldown) implements Ballot {}
 
-  /** To the leader: send me the result. */
-  record Fetch(CacheKey key) implements Ballot {}
+  /** To the leader: send me the result of the campaign with this ticket, or of a later one. */
+  record Fetch(CacheKey key, long ticket) implements Ballot {}
 }

@@ -6,7 +6,7 @@ import io.corral.impl.coherence.Scopes;
 public record CacheKey(String cache, int version, String key) {
 
   /** Stands for the key in an election. A collision costs one wasted request. */
-  long slot() {
+  public long slot() {
     return Scopes.ofKey(cache, key) + version;
   }
 }

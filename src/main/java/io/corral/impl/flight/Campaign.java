@@ -4,9 +4,7 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.CorralException;
 import io.corral.impl.coherence.Loop;
-import io.corral.impl.config.Text;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -29,7 +27,7 @@ final class Campaign<T> {
   private final Loop loop;
   private final long slot;
   private final long ticket;
-  private final Ballot.Fetch fetch;
+  private final CacheKey key;
   private final Election.Candidate<T> candidate;
   private final Promise<T> outcome = Promise.promise();
 
@@ -43,20 +41,16 @@ final class Campaign<T> {
   private Loop.Timer renewal = Loop.Timer.NONE;
   private long silentArbiter = Ballot.NOBODY;
   private int elections;
-  private boolean following;
+  private long followed = Ballot.NOBODY;
+  private boolean saidWait;
   private boolean resigned;
 
-  Campaign(
-      Election election,
-      Loop loop,
-      long slot,
-      Ballot.Fetch fetch,
-      Election.Candidate<T> candidate) {
+  Campaign(Election election, Loop loop, CacheKey key, Election.Candidate<T> candidate) {
     this.election = election;
     this.loop = loop;
-    this.slot = slot;
+    this.slot = key.slot();
     this.ticket = loop.random().nextLong() | 1;
-    this.fetch = fetch;
+    this.key = key;
     this.candidate = candidate;
   }
 
@@ -70,14 +64,24 @@ final class Campaign<T> {
    * the arbiter's grant may be on its way.
    */
   Future<Verdict> hold() {
-    if (following || resigned) {
+    if (followed != Ballot.NOBODY || resigned) {
       return succeededFuture(new Verdict.NotLeading());
     }
     if (held == null) {
       held = Promise.promise();
-      holdTimer = loop.schedule(LONGEST_HOLD, () -> answerFollowers(Verdict.Wait::new));
+      holdTimer =
+          loop.schedule(
+              LONGEST_HOLD,
+              () -> {
+                saidWait = true;
+                answerFollowers(Verdict.Wait::new);
+              });
     }
     return held.future();
+  }
+
+  long followed() {
+    return followed;
   }
 
   /** Lets the followers elect another leader. A load that is running goes on for this node. */
@@ -87,41 +91,41 @@ final class Campaign<T> {
   }
 
   private void elect(long failedTicket) {
-    following = false;
+    followed = Ballot.NOBODY;
     if (resigned || ++elections > MOST_ELECTIONS) {
-      lead();
+      lead(0);
       return;
     }
     long arbiter = election.arbiterOf(slot, silentArbiter);
     election
-        .ask(arbiter, new Ballot.Elect(slot, ticket, failedTicket), ARBITER_TIMEOUT)
+        .ask(arbiter, ballot(failedTicket), ARBITER_TIMEOUT)
         .onComplete(
             (verdict, failure) -> {
               if (verdict instanceof Verdict.Leader leader && leader.node() != election.self()) {
                 follow(leader);
-              } else if (failure == null) {
+              } else if (verdict instanceof Verdict.Leader granted) {
                 arbiters.add(arbiter);
-                lead();
+                lead(granted.cooldown());
               } else if (silentArbiter == Ballot.NOBODY) {
                 silentArbiter = arbiter;
                 elect(failedTicket);
               } else {
-                lead();
+                lead(0);
               }
             });
   }
 
   private void follow(Verdict.Leader leader) {
-    following = true;
+    followed = leader.node();
+    candidate.onWaiting();
     answerFollowers(Verdict.NotLeading::new);
     election
-        .ask(leader.node(), fetch, LEADER_TIMEOUT)
+        .ask(leader.node(), new Ballot.Fetch(key, leader.ticket()), LEADER_TIMEOUT)
         .onComplete(
             (verdict, failure) -> {
               if (verdict instanceof Verdict.Result result) {
                 succeededFuture(result.bytes()).map(candidate::follow).onComplete(outcome);
-              } else if (verdict instanceof Verdict.Failed failed) {
-                outcome.fail(new CorralException(failed.code(), failed.message()));
+
               } else if (verdict instanceof Verdict.Wait) {
                 follow(leader);
               } else {
@@ -130,34 +134,48 @@ final class Campaign<T> {
             });
   }
 
-  private void lead() {
+  private Ballot ballot(long failedTicket) {
+    return new Ballot.Elect(slot, ticket, failedTicket, candidate.minReloadInterval());
+  }
+
+  private void lead(long cooldown) {
     if (!resigned) {
       renewal = loop.schedule(RENEWAL, this::renew);
     }
-    candidate.lead().andThen(result -> stepDown(() -> verdictOn(result))).onComplete(outcome);
+    Future<Void> turn = succeededFuture();
+    if (cooldown > 0) {
+      candidate.onWaiting();
+      turn = loop.after(cooldown);
+    }
+    turn.compose(come -> candidate.lead())
+        .andThen(result -> stepDown(() -> verdictOn(result)))
+        .onComplete(outcome);
   }
 
   private void renew() {
     // The roster may have changed: the key's new arbiter must learn of this load as well.
     arbiters.add(election.arbiterOf(slot, Ballot.NOBODY));
-    arbiters.forEach(
-        arbiter -> election.tell(arbiter, new Ballot.Elect(slot, ticket, Ballot.NOBODY)));
+    arbiters.forEach(arbiter -> election.tell(arbiter, ballot(Ballot.NOBODY)));
     renewal = loop.schedule(RENEWAL, this::renew);
   }
 
   private Verdict verdictOn(AsyncResult<T> result) {
-    if (result.succeeded()) {
-      return new Verdict.Result(candidate.share(result.result()));
-    }
-    return result.cause() instanceof CorralException failure
-        ? new Verdict.Failed(failure.code(), Text.reason(failure))
+    return result.succeeded()
+        ? new Verdict.Result(candidate.share(result.result()))
         : new Verdict.NotLeading();
   }
 
   private void stepDown(Supplier<Verdict> verdict) {
     renewal.cancel();
-    answerFollowers(verdict);
-    arbiters.forEach(arbiter -> election.tell(arbiter, new Ballot.Release(slot, ticket)));
+    if (saidWait) {
+      Verdict kept = verdict.get();
+      election.linger(ticket, kept);
+      answerFollowers(() -> kept);
+    } else {
+      answerFollowers(verdict);
+    }
+    arbiters.forEach(
+        arbiter -> election.tell(arbiter, new Ballot.Release(slot, ticket, candidate.cooldown())));
     arbiters.clear();
   }
 

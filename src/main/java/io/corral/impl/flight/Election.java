@@ -1,19 +1,21 @@
 package io.corral.impl.flight;
 
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.corral.CorralException;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Peers;
 import io.corral.impl.coherence.Roster;
 import io.corral.impl.coherence.Scopes;
 import io.vertx.core.Future;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Rule 6: chooses one node to load a key, and carries its result to the others. */
 public final class Election implements Peers.Receiver<Ballot, Verdict> {
+  private static final long LINGER = MILLISECONDS.toNanos(500);
 
   /**
    * A flight's part in an election.
@@ -21,8 +23,17 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
    * @param <T> what the flight finds
    */
   public interface Candidate<T> {
-    /** Does the work. A {@link CorralException} reaches the followers; other failures free them. */
+    /** Does the work. If that fails, the followers elect another leader. */
     Future<T> lead();
+
+    /** It will not lead at once: it follows another node, or waits for its turn. */
+    void onWaiting();
+
+    /** The least time between two loads of the key. */
+    long minReloadInterval();
+
+    /** How much of that is left since this node's last load. */
+    long cooldown();
 
     /** Writes the result for the followers. */
     byte[] share(T result);
@@ -37,6 +48,9 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
   private final Arbiter arbiter;
   private final Map<CacheKey, Campaign<?>> campaigns = new LinkedHashMap<>();
 
+  /** By ticket, the verdicts of slow loads that have just ended. */
+  private final Map<Long, Verdict> lingering = new HashMap<>();
+
   public Election(Loop loop, Roster roster, Peers<Ballot, Verdict> peers) {
     this.loop = loop;
     this.roster = roster;
@@ -46,9 +60,9 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
 
   /** Returns what the leader finds, be that this node or another. One call a key at a time. */
   public <T> Future<T> leadOrFollow(CacheKey key, Candidate<T> candidate) {
-    Campaign<T> campaign = new Campaign<>(this, loop, key.slot(), new Ballot.Fetch(key), candidate);
+    Campaign<T> campaign = new Campaign<>(this, loop, key, candidate);
     campaigns.put(key, campaign);
-    return campaign.run().andThen(ended -> campaigns.remove(key));
+    return campaign.run().andThen(ended -> campaigns.remove(key, campaign));
   }
 
   /** Hands every load that this node leads over to its followers. */
@@ -58,7 +72,7 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
 
   /** How many elections this node takes part in, as a candidate or as the arbiter. */
   public int size() {
-    return campaigns.size() + arbiter.size();
+    return campaigns.size() + lingering.size() + arbiter.size();
   }
 
   @Override
@@ -69,12 +83,28 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
     if (ballot instanceof Ballot.Release release) {
       arbiter.release(release);
     } else if (ballot instanceof Ballot.Fetch fetch) {
+      Verdict late = lingering.get(fetch.ticket());
+      if (late != null) {
+        return succeededFuture(late);
+      }
       Campaign<?> campaign = campaigns.get(fetch.key());
       if (campaign != null) {
         return campaign.hold();
       }
     }
     return succeededFuture(new Verdict.NotLeading());
+  }
+
+  /** The node that this one is following for the key, or {@link Ballot#NOBODY}. */
+  long followed(CacheKey key) {
+    Campaign<?> campaign = campaigns.get(key);
+    return campaign == null ? Ballot.NOBODY : campaign.followed();
+  }
+
+  /** Keeps a verdict for followers that were told to wait, and whose next fetch is on its way. */
+  void linger(long ticket, Verdict verdict) {
+    lingering.put(ticket, verdict);
+    loop.schedule(LINGER, () -> lingering.remove(ticket));
   }
 
   long self() {

@@ -15,6 +15,10 @@ import java.util.Map;
 public final class Flights<R> {
   private final Map<String, List<R>> waiting = new LinkedHashMap<>();
 
+  public boolean has(String key) {
+    return waiting.containsKey(key);
+  }
+
   /** Adds a read to the key's flight. Returns true if that is new, and the caller must fly it. */
   public boolean join(String key, R read) {
     List<R> aboard = waiting.computeIfAbsent(key, absent -> new ArrayList<>(2));

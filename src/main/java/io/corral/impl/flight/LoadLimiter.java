@@ -9,7 +9,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.LinkedHashSet;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /**
  * Keeps the loads of one cache on one node under {@code maxConcurrentLoads}, first come first
@@ -19,6 +19,15 @@ public final class LoadLimiter {
   /** A loader that has not ended after so many timeouts is taken to be lost. */
   public static final int TIMEOUTS_UNTIL_ABANDONED = 6;
 
+  /** A running load's right to use the origin. */
+  public interface Permit {
+    /** Lets another load run, while this one waits for something else. */
+    void giveUp();
+
+    /** Runs {@code then} once the load has a permit again, ahead of those that have not begun. */
+    void retake(Runnable then);
+  }
+
   private final Loop loop;
   private final String cache;
   private final int permits;
@@ -26,6 +35,7 @@ public final class LoadLimiter {
   private final long timeout;
   private final Runnable onAbandoned;
   private final Set<Turn<?>> queue = new LinkedHashSet<>();
+  private final Set<Turn<?>> returning = new LinkedHashSet<>();
   private int running;
   private boolean admitting;
 
@@ -39,7 +49,7 @@ public final class LoadLimiter {
   }
 
   /** Calls {@code load} once there is a permit. Waiting and loading each get the timeout. */
-  public <T> Future<T> run(Supplier<Future<T>> load) {
+  public <T> Future<T> run(Function<Permit, Future<T>> load) {
     Turn<T> turn = new Turn<>(load);
     if (hasPermit()) {
       turn.begin();
@@ -54,7 +64,7 @@ public final class LoadLimiter {
   }
 
   public boolean hasPermit() {
-    return running < permits && queue.isEmpty();
+    return running < permits && waiting() == 0;
   }
 
   public int running() {
@@ -62,7 +72,7 @@ public final class LoadLimiter {
   }
 
   public int waiting() {
-    return queue.size();
+    return queue.size() + returning.size();
   }
 
   private void admitWaiting() {
@@ -71,19 +81,25 @@ public final class LoadLimiter {
       return;
     }
     admitting = true;
-    while (running < permits && !queue.isEmpty()) {
-      queue.iterator().next().begin();
+    while (running < permits && waiting() > 0) {
+      if (returning.isEmpty()) {
+        queue.iterator().next().begin();
+      } else {
+        returning.iterator().next().resume();
+      }
     }
     admitting = false;
   }
 
-  private final class Turn<T> {
-    final Supplier<Future<T>> load;
+  private final class Turn<T> implements Permit {
+    final Function<Permit, Future<T>> load;
     final Promise<T> result = Promise.promise();
     Loop.Timer timer = Loop.Timer.NONE;
-    boolean released;
+    Runnable onResume = () -> {};
+    boolean holding;
+    boolean ended;
 
-    Turn(Supplier<Future<T>> load) {
+    Turn(Function<Permit, Future<T>> load) {
       this.load = load;
     }
 
@@ -100,10 +116,10 @@ public final class LoadLimiter {
 
     void begin() {
       queue.remove(this);
-      running++;
+      take();
       timer.cancel();
       timer = loop.schedule(timeout, this::overrun);
-      load.get()
+      load.apply(this)
           .onComplete(
               (value, failure) -> {
                 release();
@@ -111,6 +127,38 @@ public final class LoadLimiter {
                   result.complete(value, failure);
                 }
               });
+    }
+
+    @Override
+    public void giveUp() {
+      returning.remove(this);
+      if (holding) {
+        holding = false;
+        running--;
+        admitWaiting();
+      }
+    }
+
+    @Override
+    public void retake(Runnable then) {
+      if (ended) {
+        then.run();
+      } else {
+        onResume = then;
+        returning.add(this);
+        admitWaiting();
+      }
+    }
+
+    void resume() {
+      returning.remove(this);
+      take();
+      onResume.run();
+    }
+
+    void take() {
+      holding = true;
+      running++;
     }
 
     void overrun() {
@@ -125,12 +173,12 @@ public final class LoadLimiter {
     }
 
     void release() {
-      if (!released) {
-        released = true;
-        timer.cancel();
-        running--;
-        admitWaiting();
+      ended = true;
+      timer.cancel();
+      if (returning.remove(this)) {
+        onResume.run();
       }
+      giveUp();
     }
 
     void timeOut(String what) {

@@ -1,12 +1,13 @@
 package io.corral.impl.flight;
 
-import io.corral.ErrorCode;
-
 /** The reply to a {@link Ballot}. */
 public sealed interface Verdict {
 
-  /** From the arbiter: this node leads. It may be the asker. */
-  record Leader(long node, long ticket) implements Verdict {}
+  /**
+   * From the arbiter: this node leads. It may be the asker, who must first wait for {@code
+   * cooldown}.
+   */
+  record Leader(long node, long ticket, long cooldown) implements Verdict {}
 
   /** From the leader: still loading; fetch again. */
   record Wait() implements Verdict {}
@@ -16,7 +17,4 @@ public sealed interface Verdict {
 
   /** From the leader: what it found, in a form that only the cache reads. */
   record Result(byte[] bytes) implements Verdict {}
-
-  /** From the leader: its load failed. */
-  record Failed(ErrorCode code, String message) implements Verdict {}
 }

@@ -48,7 +48,9 @@ public final class NodeMetrics {
     add(UNDECLARED, undeclared);
   }
 
-  public void addCache(String cache, Counters<CacheEvent> counters) {
+  /** Returns the counters that the meters of a new cache read. */
+  public Counters<CacheEvent> addCache(String cache) {
+    Counters<CacheEvent> counters = new Counters<>(CacheEvent.class);
     for (CacheEvent event : CacheEvent.values()) {
       LongAdder count = counters.of(event);
       switch (event) {
@@ -68,6 +70,7 @@ public final class NodeMetrics {
         case UNDECODABLE_VALUE -> add(UNREADABLE, count, "cache", cache, "reason", "undecodable");
       }
     }
+    return counters;
   }
 
   /** Removes the meters, or those of a node that starts later would not be registered. */

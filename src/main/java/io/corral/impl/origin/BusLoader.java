@@ -33,9 +33,11 @@ final class BusLoader implements DeclaredLoader {
   }
 
   @Override
-  public Future<Origin.Loaded> load(String key, @Nullable Codec<?> reader) {
+  public Future<Origin.Loaded> load(Origin.Request request, @Nullable Codec<?> reader) {
     return bus.request(
-            address, JsonObject.of("cache", cache, "key", key), new DeliveryOptions(delivery))
+            address,
+            JsonObject.of("cache", cache, "key", request.key()),
+            new DeliveryOptions(delivery))
         .map(reply -> read(reply.body(), reader));
   }
 
@@ -61,8 +63,8 @@ final class BusLoader implements DeclaredLoader {
       throw new IllegalArgumentException("in the reply of " + address + ", " + e.getMessage());
     }
     if (!found) {
-      return notes.finish(null);
+      return notes.finish(null, null);
     }
-    return notes.finish(MediaTypes.fromJsonValue(value, reader));
+    return notes.finish(MediaTypes.fromJsonValue(value, reader), null);
   }
 }

@@ -10,6 +10,7 @@ import io.vertx.core.Closeable;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.internal.ContextInternal;
+import java.util.List;
 import java.util.function.Function;
 
 /**
@@ -21,12 +22,17 @@ import java.util.function.Function;
 public final class ContextOrigin implements Origin {
   private final ContextInternal context;
   private final Loop loop;
-  private final Function<String, Future<Loaded>> loader;
+  private final boolean takesBatches;
+  private final Function<List<Request>, Future<List<Loaded>>> loader;
 
   public ContextOrigin(
-      ContextInternal context, Loop loop, Function<String, Future<Loaded>> loader) {
+      ContextInternal context,
+      Loop loop,
+      boolean takesBatches,
+      Function<List<Request>, Future<List<Loaded>>> loader) {
     this.context = context;
     this.loop = loop;
+    this.takesBatches = takesBatches;
     this.loader = loader;
   }
 
@@ -36,19 +42,24 @@ public final class ContextOrigin implements Origin {
   }
 
   @Override
-  public Future<Loaded> load(String key) {
+  public boolean takesBatches() {
+    return takesBatches;
+  }
+
+  @Override
+  public Future<List<Loaded>> load(List<Request> requests) {
     Call call = new Call();
-    if (!context.closeFuture().add(call)) {
+    if ((requests.size() > 1 && !takesBatches) || !context.closeFuture().add(call)) {
       return failedFuture(new Withdrawn());
     }
-    context.runOnContext(run -> succeededFuture(key).compose(loader).onComplete(call::end));
+    context.runOnContext(run -> succeededFuture(requests).compose(loader).onComplete(call::end));
     return call.result.future();
   }
 
   private final class Call implements Closeable {
-    final Promise<Loaded> result = Promise.promise();
+    final Promise<List<Loaded>> result = Promise.promise();
 
-    void end(AsyncResult<Loaded> outcome) {
+    void end(AsyncResult<List<Loaded>> outcome) {
       context.closeFuture().remove(this);
       if (outcome.succeeded()) {
         loop.execute(() -> result.tryComplete(outcome.result()));

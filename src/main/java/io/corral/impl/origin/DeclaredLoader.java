@@ -24,5 +24,5 @@ public interface DeclaredLoader {
    *
    * @param reader the codec that will read it, if the cache has one on this node
    */
-  Future<Origin.Loaded> load(String key, @Nullable Codec<?> reader);
+  Future<Origin.Loaded> load(Origin.Request request, @Nullable Codec<?> reader);
 }

@@ -4,26 +4,55 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
+import io.corral.BatchLoader;
 import io.corral.Codec;
 import io.corral.Loader;
 import io.corral.impl.cache.Origin;
-import io.corral.impl.codec.Codecs;
+import io.corral.impl.config.Text;
 import io.vertx.core.Future;
-import java.util.function.Function;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Calls a user's {@link Loader} and encodes what it returns. */
-public record JavaLoader<V>(Loader<V> loader, Codec<V> codec)
-    implements Function<String, Future<Origin.Loaded>> {
+/** Calls a user's {@link Loader} or {@link BatchLoader}, and encodes what it returns. */
+public record JavaLoader<V>(Loader<V> loader, Codec<V> codec) {
 
-  @Override
-  public Future<Origin.Loaded> apply(String key) {
-    LoadNotes notes = new LoadNotes();
-    return succeededFuture(key)
-        .compose(
-            same ->
-                requireNonNull(loader.load(key, notes), "the loader returned null, not a future"))
-        .map(value -> notes.finish(value == null ? null : Codecs.encode(codec, value)))
+  public Future<List<Origin.Loaded>> load(List<Origin.Request> requests) {
+    Map<String, JavaLoad<V>> loads = new LinkedHashMap<>();
+    requests.forEach(request -> loads.put(request.key(), new JavaLoad<>(request, codec)));
+    return succeededFuture(loads)
+        .compose(this::call)
+        .map(
+            values ->
+                requests.stream()
+                    .map(request -> loadOf(loads, request.key()).finish(values.get(request.key())))
+                    .toList())
         // A code of the loader's own, as from a read of another cache, would mislead this caller.
         .recover(failure -> failedFuture(new Origin.Failure(failure)));
+  }
+
+  private Future<Map<String, V>> call(Map<String, JavaLoad<V>> loads) {
+    if (loader instanceof BatchLoader<V> batch) {
+      return returned(
+              batch.loadAll(Collections.unmodifiableSet(loads.keySet()), key -> loadOf(loads, key)))
+          .map(values -> requireNonNull(values, "the batch loader gave null, not a map"));
+    }
+    String key = loads.keySet().iterator().next();
+    return returned(loader.load(key, loadOf(loads, key)))
+        .map(value -> Collections.singletonMap(key, value));
+  }
+
+  private static <V> JavaLoad<V> loadOf(Map<String, JavaLoad<V>> loads, String key) {
+    JavaLoad<V> load = loads.get(key);
+    if (load == null) {
+      throw new IllegalArgumentException("key " + Text.quote(key) + " is not in this batch");
+    }
+    return load;
+  }
+
+  private static <T> Future<T> returned(@Nullable Future<T> future) {
+    return requireNonNull(future, "the loader returned null, not a future");
   }
 }

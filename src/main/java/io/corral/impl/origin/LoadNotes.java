@@ -1,7 +1,9 @@
 package io.corral.impl.origin;
 
-import io.corral.Load;
+import static java.util.Objects.requireNonNull;
+
 import io.corral.impl.cache.Content;
+import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Limits;
@@ -11,42 +13,32 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a loader says about its value, from whichever threads it runs on. */
-final class LoadNotes implements Load {
+/** What a loader of any kind says about its value. */
+final class LoadNotes {
   private final Set<String> tags = new LinkedHashSet<>();
   private @Nullable Duration ttl;
   private boolean noStore;
-  private boolean finished;
 
-  @Override
-  public synchronized Load tag(String tag) {
-    checkOpen();
+  void tag(String tag) {
     tags.add(Limits.tag(tag));
-    return this;
   }
 
-  @Override
-  public synchronized Load ttl(Duration ttl) {
-    checkOpen();
+  void ttl(Duration ttl) {
     this.ttl = Durations.atLeast("ttl", ttl, Duration.ZERO);
-    return this;
   }
 
-  @Override
-  public synchronized Load noStore() {
-    checkOpen();
+  void noStore() {
     noStore = true;
-    return this;
   }
 
-  synchronized Origin.Loaded finish(@Nullable Content content) {
-    finished = true;
-    return new Origin.Loaded(content, List.copyOf(tags), ttl, noStore);
+  /** The previous value is still right, so whatever would have invalidated it still must. */
+  void keep(Origin.Request request) {
+    Copy previous = requireNonNull(request.previous());
+    tags.addAll(previous.stored().tags());
+    request.parent().keep(previous);
   }
 
-  private void checkOpen() {
-    if (finished) {
-      throw new IllegalStateException("this load has ended; call Load before its future completes");
-    }
+  Origin.Loaded finish(@Nullable Content content, @Nullable String etag) {
+    return new Origin.Loaded(content, List.copyOf(tags), ttl, noStore, etag);
   }
 }

@@ -21,11 +21,10 @@ public final class Loaders implements Origin {
     this.onAvailability = onAvailability;
   }
 
-  /** Sets the owner's loader. Returns true if it had none. */
-  public synchronized boolean put(Object owner, Origin loader) {
-    boolean first = byOwner.put(owner, loader) == null;
+  /** Sets the owner's loader. */
+  public synchronized void put(Object owner, Origin loader) {
+    byOwner.put(owner, loader);
     onAvailability.accept(true);
-    return first;
   }
 
   public synchronized void withdraw(Object owner) {
@@ -42,8 +41,17 @@ public final class Loaders implements Origin {
       }
 
       @Override
-      public Future<Loaded> load(String key) {
-        return has(owner) && loader.isAvailable() ? loader.load(key) : Loaders.this.load(key);
+      public boolean takesBatches() {
+        return chosen().takesBatches();
+      }
+
+      @Override
+      public Future<List<Loaded>> load(List<Origin.Request> requests) {
+        return chosen().load(requests);
+      }
+
+      private Origin chosen() {
+        return has(owner) && loader.isAvailable() ? loader : Loaders.this;
       }
     };
   }
@@ -54,9 +62,14 @@ public final class Loaders implements Origin {
   }
 
   @Override
-  public Future<Loaded> load(String key) {
+  public synchronized boolean takesBatches() {
+    return byOwner.values().stream().allMatch(Origin::takesBatches);
+  }
+
+  @Override
+  public Future<List<Loaded>> load(List<Origin.Request> requests) {
     Origin loader = next();
-    return loader == null ? failedFuture(new Withdrawn()) : loader.load(key);
+    return loader == null ? failedFuture(new Withdrawn()) : loader.load(requests);
   }
 
   private synchronized boolean has(Object owner) {

@@ -1,20 +1,16 @@
 package io.corral.impl.origin;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.corral.CacheOptions;
 import io.corral.Codec;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.LoaderOptions;
-import io.corral.impl.cache.Content;
+import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Origin;
-import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.codec.Codecs;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Sizes;
-import io.corral.impl.config.Text;
 import io.corral.impl.config.UrlTemplate;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -28,7 +24,6 @@ import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.internal.ContextInternal;
 import java.time.Duration;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Loads with an HTTP GET. No failure shows the URL or a header, which may hold secrets. */
@@ -38,11 +33,6 @@ final class UrlLoader implements DeclaredLoader {
 
   private static final long LEAST_BODY_LIMIT = 64 * Sizes.MB;
   private static final int MOST_HEADER_BYTES = 2 * Limits.TAGS_AN_ENTRY * Limits.TAG_BYTES;
-  private static final int LONGEST_MEDIA_TYPE = 1024;
-  private static final Pattern UNSHARABLE =
-      Pattern.compile("(?i)(?:^|,)\\s*(?:no-store|private)\\s*(?:[,=]|$)");
-  private static final Pattern UNENCODED = Pattern.compile("(?i)(?:identity)?");
-  private static final Pattern TAG = Pattern.compile("[^ \\t]+");
 
   private final ContextInternal context;
   private final LoaderOptions.Url url;
@@ -60,18 +50,22 @@ final class UrlLoader implements DeclaredLoader {
   }
 
   @Override
-  public Future<Origin.Loaded> load(String key, @Nullable Codec<?> reader) {
+  public Future<Origin.Loaded> load(Origin.Request wanted, @Nullable Codec<?> reader) {
+    String etag = etagOf(wanted.previous(), reader);
     RequestOptions request =
         new RequestOptions()
-            .setAbsoluteURI(UrlTemplate.expand(url.url(), key))
+            .setAbsoluteURI(UrlTemplate.expand(url.url(), wanted.key()))
             .setFollowRedirects(false)
             .setConnectTimeout(timeout.toMillis());
     url.headers().forEach(request::putHeader);
+    if (etag != null) {
+      request.putHeader(HttpHeaders.IF_NONE_MATCH, etag);
+    }
     Promise<Origin.Loaded> loaded = Promise.promise();
     long timer = context.setTimer(timeout.toMillis(), id -> loaded.tryFail(timedOut()));
     client()
         .request(request)
-        .compose(open -> exchange(open, loaded.future()))
+        .compose(open -> exchange(open, etag == null ? null : wanted, loaded.future()))
         .onSuccess(loaded::tryComplete)
         .onFailure(loaded::tryFail);
     return loaded.future().andThen(ended -> context.owner().cancelTimer(timer));
@@ -91,11 +85,15 @@ final class UrlLoader implements DeclaredLoader {
     return client;
   }
 
-  private Future<Origin.Loaded> exchange(HttpClientRequest request, Future<?> outcome) {
+  private Future<Origin.Loaded> exchange(
+      HttpClientRequest request, Origin.@Nullable Request conditional, Future<?> outcome) {
     Future<Origin.Loaded> loaded =
         request
             .send()
-            .compose(response -> readBody(response).map(body -> interpret(response, body)));
+            .compose(
+                response ->
+                    readBody(response)
+                        .map(body -> OriginResponse.interpret(response, body, conditional)));
     // Stops the origin's work, and the download, when the load has failed for any reason.
     outcome.onFailure(failure -> request.reset());
     return loaded;
@@ -118,43 +116,16 @@ final class UrlLoader implements DeclaredLoader {
     return whole.future();
   }
 
-  private static Origin.Loaded interpret(HttpClientResponse response, Buffer body) {
-    int status = response.statusCode();
-    if (status != 200 && status != 404) {
-      throw new IllegalStateException("the origin answered " + status);
+  /** That of a previous value which the cache's codec can still read. */
+  private static @Nullable String etagOf(@Nullable Copy previous, @Nullable Codec<?> reader) {
+    if (previous == null || previous.stored().etag() == null) {
+      return null;
     }
-    // The client removes this header when it has undone the encoding. Only the bytes are stored.
-    String encoding = response.getHeader(HttpHeaders.CONTENT_ENCODING);
-    if (status == 200 && encoding != null && !UNENCODED.matcher(encoding).matches()) {
-      throw new IllegalStateException(
-          "the origin's Content-Encoding is " + Text.quote(encoding) + "; use gzip or none");
-    }
-    LoadNotes notes = new LoadNotes();
-    for (String header : response.headers().getAll("Surrogate-Key")) {
-      // Netty gives one character for each byte.
-      String text = new String(header.getBytes(ISO_8859_1), UTF_8);
-      TAG.matcher(text).results().forEach(tag -> addTag(notes, tag.group()));
-    }
-    if (response.headers().getAll(HttpHeaders.CACHE_CONTROL).stream()
-        .anyMatch(UNSHARABLE.asPredicate())) {
-      notes.noStore();
-    }
-    String type = response.getHeader(HttpHeaders.CONTENT_TYPE);
-    if (type != null && type.length() > LONGEST_MEDIA_TYPE) {
-      throw new IllegalStateException("the origin's Content-Type is too long");
-    }
-    return notes.finish(
-        status == 404
-            ? null
-            : new Content(type == null ? MediaTypes.BINARY : type, body.getBytes()));
-  }
-
-  private static void addTag(LoadNotes notes, String tag) {
-    try {
-      notes.tag(tag);
-    } catch (CorralException e) {
-      throw new IllegalStateException("in the origin's Surrogate-Key, " + e.getMessage(), e);
-    }
+    boolean readable =
+        reader == null
+            || previous.isReadable()
+            || Codecs.decodeIfReadable(reader, previous.stored().content()) != null;
+    return readable ? previous.stored().etag() : null;
   }
 
   private CorralException timedOut() {

@@ -3,29 +3,84 @@ package io.corral.impl.redis;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.impl.cache.EntryStore;
+import io.corral.impl.coherence.Loop;
 import io.corral.impl.flight.CacheKey;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Entries as plain strings, named {@code corral:namespace:cache:version:key}. */
 final class RedisEntries implements EntryStore {
+  private static final int KEYS_A_COMMAND = 1000;
+
   private final Topology redis;
   private final String prefix;
+  private final Loop loop;
+  private List<Get> gathered = new ArrayList<>();
 
-  RedisEntries(Topology redis, String namespace) {
+  private record Get(String name, Promise<byte @Nullable []> entry) {}
+
+  RedisEntries(Topology redis, Loop loop, String namespace) {
     this.redis = redis;
+    this.loop = loop;
     this.prefix = "corral:" + namespace + ":";
   }
 
+  /** The reads of one turn of the loop go out together. */
   @Override
   public Future<byte @Nullable []> get(CacheKey key) {
-    String name = nameOf(key);
-    return redis
-        .send(Lane.ENTRIES, name, Request.cmd(Command.GET).arg(name))
-        .map(entry -> entry == null ? null : entry.toBytes());
+    if (gathered.isEmpty()) {
+      loop.execute(this::sendGathered);
+    }
+    Get get = new Get(nameOf(key), Promise.promise());
+    gathered.add(get);
+    return get.entry.future();
+  }
+
+  private void sendGathered() {
+    List<Get> gets = gathered;
+    gathered = new ArrayList<>();
+    commandsOf(gets, Get::name).forEach(this::send);
+  }
+
+  private void send(List<Get> gets) {
+    Request request = Request.cmd(Command.MGET);
+    gets.forEach(get -> request.arg(get.name));
+    redis
+        .send(Lane.ENTRIES, gets.get(0).name, request)
+        .onFailure(failure -> gets.forEach(get -> get.entry.fail(failure)))
+        .onSuccess(
+            entries -> {
+              for (int i = 0; i < gets.size(); i++) {
+                Response entry = entries.get(i);
+                gets.get(i).entry.complete(entry == null ? null : entry.toBytes());
+              }
+            });
+  }
+
+  /** Splits items into those that one command can take. */
+  private <T> List<List<T>> commandsOf(List<T> items, Function<T, String> name) {
+    List<List<T>> commands = new ArrayList<>();
+    Map<Integer, List<T>> open = new HashMap<>();
+    for (T item : items) {
+      int slot = redis.slotOf(name.apply(item));
+      List<T> command = open.get(slot);
+      if (command == null || command.size() == KEYS_A_COMMAND) {
+        command = new ArrayList<>();
+        open.put(slot, command);
+        commands.add(command);
+      }
+      command.add(item);
+    }
+    return commands;
   }
 
   @Override
@@ -40,7 +95,11 @@ final class RedisEntries implements EntryStore {
 
   @Override
   public void unlink(List<CacheKey> keys) {
-    redis.unlink(keys.stream().map(this::nameOf).toList());
+    for (List<String> names : commandsOf(keys.stream().map(this::nameOf).toList(), name -> name)) {
+      Request unlink = Request.cmd(Command.UNLINK);
+      names.forEach(unlink::arg);
+      redis.send(redis.unlinkLane(), names.get(0), unlink);
+    }
   }
 
   String nameOf(CacheKey key) {

@@ -25,9 +25,9 @@ import java.util.random.RandomGenerator;
  * The log as the control hash, through the Lua scripts. Ids travel as hex, times as microseconds.
  */
 final class RedisLog implements Log {
-  private static final Script SYNC = Script.load("sync.lua");
-  private static final Script APPEND = Script.load("append.lua");
-  private static final Script LEAVE = Script.load("leave.lua");
+  private static final Script SYNC = Script.load("control.lua", "sync.lua");
+  private static final Script APPEND = Script.load("control.lua", "append.lua");
+  private static final Script LEAVE = Script.load("control.lua", "leave.lua");
 
   private final Topology redis;
   private final String key;
@@ -57,7 +57,7 @@ final class RedisLog implements Log {
             reply ->
                 new Synced(
                     flag(reply.get(1)),
-                    new Records(stamp(reply.get(0), reply.get(2)), scopes(reply.get(3))),
+                    records(stamp(reply.get(0), reply.get(2)), reply.get(3)),
                     reply.get(4).toLong(),
                     roster(reply.get(5)),
                     nanos(reply.get(6)),
@@ -74,7 +74,10 @@ final class RedisLog implements Log {
         .map(
             reply ->
                 new Appended(
-                    stamp(reply.get(0), reply.get(1)), roster(reply.get(2)), flag(reply.get(3))));
+                    stamp(reply.get(0), reply.get(1)),
+                    roster(reply.get(2)),
+                    nanos(reply.get(3)),
+                    flag(reply.get(4))));
   }
 
   @Override
@@ -130,11 +133,15 @@ final class RedisLog implements Log {
     return members;
   }
 
-  private static long[] scopes(Response packed) {
-    byte[] bytes = packed.toBytes();
-    long[] scopes = new long[bytes.length / Long.BYTES];
-    ByteBuffer.wrap(bytes).asLongBuffer().get(scopes);
-    return scopes;
+  private static Records records(Stamp after, Response packed) {
+    ByteBuffer bytes = ByteBuffer.wrap(packed.toBytes());
+    int count = bytes.remaining() / (2 * Long.BYTES);
+    Records records = new Records(after, new long[count], new long[count]);
+    for (int i = 0; i < count; i++) {
+      records.scopes()[i] = bytes.getLong();
+      records.times()[i] = MICROSECONDS.toNanos(bytes.getLong());
+    }
+    return records;
   }
 
   private static Stamp stamp(Response epoch, Response seq) {

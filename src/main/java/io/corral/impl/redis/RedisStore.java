@@ -1,12 +1,15 @@
 package io.corral.impl.redis;
 
 import io.corral.impl.cache.EntryStore;
+import io.corral.impl.cache.Modes;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Settings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** A node's Redis: the log and the entries of its namespace. Make and use it on the loop. */
+/**
+ * A node's Redis: the log, the entries and the modes of its namespace. Make and use it on the loop.
+ */
 public final class RedisStore {
   /** In a routine failover, the old primary takes writes for about 11 s. */
   private static final Duration SENTINEL_OVERLAP = Duration.ofSeconds(15);
@@ -14,6 +17,7 @@ public final class RedisStore {
   private final Topology topology;
   private final Log log;
   private final EntryStore entries;
+  private final Modes.Store modes;
 
   /** With no {@code overlap}, the type of Redis decides it. */
   public RedisStore(
@@ -28,7 +32,8 @@ public final class RedisStore {
           case CLUSTER -> new Shards(dialer, overlap);
         };
     this.log = new RedisLog(topology, namespace, settings);
-    this.entries = new RedisEntries(topology, namespace);
+    this.entries = new RedisEntries(topology, dialer.loop(), namespace);
+    this.modes = new RedisModes(topology, namespace);
   }
 
   public Log log() {
@@ -37,6 +42,10 @@ public final class RedisStore {
 
   public EntryStore entries() {
     return entries;
+  }
+
+  public Modes.Store modes() {
+    return modes;
   }
 
   public void close() {

@@ -13,14 +13,16 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
-/** A Lua script on the control hash: {@code control.lua}, then its own part. */
+/** A Lua script on one key, made of resources in a row. */
 record Script(String text, String sha) {
 
-  static Script load(String name) {
-    String text = resource("control.lua") + "\n" + resource(name);
+  static Script load(String... names) {
+    String text = Arrays.stream(names).map(Script::resource).collect(Collectors.joining("\n"));
     try {
       byte[] digest = MessageDigest.getInstance("SHA-1").digest(text.getBytes(UTF_8));
       return new Script(text, HexFormat.of().formatHex(digest));

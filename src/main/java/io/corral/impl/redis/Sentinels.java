@@ -52,14 +52,6 @@ final class Sentinels implements Topology {
   }
 
   @Override
-  public void unlink(List<String> keys) {
-    Standalone trusted = trusted();
-    if (trusted != null) {
-      trusted.unlink(keys);
-    }
-  }
-
-  @Override
   public Future<Long> failoverOverlap() {
     return succeededFuture(overlap);
   }

@@ -4,18 +4,14 @@ import static io.vertx.core.Future.failedFuture;
 
 import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Future;
-import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.util.Arrays;
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
 
 /** One Redis process, with a link for each lane that is used. */
 final class Server {
-  private static final int KEYS_AN_UNLINK = 1000;
-
   private final Map<Lane, Link> links = new EnumMap<>(Lane.class);
   private final Dialer dialer;
   private final RedisUrl url;
@@ -38,14 +34,6 @@ final class Server {
 
   Future<Response> send(Lane lane, Request request) {
     return closed ? failedFuture(url + " is no longer in use") : link(lane).send(request);
-  }
-
-  void unlink(Lane lane, List<String> keys) {
-    for (int from = 0; from < keys.size(); from += KEYS_AN_UNLINK) {
-      Request unlink = Request.cmd(Command.UNLINK);
-      keys.subList(from, Math.min(keys.size(), from + KEYS_AN_UNLINK)).forEach(unlink::arg);
-      send(lane, unlink);
-    }
   }
 
   void close() {

@@ -10,8 +10,6 @@ import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.time.Duration;
-import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,13 +37,14 @@ final class Shards implements Topology {
   }
 
   @Override
-  public void unlink(List<String> keys) {
-    // One command cannot span slots. And on this lane, nothing queues for a shard that is down.
-    keys.stream()
-        .collect(Collectors.groupingBy(SlotMap::slotOf))
-        .forEach(
-            (slot, ofSlot) ->
-                slots.primaryOf(slot).onSuccess(primary -> primary.unlink(Lane.ENTRIES, ofSlot)));
+  public int slotOf(String key) {
+    return SlotMap.slotOf(key);
+  }
+
+  /** Appends go to another server anyway, and on this lane nothing queues for one that is down. */
+  @Override
+  public Lane unlinkLane() {
+    return Lane.ENTRIES;
   }
 
   /** A primary that is cut off stops taking writes after {@code cluster-node-timeout}. */

@@ -6,7 +6,6 @@ import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
-import java.util.List;
 
 /** One primary at one address. */
 final class Standalone implements Topology {
@@ -25,11 +24,6 @@ final class Standalone implements Topology {
   @Override
   public Future<Response> send(Lane lane, String key, Request request) {
     return server.send(lane, request);
-  }
-
-  @Override
-  public void unlink(List<String> keys) {
-    server.unlink(Lane.APPEND, keys);
   }
 
   @Override

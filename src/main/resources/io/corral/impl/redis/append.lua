@@ -27,4 +27,4 @@ if #trimmed > 0 then
   redis.call('HDEL', key, unpack(trimmed))
 end
 
-return {control.epoch, after, listRoster(), now < control.graceEnd and 1 or 0}
+return {control.epoch, after, listRoster(), now, now < control.graceEnd and 1 or 0}

@@ -65,16 +65,12 @@ local oldest = math.max(control.tail, control.head - offered.logWindow)
 local reset = not current or pos < oldest
 local from = reset and oldest or pos
 
-local scopes = {}
+local seqs = {}
 for seq = from + 1, math.min(control.head, from + PAGE) do
-  scopes[#scopes + 1] = seq
+  seqs[#seqs + 1] = seq
 end
-if #scopes > 0 then
-  for i, record in ipairs(redis.call('HMGET', key, unpack(scopes))) do
-    scopes[i] = string.sub(record, 1, 8)
-  end
-end
+local records = #seqs > 0 and table.concat(redis.call('HMGET', key, unpack(seqs))) or ''
 
 local admitted = now >= math.max(self.admitAt, control.graceEnd)
-return {control.epoch, reset and 1 or 0, from, table.concat(scopes), control.head, listRoster(), now,
+return {control.epoch, reset and 1 or 0, from, records, control.head, listRoster(), now,
   control.version, admitted and 1 or 0, mayRide and 1 or 0}

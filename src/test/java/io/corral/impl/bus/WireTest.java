@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.corral.ErrorCode;
+import io.corral.Mode;
+import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Records;
@@ -12,10 +13,12 @@ import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.Vouch;
 import io.corral.impl.flight.Ballot;
 import io.corral.impl.flight.CacheKey;
+import io.corral.impl.flight.Probe;
 import io.corral.impl.flight.Verdict;
 import io.vertx.core.buffer.Buffer;
 import java.nio.BufferUnderflowException;
 import java.util.List;
+import java.util.Map;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.StringLength;
@@ -31,20 +34,21 @@ class WireTest {
       @ForAll @StringLength(max = 30) String text) {
     List<Object> messages =
         List.of(
-            new Records(new Stamp(a, b), scopes),
+            Records.at(a, new Stamp(a, b), scopes),
             new Notice.Drop(scopes),
             new Notice.Hello(),
             new Notice.Goodbye(),
             new Ask(new Stamp(a, b)),
-            new Vouch(new Stamp(a, b), new Records(new Stamp(b, a), scopes), List.of(a, b), a),
-            new Ballot.Elect(a, b, a ^ b),
-            new Ballot.Release(a, b),
-            new Ballot.Fetch(new CacheKey("cache", (int) a, text)),
-            new Verdict.Leader(a, b),
+            new Vouch(new Stamp(a, b), Records.at(b, new Stamp(b, a), scopes), List.of(a, b), a),
+            new Ballot.Elect(a, b, a ^ b, ~a),
+            new Ballot.Release(a, b, ~a),
+            new Ballot.Fetch(new CacheKey("cache", (int) a, text), b),
+            new Verdict.Leader(a, b, ~a),
             new Verdict.Wait(),
             new Verdict.NotLeading(),
             new Verdict.Result(bytes),
-            new Verdict.Failed(ErrorCode.LOAD_TIMEOUT, text),
+            new Probe(List.of(new CacheKey("a", 1, text), new CacheKey("b", 2, "k"))),
+            new ModeTable(Map.of(text, new ModeTable.Setting(a, b, Mode.BYPASS))),
             new CacheDirectory.Declares(text),
             a > b);
 

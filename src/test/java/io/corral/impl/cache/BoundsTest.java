@@ -60,8 +60,8 @@ class BoundsTest {
           .await(Future.all(simulated.node(0).get("k" + i), simulated.node(1).get("k" + i)));
     }
 
-    // One more sweeps the arbiter's slots.
-    assertThat(simulated.node(0).loop().timers()).isLessThanOrEqualTo(idle + 1);
+    // One more sweeps the arbiter's slots, and one may be timing an exchange of modes.
+    assertThat(simulated.node(0).loop().timers()).isLessThanOrEqualTo(idle + 2);
   }
 
   private static void pass(List<CorralCache<String>> caches, int from, int to) {

@@ -20,15 +20,27 @@ class EntryFormatTest {
   @Test
   void formatOneStaysReadable() {
     Stored stored =
-        new Stored(new Stamp(7, 8), 9, 10, 11, List.of("t"), new Content("a/b", new byte[] {42}));
+        new Stored(
+            new Stamp(7, 8),
+            9,
+            10,
+            11,
+            Stored.Trust.PROVISIONAL,
+            List.of("t"),
+            new long[] {12},
+            "e",
+            new Content("a/b", new byte[] {42}));
     String hex =
-        "013ffdc5d3"
+        "0194b4f87a"
             + "0000000000000007"
             + "0000000000000008"
             + "0000000000000009"
             + "000000000000000a"
             + "000000000000000b"
+            + "01"
             + "00000001000174"
+            + "00000001000000000000000c"
+            + "000165"
             + "010003612f622a";
 
     assertThat(HexFormat.of().formatHex(EntryFormat.write(stored))).isEqualTo(hex);
@@ -62,13 +74,17 @@ class EntryFormatTest {
         Combinators.combine(text, Arbitraries.bytes().array(byte[].class))
             .as(Content::new)
             .injectNull(0.2);
+    Arbitrary<long[]> times = number.array(long[].class).ofSize(5);
     return Combinators.combine(
-            Combinators.combine(number, number).as(Stamp::new),
-            number,
-            number,
-            number,
+            times,
+            Arbitraries.of(Stored.Trust.class),
             text.list().ofMaxSize(5),
+            number.array(long[].class).ofMaxSize(5),
+            Arbitraries.of("W/1").injectNull(0.5),
             content)
-        .as(Stored::new);
+        .as(
+            (t, trust, tags, inherited, etag, value) ->
+                new Stored(
+                    new Stamp(t[0], t[1]), t[2], t[3], t[4], trust, tags, inherited, etag, value));
   }
 }

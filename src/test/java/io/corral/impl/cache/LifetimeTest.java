@@ -86,7 +86,7 @@ class LifetimeTest {
   void loadersTtlReplacesTheCachesButOnlyShortensAbsent() {
     SimCluster cluster = SimCluster.settled(1, options);
     cluster.origin().notes =
-        (key, row) -> new Origin.Loaded(row, List.of(), Duration.ofHours(1), false);
+        (key, row) -> new Origin.Loaded(row, List.of(), Duration.ofHours(1), false, null);
     cluster.origin().edit("present");
 
     assertThat(cluster.get(0, "present").copy().stored().lifetime()).isEqualTo(seconds(3600));
@@ -118,7 +118,7 @@ class LifetimeTest {
     cluster.origin().edit("k");
     cluster.get(0, "k");
 
-    cluster.world().run(seconds(70));
+    cluster.world().run(seconds(75));
 
     assertThat(cluster.origin().loads()).isOne();
     assertThat(cluster.node(0).reads().state().localEntries()).isZero();

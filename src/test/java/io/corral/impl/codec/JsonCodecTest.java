@@ -114,6 +114,34 @@ class JsonCodecTest {
         .isEqualTo("a");
   }
 
+  static class Animal {
+    private int legs;
+
+    int legs() {
+      return legs;
+    }
+  }
+
+  static final class Dog extends Animal {}
+
+  @Test
+  void valueComesBackWholeOrIsRefused() {
+    Animal animal = new Animal();
+    animal.legs = 4;
+    JsonObject row = JsonObject.of("price", new BigDecimal("19.90"));
+    Content partial = new Content(MediaTypes.JSON, bytes("{'cost': 40}"));
+    record Priced(int price) {}
+
+    assertThat(roundTrip(Codec.json(Animal.class), animal).legs()).isEqualTo(4);
+    assertThat(roundTrip(Codec.json(JsonObject.class), row).getDouble("price")).isEqualTo(19.9);
+    assertThatThrownBy(() -> Codecs.encode(Codec.json(Animal.class), new Dog()))
+        .hasMessageContaining("Dog] would not come back");
+    assertThatThrownBy(() -> Codecs.encode(Codec.json(Object.class), List.of(new Priced(1))))
+        .hasMessageContaining("TypeReference");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Codecs.adopt(Codec.json(Priced.class), partial));
+  }
+
   @Test
   void storedDataNeverNamesAClass() {
     String list = "java.util.ArrayList";

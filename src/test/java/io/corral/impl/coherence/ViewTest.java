@@ -20,7 +20,7 @@ class ViewTest {
   void validMeansThatNoLaterRecordCoversItAndTheLogStillReachesBack(
       @ForAll @Size(max = 600) List<@IntRange(max = 200) Integer> log,
       @ForAll @IntRange(min = 1, max = 300) int window) {
-    View view = new View(new Stamp(EPOCH, 0), window);
+    View view = new View(new Stamp(EPOCH, 0), window, new RedisClock());
     view.apply(records(0, log.stream().mapToLong(ViewTest::scope).toArray()));
 
     for (int stamp = 0; stamp <= log.size(); stamp += 7) {
@@ -32,12 +32,31 @@ class ViewTest {
     }
   }
 
+  @Property(seed = "2", tries = 200)
+  void valueIsSoftenedByTheFirstSoftRecordAfterItsStamp(
+      @ForAll @Size(max = 200) List<@IntRange(max = 5) Integer> log,
+      @ForAll @IntRange(min = 1, max = 100) int window) {
+    View view = new View(new Stamp(EPOCH, 0), window, new RedisClock());
+    for (int at = 0; at < log.size(); at++) {
+      view.apply(records(at, Scopes.soft(scope(log.get(at)))));
+    }
+
+    for (int stamp = Math.max(0, log.size() - window); stamp <= log.size(); stamp++) {
+      int later = log.subList(stamp, log.size()).indexOf(0);
+      long[] scopes = {scope(0)};
+      assertThat(view.isValid(stamp, scopes)).isTrue();
+      assertThat(view.isCurrent(stamp, scopes)).isEqualTo(later < 0);
+      assertThat(view.softenedAt(stamp, scopes))
+          .isEqualTo(later < 0 ? Long.MAX_VALUE : (long) stamp + later);
+    }
+  }
+
   @Test
   void appliesOnlyTheNextRecordsOfItsOwnEpoch() {
-    View view = new View(new Stamp(EPOCH, 10), 100);
+    View view = new View(new Stamp(EPOCH, 10), 100, new RedisClock());
 
     view.apply(records(11, scope(1)));
-    view.apply(new Records(new Stamp(EPOCH + 2, 10), new long[] {scope(1)}));
+    view.apply(Records.at(0, new Stamp(EPOCH + 2, 10), scope(1)));
     assertThat(view.pos()).isEqualTo(10);
     view.apply(records(9, scope(1), scope(2)));
 
@@ -48,7 +67,7 @@ class ViewTest {
 
   @Test
   void readerOnAnotherThreadNeverMissesARecordUpToThePositionThatItRead() throws Exception {
-    View view = new View(new Stamp(EPOCH, 0), 64);
+    View view = new View(new Stamp(EPOCH, 0), 64, new RedisClock());
     int records = 3_000_000;
     CompletableFuture<Long> missed =
         CompletableFuture.supplyAsync(
@@ -83,6 +102,6 @@ class ViewTest {
   }
 
   private static Records records(long after, long... scopes) {
-    return new Records(new Stamp(EPOCH, after), scopes);
+    return Records.at(after, new Stamp(EPOCH, after), scopes);
   }
 }

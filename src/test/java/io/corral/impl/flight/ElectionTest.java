@@ -79,8 +79,38 @@ class ElectionTest {
   }
 
   @Test
+  void readThatCameAfterAnInvalidationDoesNotShareTheFailureOfTheLoadBeforeIt() {
+    origin.latency = () -> seconds(100);
+    Future<Answer> early = cluster.node(0).get("k");
+    world.run(seconds(1));
+    origin.latency = () -> millis(5);
+    origin.edit("k");
+    world.await(cluster.node(1).invalidate("k"));
+
+    List<Future<Answer>> later = readEverywhere();
+    world.await(Future.all(later));
+
+    assertThat(early.failed()).isTrue();
+    assertThat(later).allMatch(read -> SimOrigin.versionOf(read.result()) == 1);
+  }
+
+  @Test
+  void resultThatIsNotStoredReachesAFollowerBetweenTwoFetches() {
+    origin.notes = (key, row) -> new Origin.Loaded(row, List.of(), Duration.ZERO, false, null);
+
+    for (int step = 0; step < 100; step++) {
+      long latency = millis(995 + 0.1 * step);
+      origin.latency = () -> latency;
+      world.await(Future.all(readEverywhere()));
+      world.run(millis(10));
+    }
+
+    assertThat(origin.loads()).isEqualTo(100);
+  }
+
+  @Test
   void afterAResultThatIsNotStoredTheNextAskerGoesOnAtOnce() {
-    origin.notes = (key, row) -> new Origin.Loaded(row, List.of(), Duration.ZERO, false);
+    origin.notes = (key, row) -> new Origin.Loaded(row, List.of(), Duration.ZERO, false, null);
     origin.edit("k");
 
     for (int asker = 0; asker < 8; asker++) {
@@ -92,7 +122,7 @@ class ElectionTest {
 
   @Test
   void noStoreAnswersItsOwnCallerAndTheOthersLoadInParallel() {
-    origin.notes = (key, row) -> new Origin.Loaded(row, List.of(), null, true);
+    origin.notes = (key, row) -> new Origin.Loaded(row, List.of(), null, true, null);
     origin.latency = () -> millis(300);
     long start = world.now();
 

@@ -84,9 +84,6 @@ final class LuaLog extends LogUnderTest {
           }
 
           @Override
-          public void unlink(List<String> keys) {}
-
-          @Override
           public Future<Long> failoverOverlap() {
             return succeededFuture(overlap);
           }

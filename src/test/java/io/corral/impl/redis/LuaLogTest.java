@@ -107,6 +107,7 @@ class LuaLogTest extends LogContract {
                       reply.reset(),
                       name.apply(reply.records().after()),
                       Arrays.toString(reply.records().scopes()),
+                      Arrays.toString(reply.records().times()),
                       reply.head(),
                       roster.apply(reply.roster()),
                       reply.time(),
@@ -116,7 +117,11 @@ class LuaLogTest extends LogContract {
                   .toString());
         } else if (choice < 190) {
           Log.Appended reply = log.append(usual, overlap, random.longs(1 + choice % 4).toArray());
-          lines.add(name.apply(reply.after()) + roster.apply(reply.roster()) + reply.inGrace());
+          lines.add(
+              name.apply(reply.after())
+                  + roster.apply(reply.roster())
+                  + reply.time()
+                  + reply.inGrace());
         } else if (choice < 198) {
           log.leave(usual, overlap, node);
         } else if (choice == 198) {

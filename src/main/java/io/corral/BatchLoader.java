@@ -1,0 +1,32 @@
+package io.corral;
+
+import io.vertx.core.Future;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A loader that reads many keys in one call, which takes one permit. Pass it wherever a {@link
+ * Loader} is taken.
+ *
+ * @param <V> the type of the values
+ */
+@FunctionalInterface
+public interface BatchLoader<V> extends Loader<V> {
+
+  /**
+   * Loads the keys of a {@link CorralCache#getAll} that no tier holds and no other node is loading.
+   *
+   * @param loads gives each key's own {@link Load}
+   * @return the values by key. A key that is left out is absent, and one that was not asked for is
+   *     ignored.
+   */
+  Future<Map<String, V>> loadAll(Set<String> keys, Function<String, Load> loads);
+
+  @Override
+  @SuppressWarnings("FunctionalInterfaceMethodChanged") // One key is a batch of one.
+  default Future<@Nullable V> load(String key, Load load) {
+    return loadAll(Set.of(key), same -> load).map(values -> values.get(key));
+  }
+}

@@ -1,0 +1,89 @@
+package io.corral.impl.cache;
+
+import io.corral.CacheOptions;
+import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Stamp;
+import io.corral.impl.config.Limits;
+
+/** Decides how long the result of a load lives. */
+final class Lifetimes {
+  /** Keys that are warmed together are spread over at least this share of their ttl. */
+  private static final double WARM_JITTER = 0.5;
+
+  private final CacheOptions options;
+  private final Loop loop;
+  private final Coherence coherence;
+  private final Counters<CacheEvent> counters;
+
+  Lifetimes(CacheOptions options, Protocol protocol, Counters<CacheEvent> counters) {
+    this.options = options;
+    this.loop = protocol.loop();
+    this.coherence = protocol.coherence();
+    this.counters = counters;
+  }
+
+  /**
+   * Whether a replica may lack a change to such a value. Without a lease, this node cannot tell.
+   */
+  boolean mayLag(long[] scopes) {
+    long now = loop.now();
+    return !options.getReplicaLag().isZero()
+        && (now < lagEnd(scopes) || !coherence.view().isLeased(now));
+  }
+
+  private long lagEnd(long[] scopes) {
+    long lag = options.getReplicaLag().toNanos();
+    return lag == 0 ? Long.MIN_VALUE : coherence.view().lastInvalidated(scopes) + lag;
+  }
+
+  /** Makes a loader's result into a value, at the moment that it returns. */
+  Stored store(
+      Read read, Origin.Loaded loaded, Parent.Inheritance inherited, Stamp stamp, long begunAt) {
+    long now = loop.now();
+    boolean tagsUnknown = loaded.content() == null && loaded.tags().isEmpty();
+    long lagEnd = lagEnd(Stored.scopes(read.key(), tagsUnknown, loaded.tags(), inherited.scopes()));
+    boolean lagging = begunAt < lagEnd;
+    long end = Math.min(inherited.expiresAt(), lagging ? lagEnd : Long.MAX_VALUE);
+    boolean storable = isStorable(loaded, inherited) && read.query().newerThan() != Query.BYPASS;
+    return new Stored(
+        stamp,
+        coherence.clock().toRedis(now),
+        storable ? Math.max(0, Math.min(ttl(read, loaded), end - now)) : 0,
+        now - begunAt,
+        lagging && inherited.trust() == Stored.Trust.FULL
+            ? Stored.Trust.PROVISIONAL
+            : inherited.trust(),
+        loaded.tags(),
+        inherited.scopes(),
+        loaded.etag(),
+        loaded.content());
+  }
+
+  private boolean isStorable(Origin.Loaded loaded, Parent.Inheritance inherited) {
+    Content content = loaded.content();
+    if (loaded.noStore() || inherited.noStore() || inherited.trust() == Stored.Trust.STALE) {
+      return false;
+    }
+    if (content != null && content.bytes().length > options.getMaxValueSize()) {
+      counters.increment(CacheEvent.VALUE_TOO_LARGE);
+      return false;
+    }
+    if (loaded.tags().size() + inherited.scopes().length > Limits.TAGS_AN_ENTRY) {
+      counters.increment(CacheEvent.TOO_MANY_TAGS);
+      return false;
+    }
+    return true;
+  }
+
+  private long ttl(Read read, Origin.Loaded loaded) {
+    boolean absent = loaded.content() == null;
+    long ttl = (absent ? options.getNegativeTtl() : options.getTtl()).toNanos();
+    if (loaded.ttl() != null) {
+      long asked = loaded.ttl().toNanos();
+      ttl = absent ? Math.min(ttl, asked) : asked;
+    }
+    double jitter = Math.max(options.getJitter(), read.isFor(Query.Purpose.WARM) ? WARM_JITTER : 0);
+    return ttl - (long) (ttl * jitter * loop.random().nextDouble());
+  }
+}

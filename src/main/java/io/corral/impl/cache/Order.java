@@ -1,0 +1,11 @@
+package io.corral.impl.cache;
+
+import io.vertx.core.Promise;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A flight's wish for a load.
+ *
+ * @param known the latest value of the key that the flight has seen, valid or not
+ */
+record Order(Read read, @Nullable Copy known, Promise<Found> result) {}

@@ -1,0 +1,288 @@
+package io.corral.impl.cache;
+
+import io.corral.CacheOptions;
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.Mode;
+import io.corral.Source;
+import io.corral.impl.coherence.View;
+import io.corral.impl.flight.CacheKey;
+import io.corral.impl.flight.Flights;
+import io.corral.impl.flight.LoadLimiter;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes each read round until it is answered: first the local tier, then the key's flight, and
+ * again if what that brings is not for this read.
+ */
+final class Rounds {
+  private static final int MOST_WAITING = 1_000_000;
+
+  private final String name;
+  private final int version;
+  private final Protocol protocol;
+  private final Tiers tiers;
+  private final Staleness staleness;
+  private final Loading loading;
+  private final Counters<CacheEvent> counters;
+  private final Flights<Read> flights = new Flights<>();
+  private final Set<Read> unanswered = new LinkedHashSet<>();
+  private long arrivals;
+  private boolean closed;
+
+  Rounds(
+      String name,
+      CacheOptions options,
+      Protocol protocol,
+      Tiers tiers,
+      Counters<CacheEvent> counters) {
+    this.name = name;
+    this.version = options.getVersion();
+    this.protocol = protocol;
+    this.tiers = tiers;
+    this.staleness = tiers.staleness();
+    this.loading = new Loading(name, options, protocol, tiers, counters, () -> arrivals);
+    this.counters = counters;
+  }
+
+  static CorralException closedFailure() {
+    return new CorralException(ErrorCode.OVERLOADED, "this Corral node is closed");
+  }
+
+  LoadLimiter limiter() {
+    return loading.limiter();
+  }
+
+  int flights() {
+    return flights.size();
+  }
+
+  boolean isIdle() {
+    return unanswered.isEmpty();
+  }
+
+  void close() {
+    closed = true;
+    List.copyOf(unanswered).forEach(read -> fail(read, closedFailure()));
+  }
+
+  void admit(Query asked, Map<String, Promise<Answer>> callers) {
+    if (closed || unanswered.size() + callers.size() > MOST_WAITING) {
+      String full = "cache " + name + " has " + unanswered.size() + " reads waiting";
+      CorralException refusal =
+          closed ? closedFailure() : new CorralException(ErrorCode.OVERLOADED, full);
+      callers.values().forEach(caller -> caller.fail(refusal));
+      return;
+    }
+    Query query = tiers.mode() == Mode.BYPASS ? asked.newerThan(Query.BYPASS) : asked;
+    Batch batch = callers.size() > 1 ? new Batch(protocol.loop(), loading::call) : null;
+    Parent parent = query.parent();
+    List<Read> reads = new ArrayList<>(callers.size());
+    callers.forEach(
+        (text, caller) -> {
+          CacheKey key = new CacheKey(name, version, text);
+          Promise<Answer> promise = parent == null ? caller : parent.await(key, caller);
+          if (!promise.future().isComplete()) {
+            reads.add(arrive(key, query, batch, promise));
+          }
+        });
+    unanswered.addAll(reads);
+    reads.forEach(this::attempt);
+  }
+
+  private Read arrive(CacheKey key, Query query, @Nullable Batch batch, Promise<Answer> caller) {
+    return new Read(key, query, batch, caller, ++arrivals, tiers.view(), protocol.loop().now());
+  }
+
+  /** One round of a read. */
+  private void attempt(Read read) {
+    String key = read.key().key();
+    Copy copy = tiers.local().get(key);
+    if ((copy == null || !answerLocally(read, copy)) && flights.join(key, read)) {
+      Flight flight = new Flight(protocol, tiers, loading, read);
+      flight.fly().onComplete(result -> land(flight, flights.land(key), result));
+    }
+  }
+
+  private boolean answerLocally(Read read, Copy copy) {
+    if (tiers.mayServe(read) && tiers.isCurrent(copy) && read.canUse(copy)) {
+      answer(read, Answer.of(copy, Source.LOCAL));
+      // An early refresh never queues: the permits are needed by reads that have no value at all.
+      if (copy.takeRefresh() && limiter().hasPermit()) {
+        refresh(read, copy);
+      }
+      return true;
+    }
+    // Once loads have been failing, only the read that tries again waits for that.
+    boolean failing =
+        staleness.isPausing(copy) || (copy.pause() > 0 && flights.has(read.key().key()));
+    return answerStale(read, copy, Source.LOCAL, failing);
+  }
+
+  /** Rule 14. Returns whether a window let the copy answer. */
+  private boolean answerStale(Read read, Copy copy, Source source, boolean afterError) {
+    boolean allowed =
+        read.isFor(Query.Purpose.ANSWER)
+            && read.wants(copy)
+            && tiers.mayServe(read)
+            && tiers.isValid(copy)
+            && (afterError
+                ? staleness.servesAfterError(copy)
+                : staleness.servesWhileRevalidating(copy));
+    if (allowed) {
+      answer(read, staleness.answer(copy, source));
+      if (!afterError) {
+        refresh(read, copy);
+      }
+    }
+    return allowed;
+  }
+
+  private void refresh(Read read, Copy old) {
+    if (!flights.has(read.key().key()) && !staleness.isPausing(old)) {
+      Query query = new Query(read.origin(), Query.Purpose.REFRESH, old.stored().loadedAt(), null);
+      attempt(arrive(read.key(), query, read.batch(), Promise.promise()));
+    }
+  }
+
+  /** Settles the reads that waited for a flight. The first of them started it. */
+  private void land(Flight flight, List<Read> reads, AsyncResult<Found> result) {
+    Found found = result.result();
+    if (closed) {
+      return;
+    }
+    if (result.cause() instanceof Origin.Withdrawn) {
+      findAnotherLoader(flight, reads);
+    } else if (result.failed()) {
+      fallBack(flight, reads, result.cause());
+    } else if (found instanceof Found.Failed failed) {
+      onFailure(flight, reads, failed);
+    } else if (found instanceof Found.Fetched fetched) {
+      distribute(reads, fetched.stored(), fetched.source(), read -> false);
+    } else if (found instanceof Found.Own own && own.noStore()) {
+      Copy copy = tiers.copyOf(reads.get(0).key(), own.stored());
+      answer(reads.get(0), Answer.of(copy, Source.ORIGIN, true));
+      reads.subList(1, reads.size()).forEach(this::loadAlone);
+    } else if (found instanceof Found.Own own) {
+      distribute(reads, own.stored(), Source.ORIGIN, read -> read.arrivedBefore(own));
+    } else if (found instanceof Found.Withheld) {
+      reads.forEach(this::loadAlone);
+    } else {
+      reads.forEach(this::goRoundAgain);
+    }
+  }
+
+  /** Rule 4: gives a value to the reads that it may answer. The others go round again. */
+  private void distribute(
+      List<Read> reads, Stored stored, Source source, Predicate<Read> precedesLoad) {
+    Read starter = reads.get(0);
+    Copy copy = tiers.keep(starter.key().key(), tiers.copyOf(starter.key(), stored));
+    boolean current = tiers.isCurrent(copy) && tiers.isLeased();
+    List<Read> left = new ArrayList<>(0);
+    for (Read read : reads) {
+      if (precedesLoad.test(read)
+          || (read.canUse(copy) && (current || read.isCoveredBy(copy, tiers.view())))) {
+        if (source == Source.PEER || (source == Source.ORIGIN && read != starter)) {
+          countSpared(read);
+        }
+        answer(read, Answer.of(copy, source));
+      } else {
+        left.add(read);
+      }
+    }
+    left.removeIf(read -> answerStale(read, copy, source, false));
+    left.forEach(this::goRoundAgain);
+  }
+
+  /**
+   * A read that came after the key was invalidated had no use for that load, nor has for its
+   * failure.
+   */
+  private void onFailure(Flight flight, List<Read> reads, Found.Failed failed) {
+    View view = tiers.view();
+    long begun = view.locate(failed.stamp());
+    boolean overtaken =
+        begun != View.NOWHERE
+            && !view.isCurrent(begun, Copy.likelyScopes(reads.get(0).key(), flight.known()));
+    Map<Boolean, List<Read>> late =
+        reads.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    read -> overtaken && read.round() == 1 && read.arrivedAfter(begun)));
+    List<Read> waited = late.getOrDefault(false, List.of());
+    if (failed.failure().code() != ErrorCode.OVERLOADED) {
+      waited.stream()
+          .filter(read -> !flight.isOwnLoad() || read != reads.get(0))
+          .forEach(this::countSpared);
+    }
+    fallBack(flight, waited, failed.failure());
+    late.getOrDefault(true, List.of()).forEach(this::goRoundAgain);
+  }
+
+  /** Answers from a stale value where a window allows it, and fails the other reads. */
+  private void fallBack(Flight flight, List<Read> reads, Throwable failure) {
+    Copy old = flight.known();
+    if (old != null) {
+      staleness.onFailure(old);
+    }
+    for (Read read : reads) {
+      if (old == null || !answerStale(read, old, Source.LOCAL, true)) {
+        fail(read, failure);
+      }
+    }
+  }
+
+  /** Counts a read that waited for a load which another read started. */
+  private void countSpared(Read read) {
+    if (read.isFor(Query.Purpose.ANSWER)) {
+      counters.increment(CacheEvent.PREVENTED_STAMPEDE);
+    }
+  }
+
+  private void goRoundAgain(Read read) {
+    if (!read.isFor(Query.Purpose.REFRESH)) {
+      read.nextRound();
+      attempt(read);
+    }
+  }
+
+  private void loadAlone(Read read) {
+    if (!read.isFor(Query.Purpose.REFRESH)) {
+      Flight flight = new Flight(protocol, tiers, loading, read);
+      flight.load().onComplete(result -> land(flight, List.of(read), result));
+    }
+  }
+
+  /** Starts again with a read whose loader is still there. The rest follow it. */
+  private void findAnotherLoader(Flight flight, List<Read> reads) {
+    Optional<Read> able = reads.stream().filter(read -> read.origin().isAvailable()).findFirst();
+    if (able.isPresent()) {
+      attempt(able.get());
+      reads.stream().filter(read -> read != able.get()).forEach(this::attempt);
+    } else {
+      String none = "cache " + name + " has no loader on this node, and does not hold the key";
+      fallBack(flight, reads, new CorralException(ErrorCode.LOAD_FAILED, none));
+    }
+  }
+
+  // A nested read may have been failed already, to break a cycle.
+  private void answer(Read read, Answer answer) {
+    unanswered.remove(read);
+    read.caller().tryComplete(answer);
+  }
+
+  private void fail(Read read, Throwable failure) {
+    unanswered.remove(read);
+    read.caller().tryFail(failure);
+  }
+}

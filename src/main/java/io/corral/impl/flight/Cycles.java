@@ -1,0 +1,159 @@
+package io.corral.impl.flight;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Peers;
+import io.corral.impl.config.Text;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Finds loads that wait for each other through nested reads. A load that is waiting follows the
+ * chain of what it waits for, across nodes by a {@link Probe}. If that leads back to itself, it
+ * fails the read where the chain began.
+ */
+public final class Cycles implements Peers.Receiver<Probe, Void> {
+  /** How deep reads may nest. */
+  public static final int MOST_DEPTH = 256;
+
+  private static final long FIRST_PROBE = MILLISECONDS.toNanos(50);
+  private static final long LONGEST_PAUSE = SECONDS.toNanos(1);
+  private static final int KEYS_NAMED = 6;
+
+  private final Loop loop;
+  private final Election election;
+  private final Peers<Probe, Void> peers;
+  private final Map<CacheKey, List<Waiter>> waiters = new HashMap<>();
+
+  public Cycles(Loop loop, Election election, Peers<Probe, Void> peers) {
+    this.loop = loop;
+    this.election = election;
+    this.peers = peers;
+  }
+
+  /** How many keys have a load that is waiting. */
+  public int size() {
+    return waiters.size();
+  }
+
+  @Override
+  public Future<Void> receive(long sender, Probe probe) {
+    expand(probe.path(), new HashSet<>(probe.path()));
+    return succeededFuture();
+  }
+
+  /** Follows the waits of the last key's loads on this node. */
+  private void expand(List<CacheKey> path, Set<CacheKey> visited) {
+    for (Waiter waiter : List.copyOf(waiters.getOrDefault(path.get(path.size() - 1), List.of()))) {
+      if (waiter.keys.contains(path.get(0))) {
+        waiter.abort(path);
+      } else if (path.size() <= MOST_DEPTH) {
+        for (Wait wait : List.copyOf(waiter.waits)) {
+          if (wait.child.equals(path.get(0)) || visited.add(wait.child)) {
+            follow(path, wait.child, visited);
+          }
+        }
+      }
+    }
+  }
+
+  private void follow(List<CacheKey> path, CacheKey next, Set<CacheKey> visited) {
+    List<CacheKey> longer = Stream.concat(path.stream(), Stream.of(next)).toList();
+    long leader = election.followed(next);
+    if (leader != Ballot.NOBODY) {
+      peers.tell(leader, new Probe(longer));
+    }
+    expand(longer, visited);
+  }
+
+  private static String describe(List<CacheKey> path) {
+    List<String> names = new ArrayList<>();
+    path.forEach(key -> names.add(key.cache() + " " + Text.quote(key.key())));
+    if (names.size() > KEYS_NAMED) {
+      names.subList(KEYS_NAMED - 2, names.size() - 2).clear();
+      names.add(KEYS_NAMED - 2, "...");
+    }
+    return String.join(" -> ", names);
+  }
+
+  private record Wait(CacheKey parent, CacheKey child, Promise<?> read) {}
+
+  /** One call of a loader, which holds up all of its keys while it waits. */
+  public final class Waiter {
+    private final Set<CacheKey> keys;
+    private final Set<Wait> waits = new LinkedHashSet<>();
+    private Loop.Timer timer = Loop.Timer.NONE;
+
+    public Waiter(Set<CacheKey> keys) {
+      this.keys = keys;
+    }
+
+    /**
+     * Notes that the load of {@code parent} waits for a read, and fails that if it never can end.
+     */
+    public void add(CacheKey parent, CacheKey child, Promise<?> read) {
+      if (waits.isEmpty()) {
+        keys.forEach(key -> waiters.computeIfAbsent(key, absent -> new ArrayList<>(1)).add(this));
+        probeAfter(FIRST_PROBE);
+      }
+      Wait wait = new Wait(parent, child, read);
+      waits.add(wait);
+      read.future().onComplete(ended -> remove(wait));
+      probe(wait);
+    }
+
+    private void remove(Wait wait) {
+      waits.remove(wait);
+      if (waits.isEmpty()) {
+        timer.cancel();
+        keys.forEach(
+            key ->
+                waiters.computeIfPresent(
+                    key, (same, all) -> all.remove(this) && all.isEmpty() ? null : all));
+      }
+    }
+
+    /** Again and again: the last link of a cycle may be an election that is still under way. */
+    private void probeAfter(long pause) {
+      timer =
+          loop.schedule(
+              pause,
+              () -> {
+                probeAfter(Math.min(2 * pause, LONGEST_PAUSE));
+                List.copyOf(waits).forEach(this::probe);
+              });
+    }
+
+    private void probe(Wait wait) {
+      follow(List.of(wait.parent), wait.child, new HashSet<>(List.of(wait.child)));
+    }
+
+    private void abort(List<CacheKey> cycle) {
+      String kind =
+          cycle.get(0).equals(cycle.get(cycle.size() - 1))
+              ? "cycle: "
+              : "cycle through one batch: ";
+      for (Wait wait : List.copyOf(waits)) {
+        if (wait.child.equals(cycle.get(1))) {
+          wait.read.tryFail(
+              new CorralException(
+                  ErrorCode.LOAD_FAILED,
+                  "loads wait for each other in a " + kind + describe(cycle)));
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package io.corral.impl.origin;
+
+import io.corral.Codec;
+import io.corral.CorralCache;
+import io.corral.Load;
+import io.corral.impl.cache.Copy;
+import io.corral.impl.cache.Origin;
+import io.corral.impl.codec.Codecs;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Load} of one key, as a Java loader gets it. */
+final class JavaLoad<V> implements Load {
+  private final Origin.Request request;
+  private final Codec<V> codec;
+  private final LoadNotes notes = new LoadNotes();
+  private @Nullable V previous;
+  private @Nullable RuntimeException refusal;
+  private boolean finished;
+
+  JavaLoad(Origin.Request request, Codec<V> codec) {
+    this.request = request;
+    this.codec = codec;
+  }
+
+  @Override
+  public Load tag(String tag) {
+    return note(() -> notes.tag(tag));
+  }
+
+  @Override
+  public Load ttl(Duration ttl) {
+    return note(() -> notes.ttl(ttl));
+  }
+
+  @Override
+  public Load noStore() {
+    return note(notes::noStore);
+  }
+
+  @Override
+  public <C> Future<@Nullable C> get(CorralCache<C> cache, String key) {
+    return nestable(cache).get(key, request.parent());
+  }
+
+  @Override
+  public <C> Future<Map<String, C>> getAll(CorralCache<C> cache, Collection<String> keys) {
+    return nestable(cache).getAll(keys, request.parent());
+  }
+
+  @Override
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The caller names the type.
+  public synchronized <T> @Nullable T previous() {
+    Copy copy = request.previous();
+    if (previous == null && copy != null) {
+      previous = Codecs.decodeIfReadable(codec, copy.stored().content());
+    }
+    return (T) previous;
+  }
+
+  @Override
+  public boolean recentlyInvalidated() {
+    return request.recentlyInvalidated();
+  }
+
+  synchronized Origin.Loaded finish(@Nullable V value) {
+    finished = true;
+    if (refusal != null) {
+      throw refusal;
+    }
+    if (value != null && value == previous) {
+      notes.keep(request);
+    }
+    // Encoded even if it was kept: the loader has its own object, and may have changed it.
+    return notes.finish(value == null ? null : Codecs.encode(codec, value), null);
+  }
+
+  /**
+   * In a handler such as {@code onSuccess}, an exception fails nothing, and the handler can even
+   * run after the value has gone out. Neither may leave a value cached without its tag.
+   */
+  private synchronized Load note(Runnable note) {
+    if (finished) {
+      request.parent().retract();
+    }
+    checkOpen();
+    try {
+      note.run();
+    } catch (RuntimeException e) {
+      refusal = e;
+      throw e;
+    }
+    return this;
+  }
+
+  private synchronized void checkOpen() {
+    if (finished) {
+      throw new IllegalStateException(
+          "this load has ended; call Load before its future completes, as in map or compose");
+    }
+  }
+
+  @SuppressWarnings("unchecked") // A cache is nestable for its own type.
+  private <C> Nestable<C> nestable(CorralCache<C> cache) {
+    checkOpen();
+    if (cache instanceof Nestable<?> own) {
+      return (Nestable<C>) own;
+    }
+    throw new IllegalArgumentException("a nested read needs a cache that Corral.cache returned");
+  }
+}

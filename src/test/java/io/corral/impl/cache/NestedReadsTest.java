@@ -1,0 +1,140 @@
+package io.corral.impl.cache;
+
+import static io.corral.sim.World.millis;
+import static io.corral.sim.World.seconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.corral.CacheOptions;
+import io.corral.Consistency;
+import io.corral.Invalidation;
+import io.corral.impl.flight.CacheKey;
+import io.corral.sim.SimCluster;
+import io.corral.sim.SimOrigin;
+import io.corral.sim.World;
+import io.corral.testing.Catalog;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Loaders that read other keys, under a simulated clock. */
+class NestedReadsTest {
+  private final SimCluster cluster =
+      SimCluster.settled(
+          3,
+          new CacheOptions()
+              .setTtl(Duration.ofSeconds(60))
+              .setJitter(0)
+              .setEarlyRefresh(false)
+              .setMaxConcurrentLoads(1)
+              .setStaleIfError(Duration.ofSeconds(10)));
+  private final World world = cluster.world();
+  private final SimOrigin origin = cluster.origin();
+
+  @Test
+  void hundredDeepCompletesOnOnePermitAndDependsOnItsLeaf() {
+    IntStream.range(0, 100).forEach(i -> origin.pages.put("p" + i, List.of("p" + (i + 1))));
+    origin.edit("p100");
+    assertThat(SimOrigin.versionOf(cluster.get(0, "p0"))).isOne();
+
+    origin.edit("p100");
+    world.await(cluster.node(2).invalidate(new Invalidation().tag(SimOrigin.tagOf("p100"))));
+
+    assertThat(SimOrigin.versionOf(cluster.get(1, "p0"))).isEqualTo(2);
+    assertThat(cluster.nodes()).allMatch(node -> node.loader().mostRunning() <= 1);
+  }
+
+  @Test
+  void endlessChainFailsAtItsLimit() {
+    IntStream.range(0, 1000).forEach(i -> origin.pages.put("p" + i, List.of("p" + (i + 1))));
+
+    assertThat(world.await(cluster.node(0).get("p0")).cause())
+        .hasMessageContaining("more than 256 deep");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "2, 1", "3, 1", "40, 1", "2, 2", "3, 3", "9, 3"})
+  void cycleFailsQuicklyAndIsNamedOnOneNodeOrAcrossThem(int length, int nodes) {
+    IntStream.range(0, length)
+        .forEach(i -> origin.pages.put("p" + i, List.of("p" + (i + 1) % length)));
+    long start = world.now();
+
+    List<Future<Answer>> reads =
+        IntStream.range(0, nodes).mapToObj(node -> cluster.node(node).get("p" + node)).toList();
+    world.await(Future.join(reads));
+
+    for (Future<Answer> read : reads) {
+      assertThat(read.cause())
+          .hasMessageMatching(
+              "loads wait for each other in a cycle: product \"(p\\d+)\" -> (.* -> )?product \"\\1\"");
+    }
+    assertThat(world.now() - start).isLessThan(millis(500));
+    world.run(seconds(4));
+    assertThat(cluster.nodes()).allMatch(node -> node.leftovers().isEmpty());
+  }
+
+  @Test
+  void diamondIsNoCycle() {
+    origin.pages.putAll(
+        Map.of(
+            "top",
+            List.of("left", "right"),
+            "left",
+            List.of("leaf"),
+            "right",
+            List.of("leaf", "left")));
+    origin.latency = () -> millis(400);
+
+    List<Future<Answer>> reads =
+        List.of(
+            cluster.node(0).get("top"), cluster.node(1).get("right"), cluster.node(2).get("left"));
+
+    assertThat(world.await(Future.all(reads)).succeeded()).isTrue();
+    assertThat(origin.loads()).isEqualTo(4);
+  }
+
+  @Test
+  void parentExpiresWithItsOldestChild() {
+    origin.pages.put("page", List.of("old", "new"));
+    Stream.of("old", "new").forEach(origin::edit);
+    cluster.get(0, "old");
+    world.run(seconds(50));
+
+    assertThat(cluster.get(1, "page").copy().stored().lifetime())
+        .isBetween(seconds(9.9), seconds(10));
+  }
+
+  @Test
+  void parentOfAStaleChildIsStaleAndNotStored() {
+    origin.pages.put("page", List.of("part"));
+    origin.edit("part");
+    cluster.get(0, "part");
+    world.run(seconds(61));
+    origin.failures = 1;
+    cluster.get(0, "part");
+    origin.failures = 0;
+
+    assertThat(cluster.get(0, "page").stale()).isTrue();
+
+    assertThat(cluster.redis().entries().keySet()).map(CacheKey::key).containsExactly("part");
+  }
+
+  @Test
+  void childOfAnEventualCacheStillNeedsTheLease() {
+    SimCluster eventual =
+        SimCluster.settled(1, Catalog.options().setConsistency(Consistency.EVENTUAL));
+    eventual.origin().pages.put("page", List.of("part"));
+    eventual.get(0, "part");
+    eventual.redis().kill();
+    eventual.world().run(seconds(3));
+    eventual.origin().edit("part");
+
+    assertThat(SimOrigin.versionOf(eventual.get(0, "part"))).isZero();
+    assertThat(SimOrigin.versionOf(eventual.get(0, "page"))).isOne();
+  }
+}
