@@ -6,6 +6,7 @@ import io.corral.Invalidation;
 import io.corral.Mode;
 import io.corral.Source;
 import io.corral.impl.cache.Answer;
+import io.corral.impl.cache.ModeTable;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -72,7 +73,7 @@ final class Checker {
   List<Future<Answer>> read(SimNode node, List<String> together) {
     Map<String, Integer> hard = strict ? Map.copyOf(confirmed) : Map.of();
     Map<String, Soft> soft = strict ? Map.copyOf(softened) : Map.of();
-    Mode mode = node.mode();
+    ModeTable modes = node.modes().table();
     long start = world.now();
     List<Future<Answer>> answers = new ArrayList<>();
     node.getAll(together, null)
@@ -116,8 +117,8 @@ final class Checker {
                                           start / 1e9);
                                     }
                                   });
-                              if (mode == Mode.BYPASS
-                                  && node.mode() == mode
+                              if (node.mode() == Mode.BYPASS
+                                  && node.modes().table().equals(modes)
                                   && answer.source() != Source.ORIGIN) {
                                 fail("Bypass: %s read %s from %s", node, key, answer.source());
                               }

@@ -20,8 +20,8 @@ enum Safeguard {
   HORIZON("View", "return stamp >= horizon;", "return true;"),
   NO_GAP(
       "View",
-      "if (!stamp().reaches(records.after())) {",
-      "if (records.after().epoch() == epoch) { pos = Math.max(pos, base + records.after().seq()); } else {"),
+      "if (!stamp().reaches(more.after())) {",
+      "while (more.after().epoch() == epoch && !stamp().reaches(more.after())) { apply(Records.at(0, stamp(), 99)); } if (more.after().epoch() != epoch) {"),
   EPOCH_OF_A_STAMP("View", "return NOWHERE; }", "return Math.min(base + stamp.seq(), pos); }"),
   NEVER_REWIND("LogFollower", "reply.reset() && !view.stamp().reaches(from)", "reply.reset()"),
   UNKNOWN_TAGS("Scopes", "scopes.add(UNKNOWN_TAGS);", ""),

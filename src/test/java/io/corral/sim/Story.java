@@ -12,8 +12,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * Races that need too many coincidences for a seed to find soon, told step by step. Each ends with
- * an edit that some node has every chance to miss, under the same checks as a seed.
+ * Races that seeds find seldom or never, told step by step. Each ends with an edit that some node
+ * has every chance to miss, under the same checks as a seed.
  */
 public enum Story {
   /** A reset's reply is overtaken by records that the node has acked since. */
@@ -29,6 +29,84 @@ public enum Story {
       stage.run(millis(200));
       stage.editByTag(stage.node(0), "cold");
       stage.run(millis(200));
+    }
+  },
+
+  /** The reply to a sync waits out a pause that is longer than the lease. */
+  SYNC_REPLY_OUTLASTS_A_PAUSE {
+    @Override
+    void tell(Stage stage) {
+      SimNode reader = stage.node(1);
+      stage.deafen(reader);
+      reader.link().lagSyncs(0, millis(100));
+      stage.untilNextSync(reader);
+      reader.loop().freeze();
+      stage.run(millis(10));
+      stage.editByTag(stage.node(0), "k");
+      stage.run(seconds(3));
+      reader.loop().thaw(() -> {});
+    }
+  },
+
+  /** A node is waited out, and comes back to a log that has lost the record. */
+  LAPSED_NODE_MEETS_A_NEW_EPOCH {
+    @Override
+    void tell(Stage stage) {
+      stage.editBehindTheBackOf(stage.node(1));
+      stage.cluster.redis().flush();
+      stage.node(1).link().set(SimLink.State.UP);
+      stage.run(seconds(1.5));
+    }
+  },
+
+  /** A node is waited out, and then hears peers that no longer have the record. */
+  RIDER_FALLS_OUT_OF_THE_WINDOW {
+    @Override
+    void tell(Stage stage) {
+      stage.editBehindTheBackOf(stage.node(1));
+      stage.invalidateOthers(stage.node(0), 10);
+      stage.run(millis(100));
+      stage.cluster.bus().filters().clear();
+      stage.run(seconds(1));
+    }
+  },
+
+  /** Two riders go on hearing each other, and not the writer. */
+  RIDERS_LOSE_THE_WRITER {
+    @Override
+    void tell(Stage stage) {
+      Stream.of(1, 2).forEach(rider -> stage.node(rider).link().set(SimLink.State.SILENT));
+      stage.run(seconds(3));
+      stage.cutOff(stage.node(0));
+      stage.editByTag(stage.node(0), "k");
+    }
+  },
+
+  /** A newcomer writes while Redis hears the riders, who hear neither of them. */
+  NEWCOMER_AMONG_DEAF_RIDERS {
+    @Override
+    void tell(Stage stage) {
+      stage.editByTag(stage.strand(SimLink.State.DEAF), "k");
+    }
+  },
+
+  /** A newcomer finds Redis empty, while others ride. */
+  NEWCOMER_FINDS_REDIS_EMPTY {
+    @Override
+    void tell(Stage stage) {
+      SimNode newcomer = stage.strand(SimLink.State.SILENT);
+      stage.cluster.redis().flush();
+      stage.editByTag(newcomer, "k");
+    }
+  },
+
+  /** A newcomer's invalidation succeeds the moment that the rides must have ended. */
+  RIDE_RUNS_OUT {
+    @Override
+    void tell(Stage stage) {
+      SimNode newcomer = stage.strand(SimLink.State.SILENT);
+      stage.run(seconds(56));
+      stage.editByTag(newcomer, "k");
     }
   },
 
@@ -181,6 +259,23 @@ public enum Story {
 
     void cutOff(SimNode node) {
       cluster.bus().filters().add((from, to, message) -> from == node.id() || to == node.id());
+    }
+
+    /** Takes Redis from every node, and returns a newcomer that they cannot hear. */
+    SimNode strand(SimLink.State state) {
+      run(millis(10));
+      cluster.nodes().forEach(node -> node.link().set(state));
+      run(millis(10));
+      SimNode newcomer = cluster.join(1);
+      cutOff(newcomer);
+      return newcomer;
+    }
+
+    void editBehindTheBackOf(SimNode node) {
+      node.link().set(SimLink.State.SILENT);
+      cutOff(node);
+      editByTag(node(0), "k");
+      run(seconds(3));
     }
 
     void deafen(SimNode node) {
