@@ -28,7 +28,12 @@ record EntryPath(String cache, String key) {
     if (key.contains("/")) {
       throw refusal("key", key, "is more than one path segment; write / as %2F");
     }
-    return new EntryPath(decode("cache name", segments[3]), Limits.key(decode("key", key)));
+    return new EntryPath(cacheOf(path), Limits.key(decode("key", key)));
+  }
+
+  /** The cache that any path below {@code /v1/caches/{cache}} names. */
+  static String cacheOf(String path) {
+    return decode("cache name", path.split("/", 5)[3]);
   }
 
   private static String decode(String what, String segment) {

@@ -4,15 +4,18 @@ import static io.vertx.core.http.HttpMethod.DELETE;
 import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.HEAD;
 import static io.vertx.core.http.HttpMethod.POST;
+import static io.vertx.core.http.HttpMethod.PUT;
 
 import io.corral.CorralException;
 import io.corral.Entry;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
-import io.corral.Source;
 import io.corral.impl.Node;
+import io.corral.impl.NodeCache;
+import io.corral.impl.bus.BusActions;
 import io.corral.impl.cache.Content;
 import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.config.ModeChange;
 import io.corral.impl.config.Text;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
@@ -27,13 +30,18 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /** The routes of the HTTP API. All event loops share one instance. */
 final class HttpApi {
   private static final Logger LOG = System.getLogger(HttpApi.class.getName());
   private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
+  private static final String KEYS_EXAMPLE = "{\"keys\": [\"42\"]}";
+  private static final String INVALIDATION_EXAMPLE = "{\"tags\": [\"brand:7\"]}";
+  private static final String MODE_EXAMPLE = "{\"mode\": \"bypass\"}";
 
   /** Answers a request, or fails or throws with what to answer. */
   private interface Action {
@@ -44,6 +52,7 @@ final class HttpApi {
   private final Readiness readiness;
   private final PrometheusMeterRegistry metrics;
   private final Bodies bodies = Bodies.forThisHeap();
+  private final ValuesJson values = ValuesJson.forThisHeap();
 
   HttpApi(HttpOptions options, Readiness readiness, PrometheusMeterRegistry metrics) {
     this.access = new Access(options);
@@ -58,7 +67,10 @@ final class HttpApi {
     serve(router.route("/health/ready"), Map.of(GET, this::ready));
     router.route().handler(access::requireToken);
     serve(router.routeWithRegex(EntryPath.PATTERN), Map.of(GET, this::get, DELETE, this::delete));
+    serve(router.routeWithRegex("/v1/caches/[^/]+/get-all"), Map.of(POST, this::getAll));
+    serve(router.routeWithRegex("/v1/caches/[^/]+/warm"), Map.of(POST, this::warm));
     serve(router.route("/v1/invalidations"), Map.of(POST, this::invalidate));
+    serve(router.route("/v1/mode"), Map.of(PUT, this::setMode));
     serve(router.route("/v1/status"), Map.of(GET, this::status));
     serve(router.route("/metrics"), Map.of(GET, this::scrape));
     router.route().handler(HttpApi::unknownRoute).failureHandler(HttpApi::failed);
@@ -79,17 +91,44 @@ final class HttpApi {
     return readiness
         .node()
         .invalidate(new Invalidation().key(path.cache(), path.key()))
-        .map(confirmed -> context.response().setStatusCode(204).end());
+        .map(confirmed -> sendNothing(context));
+  }
+
+  private Future<?> getAll(RoutingContext context) {
+    NodeCache cache = cacheOf(context);
+    return withBody(context, KEYS_EXAMPLE, body -> cache.getAllContent(BusActions.keysOf(body)))
+        .compose(found -> context.vertx().executeBlocking(() -> values.encode(found), false))
+        .map(
+            json ->
+                context.response().putHeader(HttpHeaders.CONTENT_TYPE, MediaTypes.JSON).end(json));
+  }
+
+  private Future<?> warm(RoutingContext context) {
+    NodeCache cache = cacheOf(context);
+    return withBody(context, KEYS_EXAMPLE, body -> cache.warm(BusActions.keysOf(body)))
+        .map(warmed -> sendNothing(context));
   }
 
   private Future<?> invalidate(RoutingContext context) {
     Node node = readiness.node();
-    return bodies
-        .read(
-            context.vertx(),
-            context.request(),
-            body -> node.invalidate(InvalidationJson.parse(body)))
-        .map(confirmed -> context.response().setStatusCode(204).end());
+    return withBody(context, INVALIDATION_EXAMPLE, body -> node.invalidate(new Invalidation(body)))
+        .map(confirmed -> sendNothing(context));
+  }
+
+  private Future<?> setMode(RoutingContext context) {
+    Node node = readiness.node();
+    return withBody(context, MODE_EXAMPLE, body -> node.setMode(ModeChange.of(body)))
+        .map(confirmed -> sendNothing(context));
+  }
+
+  private NodeCache cacheOf(RoutingContext context) {
+    return readiness.node().cache(EntryPath.cacheOf(context.request().path()));
+  }
+
+  private <T> Future<T> withBody(
+      RoutingContext context, String example, Function<JsonObject, Future<T>> use) {
+    return bodies.read(
+        context.vertx(), context.request(), body -> use.apply(JsonBody.parse(body, example)));
   }
 
   private Future<?> status(RoutingContext context) {
@@ -115,6 +154,10 @@ final class HttpApi {
     return sendJson(context, JsonObject.of("status", "ready"));
   }
 
+  private static Future<?> sendNothing(RoutingContext context) {
+    return context.response().setStatusCode(204).end();
+  }
+
   private static Future<?> sendJson(RoutingContext context, JsonObject json) {
     return context
         .response()
@@ -125,7 +168,7 @@ final class HttpApi {
 
   private static Future<?> sendEntry(
       HttpServerResponse response, EntryPath path, Entry<Content> entry) {
-    response.putHeader("Cache-Status", cacheStatus(entry.source()));
+    response.putHeader("Cache-Status", cacheStatus(entry));
     Content content = entry.value();
     if (content == null) {
       String detail = "cache " + path.cache() + " has no value for " + Text.quote(path.key());
@@ -137,13 +180,20 @@ final class HttpApi {
         .end(Buffer.buffer(content.bytes()));
   }
 
-  static String cacheStatus(Source source) {
-    return switch (source) {
-      case LOCAL -> "corral; hit; detail=local";
-      case REDIS -> "corral; hit; detail=redis";
-      case PEER -> "corral; fwd=uri-miss; collapsed; detail=peer";
-      case ORIGIN -> "corral; fwd=uri-miss; detail=origin";
-    };
+  static String cacheStatus(Entry<?> entry) {
+    String outcome =
+        switch (entry.source()) {
+          case LOCAL, REDIS -> "hit";
+          case PEER -> "fwd=uri-miss; collapsed";
+          case ORIGIN -> "fwd=uri-miss";
+        };
+    // Seconds are rounded down, so a value that has only just expired shows -1, not 0.
+    String ttl = entry.stale() ? "; ttl=" + entry.remainingTtl().toSeconds() : "";
+    return "corral; "
+        + outcome
+        + ttl
+        + "; detail="
+        + entry.source().name().toLowerCase(Locale.ROOT);
   }
 
   /**
@@ -186,8 +236,9 @@ final class HttpApi {
   private static void unknownRoute(RoutingContext context) {
     Problem.unknownRoute(
             Text.quote(context.request().path())
-                + " is unknown; the paths are /v1/caches/{cache}/entries/{key}, /v1/invalidations,"
-                + " /v1/status, /metrics, /health/live and /health/ready")
+                + " is unknown; the paths are /v1/caches/{cache}/entries/{key},"
+                + " /v1/caches/{cache}/get-all, /v1/caches/{cache}/warm, /v1/invalidations,"
+                + " /v1/mode, /v1/status, /metrics, /health/live and /health/ready")
         .send(context.response());
   }
 

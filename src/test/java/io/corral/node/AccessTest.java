@@ -32,7 +32,10 @@ class AccessTest {
       assertThat(reply.problem(401, "UNAUTHORIZED")).contains("missing");
       assertThat(reply.header("WWW-Authenticate")).startsWith("Bearer");
     }
-    locked.client().post("/v1/invalidations", "{}").problem(401, "UNAUTHORIZED");
+    for (String path : List.of("/v1/invalidations", "/v1/caches/a/get-all", "/v1/caches/a/warm")) {
+      locked.client().post(path, "{}").problem(401, "UNAUTHORIZED");
+    }
+    locked.client().send("PUT", "/v1/mode", "{}").problem(401, "UNAUTHORIZED");
     assertThat(locked.client().get("/health/live").status()).isEqualTo(200);
     assertThat(locked.client().get("/health/ready").status()).isEqualTo(200);
   }

@@ -59,7 +59,11 @@ record Client(int port, List<String> headers) {
   }
 
   Reply post(String path, String body) {
-    return raw(with("Content-Length: " + body.getBytes(UTF_8).length).head("POST", path) + body);
+    return send("POST", path, body);
+  }
+
+  Reply send(String method, String path, String body) {
+    return raw(with("Content-Length: " + body.getBytes(UTF_8).length).head(method, path) + body);
   }
 
   String head(String method, String path) {

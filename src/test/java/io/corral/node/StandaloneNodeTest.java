@@ -3,6 +3,7 @@ package io.corral.node;
 import static io.corral.node.Client.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.Entry;
 import io.corral.Source;
 import io.corral.testing.Await;
 import io.corral.testing.Ports;
@@ -10,6 +11,8 @@ import io.corral.testing.RedisServer;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;
+import java.time.Duration;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -68,9 +71,21 @@ class StandaloneNodeTest {
 
   @Test
   void cacheStatusIsAHitOrAForwardWithTheSourceAsDetail() {
-    assertThat(HttpApi.cacheStatus(Source.REDIS)).isEqualTo("corral; hit; detail=redis");
-    assertThat(HttpApi.cacheStatus(Source.PEER))
+    assertThat(cacheStatus(Source.REDIS, 5000)).isEqualTo("corral; hit; detail=redis");
+    assertThat(cacheStatus(Source.PEER, 5000))
         .isEqualTo("corral; fwd=uri-miss; collapsed; detail=peer");
+  }
+
+  @Test
+  void aStaleValuesTtlIsNegativeFromTheFirstMoment() {
+    assertThat(cacheStatus(Source.LOCAL, -1)).isEqualTo("corral; hit; ttl=-1; detail=local");
+    assertThat(cacheStatus(Source.REDIS, -2500)).isEqualTo("corral; hit; ttl=-3; detail=redis");
+  }
+
+  private static String cacheStatus(Source source, long millisLeft) {
+    Duration left = Duration.ofMillis(millisLeft);
+    return HttpApi.cacheStatus(
+        new Entry<>("v", source, Duration.ZERO, left, left.isNegative(), Set.of()));
   }
 
   private static JsonObject status(Client client) {

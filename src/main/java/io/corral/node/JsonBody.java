@@ -13,7 +13,6 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.Invalidation;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
 import io.vertx.core.json.JsonObject;
@@ -22,9 +21,11 @@ import java.io.InputStream;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Parses the body of an invalidation. A large one takes a while, so call it on a worker. */
-final class InvalidationJson {
-  /** An item takes four tokens at most: a cache's name, two brackets and a key. */
+/** Parses the body of a request. A large one takes a while, so call it on a worker. */
+final class JsonBody {
+  /**
+   * An item of an invalidation takes four tokens at most: a cache's name, two brackets and a key.
+   */
   private static final long MOST_TOKENS = 5L * Limits.INVALIDATION_ITEMS;
 
   private static final ObjectMapper MAPPER =
@@ -38,22 +39,22 @@ final class InvalidationJson {
               .build());
   private static final TypeReference<Map<String, Object>> FIELDS = new TypeReference<>() {};
 
-  private InvalidationJson() {}
+  private JsonBody() {}
 
-  static Invalidation parse(InputStream body) {
+  /** The example is shown to a caller who sent something other than an object. */
+  static JsonObject parse(InputStream body, String example) {
     try (JsonParser parser = MAPPER.createParser(body)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
-        throw badRequest("the body must be a JSON object, such as {\"tags\": [\"brand:7\"]}");
+        throw badRequest("the body must be a JSON object, such as " + example);
       }
       JsonObject json = new JsonObject(MAPPER.readValue(parser, FIELDS));
       if (parser.nextToken() != null) {
         throw badRequest("the body holds more than one JSON value");
       }
-      return new Invalidation(json);
+      return json;
     } catch (StreamConstraintsException e) {
       throw new CorralException(
-          ErrorCode.TOO_LARGE,
-          "the body has more than 100,000 items, or JSON too deep or long for an invalidation");
+          ErrorCode.TOO_LARGE, "the body has more than 100,000 items, or JSON too deep or long");
     } catch (JacksonException e) {
       throw badRequest("the body is malformed JSON" + where(e.getLocation()) + ": " + cause(e));
     } catch (IOException e) {
