@@ -24,7 +24,7 @@ final class HttpOptions {
     Fields.of(json)
         .string("host", host -> address = Hosts.resolve(Limits.notBlank("host", host)))
         .integer("port", given -> port = Limits.between("port", given, 0, 65_535))
-        .secret("token", this::setToken)
+        .secret("token", given -> token = checkToken("token", given))
         .strings("hosts", this::setHosts)
         .refuseOthers();
     if (token == null && !address.isLoopbackAddress()) {
@@ -33,12 +33,12 @@ final class HttpOptions {
     }
   }
 
-  private void setToken(String token) {
+  static String checkToken(String name, String token) {
     if (!TOKEN.matcher(token).matches()) {
       throw new IllegalArgumentException(
-          "token must be 1 to 1,024 ASCII characters, with no space or line break");
+          name + " must be 1 to 1,024 ASCII characters, with no space or line break");
     }
-    this.token = token;
+    return token;
   }
 
   private void setHosts(List<String> hosts) {

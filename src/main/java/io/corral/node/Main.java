@@ -13,7 +13,7 @@ import picocli.CommandLine.ScopeType;
     name = "corral",
     description = "A two-tier cache for Vert.x clusters.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = NodeCommand.class)
+    subcommands = {NodeCommand.class, WarmCommand.class})
 public final class Main {
   @Option(
       names = {"-h", "--help"},

@@ -6,19 +6,11 @@ import io.corral.impl.config.Fields;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
 import io.vertx.core.json.JsonObject;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.StringWriter;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
  * A node file, checked as a whole.
@@ -43,29 +35,11 @@ record NodeFile(
   /** Throws {@link StartFailure} for the first fault. */
   static NodeFile read(Path path, Map<String, String> environment) {
     try {
-      return of(path, new Environment(environment).expand(YamlDocument.parse(textOf(path))));
-    } catch (IllegalArgumentException e) {
+      return of(
+          path,
+          new Environment(environment).expand(YamlDocument.parse(TextFile.read(path, MOST_BYTES))));
+    } catch (IllegalArgumentException | IOException e) {
       throw new StartFailure(path, Text.reason(e));
-    } catch (NoSuchFileException e) {
-      throw new StartFailure(path, "no such file");
-    } catch (AccessDeniedException e) {
-      throw new StartFailure(path, "permission to read it is denied");
-    } catch (CharacterCodingException e) {
-      throw new StartFailure(path, "the file is not UTF-8; save it in that encoding");
-    } catch (IOException e) {
-      throw new StartFailure(path, Text.reason(e));
-    }
-  }
-
-  private static String textOf(Path path) throws IOException {
-    try (InputStream file = Files.newInputStream(path)) {
-      byte[] bytes = file.readNBytes(MOST_BYTES + 1);
-      if (bytes.length > MOST_BYTES) {
-        throw new IOException("the file is larger than the limit of " + Sizes.format(MOST_BYTES));
-      }
-      StringWriter text = new StringWriter();
-      new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
-      return text.toString();
     }
   }
 

@@ -5,7 +5,9 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonObject;
+import org.jspecify.annotations.Nullable;
 
 /** An error as RFC 9457 has it. Its code is an {@link ErrorCode}, or one that only HTTP needs. */
 record Problem(int status, String code, String detail) {
@@ -28,6 +30,19 @@ record Problem(int status, String code, String detail) {
 
   static Problem internal() {
     return new Problem(500, "INTERNAL", "the node failed unexpectedly; its log has the cause");
+  }
+
+  /** Null if the body is not one that {@link #send} wrote, such as a proxy's error page. */
+  static @Nullable Problem parse(int status, String body) {
+    try {
+      JsonObject json = new JsonObject(body);
+      return json.getValue("code") instanceof String code
+              && json.getValue("detail") instanceof String detail
+          ? new Problem(status, code, detail)
+          : null;
+    } catch (DecodeException notJson) {
+      return null;
+    }
   }
 
   Future<Void> send(HttpServerResponse response) {

@@ -25,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -132,6 +133,41 @@ class MainTest {
   }
 
   @Test
+  void warmSendsEveryChunkWithTheTokenOfTheEnvironment(Vertx vertx) throws Exception {
+    Site site = new Site(vertx);
+    try (TestNode node = lockedNode(site)) {
+      warm(node, numbers(600));
+
+      assertThat(exitStatus()).isZero();
+      assertThat(output().lines()).endsWith("100% 600 of 600", "Warmed 600 keys of cache page.");
+      assertThat(IntStream.rangeClosed(1, 600)).allMatch(key -> site.requests("/" + key) == 1);
+    }
+  }
+
+  @Test
+  void warmGoesOnAfterAFailedLoadAndFailsAtTheEnd(Vertx vertx) throws Exception {
+    Site site = new Site(vertx);
+    site.on("/7", asked -> asked.response().setStatusCode(500).end());
+    try (TestNode node = lockedNode(site)) {
+      warm(node, numbers(300));
+
+      assertThat(refusal()).contains("1 of 2 chunks", "1 of 250 keys", "500");
+      assertThat(site.requests("/300")).isOne();
+    }
+  }
+
+  @Test
+  void warmSendsNothingFromAFileWithABadKey(Vertx vertx) throws Exception {
+    Site site = new Site(vertx);
+    try (TestNode node = lockedNode(site)) {
+      warm(node, numbers(300) + "k".repeat(1025));
+
+      assertThat(refusal()).startsWith("keys.txt: line 301: key ");
+      assertThat(site.requests("/1")).isZero();
+    }
+  }
+
+  @Test
   void aLogRecordIsOneLineWithoutAStackTrace() {
     LogRecord record = new LogRecord(Level.WARNING, "first\r\nsecond");
     record.setThrown(new IOException("third\nfourth"));
@@ -139,6 +175,21 @@ class MainTest {
     assertThat(new Logging.OneLine().format(record))
         .hasLineCount(1)
         .contains("Z WARNING first second: third", "IOException");
+  }
+
+  private static TestNode lockedNode(Site site) {
+    return TestNode.start(
+        "{http: {port: 0, token: hunter2}, caches: {page: {ttl: 1h, loadTimeout: 1m, loader: {url: '%s/{key}'}}}}"
+            .formatted(site.url()));
+  }
+
+  private static String numbers(int last) {
+    return IntStream.rangeClosed(1, last).mapToObj(key -> key + "\n").collect(joining());
+  }
+
+  private void warm(TestNode node, String keys) throws IOException {
+    Files.writeString(directory.resolve("keys.txt"), keys);
+    run("warm", "keys.txt", "--cache", "page", "--url", node.node().url());
   }
 
   private void runNode(String yaml) throws IOException {
@@ -163,6 +214,7 @@ class MainTest {
             .redirectError(directory.resolve("err").toFile());
     // The JVM announces these on standard error.
     builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
+    builder.environment().put(NodeClient.TOKEN_VARIABLE, "hunter2");
     process = builder.start();
   }
 
