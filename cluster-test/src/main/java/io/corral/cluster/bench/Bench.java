@@ -35,6 +35,7 @@ public final class Bench {
             + " allocates %.3f bytes.%n",
         corral.getPrimaryResult().getScore() / caffeine.getPrimaryResult().getScore(),
         bytes(corral));
+    System.out.println(Machine.describe());
   }
 
   private static RunResult named(String method, Collection<RunResult> results) {

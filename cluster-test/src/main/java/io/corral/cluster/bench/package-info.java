@@ -1,4 +1,7 @@
-/** What {@code scripts/bench} runs. It uses Corral's public Java API. */
+/**
+ * What {@code scripts/bench} runs, and the three JVMs that it measures on. It uses only the public
+ * API.
+ */
 @NullMarked
 package io.corral.cluster.bench;
 
