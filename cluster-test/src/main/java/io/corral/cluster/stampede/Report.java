@@ -1,0 +1,68 @@
+package io.corral.cluster.stampede;
+
+import java.util.Formatter;
+import java.util.Locale;
+
+/** An outcome in words. */
+final class Report {
+  private Report() {}
+
+  static String of(Outcome outcome) {
+    Formatter text = new Formatter(Locale.ROOT);
+    text.format("%s%n%s%n%n", workload(outcome), options());
+    text.format(
+        "%-10s %9s %10s %8s %8s %8s %7s%n",
+        "", "queries", "peak a s", "p95 ms", "p99 ms", "stale", "failed");
+    for (Contender contender : Contender.values()) {
+      Tally tally = outcome.of(contender);
+      text.format(
+          "%-10s %,9d %,10d %8.1f %8.1f %,8d %,7d%n",
+          contender.label(),
+          outcome.queries(contender),
+          tally.peak(),
+          outcome.latency(contender, 95),
+          outcome.latency(contender, 99),
+          tally.stale(),
+          tally.failed());
+    }
+    text.format(
+        "%nOrigin queries: %.1fx fewer than no cache. Goal, at least 8x: %s.%n"
+            + "  No cache's queries over Corral's, in all %d s. Corral's fill is counted.%n",
+        outcome.timesFewerQueries(), verdict(outcome.meetsQueryGoal()), Workload.SECONDS);
+    text.format(
+        "p95 latency: %.0f%% lower than no cache. Goal, at least 60%%: %s.%n"
+            + "  Of all reads due from %d s on, when every filled value has expired. The fill is not counted.%n",
+        100 * outcome.p95Saving(), verdict(outcome.meetsLatencyGoal()), Workload.TTL_SECONDS);
+    text.format(
+        "Origin peak: %.3f of the plain ttl's. Goal, at most a third: %s.%n"
+            + "  Each one's busiest whole second in all %d s. The fills are not counted.%n",
+        outcome.peakShare(), verdict(outcome.meetsPeakGoal()), Workload.SECONDS);
+    int corral = outcome.of(Contender.CORRAL).slidingPeak();
+    int plain = outcome.of(Contender.PLAIN_TTL).slidingPeak();
+    text.format(
+        "  For comparison, in any 1,000 ms, wherever they begin: %,d against %,d, or %.3f.%n",
+        corral, plain, (double) corral / plain);
+    return text.toString();
+  }
+
+  static String workload(Outcome outcome) {
+    return String.format(
+        Locale.ROOT,
+        "Three nodes, %,d keys filled at once, a ttl of %d s, %,d skewed reads a second, a %d-%d ms origin.",
+        Workload.KEYS,
+        Workload.TTL_SECONDS,
+        outcome.rate(),
+        Workload.FASTEST_QUERY_MILLIS,
+        Workload.SLOWEST_QUERY_MILLIS);
+  }
+
+  static String options() {
+    return "Corral is filled by warm, and has a staleWhileRevalidate of "
+        + Corralled.STALE_SECONDS
+        + " s.";
+  }
+
+  private static String verdict(boolean met) {
+    return met ? "met" : "MISSED";
+  }
+}

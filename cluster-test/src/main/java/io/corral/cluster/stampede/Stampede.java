@@ -1,0 +1,91 @@
+package io.corral.cluster.stampede;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.cluster.bench.Machine;
+import io.corral.cluster.bench.Trio;
+import io.corral.cluster.process.Processes;
+import io.corral.cluster.process.Wait;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The load test. Its argument is the reads a second, and it exits with 1 if a goal is missed. */
+public final class Stampede {
+  private static final int REHEARSAL_SECONDS = 10;
+  private static final long NOTICE_MILLIS = 200;
+  private static final int STEP_SECONDS = 10;
+
+  /** No other contender's traffic may slow Corral's fill, which would spread its expiries. */
+  private static final List<Contender> ORDER =
+      List.of(Contender.CORRAL, Contender.PLAIN_TTL, Contender.NO_CACHE);
+
+  private final Vertx vertx;
+  private final Trio trio;
+  private final int rate;
+
+  private Stampede(Vertx vertx, Trio trio, int rate) {
+    this.vertx = vertx;
+    this.trio = trio;
+    this.rate = rate;
+  }
+
+  public static void main(String[] arguments) throws IOException {
+    int rate = Integer.parseInt(arguments[0]);
+    Vertx vertx = Vertx.vertx();
+    Outcome outcome;
+    try (Processes processes = new Processes("stampede")) {
+      System.out.println("Starting Redis and three nodes. Logs: " + processes.directory());
+      Stampede test = new Stampede(vertx, Trio.start(vertx, processes, StampedeNode.class), rate);
+      System.out.println("Rehearsing, so that no contender is measured in cold code.");
+      test.run(REHEARSAL_SECONDS);
+      System.out.println("Measuring.");
+      outcome = test.run(Workload.SECONDS);
+      Path chart =
+          Files.writeString(processes.directory().resolve("stampede.svg"), Chart.draw(outcome));
+      System.out.printf("%n%s%n%s%nChart: %s%n", Report.of(outcome), Machine.describe(), chart);
+    } finally {
+      Wait.result(vertx.close());
+    }
+    System.exit(outcome.meetsGoals() ? 0 : 1);
+  }
+
+  /** The contenders run side by side, so that whatever else the machine does hits them alike. */
+  private Outcome run(int seconds) {
+    ORDER.forEach(
+        contender ->
+            trio.callAll(path("/prepare", contender) + "&rate=" + rate + "&seconds=" + seconds));
+    for (Contender contender : ORDER) {
+      long start = System.nanoTime();
+      trio.callAll(path("/fill", contender));
+      long millis = NANOSECONDS.toMillis(System.nanoTime() - start);
+      trio.callAll(
+          path("/begin", contender) + "&at=" + (System.currentTimeMillis() + NOTICE_MILLIS));
+      if (contender != Contender.NO_CACHE) {
+        System.out.printf(Locale.ROOT, "  %s was filled in %,d ms%n", contender.label(), millis);
+      }
+    }
+    for (int passed = STEP_SECONDS; passed <= seconds; passed += STEP_SECONDS) {
+      Wait.result(vertx.timer(STEP_SECONDS, SECONDS));
+      System.out.printf("  %d of %d s%n", passed, seconds);
+    }
+    // Sending one contender's result would slow the last reads of another.
+    Wait.result(vertx.timer(1, SECONDS));
+    Map<Contender, Tally> tallies = new EnumMap<>(Contender.class);
+    ORDER.forEach(
+        contender ->
+            tallies.put(
+                contender, Tally.sum(trio.callAll(path("/result", contender), Tally.class))));
+    return new Outcome(rate, tallies);
+  }
+
+  private static String path(String command, Contender contender) {
+    return command + "?contender=" + contender.name();
+  }
+}
