@@ -31,9 +31,14 @@ need_jdk() {
   [ "${version:-0}" -ge 17 ] || fail "$javac is missing or too old; install JDK 17 or later, or set JAVA_HOME"
 }
 
-# need PROGRAM FORMULA: takes it from PATH, or else installs the system's own build.
-# Debian and conda-forge name the package after the program; Homebrew calls it FORMULA.
+# need PROGRAM FORMULA: ends the script unless it can be obtained.
 need() {
+  obtain "$@" || fail "$1 is not on PATH, and could not be installed with apt, Homebrew or conda; install it by hand"
+}
+
+# obtain PROGRAM FORMULA: takes it from PATH, or else installs the system's own build.
+# Debian and conda-forge name the package after the program; Homebrew calls it FORMULA.
+obtain() {
   local program=$1 formula=$2 conda
   has "$program" && return
   conda=$(command -v micromamba || command -v mamba || command -v conda || true)
@@ -48,7 +53,7 @@ need() {
     "$conda" create --yes --prefix "$conda_tools/$program" \
       --override-channels --channel conda-forge "$program" >&2
   fi || true
-  has "$program" || fail "$program is not on PATH, and could not be installed with apt, Homebrew or conda; install it by hand"
+  has "$program"
 }
 
 as_root() {

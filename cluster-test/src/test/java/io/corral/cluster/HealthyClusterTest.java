@@ -1,15 +1,23 @@
 package io.corral.cluster;
 
-import static io.corral.cluster.Program.readTogether;
+import static io.corral.cluster.nodes.Program.readTogether;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.Source;
-import io.corral.cluster.Program.Answer;
 import io.corral.cluster.http.Origin;
 import io.corral.cluster.http.Product;
+import io.corral.cluster.nodes.Cluster;
+import io.corral.cluster.nodes.Program;
+import io.corral.cluster.nodes.Program.Answer;
+import io.corral.cluster.nodes.Setup;
+import io.corral.cluster.process.Jvm;
 import io.corral.cluster.process.Wait;
 import io.corral.cluster.programs.Application;
 import io.corral.cluster.programs.BusClient;
+import io.corral.cluster.programs.LoaderVerticle;
+import io.corral.cluster.redis.Topology;
+import io.vertx.core.json.JsonObject;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,10 +43,16 @@ class HealthyClusterTest {
 
   @BeforeAll
   static void startCluster() {
-    cluster = new Cluster();
+    JsonObject loadedOverTheBus =
+        JsonObject.of("ttl", "1h", "loader", JsonObject.of("address", LoaderVerticle.ADDRESS));
+    cluster =
+        new Cluster(
+            "test",
+            Setup.on(Topology.STANDALONE)
+                .with("caches", JsonObject.of(BusClient.CACHE, loadedOverTheBus)));
     origin = cluster.origin();
     nodes = cluster.nodes(3);
-    busClient = cluster.startBusClient();
+    busClient = cluster.addClient(BusClient.class, classpathWithoutCorral());
     // A consumer is registered a moment before the other members see it.
     Wait.until("each node has loaded through the bus", HealthyClusterTest::busIsConnected);
   }
@@ -121,6 +135,12 @@ class HealthyClusterTest {
     long prevented =
         growth("corral.prevented.stampede", cache, preventedBefore).stream().reduce(0L, Long::sum);
     assertThat(prevented).as("prevented loads, beside %d hits", hits).isEqualTo(299 - hits);
+  }
+
+  private static List<String> classpathWithoutCorral() {
+    return Jvm.classpath().stream()
+        .filter(entry -> !Path.of(entry).getFileName().toString().matches("corral-.*\\.jar"))
+        .toList();
   }
 
   private static boolean busIsConnected() {

@@ -1,12 +1,20 @@
 package io.corral.cluster;
 
-import static io.corral.cluster.Program.readTogether;
+import static io.corral.cluster.nodes.Program.readTogether;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.Source;
-import io.corral.cluster.Program.Answer;
 import io.corral.cluster.http.Origin;
 import io.corral.cluster.http.Product;
+import io.corral.cluster.nodes.Cluster;
+import io.corral.cluster.nodes.Program;
+import io.corral.cluster.nodes.Program.Answer;
+import io.corral.cluster.nodes.Setup;
+import io.corral.cluster.process.Wait;
+import io.corral.cluster.programs.Application;
+import io.corral.cluster.redis.Topology;
+import io.vertx.core.Future;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -25,7 +33,7 @@ class NodeLossTest {
 
   @BeforeAll
   static void startCluster() {
-    cluster = new Cluster();
+    cluster = new Cluster("test", Setup.on(Topology.STANDALONE));
     origin = cluster.origin();
   }
 
@@ -69,6 +77,32 @@ class NodeLossTest {
     assertThat(readTogether(nodes.subList(1, 3), key, 1))
         .extracting(Answer::value)
         .containsOnly(edited);
+  }
+
+  @Test
+  void killedLeaderCostsOneMoreLoad() {
+    Program leader = nodes.get(0);
+    List<Program> followers = nodes.subList(1, 3);
+    origin.hold(key);
+    var unused = leader.startReads(key, 1);
+    Wait.until("the leader is loading", () -> origin.loads(key) == 1);
+    List<Future<List<Answer>>> reads =
+        followers.stream().map(node -> node.startReads(key, 50)).toList();
+    Wait.until(
+        "the others follow",
+        () -> followers.stream().allMatch(node -> node.status().flights(Application.CACHE) == 1));
+
+    leader.process().kill();
+    Wait.until("another node is loading", () -> origin.loads(key) > 1);
+    // A slow load gives the last follower time to begin one too many.
+    Wait.pass(Duration.ofSeconds(1));
+    origin.release(key);
+
+    assertThat(reads.stream().flatMap(read -> Wait.result(read).stream()))
+        .hasSize(100)
+        .extracting(Answer::value)
+        .containsOnly(origin.current(key));
+    assertThat(origin.loads(key)).isEqualTo(2);
   }
 
   @Test

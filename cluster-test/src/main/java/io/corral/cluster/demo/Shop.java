@@ -3,9 +3,8 @@ package io.corral.cluster.demo;
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.http.NodeStatus;
 import io.corral.cluster.http.Origin;
-import io.corral.cluster.process.Checkout;
+import io.corral.cluster.nodes.NodeScript;
 import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Jvm;
 import io.corral.cluster.process.Ports;
 import io.corral.cluster.process.Processes;
 import io.corral.cluster.process.RedisServer;
@@ -53,7 +52,7 @@ record Shop(Origin origin, List<Endpoint> nodes) {
               firstMember,
               httpPort,
               origin.port()));
-      jvms.add(processes.start("node-" + node, nodeCommand(file)));
+      jvms.add(processes.start("node-" + node, NodeScript.command(file)));
       httpPorts.add(httpPort);
       // Members that find no cluster to join would each begin their own.
       awaitReady(jvms.get(0), new Endpoint(vertx, httpPorts.get(0)));
@@ -64,7 +63,7 @@ record Shop(Origin origin, List<Endpoint> nodes) {
     }
     Wait.until(
         "the nodes have found each other",
-        () -> NodeStatus.isRosterStable(nodes.stream().map(Shop::status).toList()));
+        () -> NodeStatus.isRosterStable(nodes.stream().map(NodeScript::status).toList()));
     return new Shop(origin, nodes);
   }
 
@@ -72,17 +71,7 @@ record Shop(Origin origin, List<Endpoint> nodes) {
     return "/v1/caches/product/entries/" + Endpoint.segment(key);
   }
 
-  private static List<String> nodeCommand(Path file) {
-    String script = Checkout.resolve("scripts/corral").toString();
-    String options = "JAVA_OPTS=" + String.join(" ", Jvm.OPTIONS);
-    return List.of("env", options, script, "node", file.toString());
-  }
-
   private static void awaitReady(Child jvm, Endpoint node) {
-    jvm.await("is ready", () -> Wait.result(node.get("/health/ready").map(true).otherwise(false)));
-  }
-
-  private static NodeStatus status(Endpoint node) {
-    return new NodeStatus(Wait.result(node.get("/v1/status")).body().toJsonObject());
+    jvm.await("is ready", () -> NodeScript.isReady(node));
   }
 }

@@ -16,12 +16,33 @@ public record NodeStatus(JsonObject json) {
     return nodes.stream().allMatch(node -> node.isLeased() && node.hasReachedExactly(ids));
   }
 
-  private String id() {
+  public String id() {
     return json.getString("node");
   }
 
-  private boolean isLeased() {
+  public boolean isLeased() {
     return json.getJsonObject("lease").getBoolean("held");
+  }
+
+  public boolean isRiding() {
+    return json.getJsonObject("lease").getBoolean("riding");
+  }
+
+  /** Whether its last sync failed, and its lease from Redis is over or is being ridden. */
+  public boolean hasLostRedis() {
+    return json.getJsonObject("lease").containsKey("trouble") && (!isLeased() || isRiding());
+  }
+
+  public String epoch() {
+    return json.getJsonObject("log").getString("epoch");
+  }
+
+  public long position() {
+    return json.getJsonObject("log").getLong("position");
+  }
+
+  public int flights(String cache) {
+    return json.getJsonObject("caches").getJsonObject(cache).getInteger("flights");
   }
 
   private boolean hasReachedExactly(Set<String> ids) {

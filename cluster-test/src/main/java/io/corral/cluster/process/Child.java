@@ -45,6 +45,11 @@ public final class Child {
     return process.isAlive();
   }
 
+  /** Runs the action, on another thread, once the process has ended. */
+  public void onExit(Runnable action) {
+    var unused = process.onExit().thenRunAsync(action);
+  }
+
   /** All that it has printed so far. */
   public String output() {
     try {

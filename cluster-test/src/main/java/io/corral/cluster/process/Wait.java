@@ -22,6 +22,16 @@ public final class Wait {
     }
   }
 
+  /** For a fault that is to last so long. Nothing may rely on it for order. */
+  public static void pass(Duration time) {
+    try {
+      Thread.sleep(time.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("interrupted", e);
+    }
+  }
+
   public static void until(String what, Callable<Boolean> condition) {
     Awaitility.await(what)
         .atMost(TIMEOUT)

@@ -28,11 +28,12 @@ public final class BusClient extends VerticleBase {
     DeploymentOptions deployment = new DeploymentOptions().setConfig(config);
     VertxOptions options = new VertxOptions();
     options.getEventBusOptions().setHost(Ports.LOOPBACK);
+    Config hazelcast = hazelcast(config.getJsonObject("cluster"));
+    PublicPorts.announce(config.getJsonObject("ports"), hazelcast, options);
     Commands.exitUnless(
         Vertx.builder()
             .with(options)
-            .withClusterManager(
-                new HazelcastClusterManager(hazelcast(config.getJsonObject("cluster"))))
+            .withClusterManager(new HazelcastClusterManager(hazelcast))
             .buildClustered()
             .compose(
                 vertx ->

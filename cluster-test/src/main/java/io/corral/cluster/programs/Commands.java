@@ -1,5 +1,7 @@
 package io.corral.cluster.programs;
 
+import static java.util.Objects.requireNonNull;
+
 import io.corral.cluster.process.Ports;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -34,7 +36,11 @@ final class Commands {
         .requestHandler(
             request ->
                 Future.succeededFuture(request.params())
-                    .compose(params -> commands.get(request.path()).apply(params).map(Json::encode))
+                    .compose(
+                        params ->
+                            requireNonNull(commands.get(request.path()), "no such command")
+                                .apply(params)
+                                .map(Json::encode))
                     .onSuccess(request.response()::end)
                     .onFailure(e -> request.response().setStatusCode(500).end(e.toString())))
         .listen(port, Ports.LOOPBACK);

@@ -1,0 +1,72 @@
+package io.corral.cluster.chaos;
+
+import io.corral.Source;
+import io.corral.cluster.http.NodeStatus;
+import io.corral.cluster.net.Network.Cut;
+import io.corral.cluster.nodes.Cluster;
+import io.corral.cluster.nodes.Program;
+import io.corral.cluster.nodes.Program.Answer;
+import io.corral.cluster.process.Wait;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+
+/** What a cluster must come back to after a fault. No status says when it has, so this probes. */
+public final class Health {
+  private static final int CALLERS = 5;
+
+  /** Long enough for a node that is left out of an election to begin a load of its own. */
+  private static final Duration SLOW_LOAD = Duration.ofMillis(200);
+
+  private Health() {}
+
+  /** Waits until the nodes are one cluster, in which each confirms and a stampede is one load. */
+  public static void await(Cluster cluster) {
+    List<Program> nodes = cluster.nodes();
+    Wait.until("Redis has settled", cluster.redis()::isSettled);
+    Wait.until(
+        "Hazelcast has one cluster",
+        () -> nodes.stream().allMatch(node -> node.members() == nodes.size()));
+    for (Program node : nodes) {
+      Wait.until(node.name() + " confirms an invalidation", () -> node.confirms(newKey()));
+    }
+    Wait.until(
+        "the roster is stable",
+        () -> NodeStatus.isRosterStable(nodes.stream().map(Program::status).toList()));
+    Wait.until("a stampede on all nodes costs one load", () -> sharesOneLoad(cluster, nodes));
+  }
+
+  /** With no traffic: waits until the node applies a record that Redis cannot have given it. */
+  static void awaitHearsOverTheBus(Cluster cluster, Program node) {
+    List<Program> nodes = cluster.nodes();
+    Program writer = nodes.get((nodes.indexOf(node) + 1) % nodes.size());
+    Wait.until(
+        node.name() + " hears an invalidation over the bus",
+        () -> {
+          cluster.nodes(nodes.size());
+          cluster.network().cut(Cut.SILENT, List.of(node.process()), cluster.redis().processes());
+          boolean heard =
+              writer.confirms(newKey()) && node.status().position() == writer.status().position();
+          cluster.network().heal();
+          return heard;
+        });
+  }
+
+  private static boolean sharesOneLoad(Cluster cluster, List<Program> nodes) {
+    String key = newKey();
+    cluster.origin().hold(key);
+    List<Future<List<Answer>>> reads =
+        nodes.stream().map(node -> node.startReads(key, CALLERS)).toList();
+    Wait.until("the load has begun", () -> cluster.origin().loads(key) > 0);
+    Wait.pass(SLOW_LOAD);
+    cluster.origin().release(key);
+    long followers =
+        reads.stream().filter(read -> Wait.result(read).get(0).source() == Source.PEER).count();
+    return cluster.origin().loads(key) == 1 && followers == nodes.size() - 1;
+  }
+
+  private static String newKey() {
+    return "probe-" + UUID.randomUUID();
+  }
+}

@@ -1,0 +1,56 @@
+package io.corral.cluster.chaos;
+
+import io.corral.cluster.net.Network;
+import io.corral.cluster.net.Network.Cut;
+import io.corral.cluster.nodes.Program;
+import io.corral.cluster.process.Wait;
+import java.util.List;
+
+/** The faults that strike one node. */
+final class NodeFaults {
+  private NodeFaults() {}
+
+  static void kill(Trial trial, Program victim) {
+    List<Program> others = trial.allBut(victim);
+    victim.process().requireAlive();
+    victim.process().kill();
+    awaitClusterOf(others);
+    trial.awaitExposure(others, others);
+  }
+
+  static void freeze(Trial trial, Program victim) {
+    List<Program> others = trial.allBut(victim);
+    victim.process().signal("STOP");
+    awaitClusterOf(others);
+    trial.awaitExposure(others, others);
+    victim.process().signal("CONT");
+  }
+
+  static void cutFromRedis(Trial trial, Program victim, Cut cut) {
+    Network network = trial.cluster().network();
+    network.cut(cut, List.of(victim.process()), trial.cluster().redis().processes());
+    Wait.until(victim.name() + " has lost Redis", () -> victim.status().hasLostRedis());
+    trial.awaitExposure(trial.allBut(victim), List.of(victim));
+    Wait.until(victim.name() + " has no lease left", () -> !victim.status().isLeased());
+    trial.awaitExposure(trial.allBut(victim), List.of(victim));
+    network.heal();
+  }
+
+  /** Silences Hazelcast and the event bus between the victim and the rest. All still have Redis. */
+  static void split(Trial trial, Program victim) {
+    List<Program> others = trial.allBut(victim);
+    Network network = trial.cluster().network();
+    network.cut(
+        Cut.SILENT, List.of(victim.process()), others.stream().map(Program::process).toList());
+    awaitClusterOf(others);
+    awaitClusterOf(List.of(victim));
+    trial.awaitExposure(others, List.of(victim));
+    network.heal();
+  }
+
+  private static void awaitClusterOf(List<Program> side) {
+    Wait.until(
+        "Hazelcast has a cluster of " + side.stream().map(Program::name).toList(),
+        () -> side.stream().allMatch(node -> node.members() == side.size()));
+  }
+}

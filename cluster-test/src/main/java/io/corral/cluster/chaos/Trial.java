@@ -1,0 +1,145 @@
+package io.corral.cluster.chaos;
+
+import io.corral.cluster.history.Checker;
+import io.corral.cluster.history.Event;
+import io.corral.cluster.history.History;
+import io.corral.cluster.history.Journal;
+import io.corral.cluster.nodes.Cluster;
+import io.corral.cluster.nodes.Program;
+import io.corral.cluster.nodes.Setup;
+import io.corral.cluster.process.Wait;
+import io.corral.cluster.programs.Progress;
+import io.corral.cluster.redis.Topology;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.ToLongFunction;
+
+/** Traffic on every node of a cluster, the faults that it meets, and the history that it leaves. */
+public final class Trial {
+  /** Low enough that a node without a lease reaches it. */
+  public static final int MAX_CONCURRENT_LOADS = 4;
+
+  private static final Duration LOAD_TIME = Duration.ofMillis(10);
+
+  private final Cluster cluster;
+  private final Random random;
+  private final Path history;
+  private final Journal journal;
+  private final List<Program> busy = new ArrayList<>();
+  private int size;
+
+  /** Returns once so many nodes are healthy and under traffic. */
+  public Trial(Cluster cluster, int size, long seed) {
+    this.cluster = cluster;
+    this.random = new Random(seed);
+    try {
+      history = Files.createTempDirectory(cluster.processes().directory(), "history-");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    journal = new Journal(history, "origin");
+    cluster.origin().setDelay(LOAD_TIME);
+    cluster
+        .origin()
+        .setWitness((node, began, ended) -> journal.add(new Event.Load(node, began, ended)));
+    resize(size);
+  }
+
+  /** The options that trials run with. A {@code rideThrough} of zero is the default. */
+  public static Setup setup(Topology topology, Duration rideThrough) {
+    Setup setup =
+        Setup.on(topology)
+            .with("rideThrough", rideThrough.toMillis() + "ms")
+            .withCache("maxConcurrentLoads", MAX_CONCURRENT_LOADS)
+            // A load that is frozen with its node must not time out for that alone.
+            .withCache("loadTimeout", Wait.TIMEOUT.toSeconds() + "s");
+    return topology == Topology.STANDALONE ? setup : setup.with("failoverOverlap", "4s");
+  }
+
+  public Cluster cluster() {
+    return cluster;
+  }
+
+  public Path directory() {
+    return history;
+  }
+
+  /** Runs a fault, and returns once it has taken effect, been lifted, and been recovered from. */
+  public void inflict(Fault fault) {
+    Program victim = busy.get(random.nextInt(busy.size()));
+    long began = System.nanoTime();
+    fault.run(this, victim);
+    journal.add(new Event.Disturbance(victim.name(), began, System.nanoTime(), fault.label()));
+    resize(size);
+    if (fault.splitsHazelcast()) {
+      stopTraffic();
+      Health.awaitHearsOverTheBus(cluster, victim);
+      resize(size);
+    }
+  }
+
+  /** Starts or stops nodes, and returns once all are healthy and have shown it under traffic. */
+  public void resize(int nodes) {
+    size = nodes;
+    busy.removeIf(node -> !node.process().isAlive());
+    for (Program node : cluster.nodes(nodes)) {
+      if (!busy.contains(node)) {
+        node.startTraffic(history, random.nextLong());
+        busy.add(node);
+      }
+    }
+    busy.removeIf(node -> !node.process().isAlive());
+    Health.await(cluster);
+    // Twice what the checker asks for, since it does not count the calls that were under way.
+    awaitMore("local hits", busy, Progress::localHits, 2 * Checker.LEAST_HITS);
+    awaitMore("confirmations", busy, Progress::confirmed, 2 * Checker.LEAST_CONFIRMED);
+  }
+
+  /** Stops the traffic, and reads what it recorded. */
+  public History finish() {
+    stopTraffic();
+    cluster.origin().setWitness((node, began, ended) -> {});
+    journal.close();
+    return recorded();
+  }
+
+  /** What has been recorded so far. */
+  public History recorded() {
+    return new History(Journal.readAll(history));
+  }
+
+  List<Program> allBut(Program victim) {
+    return busy.stream().filter(node -> !node.equals(victim)).toList();
+  }
+
+  /** Waits until a stale copy would show: the writers confirm edits, and then the readers read. */
+  void awaitExposure(List<Program> writers, List<Program> readers) {
+    awaitMore("confirmations", writers, Progress::confirmed, 10);
+    awaitReads(readers);
+  }
+
+  void awaitReads(List<Program> readers) {
+    awaitMore("reads", readers, Progress::reads, 100L * readers.size());
+  }
+
+  private void stopTraffic() {
+    busy.forEach(Program::stopTraffic);
+    busy.clear();
+  }
+
+  private static void awaitMore(
+      String what, List<Program> nodes, ToLongFunction<Progress> count, long more) {
+    long goal = sum(nodes, count) + more;
+    Wait.until("the traffic has had " + more + " more " + what, () -> sum(nodes, count) >= goal);
+  }
+
+  private static long sum(List<Program> nodes, ToLongFunction<Progress> count) {
+    return nodes.stream().map(Program::progress).mapToLong(count).sum();
+  }
+}

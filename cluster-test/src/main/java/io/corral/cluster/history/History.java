@@ -1,0 +1,63 @@
+package io.corral.cluster.history;
+
+import io.corral.Source;
+import io.corral.cluster.history.Event.Disturbance;
+import io.corral.cluster.history.Event.Load;
+import io.corral.cluster.history.Event.Read;
+import io.corral.cluster.history.Event.Write;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The events of a run in the order in which they began, and the figures that they give. */
+public record History(List<Event> events) {
+  public History {
+    events = events.stream().sorted(Comparator.comparingLong(Event::began)).toList();
+  }
+
+  public <E extends Event> Stream<E> all(Class<E> kind) {
+    return events.stream().filter(kind::isInstance).map(kind::cast);
+  }
+
+  public Stream<Read> localHits() {
+    return all(Read.class).filter(read -> read.source() == Source.LOCAL);
+  }
+
+  public Stream<Write> confirmed() {
+    return all(Write.class).filter(Write::confirmed);
+  }
+
+  /** For each node, the most loads that the origin had from it at once. */
+  public Map<String, Integer> peakLoads() {
+    Map<String, Integer> peaks = new TreeMap<>();
+    Map<String, PriorityQueue<Long>> running = new HashMap<>();
+    for (Load load : all(Load.class).toList()) {
+      PriorityQueue<Long> ends =
+          running.computeIfAbsent(load.node(), node -> new PriorityQueue<>());
+      ends.removeIf(end -> end <= load.began());
+      ends.add(load.ended());
+      peaks.merge(load.node(), ends.size(), Math::max);
+    }
+    return peaks;
+  }
+
+  /** The slowest confirmed invalidation that overlapped this fault, on a node that it spared. */
+  public Optional<Duration> slowestConfirmationDuring(String fault) {
+    return all(Disturbance.class)
+        .filter(disturbance -> disturbance.fault().equals(fault))
+        .flatMap(
+            during ->
+                confirmed()
+                    .filter(write -> !write.node().equals(during.node()))
+                    .filter(write -> write.began() < during.ended())
+                    .filter(write -> write.ended() > during.began()))
+        .map(write -> Duration.ofNanos(write.ended() - write.began()))
+        .max(Comparator.naturalOrder());
+  }
+}

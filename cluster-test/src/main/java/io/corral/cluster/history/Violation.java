@@ -1,0 +1,18 @@
+package io.corral.cluster.history;
+
+/** One way in which a history breaks a promise, or proves too little. */
+public record Violation(Kind kind, String detail) {
+  /** What was broken. */
+  public enum Kind {
+    STALE_READ,
+    FAILED_CALL,
+    TOO_MANY_LOADS,
+    NO_RECOVERY,
+    VACUOUS
+  }
+
+  @Override
+  public String toString() {
+    return kind + ": " + detail;
+  }
+}

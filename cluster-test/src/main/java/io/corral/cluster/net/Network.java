@@ -1,0 +1,103 @@
+package io.corral.cluster.net;
+
+import io.corral.cluster.process.Child;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The proxies through which the processes of a run reach each other. Only a cut needs Linux. */
+public final class Network implements AutoCloseable {
+  /** What a cut does to the connections across it, old and new. */
+  public enum Cut {
+    CLOSED,
+    SILENT
+  }
+
+  private record Partition(Cut cut, List<Child> left, List<Child> right) {
+    List<Child> sideFacing(Child process) {
+      if (left.contains(process)) {
+        return right;
+      }
+      return right.contains(process) ? left : List.of();
+    }
+  }
+
+  private final Map<Integer, Proxy> proxies = new ConcurrentHashMap<>();
+  private final List<Relay> relays = new ArrayList<>();
+  private final BlockingQueue<Relay> arrivals = new LinkedBlockingQueue<>();
+  private @Nullable Partition partition;
+
+  /** Forwards {@code publicPort} to a port of the process, and refuses it once that has ended. */
+  public void expose(Child process, int publicPort, int port) {
+    Proxy earlier = proxies.get(publicPort);
+    if (earlier != null) {
+      earlier.close();
+    }
+    Proxy proxy = new Proxy(publicPort, client -> arrive(new Relay(client, process, port)));
+    proxies.put(publicPort, proxy);
+    process.onExit(proxy::close);
+  }
+
+  /** Cuts every link between a process on the left and one on the right, until {@link #heal}. */
+  public synchronized void cut(Cut cut, List<Child> left, List<Child> right) {
+    if (partition != null) {
+      throw new IllegalStateException("the network is already cut");
+    }
+    partition = new Partition(cut, left, right);
+    apply(partition, relays);
+  }
+
+  public synchronized void heal() {
+    partition = null;
+    relays.forEach(Relay::resume);
+  }
+
+  @Override
+  public void close() {
+    proxies.values().forEach(Proxy::close);
+    synchronized (this) {
+      relays.forEach(Relay::close);
+    }
+  }
+
+  private void arrive(Relay relay) {
+    arrivals.add(relay);
+    Relay.spawn(
+        () -> {
+          admitArrivals();
+          relay.run();
+        });
+  }
+
+  /** All at once: a cut makes clients reconnect faster than {@code /proc} can be read for each. */
+  private synchronized void admitArrivals() {
+    List<Relay> batch = new ArrayList<>();
+    arrivals.drainTo(batch);
+    relays.removeIf(Relay::isClosed);
+    relays.addAll(batch);
+    if (partition != null && !batch.isEmpty()) {
+      apply(partition, batch);
+    }
+  }
+
+  private static void apply(Partition partition, List<Relay> relays) {
+    Sockets sockets = new Sockets();
+    for (Relay relay : relays) {
+      List<Child> far = partition.sideFacing(relay.target());
+      if (far.isEmpty()) {
+        continue;
+      }
+      boolean crosses = far.stream().anyMatch(process -> sockets.owns(process, relay.ends()));
+      if (crosses && partition.cut() == Cut.SILENT) {
+        relay.silence();
+      } else if (crosses || !sockets.isOpen(relay.ends())) {
+        // A client that has gone cannot be placed, and what it sent must not slip across.
+        relay.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,177 @@
+package io.corral.cluster.nodes;
+
+import io.corral.cluster.http.Endpoint;
+import io.corral.cluster.http.NodeStatus;
+import io.corral.cluster.http.Origin;
+import io.corral.cluster.net.Network;
+import io.corral.cluster.process.Child;
+import io.corral.cluster.process.Jvm;
+import io.corral.cluster.process.Ports;
+import io.corral.cluster.process.Processes;
+import io.corral.cluster.process.Wait;
+import io.corral.cluster.programs.Application;
+import io.corral.cluster.redis.Fleet;
+import io.corral.cluster.redis.Topology;
+import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonObject;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Redis, an origin, and any number of JVMs in one Hazelcast cluster, linked through proxies. */
+public final class Cluster implements AutoCloseable {
+  public static final String NAMESPACE = "shop";
+
+  /** Where Redis keeps the log and the roster. */
+  public static final String CONTROL = "corral:" + NAMESPACE + ":control";
+
+  private final Processes processes;
+  private final Network network = new Network();
+  private final Vertx vertx = Vertx.vertx();
+  private final Origin origin = Origin.start(vertx);
+  private final List<Program> nodes = new ArrayList<>();
+  private final Map<Child, String> addresses = new LinkedHashMap<>();
+  private Setup setup;
+  private Fleet redis;
+
+  /** Starts Redis and the origin. The directory of the logs is named after {@code run}. */
+  public Cluster(String run, Setup setup) {
+    this.processes = new Processes(run);
+    this.setup = setup;
+    this.redis = setup.topology().start(processes, network, CONTROL);
+  }
+
+  public Processes processes() {
+    return processes;
+  }
+
+  public Setup setup() {
+    return setup;
+  }
+
+  public Network network() {
+    return network;
+  }
+
+  public Origin origin() {
+    return origin;
+  }
+
+  public Fleet redis() {
+    return redis;
+  }
+
+  public Endpoint endpoint(int port) {
+    return new Endpoint(vertx, port);
+  }
+
+  /** The nodes that are running, oldest first. */
+  public List<Program> nodes() {
+    nodes.removeIf(node -> !node.process().isAlive());
+    return List.copyOf(nodes);
+  }
+
+  /** Starts or stops nodes until so many are running, and returns them once they are stable. */
+  public List<Program> nodes(int count) {
+    while (nodes().size() > count) {
+      nodes.get(0).process().stop();
+    }
+    while (nodes.size() < count) {
+      addNode(List.of());
+      // Members that find no cluster to join would each begin their own.
+      nodes.get(0).awaitReady();
+    }
+    nodes.forEach(Program::awaitReady);
+    Wait.until(
+        "the roster is stable",
+        () -> NodeStatus.isRosterStable(nodes.stream().map(Program::status).toList()));
+    return nodes();
+  }
+
+  /** Starts a node with these {@code NAME=value} in its environment, and does not wait for it. */
+  public Program addNode(List<String> environment) {
+    Program node = start(Application.class, Jvm.classpath(), environment);
+    nodes.add(node);
+    return node;
+  }
+
+  /** Adds a JVM that is a member of the cluster, but no node. */
+  public Program addClient(Class<?> main, List<String> classpath) {
+    Program client = start(main, classpath, List.of());
+    client.awaitReady();
+    return client;
+  }
+
+  /** Gives every running JVM a new node, on a new Redis. */
+  public void switchTo(Setup next) {
+    switchTo(next, startRedis(next.topology()));
+  }
+
+  /** Starts a Redis that the nodes do not use yet. */
+  public Fleet startRedis(Topology topology) {
+    return topology.start(processes, network, CONTROL);
+  }
+
+  public void switchTo(Setup next, Fleet nextRedis) {
+    nodes().forEach(node -> node.call("/close"));
+    redis.processes().forEach(Child::kill);
+    setup = next;
+    redis = nextRedis;
+    String open = "/open?options=" + Endpoint.segment(options().encode());
+    nodes.stream().map(node -> node.commands().get(open)).toList().forEach(Wait::result);
+  }
+
+  /** The {@code ClusterOptions} of a new member that listens on this port. */
+  public JsonObject clusterOptions(int port) {
+    List<String> members =
+        addresses.entrySet().stream()
+            .filter(member -> member.getKey().isAlive())
+            .map(Map.Entry::getValue)
+            .toList();
+    String name = processes.directory().getFileName().toString();
+    return JsonObject.of("name", name, "port", port, "members", members);
+  }
+
+  public JsonObject corralOptions() {
+    return setup.corral().copy().put("redis", redis.config());
+  }
+
+  @Override
+  public void close() {
+    processes.close();
+    network.close();
+    Wait.result(vertx.close());
+  }
+
+  private JsonObject options() {
+    return JsonObject.of("corral", corralOptions(), "cache", setup.cache());
+  }
+
+  private Program start(Class<?> main, List<String> classpath, List<String> environment) {
+    String name = main.getSimpleName() + "-" + (addresses.size() + 1);
+    int member = Ports.free();
+    int publicMember = Ports.free();
+    int bus = Ports.free();
+    int publicBus = Ports.free();
+    int commandPort = Ports.free();
+    JsonObject config =
+        new JsonObject()
+            .put("name", name)
+            .put("cluster", clusterOptions(member))
+            .put(
+                "ports",
+                JsonObject.of("publicMember", publicMember, "bus", bus, "publicBus", publicBus))
+            .put("options", options())
+            .put("originPort", origin.port())
+            .put("commandPort", commandPort);
+    List<String> command = new ArrayList<>(List.of("env"));
+    command.addAll(environment);
+    command.addAll(Jvm.command(classpath, main, config.encode()));
+    Child process = processes.start(name, command);
+    network.expose(process, publicMember, member);
+    network.expose(process, publicBus, bus);
+    addresses.put(process, Ports.LOOPBACK + ":" + publicMember);
+    return new Program(name, process, commandPort, endpoint(commandPort));
+  }
+}

@@ -1,0 +1,22 @@
+package io.corral.cluster.programs;
+
+import com.hazelcast.config.Config;
+import io.corral.cluster.process.Ports;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.json.JsonObject;
+
+/** Has a member tell the others to reach it through its proxies. */
+final class PublicPorts {
+  private PublicPorts() {}
+
+  static void announce(JsonObject ports, Config hazelcast, VertxOptions vertx) {
+    hazelcast
+        .getNetworkConfig()
+        .setPublicAddress(Ports.LOOPBACK + ":" + ports.getInteger("publicMember"));
+    vertx
+        .getEventBusOptions()
+        .setPort(ports.getInteger("bus"))
+        .setClusterPublicHost(Ports.LOOPBACK)
+        .setClusterPublicPort(ports.getInteger("publicBus"));
+  }
+}

@@ -1,0 +1,63 @@
+package io.corral.cluster.redis;
+
+import io.corral.cluster.net.Network;
+import io.corral.cluster.process.Child;
+import io.corral.cluster.process.Ports;
+import io.corral.cluster.process.RedisServer;
+import java.util.Map;
+
+/** A Redis server that all others reach through proxies. Its own {@link #server} bypasses them. */
+public final class Member {
+  private final Network network;
+  private final RedisServer server;
+  private final int publicPort;
+  private final Map<Integer, Integer> otherPorts;
+
+  /**
+   * Puts the server behind its proxies.
+   *
+   * @param otherPorts any more public ports, each with the server's own
+   */
+  Member(Network network, RedisServer server, int publicPort, Map<Integer, Integer> otherPorts) {
+    this.network = network;
+    this.server = server;
+    this.publicPort = publicPort;
+    this.otherPorts = otherPorts;
+    expose();
+  }
+
+  public RedisServer server() {
+    return server;
+  }
+
+  public Child process() {
+    return server.process();
+  }
+
+  public boolean isPrimary() {
+    return process().isAlive() && server.info("role").equals("master");
+  }
+
+  public void restart() {
+    server.restart();
+    expose();
+  }
+
+  int publicPort() {
+    return publicPort;
+  }
+
+  String url() {
+    return "redis://" + Ports.LOOPBACK + ":" + publicPort;
+  }
+
+  boolean follows(Member primary) {
+    return server.info("master_port").equals("" + primary.publicPort)
+        && server.info("master_link_status").equals("up");
+  }
+
+  private void expose() {
+    network.expose(process(), publicPort, server.port());
+    otherPorts.forEach((outer, inner) -> network.expose(process(), outer, inner));
+  }
+}

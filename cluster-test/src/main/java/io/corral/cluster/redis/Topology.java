@@ -1,0 +1,24 @@
+package io.corral.cluster.redis;
+
+import io.corral.cluster.net.Network;
+import io.corral.cluster.process.Processes;
+import io.corral.cluster.process.Wait;
+
+/** The ways to run Redis. */
+public enum Topology {
+  STANDALONE,
+  SENTINEL,
+  CLUSTER;
+
+  /** Returns a settled fleet. */
+  public Fleet start(Processes processes, Network network, String watchedKey) {
+    Fleet fleet =
+        switch (this) {
+          case STANDALONE -> new LoneServer(processes, network);
+          case SENTINEL -> new SentinelFleet(processes, network);
+          case CLUSTER -> new ShardedFleet(processes, network, watchedKey);
+        };
+    Wait.until("Redis has settled", fleet::isSettled);
+    return fleet;
+  }
+}

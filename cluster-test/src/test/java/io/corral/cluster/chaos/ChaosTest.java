@@ -1,0 +1,98 @@
+package io.corral.cluster.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.corral.cluster.history.Checker;
+import io.corral.cluster.history.History;
+import io.corral.cluster.history.Violation;
+import io.corral.cluster.nodes.Cluster;
+import io.corral.cluster.nodes.Setup;
+import io.corral.cluster.process.Wait;
+import io.corral.cluster.redis.Topology;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each fault once, on three JVMs under traffic, without {@code rideThrough}. */
+@EnabledOnOs(value = OS.LINUX, disabledReason = "cutting a link needs /proc")
+class ChaosTest {
+  private static final int NODES = 3;
+
+  private static Cluster cluster;
+
+  @BeforeAll
+  static void startCluster() {
+    cluster = new Cluster("chaos", Trial.setup(Topology.STANDALONE, Duration.ZERO));
+  }
+
+  @AfterEach
+  void healWhatAFailureLeftCut() {
+    cluster.network().heal();
+  }
+
+  @AfterAll
+  static void stopCluster() {
+    cluster.close();
+  }
+
+  @ParameterizedTest(name = "{1} on {0}")
+  @CsvSource({
+    "STANDALONE, KILL",
+    "STANDALONE, FREEZE",
+    "STANDALONE, CLOSED_LINK",
+    "STANDALONE, SILENT_LINK",
+    "STANDALONE, SPLIT",
+    "STANDALONE, OUTAGE",
+    "STANDALONE, FLUSH",
+    "STANDALONE, OLD_SNAPSHOT",
+    "STANDALONE, EVICTION",
+    "SENTINEL, FAILOVER",
+    "SENTINEL, DEPOSED_PRIMARY",
+    "CLUSTER, FAILOVER",
+    "CLUSTER, DEPOSED_PRIMARY"
+  })
+  void readsStayFreshAndTheOriginUnderItsLimit(Topology topology, Fault fault) {
+    Trial trial = trialWith(Trial.setup(topology, Duration.ZERO));
+
+    trial.inflict(fault);
+
+    assertThat(violationsOf(trial.finish())).as("in %s", trial.directory()).isEmpty();
+  }
+
+  @Test
+  void checkerFindsTheStaleReadsOfAnEventualCacheThatIsCutOff() {
+    Trial trial =
+        trialWith(
+            Trial.setup(Topology.STANDALONE, Duration.ZERO).withCache("consistency", "eventual"));
+
+    // The traffic is random: it may happen not to read any key that was edited during one cut.
+    Wait.until(
+        "the checker objects",
+        () -> {
+          trial.inflict(Fault.CLOSED_LINK);
+          return !violationsOf(trial.recorded()).isEmpty();
+        });
+
+    assertThat(violationsOf(trial.finish()))
+        .extracting(Violation::kind)
+        .containsOnly(Violation.Kind.STALE_READ);
+  }
+
+  private static Trial trialWith(Setup setup) {
+    if (!cluster.setup().equals(setup)) {
+      cluster.switchTo(setup);
+    }
+    return new Trial(cluster, NODES, 1);
+  }
+
+  private static List<Violation> violationsOf(History history) {
+    return Checker.check(history, Trial.MAX_CONCURRENT_LOADS);
+  }
+}
