@@ -57,6 +57,30 @@ class SentinelTest {
   }
 
   @Test
+  void primaryThatIsChosenAgainWithoutHavingBeenDemotedStartsANewEpoch() {
+    RedisServer primary = fleet.server();
+    List<RedisServer> sentinels = fleet.sentinelsOf(primary);
+    Corral node = cluster.start(0, options(sentinels).setFailoverOverlap(Duration.ofSeconds(3)));
+    Status.awaitLease(node, true);
+    Object epoch = primary.call("HGET", "corral:shop:control", "epoch");
+
+    // What a Sentinel announces after two failovers, away from this server and back to it.
+    RedisServer leader = sentinels.get(0);
+    primary.call(
+        "PUBLISH",
+        "__sentinel__:hello",
+        "127.0.0.1,%d,%s,2,%s,127.0.0.1,%d,2"
+            .formatted(
+                leader.port(),
+                leader.call("SENTINEL", "MYID"),
+                RedisFleet.MASTER_NAME,
+                primary.port()));
+
+    Await.until(
+        () -> assertThat(primary.call("HGET", "corral:shop:control", "epoch")).isNotEqualTo(epoch));
+  }
+
+  @Test
   void defaultOverlapIsFifteenSecondsAndMistakesAreNamed() {
     RedisServer primary = fleet.server();
     List<RedisServer> sentinels = fleet.sentinelsOf(primary);

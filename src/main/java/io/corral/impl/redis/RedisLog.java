@@ -90,7 +90,11 @@ final class RedisLog implements Log {
         .failoverOverlap()
         .compose(
             overlap ->
-                script.run(redis, lane, key, call -> arguments.apply(withSettings(call, overlap))));
+                script.run(
+                    redis,
+                    lane,
+                    key,
+                    call -> arguments.apply(withSettings(call, overlap)).arg(redis.term())));
   }
 
   private Request withSettings(Request call, long overlap) {

@@ -33,6 +33,7 @@ final class Sentinels implements Topology {
   private final RedisUrl model;
   private final List<Sentinel> sentinels;
   private @Nullable Standalone primary;
+  private long term;
   private long trustedUntil;
   private boolean closed;
 
@@ -57,6 +58,11 @@ final class Sentinels implements Topology {
   }
 
   @Override
+  public long term() {
+    return term;
+  }
+
+  @Override
   public void close() {
     closed = true;
     sentinels.forEach(Sentinel::close);
@@ -78,16 +84,18 @@ final class Sentinels implements Topology {
         + 1;
   }
 
-  private void count(RedisUrl candidate) {
+  private void count(RedisUrl candidate, long configEpoch) {
     List<Long> votes =
         sentinels.stream()
-            .filter(sentinel -> candidate.equals(sentinel.named))
+            .filter(
+                sentinel -> candidate.equals(sentinel.named) && sentinel.configEpoch == configEpoch)
             .map(sentinel -> sentinel.namedAt)
             .sorted(Comparator.reverseOrder())
             .toList();
     if (votes.size() < majority()) {
       return;
     }
+    term = configEpoch;
     trustedUntil = votes.get(majority() - 1) + overlap / 3;
     Standalone old = primary;
     if (old == null || !old.url().equals(candidate)) {
@@ -125,6 +133,7 @@ final class Sentinels implements Topology {
     /** When the question was sent: the answer may have waited out a pause. */
     long namedAt;
 
+    long configEpoch;
     int colleagues;
     @Nullable Throwable failure;
     Loop.Timer timer = Loop.Timer.NONE;
@@ -146,7 +155,7 @@ final class Sentinels implements Topology {
                 if (!closed) {
                   timer = dialer.loop().schedule(INTERVAL, this::ask);
                   if (trouble == null) {
-                    count(candidate);
+                    count(candidate, configEpoch);
                   }
                 }
               });
@@ -154,6 +163,7 @@ final class Sentinels implements Topology {
 
     RedisUrl note(Response state, Response address, long askedAt) {
       colleagues = state.get("num-other-sentinels").toInteger();
+      configEpoch = state.get("config-epoch").toLong();
       named = model.at(address.get(0).toString(), address.get(1).toInteger());
       namedAt = askedAt;
       return named;

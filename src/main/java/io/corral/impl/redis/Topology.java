@@ -23,5 +23,13 @@ interface Topology {
   /** How long, in nanoseconds, a node may go on using a primary that has been deposed. */
   Future<Long> failoverOverlap();
 
+  /**
+   * Rises with each failover, where a deposed primary can be chosen again without ever having been
+   * a replica. Nothing on that server tells that it has missed another's records.
+   */
+  default long term() {
+    return 0;
+  }
+
   void close();
 }

@@ -1,8 +1,10 @@
 -- How every script begins: read the control hash, or recreate it if it cannot be trusted.
 --
--- KEYS[1] is the control hash. Its fields are format, epoch, server, openAt, graceEnd, settings,
--- roster, version, head, tail, and one for each record from tail + 1 to head, named by its seq.
+-- KEYS[1] is the control hash. Its fields are format, epoch, server, term, openAt, graceEnd,
+-- settings, roster, version, head, tail, and one for each record from tail + 1 to head, named by
+-- its seq.
 -- ARGV[1] is a candidate epoch; ARGV[2..5] are the caller's settings. Times are in microseconds.
+-- The last argument is the caller's term, which rises with each failover that Sentinels make.
 
 local FORMAT = '1'
 local key = KEYS[1]
@@ -19,6 +21,8 @@ if type(info) ~= 'string' then
 end
 -- Unlike run_id, this also changes when a former primary is promoted again.
 local server = string.match(info, 'master_replid:(%x+)')
+-- But not if that primary was never demoted in between.
+local term = tonumber(ARGV[#ARGV])
 
 -- A full Redis refuses a script's writes only until one has gone through, and it always allows a
 -- delete. This one removes nothing, and keeps leases and invalidations going.
@@ -36,16 +40,16 @@ local function recreate()
   control = {epoch = ARGV[1], openAt = openAt, graceEnd = openAt + longestLease(offered),
     settings = offered, roster = {}, version = 0, head = 0, tail = 0}
   redis.call('UNLINK', key)
-  redis.call('HSET', key, 'format', FORMAT, 'epoch', control.epoch, 'server', server,
+  redis.call('HSET', key, 'format', FORMAT, 'epoch', control.epoch, 'server', server, 'term', term,
     'openAt', openAt, 'graceEnd', control.graceEnd, 'settings', cmsgpack.pack(offered),
     'roster', cmsgpack.pack({}), 'version', 0, 'head', 0, 'tail', 0)
 end
 
 local stored = redis.call('HMGET', key, 'format', 'server', 'epoch', 'openAt', 'graceEnd',
-  'settings', 'roster', 'version', 'head', 'tail')
+  'settings', 'roster', 'version', 'head', 'tail', 'term')
 if stored[1] and stored[1] ~= FORMAT then
   return redis.error_reply('REFUSED this namespace is in format ' .. stored[1] .. ', which a later Corral wrote')
-elseif stored[2] ~= server then
+elseif stored[2] ~= server or term > tonumber(stored[11] or 0) then
   recreate()
 else
   control = {epoch = stored[3], openAt = tonumber(stored[4]), graceEnd = tonumber(stored[5]),
