@@ -45,8 +45,8 @@ public interface CorralCache<V> {
 
   /**
    * Loads those of up to 100,000 keys that no tier holds fresh. It uses at most half of {@code
-   * maxConcurrentLoads}, yields to live reads, and spreads the expiries over at least the second
-   * half of the ttl. If a load fails it goes on, and fails at the end.
+   * maxConcurrentLoads}, yields to live reads, and spreads the expiries over at least the last
+   * three quarters of the ttl. If a load fails it goes on, and fails at the end.
    */
   Future<Void> warm(Collection<String> keys);
 

@@ -37,8 +37,9 @@ public interface Load {
    * invalidates this one, which also expires no later. If that value is stale or {@code noStore},
    * or the read fails and the loader goes on, this one is not stored.
    *
-   * <p>The load gives up its permit while it waits. Reads that wait together complete together.
-   * Loads that wait for each other fail, and name the cycle.
+   * <p>The load gives up its permit while it waits, so run your own queries before or after, not
+   * beside. Reads that wait together complete together. Loads that wait for each other fail, and
+   * name the cycle.
    */
   <C> Future<@Nullable C> get(CorralCache<C> cache, String key);
 
@@ -46,9 +47,9 @@ public interface Load {
   <C> Future<Map<String, C>> getAll(CorralCache<C> cache, Collection<String> keys);
 
   /**
-   * The value that this load replaces, or null if none is held or it was invalidated, other than
-   * softly. To keep it for another lifetime, with its tags and dependencies, return this very
-   * object.
+   * The value that this load replaces, or null if none is held, it was invalidated other than
+   * softly, or it was made from nested reads. To keep it for another lifetime, with its tags,
+   * return this very object.
    *
    * @param <V> the cache's type of value
    */

@@ -49,17 +49,20 @@ class SecuredRedisTest {
         type == RedisConfig.Type.CLUSTER ? fleet.cluster(5000) : List.of(fleet.server());
     List<RedisServer> endpoints =
         type == RedisConfig.Type.SENTINEL ? fleet.sentinelsOf(servers.get(0)) : servers;
-    String rights =
+    List<String[]> documented =
         DOCUMENTED_ACL
             .matcher(Files.readString(Path.of("docs/redis.md")))
             .results()
-            .findAny()
-            .orElseThrow()
-            .group(1);
+            .map(acl -> ("ACL SETUSER " + acl.group(1)).split("\\s+"))
+            .toList();
     servers.forEach(
-        server ->
-            assertThat(server.call((Object[]) ("ACL SETUSER " + rights).split("\\s+")))
-                .isEqualTo("OK"));
+        server -> assertThat(server.call((Object[]) documented.get(0))).isEqualTo("OK"));
+    if (type == RedisConfig.Type.SENTINEL) {
+      for (RedisServer sentinel : endpoints) {
+        assertThat(sentinel.call((Object[]) documented.get(1))).isEqualTo("OK");
+        assertThat(sentinel.call("ACL", "SETUSER", "default", "off")).isEqualTo("OK");
+      }
+    }
     RedisConfig config = fleet.config(type, endpoints).setUser("corral").setPassword("PASSWORD");
     List<Corral> nodes =
         cluster.startNodes(

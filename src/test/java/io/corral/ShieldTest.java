@@ -75,6 +75,8 @@ class ShieldTest {
     List<String> keys = IntStream.range(0, 500).mapToObj(i -> "k" + i).toList();
     keys.forEach(key -> catalog.put(key, key));
     result(catalog.on(nodes.get(0)).warm(keys));
+    // Until it has seen how small they are, a node pipelines several small commands.
+    result(catalog.on(nodes.get(1)).getAll(keys.subList(0, 30)));
     cluster.redis().call("CONFIG", "RESETSTAT");
 
     assertThat(result(catalog.on(nodes.get(1)).getAll(keys)).values())

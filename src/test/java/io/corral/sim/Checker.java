@@ -6,6 +6,7 @@ import io.corral.Invalidation;
 import io.corral.Mode;
 import io.corral.Source;
 import io.corral.impl.cache.Answer;
+import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.cache.ModeTable;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -205,10 +206,7 @@ final class Checker {
         fail("Up: a read of %s failed in a calm cluster", key);
       } else if (cluster.origin().loads(key) != round) {
         fail("Once: %s was loaded %d times, not %d", key, cluster.origin().loads(key), round);
-      } else if (round == 1
-          && world
-              .await(edit(world.pick(cluster.running()), key, By.KEY, /* soft= */ false))
-              .failed()) {
+      } else if (round == 1 && world.await(editOnce(key)).failed()) {
         fail("Up: an invalidation of %s stayed unconfirmed in a calm cluster", key);
       }
       // Until then, a value is rightly loaded again.
@@ -220,6 +218,16 @@ final class Checker {
             < 0.97 * cluster.options().getMinReloadInterval().toNanos()) {
       fail("Interval: %s was loaded again after %.3fs", key, (loads.get(1) - loads.get(0)) / 1e9);
     }
+  }
+
+  /**
+   * Without a lagging replica, the next stampede begins while the last one's messages are about.
+   */
+  private Future<Void> editOnce(String key) {
+    SimNode writer = world.pick(cluster.running());
+    return cluster.options().getReplicaLag().isZero()
+        ? edit(writer, key)
+        : edit(writer, key, By.KEY, /* soft= */ false);
   }
 
   /** In a calm cluster, batches that overlap load each key once. */
@@ -243,7 +251,9 @@ final class Checker {
       }
     }
     for (SimNode node : cluster.nodes()) {
-      if (node.loader().mostRunning() > cluster.options().getMaxConcurrentLoads()) {
+      // A load that a pause has carried past six timeouts loses its permit, and is counted.
+      if (node.loader().mostRunning()
+          > cluster.options().getMaxConcurrentLoads() + node.count(CacheEvent.LOAD_ABANDONED)) {
         fail("Limit: %s ran %d loads at once", node, node.loader().mostRunning());
       }
       if (!node.loop().hasCrashed() && !node.leftovers().isEmpty()) {

@@ -71,7 +71,7 @@ public final class ControlModel {
     checkOpen(call);
     boolean differs = !call.settings.equals(settings) || call.overlap != overlap;
     if (differs && !Set.of(sync.node()).containsAll(roster.keySet())) {
-      throw new Log.Refusal("the settings differ");
+      throw new Log.Mismatch("the settings differ");
     }
     settings = call.settings;
     overlap = call.overlap;

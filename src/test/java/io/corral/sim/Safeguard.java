@@ -75,7 +75,7 @@ enum Safeguard {
       "Rounds", "&& read.wants(copy) && tiers.mayServe(read)", "&& read.wants(copy)"),
   END_OF_A_WINDOW("Staleness", "&& loop.now() < copy.staleSince() + window", ""),
   SOFT_RECORDS("View", "stamp < floors.of(Scopes.soft(scope))", "false"),
-  SCOPES_OF_CHILDREN("Parent", "inherit(child.copy().scopes());", ""),
+  SCOPES_OF_CHILDREN("Parent", ".forEach(scopes::add);", ";"),
   PARENT_OF_A_STALE_CHILD("Parent", "child.stale() ? Stored.Trust.STALE :", ""),
   RECENTLY_INVALIDATED("Lifetimes", "now < lagEnd(scopes) ||", ""),
   RECENTLY_INVALIDATED_WITHOUT_A_LEASE("Lifetimes", "|| !coherence.view().isLeased(now)", ""),

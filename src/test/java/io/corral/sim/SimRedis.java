@@ -27,11 +27,11 @@ public final class SimRedis {
     this.replicationId = world.random().nextLong();
   }
 
-  ControlModel control() {
+  public ControlModel control() {
     return control;
   }
 
-  ControlModel.Call call(Settings settings) {
+  public ControlModel.Call call(Settings settings) {
     return new ControlModel.Call(
         replicationId, world.now() + clockOffset, world.random().nextLong() | 1, settings, overlap);
   }

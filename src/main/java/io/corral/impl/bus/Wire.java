@@ -88,8 +88,8 @@ final class Wire {
           new Kind<>(
               19,
               Probe.class,
-              (m, out) -> out.each(m.path(), out::key),
-              in -> new Probe(in.each(in::key))),
+              (m, out) -> out.each(m.path(), out::key).each(m.next(), out::key),
+              in -> new Probe(in.each(in::key), in.each(in::key))),
           new Kind<>(
               32,
               Verdict.Leader.class,

@@ -7,6 +7,7 @@ import io.corral.Mode;
 import io.corral.Source;
 import io.corral.impl.flight.Election;
 import io.vertx.core.Future;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -65,10 +66,44 @@ final class Flight implements Election.Candidate<Found> {
     Future<Found> loaded = loading.load(starter, known);
     decide();
     return loaded.compose(
-        found ->
-            found instanceof Found.Own own
-                ? tiers.share(starter.key(), own.stored()).map(found)
-                : succeededFuture(found));
+        found -> found instanceof Found.Own own ? publish(own).map(found) : succeededFuture(found));
+  }
+
+  private Future<Void> publish(Found.Own own) {
+    if (own.noStore()) {
+      loading.endCooldown(starter.key());
+    }
+    if (known != null && supersedes(own.stored())) {
+      protocol.store().unlink(List.of(starter.key()));
+    }
+    return tiers.share(starter.key(), own.stored());
+  }
+
+  /**
+   * Takes the lesson from how the flight ended, for the older value that a window may still serve.
+   */
+  void reviewKnown(@Nullable Found found) {
+    Stored result =
+        found instanceof Found.Own own
+            ? own.stored()
+            : found instanceof Found.Fetched fetched ? fetched.stored() : null;
+    if (known == null) {
+      return;
+    }
+    if (found instanceof Found.Withheld || (result != null && supersedes(result))) {
+      tiers.local().remove(starter.key().key(), known);
+    } else if (result != null && result.isDegraded()) {
+      tiers.staleness().onFailure(known);
+    }
+  }
+
+  /**
+   * Whether a result that cannot be stored shows that the older value should not be served again.
+   */
+  private boolean supersedes(Stored result) {
+    return result.lifetime() == 0
+        && result.trust() == Stored.Trust.FULL
+        && starter.query().newerThan() != Query.BYPASS;
   }
 
   /** Whether it went to the origin itself, rather than following another node. */
@@ -139,7 +174,7 @@ final class Flight implements Election.Candidate<Found> {
   }
 
   private boolean accepts(Copy copy) {
-    boolean takesStale = starter.isFor(Query.Purpose.ANSWER) && tiers.isValid(copy);
+    boolean takesStale = starter.query().takesStale() && tiers.isValid(copy);
     return starter.wants(copy)
         && (tiers.isFresh(copy) || (takesStale && tiers.staleness().servesWhileRevalidating(copy)));
   }

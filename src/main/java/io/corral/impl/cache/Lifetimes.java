@@ -9,7 +9,7 @@ import io.corral.impl.config.Limits;
 /** Decides how long the result of a load lives. */
 final class Lifetimes {
   /** Keys that are warmed together are spread over at least this share of their ttl. */
-  private static final double WARM_JITTER = 0.5;
+  private static final double WARM_JITTER = 0.75;
 
   private final CacheOptions options;
   private final Loop loop;

@@ -11,6 +11,7 @@ import io.corral.impl.coherence.Stamp;
 import io.corral.impl.config.Text;
 import io.corral.impl.flight.CacheKey;
 import io.corral.impl.flight.Cooldowns;
+import io.corral.impl.flight.Cycles;
 import io.corral.impl.flight.LoadLimiter;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
@@ -70,6 +71,11 @@ final class Loading {
     return minReloadInterval == 0 ? 0 : cooldowns.remaining(key.slot());
   }
 
+  /** A result that is for one caller alone spares nobody a load, so nobody need wait after it. */
+  void endCooldown(CacheKey key) {
+    cooldowns.end(key.slot());
+  }
+
   /** Loads a key now, or with the rest of its read's batch. */
   Future<Found> load(Read read, @Nullable Copy known) {
     Order order = new Order(read, known, Promise.promise());
@@ -85,18 +91,24 @@ final class Loading {
   /** Calls the loader once, for orders that all have the same one. */
   void call(List<Order> orders) {
     Call call = new Call(orders);
-    limiter.run(call::begin).onComplete(call::end);
+    limiter
+        .run(call::begin, orders.get(0).read().query().root() == Query.Purpose.WARM)
+        .onComplete(call::end);
   }
 
   private final class Call {
     private final List<Order> orders;
     private final Origin origin;
+    private final Set<CacheKey> keys;
+    private final Cycles.Waiter waiter;
     private Stamp stamp = Stamp.NONE;
     private boolean begun;
 
     Call(List<Order> orders) {
       this.orders = orders;
       this.origin = orders.get(0).read().origin();
+      this.keys = orders.stream().map(order -> order.read().key()).collect(Collectors.toSet());
+      this.waiter = protocol.cycles().new Waiter(keys);
     }
 
     Future<List<Found.Own>> begin(LoadLimiter.Permit permit) {
@@ -111,10 +123,9 @@ final class Loading {
       stamp = tiers.view().stamp();
       long arrived = arrivals.getAsLong();
       long begunAt = loop.now();
-      Set<CacheKey> keys =
-          orders.stream().map(order -> order.read().key()).collect(Collectors.toSet());
+
       keys.forEach(key -> cooldowns.start(key.slot(), minReloadInterval));
-      Children children = new Children(permit, protocol.cycles().new Waiter(keys));
+      Children children = new Children(permit, waiter);
       List<Origin.Request> requests =
           orders.stream().map(order -> requestOf(order, children)).toList();
       return origin
@@ -139,13 +150,13 @@ final class Loading {
       Read read = order.read();
       Copy known = order.known();
       boolean revisable =
-          known != null && known.stored().canGoStale() && tiers.isLeased() && tiers.isValid(known);
+          known != null && known.stored().canBeKept() && tiers.isLeased() && tiers.isValid(known);
 
       return new Origin.Request(
           read.key().key(),
           revisable && read.query().newerThan() != Query.BYPASS ? known : null,
           lifetimes.mayLag(Copy.likelyScopes(read.key(), known)),
-          new Parent(read.key(), read.query().parent(), children, protocol));
+          new Parent(read.key(), read.query(), children, protocol));
     }
 
     private Throwable explain(Throwable failure) {
@@ -154,7 +165,7 @@ final class Loading {
       }
       Throwable cause =
           failure instanceof Origin.Failure ? requireNonNull(failure.getCause()) : failure;
-      String keys =
+      String which =
           orders.size() == 1
               ? Text.quote(orders.get(0).read().key().key())
               : orders.size() + " keys";
@@ -162,7 +173,7 @@ final class Loading {
       String context =
           cause instanceof CorralException
               ? ""
-              : "cache " + cache + " could not load " + keys + ": ";
+              : "cache " + cache + " could not load " + which + ": ";
       return new CorralException(ErrorCode.LOAD_FAILED, context + Text.reason(cause), cause);
     }
 
@@ -174,6 +185,11 @@ final class Loading {
         boolean late =
             result.cause() instanceof CorralException e && e.code() == ErrorCode.LOAD_TIMEOUT;
         counters.increment(late ? CacheEvent.LOAD_TIMED_OUT : CacheEvent.LOAD_FAILED);
+      }
+      if (orders.size() > 1 && waiter.hasAborted()) {
+        // One of its keys may need another, which is no cycle once they are apart.
+        orders.forEach(order -> call(List.of(order)));
+        return;
       }
       for (int i = 0; i < orders.size(); i++) {
         Promise<Found> promise = orders.get(i).result();

@@ -9,7 +9,6 @@ import io.vertx.core.Promise;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Rule 15: one key's load as the parent of the reads that its loader makes. It collects what they
@@ -18,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Parent {
   private final CacheKey key;
   private final int depth;
+  private final Query.Purpose root;
   private final Children children;
   private final Protocol protocol;
   private final Set<Long> scopes = new LinkedHashSet<>();
@@ -28,7 +28,9 @@ public final class Parent {
   /** What a value gets from those that it was made of. */
   record Inheritance(long[] scopes, long expiresAt, Stored.Trust trust, boolean noStore) {}
 
-  Parent(CacheKey key, @Nullable Parent own, Children children, Protocol protocol) {
+  Parent(CacheKey key, Query query, Children children, Protocol protocol) {
+    Parent own = query.parent();
+    this.root = query.root();
     this.protocol = protocol;
     this.key = key;
     this.depth = own == null ? 1 : own.depth + 1;
@@ -37,21 +39,24 @@ public final class Parent {
 
   /** The loader has been given this answer. */
   public synchronized void use(Answer child) {
-    inherit(child.copy().scopes());
+    Arrays.stream(child.copy().scopes()).filter(scope -> scope != Scopes.ALL).forEach(scopes::add);
     expiresAt = Math.min(expiresAt, child.expiresAt());
     noStore |= child.noStore();
-    Stored.Trust childTrust = child.stale() ? Stored.Trust.STALE : child.copy().stored().trust();
-    trust = childTrust.compareTo(trust) > 0 ? childTrust : trust;
+    lowerTrust(child.stale() ? Stored.Trust.STALE : child.copy().stored().trust());
   }
 
   /** A read has failed. If the loader goes on regardless, its value lacks a part. */
   public synchronized void useFailure() {
     expiresAt = 0;
+    lowerTrust(Stored.Trust.PARTIAL);
   }
 
-  /** The loader has kept the previous value, which still depends on what it did. */
-  public synchronized void keep(Copy previous) {
-    inherit(previous.stored().inherited());
+  private void lowerTrust(Stored.Trust to) {
+    trust = to.compareTo(trust) > 0 ? to : trust;
+  }
+
+  Query.Purpose root() {
+    return root;
   }
 
   /** The loader has said more of its value after that went out, so it must not stay as it is. */
@@ -74,9 +79,5 @@ public final class Parent {
               ErrorCode.LOAD_FAILED, "nested reads go more than " + Cycles.MOST_DEPTH + " deep"));
     }
     return read;
-  }
-
-  private void inherit(long[] more) {
-    Arrays.stream(more).filter(scope -> scope != Scopes.ALL).forEach(scopes::add);
   }
 }

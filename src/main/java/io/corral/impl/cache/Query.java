@@ -32,6 +32,19 @@ public record Query(Origin origin, Purpose purpose, long newerThan, @Nullable Pa
     return new Query(origin, Purpose.ANSWER, ANY, null);
   }
 
+  /** The purpose of the outermost read. */
+  Purpose root() {
+    return parent == null ? purpose : parent.root();
+  }
+
+  /**
+   * Only a waiting caller is better off with a stale value. A load in the background would waste
+   * it.
+   */
+  boolean takesStale() {
+    return root() == Purpose.ANSWER;
+  }
+
   public Query from(Parent load) {
     return new Query(origin, purpose, newerThan, load);
   }

@@ -132,7 +132,7 @@ final class Rounds {
   /** Rule 14. Returns whether a window let the copy answer. */
   private boolean answerStale(Read read, Copy copy, Source source, boolean afterError) {
     boolean allowed =
-        read.isFor(Query.Purpose.ANSWER)
+        read.query().takesStale()
             && read.wants(copy)
             && tiers.mayServe(read)
             && tiers.isValid(copy)
@@ -161,6 +161,7 @@ final class Rounds {
     if (closed) {
       return;
     }
+    flight.reviewKnown(found);
     if (result.cause() instanceof Origin.Withdrawn) {
       findAnotherLoader(flight, reads);
     } else if (result.failed()) {

@@ -34,6 +34,8 @@ public record Stored(
      * A replica may have given it before a change arrived. No stale window follows its lifetime.
      */
     PROVISIONAL,
+    /** Its loader went on after a nested read had failed. */
+    PARTIAL,
     /** It was made from a stale value, and so is stale itself. */
     STALE
   }
@@ -57,9 +59,21 @@ public record Stored(
     return scopes;
   }
 
-  /** Whether it may be served or revalidated after its lifetime. */
+  /** Whether it may be served after its lifetime. */
   boolean canGoStale() {
     return content != null && lifetime > 0 && trust == Trust.FULL;
+  }
+
+  /**
+   * Whether its loader may say that it still holds. It cannot say so for the values that it read.
+   */
+  boolean canBeKept() {
+    return canGoStale() && inherited.length == 0;
+  }
+
+  /** Whether it is a stopgap, made while something that it needs was failing or stale. */
+  boolean isDegraded() {
+    return trust == Trust.PARTIAL || trust == Trust.STALE;
   }
 
   int size() {

@@ -215,6 +215,9 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
 
     @Override
     public void onFailed(Throwable failure) {
+      if (failure instanceof Log.Mismatch) {
+        ride.dismount();
+      }
       boolean refused = failure instanceof Log.Refusal;
       if (refused && joined.tryFail(failure)) {
         return;

@@ -65,8 +65,8 @@ public interface Log {
    */
   record Appended(Stamp after, List<Member> roster, long time, boolean inGrace) {}
 
-  /** A failure that waiting cannot mend, such as a wrong password or differing settings. */
-  final class Refusal extends RuntimeException {
+  /** A failure that waiting cannot mend, such as a wrong password. */
+  class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     public Refusal(String message) {
@@ -75,6 +75,15 @@ public interface Log {
 
     public Refusal(String message, @Nullable Throwable cause) {
       super(message, cause, false, false);
+    }
+  }
+
+  /** Nodes with other settings hold the log. They do not wait for this node's leases and rides. */
+  final class Mismatch extends Refusal {
+    private static final long serialVersionUID = 1L;
+
+    public Mismatch(String message) {
+      super(message);
     }
   }
 }

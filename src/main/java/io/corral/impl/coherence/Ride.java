@@ -31,6 +31,7 @@ final class Ride implements Peers.Receiver<Ask, Vouch> {
   /** For each peer, when the latest ask that it vouched for was sent. A new map voids old asks. */
   private Map<Long, Long> received = new HashMap<>();
 
+  private boolean dismounted;
   private long rideUntil;
   private Loop.Timer timer = Loop.Timer.NONE;
 
@@ -54,10 +55,18 @@ final class Ride implements Peers.Receiver<Ask, Vouch> {
 
   void onSynced(Log.Synced reply, long askedAt) {
     cancel();
+    dismounted = false;
     if (reply.mayRide()) {
       rideUntil = askedAt + settings.rideThrough() - Settings.MARGIN;
       timer = loop.schedule(askedAt + BEGINS_AFTER - loop.now(), this::askAll);
     }
+  }
+
+  /** Ends the lease, and neither rides nor vouches until a sync succeeds. */
+  void dismount() {
+    cancel();
+    dismounted = true;
+    follower.view().dropLease();
   }
 
   void cancel() {
@@ -68,7 +77,7 @@ final class Ride implements Peers.Receiver<Ask, Vouch> {
   @Override
   public Future<Vouch> receive(long asker, Ask ask) {
     View view = follower.view();
-    if (follower.isStopped() || ask.position().epoch() != view.stamp().epoch()) {
+    if (dismounted || follower.isStopped() || ask.position().epoch() != view.stamp().epoch()) {
       return failedFuture("cannot vouch for that epoch");
     }
     gave.remove(asker);

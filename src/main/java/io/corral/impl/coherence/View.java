@@ -89,7 +89,9 @@ public final class View {
   public long softenedAt(long stamp, long[] scopes) {
     long first = Long.MAX_VALUE;
     for (long scope : scopes) {
-      for (long at = floors.of(Scopes.soft(scope)); at > Math.max(stamp, horizon); at = records.previous(at)) {
+      for (long at = floors.of(Scopes.soft(scope));
+          at > Math.max(stamp, horizon);
+          at = records.previous(at)) {
         first = Math.min(first, records.time(at));
       }
     }

@@ -23,6 +23,10 @@ public final class Cooldowns {
     }
   }
 
+  public void end(long slot) {
+    ends.remove(slot);
+  }
+
   public long remaining(long slot) {
     Long end = ends.get(slot);
     return end == null ? 0 : Math.max(0, end - loop.now());

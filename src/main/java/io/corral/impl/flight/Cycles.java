@@ -12,12 +12,15 @@ import io.corral.impl.config.Text;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -29,7 +32,7 @@ public final class Cycles implements Peers.Receiver<Probe, Void> {
   /** How deep reads may nest. */
   public static final int MOST_DEPTH = 256;
 
-  private static final long FIRST_PROBE = MILLISECONDS.toNanos(50);
+  private static final long FIRST_PAUSE = MILLISECONDS.toNanos(50);
   private static final long LONGEST_PAUSE = SECONDS.toNanos(1);
   private static final int KEYS_NAMED = 6;
 
@@ -51,32 +54,33 @@ public final class Cycles implements Peers.Receiver<Probe, Void> {
 
   @Override
   public Future<Void> receive(long sender, Probe probe) {
-    expand(probe.path(), new HashSet<>(probe.path()));
+    Set<Waiter> visited = new HashSet<>();
+    probe.next().forEach(key -> expand(probe.path(), key, visited));
     return succeededFuture();
   }
 
-  /** Follows the waits of the last key's loads on this node. */
-  private void expand(List<CacheKey> path, Set<CacheKey> visited) {
-    for (Waiter waiter : List.copyOf(waiters.getOrDefault(path.get(path.size() - 1), List.of()))) {
-      if (waiter.keys.contains(path.get(0))) {
-        waiter.abort(path);
-      } else if (path.size() <= MOST_DEPTH) {
-        for (Wait wait : List.copyOf(waiter.waits)) {
-          if (wait.child.equals(path.get(0)) || visited.add(wait.child)) {
-            follow(path, wait.child, visited);
-          }
-        }
+  /** Follows the waits of a key's loads on this node. A walk visits each load once. */
+  private void expand(List<CacheKey> before, CacheKey key, Set<Waiter> visited) {
+    for (Waiter waiter : List.copyOf(waiters.getOrDefault(key, List.of()))) {
+      if (waiter.keys.contains(before.get(0))) {
+        waiter.abort(append(before, key));
+      } else if (before.size() < MOST_DEPTH && visited.add(waiter)) {
+        follow(append(before, key), waiter.waits, visited);
       }
     }
   }
 
-  private void follow(List<CacheKey> path, CacheKey next, Set<CacheKey> visited) {
-    List<CacheKey> longer = Stream.concat(path.stream(), Stream.of(next)).toList();
-    long leader = election.followed(next);
-    if (leader != Ballot.NOBODY) {
-      peers.tell(leader, new Probe(longer));
-    }
-    expand(longer, visited);
+  private void follow(List<CacheKey> path, Collection<Wait> waits, Set<Waiter> visited) {
+    List<CacheKey> children = waits.stream().map(Wait::child).toList();
+    Map<Long, List<CacheKey>> byLeader =
+        children.stream().collect(Collectors.groupingBy(election::followed));
+    byLeader.remove(Ballot.NOBODY);
+    byLeader.forEach((leader, keys) -> peers.tell(leader, new Probe(path, keys)));
+    children.forEach(child -> expand(path, child, visited));
+  }
+
+  private static List<CacheKey> append(List<CacheKey> path, CacheKey key) {
+    return Stream.concat(path.stream(), Stream.of(key)).toList();
   }
 
   private static String describe(List<CacheKey> path) {
@@ -97,6 +101,8 @@ public final class Cycles implements Peers.Receiver<Probe, Void> {
     private final Set<Wait> waits = new LinkedHashSet<>();
     private Loop.Timer timer = Loop.Timer.NONE;
 
+    private boolean aborted;
+
     public Waiter(Set<CacheKey> keys) {
       this.keys = keys;
     }
@@ -107,12 +113,18 @@ public final class Cycles implements Peers.Receiver<Probe, Void> {
     public void add(CacheKey parent, CacheKey child, Promise<?> read) {
       if (waits.isEmpty()) {
         keys.forEach(key -> waiters.computeIfAbsent(key, absent -> new ArrayList<>(1)).add(this));
-        probeAfter(FIRST_PROBE);
       }
+      // After this turn of the loop, in which a getAll adds all of its keys.
+      timer.cancel();
+      timer = loop.schedule(0, () -> probe(FIRST_PAUSE));
       Wait wait = new Wait(parent, child, read);
       waits.add(wait);
       read.future().onComplete(ended -> remove(wait));
-      probe(wait);
+    }
+
+    /** Whether one of its reads was failed to break a cycle. */
+    public boolean hasAborted() {
+      return aborted;
     }
 
     private void remove(Wait wait) {
@@ -127,27 +139,24 @@ public final class Cycles implements Peers.Receiver<Probe, Void> {
     }
 
     /** Again and again: the last link of a cycle may be an election that is still under way. */
-    private void probeAfter(long pause) {
-      timer =
-          loop.schedule(
-              pause,
-              () -> {
-                probeAfter(Math.min(2 * pause, LONGEST_PAUSE));
-                List.copyOf(waits).forEach(this::probe);
-              });
-    }
-
-    private void probe(Wait wait) {
-      follow(List.of(wait.parent), wait.child, new HashSet<>(List.of(wait.child)));
+    private void probe(long pause) {
+      timer = loop.schedule(pause, () -> probe(Math.min(2 * pause, LONGEST_PAUSE)));
+      Set<Waiter> visited = new HashSet<>();
+      waits.stream()
+          .collect(Collectors.groupingBy(Wait::parent, LinkedHashMap::new, Collectors.toList()))
+          .forEach((parent, ofParent) -> follow(List.of(parent), ofParent, visited));
     }
 
     private void abort(List<CacheKey> cycle) {
+      // A batch goes on key by key, so none of its reads is worth waiting for.
+      boolean all = keys.size() > 1;
       String kind =
           cycle.get(0).equals(cycle.get(cycle.size() - 1))
               ? "cycle: "
               : "cycle through one batch: ";
       for (Wait wait : List.copyOf(waits)) {
-        if (wait.child.equals(cycle.get(1))) {
+        if (all || wait.child.equals(cycle.get(1))) {
+          aborted = true;
           wait.read.tryFail(
               new CorralException(
                   ErrorCode.LOAD_FAILED,

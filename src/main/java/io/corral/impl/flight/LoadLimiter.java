@@ -35,6 +35,7 @@ public final class LoadLimiter {
   private final long timeout;
   private final Runnable onAbandoned;
   private final Set<Turn<?>> queue = new LinkedHashSet<>();
+  private final Set<Turn<?>> background = new LinkedHashSet<>();
   private final Set<Turn<?>> returning = new LinkedHashSet<>();
   private int running;
   private boolean admitting;
@@ -48,17 +49,21 @@ public final class LoadLimiter {
     this.onAbandoned = onAbandoned;
   }
 
-  /** Calls {@code load} once there is a permit. Waiting and loading each get the timeout. */
-  public <T> Future<T> run(Function<Permit, Future<T>> load) {
-    Turn<T> turn = new Turn<>(load);
+  /**
+   * Calls {@code load} once there is a permit. Waiting and loading each get the timeout.
+   *
+   * @param behind whether loads that come later may go first
+   */
+  public <T> Future<T> run(Function<Permit, Future<T>> load, boolean behind) {
+    Turn<T> turn = new Turn<>(load, behind ? background : queue);
     if (hasPermit()) {
       turn.begin();
-    } else if (queue.size() < mostWaiting) {
+    } else if (turn.line.size() < mostWaiting) {
       turn.await();
     } else {
       turn.fail(
           ErrorCode.OVERLOADED,
-          "has " + queue.size() + " keys waiting to be loaded, which is its maxWaitQueueSize");
+          "has " + turn.line.size() + " keys waiting to be loaded, which is its maxWaitQueueSize");
     }
     return turn.result.future();
   }
@@ -72,7 +77,7 @@ public final class LoadLimiter {
   }
 
   public int waiting() {
-    return queue.size() + returning.size();
+    return queue.size() + background.size() + returning.size();
   }
 
   private void admitWaiting() {
@@ -83,7 +88,7 @@ public final class LoadLimiter {
     admitting = true;
     while (running < permits && waiting() > 0) {
       if (returning.isEmpty()) {
-        queue.iterator().next().begin();
+        (queue.isEmpty() ? background : queue).iterator().next().begin();
       } else {
         returning.iterator().next().resume();
       }
@@ -93,29 +98,31 @@ public final class LoadLimiter {
 
   private final class Turn<T> implements Permit {
     final Function<Permit, Future<T>> load;
+    final Set<Turn<?>> line;
     final Promise<T> result = Promise.promise();
     Loop.Timer timer = Loop.Timer.NONE;
     Runnable onResume = () -> {};
     boolean holding;
     boolean ended;
 
-    Turn(Function<Permit, Future<T>> load) {
+    Turn(Function<Permit, Future<T>> load, Set<Turn<?>> line) {
+      this.line = line;
       this.load = load;
     }
 
     void await() {
-      queue.add(this);
+      line.add(this);
       timer =
           loop.schedule(
               timeout,
               () -> {
-                queue.remove(this);
+                line.remove(this);
                 timeOut("had all of its " + permits + " maxConcurrentLoads in use");
               });
     }
 
     void begin() {
-      queue.remove(this);
+      line.remove(this);
       take();
       timer.cancel();
       timer = loop.schedule(timeout, this::overrun);

@@ -2,5 +2,8 @@ package io.corral.impl.flight;
 
 import java.util.List;
 
-/** To the leader of the last key: the load of each of these keys is waiting for the next. */
-public record Probe(List<CacheKey> path) {}
+/**
+ * To the leader of some keys: the load of each key of the path is waiting for the one after it, and
+ * the last for all of {@code next}.
+ */
+public record Probe(List<CacheKey> path, List<CacheKey> next) {}

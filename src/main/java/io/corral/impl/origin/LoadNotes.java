@@ -3,7 +3,6 @@ package io.corral.impl.origin;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Limits;
@@ -33,9 +32,7 @@ final class LoadNotes {
 
   /** The previous value is still right, so whatever would have invalidated it still must. */
   void keep(Origin.Request request) {
-    Copy previous = requireNonNull(request.previous());
-    tags.addAll(previous.stored().tags());
-    request.parent().keep(previous);
+    tags.addAll(requireNonNull(request.previous()).stored().tags());
   }
 
   Origin.Loaded finish(@Nullable Content content, @Nullable String etag) {

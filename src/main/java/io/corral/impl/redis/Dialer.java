@@ -1,5 +1,7 @@
 package io.corral.impl.redis;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.corral.RedisConfig;
 import io.corral.impl.cache.Counters;
 import io.corral.impl.coherence.Loop;
@@ -29,12 +31,14 @@ public record Dialer(Vertx vertx, Loop loop, RedisConfig config, Counters<RedisE
             .setPassword(config.getPassword())
             // Without HELLO, the client signs in only when asked to. Sentinels often have no users.
             .setProtocolNegotiation(lane != Lane.SENTINEL)
+            .setClientId(false)
             .setMaxPoolSize(1)
             .setMaxWaitingHandlers(window)
             .setPoolCleanerInterval(-1)
             .setTracingPolicy(TracingPolicy.IGNORE);
     NetClientOptions net = options.getNetClientOptions();
     net.setSsl(url.tls()).setHostnameVerificationAlgorithm("HTTPS");
+    net.setConnectTimeout((int) NANOSECONDS.toMillis(lane.patience()));
     if (config.getCaFile() != null) {
       net.setTrustOptions(new PemTrustOptions().addCertPath(config.getCaFile()));
     }

@@ -43,6 +43,12 @@ final class Link {
   /** A connection that died in silence is found by a ping, not by the next caller. */
   private static final long PING_AFTER = SECONDS.toNanos(1);
 
+  /**
+   * DNS, TLS and signing in take several round trips. No call waits for as long, but the attempt
+   * goes on.
+   */
+  private static final long HANDSHAKE_TIMEOUT = SECONDS.toNanos(3);
+
   private record Call(Request request, Promise<Response> reply) {}
 
   private final Dialer dialer;
@@ -56,6 +62,7 @@ final class Link {
   private @Nullable Throwable down;
   private Loop.Timer timer = Loop.Timer.NONE;
   private long quiet;
+  private boolean pumping;
   private boolean closed;
 
   Link(Dialer dialer, RedisUrl url, Lane lane) {
@@ -112,11 +119,17 @@ final class Link {
   }
 
   private void pump() {
+    // On a connection that has just closed, each send fails at once and comes back here.
+    if (pumping) {
+      return;
+    }
+    pumping = true;
     while (connection != null && sent.size() < WINDOW && !queued.isEmpty()) {
       Call call = queued.remove();
       sent.add(call);
       connection.send(call.request).onComplete(result -> onReply(call, result));
     }
+    pumping = false;
   }
 
   private void onReply(Call call, AsyncResult<Response> result) {
@@ -148,8 +161,13 @@ final class Link {
         send(Request.cmd(Command.PING));
       }
     } else if (quiet >= lane.patience()) {
-      dialer.counters().increment(RedisEvent.TIMEOUT);
-      breakOff(new TimeoutException("no answer in " + Durations.format(lane.patience())));
+      Throwable silence = new TimeoutException("no answer in " + Durations.format(lane.patience()));
+      if (connection == null && quiet < HANDSHAKE_TIMEOUT) {
+        failAll(RedisErrors.explain(url, silence));
+      } else {
+        dialer.counters().increment(RedisEvent.TIMEOUT);
+        breakOff(silence);
+      }
     }
   }
 
@@ -161,22 +179,25 @@ final class Link {
   }
 
   private void breakOff(Throwable cause) {
-    Throwable failure = RedisErrors.explain(url, cause);
     Redis broken = client;
+    client = null;
+    connection = null;
+    timer.cancel();
+    if (lane == Lane.ENTRIES && !closed) {
+      timer = dialer.loop().schedule(RECONNECT_DELAY, this::connect);
+    }
+    failAll(RedisErrors.explain(url, cause));
+    if (broken != null) {
+      broken.close();
+    }
+  }
+
+  private void failAll(Throwable failure) {
     List<Call> failed = new ArrayList<>(sent);
     failed.addAll(queued);
     sent.clear();
     queued.clear();
-    client = null;
-    connection = null;
     down = failure;
-    timer.cancel();
-    if (broken != null) {
-      broken.close();
-    }
-    if (lane == Lane.ENTRIES && !closed) {
-      timer = dialer.loop().schedule(RECONNECT_DELAY, this::connect);
-    }
     failed.forEach(call -> call.reply.fail(failure));
   }
 }

@@ -9,7 +9,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
-import io.vertx.redis.client.Response;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,10 +20,16 @@ import org.jspecify.annotations.Nullable;
 final class RedisEntries implements EntryStore {
   private static final int KEYS_A_COMMAND = 1000;
 
+  /** A link sees progress only in whole replies, so a much larger one would seem like silence. */
+  private static final int BYTES_A_REPLY = 1 << 20;
+
   private final Topology redis;
   private final String prefix;
   private final Loop loop;
   private List<Get> gathered = new ArrayList<>();
+
+  /** About the largest entry of late. It shrinks with each smaller one that is read. */
+  private int largest = BYTES_A_REPLY / 4;
 
   private record Get(String name, Promise<byte @Nullable []> entry) {}
 
@@ -48,7 +53,8 @@ final class RedisEntries implements EntryStore {
   private void sendGathered() {
     List<Get> gets = gathered;
     gathered = new ArrayList<>();
-    commandsOf(gets, Get::name).forEach(this::send);
+    commandsOf(gets, Get::name, Math.min(KEYS_A_COMMAND, BYTES_A_REPLY / Math.max(1, largest)))
+        .forEach(this::send);
   }
 
   private void send(List<Get> gets) {
@@ -60,20 +66,23 @@ final class RedisEntries implements EntryStore {
         .onSuccess(
             entries -> {
               for (int i = 0; i < gets.size(); i++) {
-                Response entry = entries.get(i);
-                gets.get(i).entry.complete(entry == null ? null : entry.toBytes());
+                byte[] entry = entries.get(i) == null ? null : entries.get(i).toBytes();
+                if (entry != null) {
+                  largest = Math.max(entry.length, largest - largest / 4);
+                }
+                gets.get(i).entry.complete(entry);
               }
             });
   }
 
   /** Splits items into those that one command can take. */
-  private <T> List<List<T>> commandsOf(List<T> items, Function<T, String> name) {
+  private <T> List<List<T>> commandsOf(List<T> items, Function<T, String> name, int most) {
     List<List<T>> commands = new ArrayList<>();
     Map<Integer, List<T>> open = new HashMap<>();
     for (T item : items) {
       int slot = redis.slotOf(name.apply(item));
       List<T> command = open.get(slot);
-      if (command == null || command.size() == KEYS_A_COMMAND) {
+      if (command == null || command.size() >= most) {
         command = new ArrayList<>();
         open.put(slot, command);
         commands.add(command);
@@ -95,7 +104,8 @@ final class RedisEntries implements EntryStore {
 
   @Override
   public void unlink(List<CacheKey> keys) {
-    for (List<String> names : commandsOf(keys.stream().map(this::nameOf).toList(), name -> name)) {
+    for (List<String> names :
+        commandsOf(keys.stream().map(this::nameOf).toList(), name -> name, KEYS_A_COMMAND)) {
       Request unlink = Request.cmd(Command.UNLINK);
       names.forEach(unlink::arg);
       redis.send(redis.unlinkLane(), names.get(0), unlink);

@@ -121,7 +121,7 @@ final class RedisLog implements Log {
         words[1].equals("logWindow")
             ? UnaryOperator.identity()
             : micros -> Durations.format(MICROSECONDS.toNanos(Long.parseLong(micros)));
-    return new Refusal(
+    return new Mismatch(
         String.format(
             "%s is %s here and %s on the running nodes; use the same, or stop them all first",
             words[1], shown.apply(words[2]), shown.apply(words[3])));

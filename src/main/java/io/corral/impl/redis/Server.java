@@ -15,6 +15,7 @@ final class Server {
   private final Map<Lane, Link> links = new EnumMap<>(Lane.class);
   private final Dialer dialer;
   private final RedisUrl url;
+  private boolean failing;
   private boolean closed;
 
   Server(Dialer dialer, RedisUrl url) {
@@ -33,7 +34,23 @@ final class Server {
   }
 
   Future<Response> send(Lane lane, Request request) {
-    return closed ? failedFuture(url + " is no longer in use") : link(lane).send(request);
+    if (closed) {
+      return failedFuture(url + " is no longer in use");
+    }
+    return link(lane)
+        .send(request)
+        .onComplete(
+            (reply, failure) -> {
+              // One that has left the majority still answers questions about the cluster.
+              if (failure != null || lane != Lane.TOPOLOGY) {
+                failing = failure != null;
+              }
+            });
+  }
+
+  /** Whether its last command failed. */
+  boolean isFailing() {
+    return failing;
   }
 
   void close() {

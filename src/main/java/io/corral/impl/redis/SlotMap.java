@@ -111,6 +111,19 @@ final class SlotMap {
             .mapEmpty();
   }
 
+  /**
+   * A server that is cut off has an old view, so no one's word displaces a primary that works. One
+   * that has lost a slot says so itself.
+   */
+  private void suggest(int first, int last, Server primary) {
+    for (int slot = first; slot <= last; slot++) {
+      Server known = primaries[slot];
+      if (known == null || known.isFailing()) {
+        primaries[slot] = primary;
+      }
+    }
+  }
+
   /** Each range is its first and last slot, its primary, then its replicas; each is host, port. */
   private void read(Server asked, Response ranges) {
     // A server that has been reset, or has not yet met the others, knows nothing.
@@ -125,7 +138,7 @@ final class SlotMap {
             serverAt(asked, host == null ? null : host.toString(), range.get(i).get(1).toInteger());
         listed.add(server);
         if (i == 2) {
-          Arrays.fill(primaries, range.get(0).toInteger(), range.get(1).toInteger() + 1, server);
+          suggest(range.get(0).toInteger(), range.get(1).toInteger(), server);
         }
       }
     }

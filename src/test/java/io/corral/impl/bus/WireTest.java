@@ -47,7 +47,7 @@ class WireTest {
             new Verdict.Wait(),
             new Verdict.NotLeading(),
             new Verdict.Result(bytes),
-            new Probe(List.of(new CacheKey("a", 1, text), new CacheKey("b", 2, "k"))),
+            new Probe(List.of(new CacheKey("a", 1, text)), List.of(new CacheKey("b", 2, "k"))),
             new ModeTable(Map.of(text, new ModeTable.Setting(a, b, Mode.BYPASS))),
             new CacheDirectory.Declares(text),
             a > b);

@@ -79,6 +79,29 @@ class NestedReadsTest {
   }
 
   @Test
+  void batchInWhichOneKeyReadsAnotherGoesOnKeyByKey() {
+    origin.takesBatches = true;
+    origin.pages.putAll(Map.of("a", List.of("root"), "b", List.of("root")));
+
+    assertThat(world.await(cluster.node(0).warm(List.of("root", "a", "b"))).succeeded()).isTrue();
+
+    assertThat(cluster.redis().entries()).hasSize(3);
+  }
+
+  @Test
+  void partsOfAPageThatIsBeingWarmedWaitBehindLiveReads() {
+    origin.pages.put("page", IntStream.range(0, 20).mapToObj(i -> "part" + i).toList());
+    origin.latency = () -> millis(100);
+    cluster.node(0).warm(List.of("page"));
+    world.run(millis(150));
+    long start = world.now();
+
+    cluster.get(0, "live");
+
+    assertThat(world.now() - start).isLessThan(millis(200));
+  }
+
+  @Test
   void diamondIsNoCycle() {
     origin.pages.putAll(
         Map.of(

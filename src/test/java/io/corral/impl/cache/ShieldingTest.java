@@ -105,6 +105,20 @@ class ShieldingTest {
   }
 
   @Test
+  void nobodyWaitsAfterAValueThatWasNotToBeStored() {
+    start(Catalog.options().setMinReloadInterval(Duration.ofSeconds(10)));
+    origin.notes = (key, row) -> new Origin.Loaded(row, List.of(), null, true, null);
+    long start = world.now();
+
+    for (int node : List.of(0, 0, 1)) {
+      cluster.get(node, "k");
+      world.run(millis(10));
+    }
+
+    assertThat(world.now() - start).isLessThan(millis(200));
+  }
+
+  @Test
   void withoutRedisTheIntervalHoldsOnEachNode() {
     start(Catalog.options().setMinReloadInterval(Duration.ofSeconds(1)));
     cluster.redis().kill();
@@ -164,8 +178,8 @@ class ShieldingTest {
             .sorted()
             .toList();
     assertThat(keys(0, 1000)).allMatch(key -> origin.loads(key) == 1);
-    assertThat(lifetimes.get(250)).isBetween(seconds(2100), seconds(2400));
-    assertThat(lifetimes.get(750)).isBetween(seconds(3000), seconds(3300));
+    assertThat(lifetimes.get(250)).isBetween(seconds(1400), seconds(1750));
+    assertThat(lifetimes.get(750)).isBetween(seconds(2750), seconds(3100));
   }
 
   @Test

@@ -13,8 +13,12 @@ import io.corral.sim.SimNode;
 import io.corral.sim.SimOrigin;
 import io.corral.sim.World;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stale windows and soft invalidation, under a simulated clock. */
 class StaleWindowsTest {
@@ -113,6 +117,50 @@ class StaleWindowsTest {
     world.run(millis(50));
 
     assertThat(SimOrigin.versionOf(cluster.get(0, "k"))).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void refreshThatCannotBeStoredStillEndsTheOldValue(boolean noStore) {
+    start(options.setStaleWhileRevalidate(Duration.ofHours(1)));
+    origin.notes = (key, row) -> new Origin.Loaded(row, List.of(), Duration.ZERO, noStore, null);
+    world.run(seconds(61));
+
+    Stream.of(0, 1).forEach(node -> cluster.get(node, "k"));
+    world.run(millis(100));
+
+    assertThat(Stream.of(0, 1, 2).map(node -> SimOrigin.versionOf(cluster.get(node, "k"))))
+        .containsOnly(2);
+  }
+
+  @Test
+  void refreshOfAPageWaitsForItsStalePartsToBeRefreshed() {
+    start(options.setStaleWhileRevalidate(Duration.ofHours(1)));
+    origin.pages.put("page", List.of("k"));
+    cluster.get(0, "page");
+    world.run(seconds(61));
+
+    assertThat(cluster.get(0, "page").stale()).isTrue();
+    world.run(millis(100));
+
+    assertThat(cluster.get(0, "page").stale()).isFalse();
+    assertThat(origin.loads("page")).isEqualTo(2);
+  }
+
+  @Test
+  void pageWhosePartIsFailingBacksOffToo() {
+    start(options.setStaleIfError(Duration.ofHours(1)));
+    origin.pages.put("page", List.of("k"));
+    cluster.get(0, "page");
+    world.run(seconds(61));
+    origin.failures = 1;
+    cluster.get(0, "k");
+    origin.failures = 0;
+
+    assertThat(IntStream.range(0, 20).mapToObj(read -> cluster.get(0, "page").stale()))
+        .containsOnly(true);
+
+    assertThat(origin.loads("page")).isEqualTo(2);
   }
 
   @Test

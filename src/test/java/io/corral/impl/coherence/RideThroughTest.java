@@ -145,6 +145,18 @@ class RideThroughTest {
   }
 
   @Test
+  void ridersThatFindRedisTakenByOtherSettingsStopServing() {
+    start(2, RIDING, 0, Catalog.options());
+    SimRedis redis = cluster.redis();
+    redis.flush();
+    redis.control().sync(redis.call(SimCluster.DEFAULTS), new Log.Sync(7, Stamp.NONE, 0, false));
+
+    world.run(millis(300));
+
+    assertThat(cluster.nodes()).noneMatch(SimNode::isLeased);
+  }
+
+  @Test
   void firstBootLeavesInvalidationsAppliedButUnconfirmedForARide() {
     world = new World(1);
     cluster = new SimCluster(world, RIDING, 0, Catalog.options());
