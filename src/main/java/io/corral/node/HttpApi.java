@@ -13,6 +13,7 @@ import io.corral.Invalidation;
 import io.corral.impl.Node;
 import io.corral.impl.NodeCache;
 import io.corral.impl.bus.BusActions;
+import io.corral.impl.bus.ValuesJson;
 import io.corral.impl.cache.Content;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.ModeChange;
@@ -97,7 +98,7 @@ final class HttpApi {
   private Future<?> getAll(RoutingContext context) {
     NodeCache cache = cacheOf(context);
     return withBody(context, KEYS_EXAMPLE, body -> cache.getAllContent(BusActions.keysOf(body)))
-        .compose(found -> context.vertx().executeBlocking(() -> values.encode(found), false))
+        .compose(found -> context.vertx().executeBlocking(() -> values.of(found).toBuffer(), false))
         .map(
             json ->
                 context.response().putHeader(HttpHeaders.CONTENT_TYPE, MediaTypes.JSON).end(json));

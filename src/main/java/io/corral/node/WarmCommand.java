@@ -52,6 +52,7 @@ final class WarmCommand implements Callable<Integer> {
   String url;
 
   @Override
+  @SuppressWarnings("SystemConsoleNull") // On Java 22 to 24, a piped bar is redrawn in place.
   public Integer call() throws IOException, InterruptedException {
     String path = "/v1/caches/" + Limits.name("--cache", cache) + "/warm";
     NodeClient node = new NodeClient(url, System.getenv());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.CorralException;
+import io.corral.impl.bus.ValuesJson;
 import io.corral.impl.cache.Content;
 import io.corral.node.Client.Reply;
 import io.vertx.core.Vertx;
@@ -80,7 +81,7 @@ class ManyKeysTest {
   void valuesTooLargeTogetherAreRefused() {
     Content six = new Content("text/plain", new byte[6]);
 
-    assertThatThrownBy(() -> new ValuesJson(11).encode(Map.of("a", six, "b", six)))
+    assertThatThrownBy(() -> new ValuesJson(11).of(Map.of("a", six, "b", six)))
         .isInstanceOf(CorralException.class)
         .hasMessageContaining("12 bytes");
   }

@@ -1,5 +1,7 @@
 package io.corral.impl.bus;
 
+import static java.util.Objects.requireNonNull;
+
 import io.corral.Entry;
 import io.corral.Invalidation;
 import io.corral.impl.cache.Content;
@@ -8,13 +10,14 @@ import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.ModeChange;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
-/** What the public addresses on the event bus do. HTTP shares the JSON of their replies. */
+/** What the public addresses on the event bus do. */
 public final class BusActions {
   /** What clients can ask of a node. */
   public interface OfNode {
@@ -48,7 +51,7 @@ public final class BusActions {
   public static Map<String, BusService.Action> of(OfCache cache) {
     return Map.of(
         "get", body -> cache.getContent(keyOf(body)).map(BusActions::replyOf),
-        "getAll", body -> cache.getAllContent(keysOf(body)).map(BusActions::replyOf),
+        "getAll", body -> cache.getAllContent(keysOf(body)).compose(BusActions::onWorker),
         "warm", body -> cache.warm(keysOf(body)).map(new JsonObject()));
   }
 
@@ -59,11 +62,9 @@ public final class BusActions {
     return keys;
   }
 
-  /** Writes {@code {values}}. */
-  public static JsonObject replyOf(Map<String, Content> contents) {
-    JsonObject values = new JsonObject();
-    contents.forEach((key, content) -> values.put(key, MediaTypes.toJsonValue(content)));
-    return JsonObject.of("values", values);
+  private static Future<JsonObject> onWorker(Map<String, Content> contents) {
+    return requireNonNull(Vertx.currentContext())
+        .executeBlocking(() -> ValuesJson.forThisHeap().of(contents), false);
   }
 
   private static String keyOf(JsonObject body) {

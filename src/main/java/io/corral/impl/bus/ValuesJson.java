@@ -1,25 +1,24 @@
-package io.corral.node;
+package io.corral.impl.bus;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.bus.BusActions;
 import io.corral.impl.cache.Content;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.JsonObject;
 import java.util.Map;
 
-/** Writes the reply to {@code get-all}. A large one takes a while, so call it on a worker. */
-record ValuesJson(long limit) {
+/** Makes the reply to a read of many keys. A large one takes a while, so call it on a worker. */
+public record ValuesJson(long limit) {
 
   /** Parsed JSON takes many times the room of its text, and a node exits when its heap is full. */
-  static ValuesJson forThisHeap() {
+  public static ValuesJson forThisHeap() {
     return new ValuesJson(Math.min(64 * Sizes.MB, Runtime.getRuntime().maxMemory() / 32));
   }
 
-  Buffer encode(Map<String, Content> contents) {
+  public JsonObject of(Map<String, Content> contents) {
     long bytes = contents.values().stream().mapToLong(content -> content.bytes().length).sum();
     if (bytes > limit) {
       throw new CorralException(
@@ -31,7 +30,9 @@ record ValuesJson(long limit) {
               + "; ask for fewer keys");
     }
     try {
-      return BusActions.replyOf(contents).toBuffer();
+      JsonObject values = new JsonObject();
+      contents.forEach((key, content) -> values.put(key, MediaTypes.toJsonValue(content)));
+      return JsonObject.of("values", values);
     } catch (DecodeException | IllegalArgumentException mislabelled) {
       contents.forEach(ValuesJson::requireReadable);
       throw mislabelled;
