@@ -27,10 +27,12 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One load a key and no stale read, on three JVMs, through Java and through the event bus. */
+@Isolated("it counts loads exactly, which holds only while no arbiter is starved of a core")
 class HealthyClusterTest {
   private static final int ROUNDS = 2_000;
 

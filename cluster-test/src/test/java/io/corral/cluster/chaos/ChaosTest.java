@@ -17,11 +17,14 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each fault once, on three JVMs under traffic, without {@code rideThrough}. */
 @EnabledOnOs(value = OS.LINUX, disabledReason = "cutting a link needs /proc")
+@Execution(ExecutionMode.CONCURRENT)
 class ChaosTest {
   private static final int NODES = 3;
 
@@ -58,6 +61,7 @@ class ChaosTest {
     "CLUSTER, FAILOVER",
     "CLUSTER, DEPOSED_PRIMARY"
   })
+  @Execution(ExecutionMode.SAME_THREAD)
   void readsStayFreshAndTheOriginUnderItsLimit(Topology topology, Fault fault) {
     Trial trial = trialWith(Trial.setup(topology, Duration.ZERO));
 
@@ -67,6 +71,7 @@ class ChaosTest {
   }
 
   @Test
+  @Execution(ExecutionMode.SAME_THREAD)
   void checkerFindsTheStaleReadsOfAnEventualCacheThatIsCutOff() {
     Trial trial =
         trialWith(

@@ -20,7 +20,9 @@ import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated("it counts loads exactly, which holds only while no arbiter is starved of a core")
 class DemoTest {
   @AutoClose private final Processes processes = new Processes("test");
 
