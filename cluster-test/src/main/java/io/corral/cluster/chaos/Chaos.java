@@ -84,7 +84,8 @@ public final class Chaos {
       trial = new Trial(cluster, round.nodes(), round.seed());
       inflictFaults(trial, round, until);
       return judge(trial.finish());
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
+      // A future that is awaited throws checked exceptions too.
       // After Ctrl-C, calls fail only because the nodes have gone.
       if (!cluster.processes().isClosed()) {
         System.out.printf("%n%s Cannot go on: %s%n", clock(), e.getMessage());

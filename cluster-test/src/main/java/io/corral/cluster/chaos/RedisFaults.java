@@ -116,7 +116,9 @@ public final class RedisFaults {
     majority.removeAll(minority);
     others.forEach(node -> majority.add(node.process()));
 
-    cluster.network().cut(Cut.SILENT, minority, majority);
+    // Hazelcast can stall for two minutes if a split heals before it has finished dropping members.
+    List<Child> nodes = cluster.nodes().stream().map(Program::process).toList();
+    cluster.network().cut(Cut.SILENT, minority, majority, nodes);
     Wait.until("the replica is promoted", redis.replicaOf(old)::isPrimary);
     awaitEpochAfter(epoch, others);
     trial.awaitExposure(others, List.of(victim));

@@ -17,8 +17,11 @@ public final class Network implements AutoCloseable {
     SILENT
   }
 
-  private record Partition(Cut cut, List<Child> left, List<Child> right) {
+  private record Partition(Cut cut, List<Child> left, List<Child> right, List<Child> spared) {
     List<Child> sideFacing(Child process) {
+      if (spared.contains(process)) {
+        return List.of();
+      }
       if (left.contains(process)) {
         return right;
       }
@@ -43,11 +46,16 @@ public final class Network implements AutoCloseable {
   }
 
   /** Cuts every link between a process on the left and one on the right, until {@link #heal}. */
-  public synchronized void cut(Cut cut, List<Child> left, List<Child> right) {
+  public void cut(Cut cut, List<Child> left, List<Child> right) {
+    cut(cut, left, right, List.of());
+  }
+
+  /** The same, but either side can still connect to the {@code spared}. */
+  public synchronized void cut(Cut cut, List<Child> left, List<Child> right, List<Child> spared) {
     if (partition != null) {
       throw new IllegalStateException("the network is already cut");
     }
-    partition = new Partition(cut, left, right);
+    partition = new Partition(cut, left, right, spared);
     apply(partition, relays);
   }
 
