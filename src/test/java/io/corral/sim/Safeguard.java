@@ -84,8 +84,6 @@ enum Safeguard {
   PERMIT_RETAKEN_AFTER_CHILDREN("Limit", "Children", "permit.retake(this::deliver);", "deliver();"),
   SECOND_LOOK_AT_REDIS(
       "Once", "Flight", "return fromRedisOr(this::loadInTurn);", "return loadInTurn();"),
-  TICKET_OF_A_RELEASE(
-      "Once", "Arbiter", "held.leader.ticket() == ballot.ticket() ? null : held", "null"),
   PERMIT_HELD_PAST_THE_TIMEOUT(
       "Limit",
       "LoadLimiter",

@@ -78,7 +78,9 @@ final class Read {
 
   /** Whether it wants the copy, and that was unexpired when the read arrived. */
   boolean canUse(Copy copy) {
-    return copy.isUnexpired(arrivedAt) && wants(copy);
+    // The window of a stale part may have closed while its page was being loaded.
+    boolean staleParts = copy.stored().trust() == Stored.Trust.STALE;
+    return copy.isUnexpired(arrivedAt + (staleParts ? copy.stored().loadTime() : 0)) && wants(copy);
   }
 
   /** Rule 4(b): the value reflects every invalidation that had succeeded when the read arrived. */

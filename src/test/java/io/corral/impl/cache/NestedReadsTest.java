@@ -148,6 +148,25 @@ class NestedReadsTest {
   }
 
   @Test
+  void pageOfAStalePartAnswersNobodyWhoCameAfterThePartsWindow() {
+    origin.pages.put("page", List.of("part"));
+    origin.edit("part");
+    cluster.get(0, "part");
+    origin.edit("part");
+    world.run(seconds(69));
+    origin.failures = 1;
+    cluster.get(0, "part");
+    origin.failures = 0;
+    origin.latency = () -> seconds(3);
+    Future<Answer> early = cluster.node(0).get("page");
+    world.run(seconds(2));
+
+    assertThat(SimOrigin.versionOf(cluster.get(1, "page"))).isEqualTo(2);
+
+    assertThat(early.result().stale()).isTrue();
+  }
+
+  @Test
   void childOfAnEventualCacheStillNeedsTheLease() {
     SimCluster eventual =
         SimCluster.settled(1, Catalog.options().setConsistency(Consistency.EVENTUAL));
