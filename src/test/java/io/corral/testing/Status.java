@@ -34,8 +34,4 @@ public final class Status {
     Await.until(
         () -> assertThat(of(node).getJsonObject("lease").getBoolean("held")).isEqualTo(held));
   }
-
-  public static void awaitFlights(Corral node, int flights) {
-    Await.until(() -> assertThat(cache(node).getInteger("flights")).isEqualTo(flights));
-  }
 }
