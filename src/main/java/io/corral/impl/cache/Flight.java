@@ -40,7 +40,7 @@ final class Flight implements Election.Candidate<Found> {
   }
 
   Future<Found> fly() {
-    if (starter.query().newerThan() == Query.BYPASS) {
+    if (starter.query().isBypassed()) {
       return load();
     }
     if (mustLoadDirectly()) {
@@ -103,7 +103,7 @@ final class Flight implements Election.Candidate<Found> {
   private boolean supersedes(Stored result) {
     return result.lifetime() == 0
         && result.trust() == Stored.Trust.FULL
-        && starter.query().newerThan() != Query.BYPASS;
+        && !starter.query().isBypassed();
   }
 
   /** Whether it went to the origin itself, rather than following another node. */

@@ -5,6 +5,8 @@ import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.config.Limits;
+import io.corral.impl.flight.CacheKey;
+import org.jspecify.annotations.Nullable;
 
 /** Decides how long the result of a load lives. */
 final class Lifetimes {
@@ -12,12 +14,14 @@ final class Lifetimes {
   private static final double WARM_JITTER = 0.75;
 
   private final CacheOptions options;
+  private final long lag;
   private final Loop loop;
   private final Coherence coherence;
   private final Counters<CacheEvent> counters;
 
   Lifetimes(CacheOptions options, Protocol protocol, Counters<CacheEvent> counters) {
     this.options = options;
+    this.lag = options.getReplicaLag().toNanos();
     this.loop = protocol.loop();
     this.coherence = protocol.coherence();
     this.counters = counters;
@@ -26,26 +30,31 @@ final class Lifetimes {
   /**
    * Whether a replica may lack a change to such a value. Without a lease, this node cannot tell.
    */
-  boolean mayLag(long[] scopes) {
+  boolean mayLag(CacheKey key, @Nullable Copy known) {
+    if (lag == 0) {
+      return false;
+    }
+    long[] scopes = Copy.likelyScopes(key, known);
     long now = loop.now();
-    return !options.getReplicaLag().isZero()
-        && (now < lagEnd(scopes) || !coherence.view().isLeased(now));
+    return now < lagEnd(scopes) || !coherence.view().isLeased(now);
   }
 
   private long lagEnd(long[] scopes) {
-    long lag = options.getReplicaLag().toNanos();
-    return lag == 0 ? Long.MIN_VALUE : coherence.view().lastInvalidated(scopes) + lag;
+    return coherence.view().lastInvalidated(scopes) + lag;
   }
 
   /** Makes a loader's result into a value, at the moment that it returns. */
   Stored store(
       Read read, Origin.Loaded loaded, Parent.Inheritance inherited, Stamp stamp, long begunAt) {
     long now = loop.now();
-    boolean tagsUnknown = loaded.content() == null && loaded.tags().isEmpty();
-    long lagEnd = lagEnd(Stored.scopes(read.key(), tagsUnknown, loaded.tags(), inherited.scopes()));
+    long lagEnd =
+        lag == 0
+            ? Long.MIN_VALUE
+            : lagEnd(
+                Stored.scopes(read.key(), loaded.content(), loaded.tags(), inherited.scopes()));
     boolean lagging = begunAt < lagEnd;
     long end = Math.min(inherited.expiresAt(), lagging ? lagEnd : Long.MAX_VALUE);
-    boolean storable = isStorable(loaded, inherited) && read.query().newerThan() != Query.BYPASS;
+    boolean storable = isStorable(loaded, inherited) && !read.query().isBypassed();
     return new Stored(
         stamp,
         coherence.clock().toRedis(now),

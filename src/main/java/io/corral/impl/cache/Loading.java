@@ -154,8 +154,8 @@ final class Loading {
 
       return new Origin.Request(
           read.key().key(),
-          revisable && read.query().newerThan() != Query.BYPASS ? known : null,
-          lifetimes.mayLag(Copy.likelyScopes(read.key(), known)),
+          revisable && !read.query().isBypassed() ? known : null,
+          lifetimes.mayLag(read.key(), known),
           new Parent(read.key(), read.query(), children, protocol));
     }
 

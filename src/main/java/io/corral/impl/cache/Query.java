@@ -45,6 +45,10 @@ public record Query(Origin origin, Purpose purpose, long newerThan, @Nullable Pa
     return root() == Purpose.ANSWER;
   }
 
+  boolean isBypassed() {
+    return newerThan == BYPASS;
+  }
+
   public Query from(Parent load) {
     return new Query(origin, purpose, newerThan, load);
   }

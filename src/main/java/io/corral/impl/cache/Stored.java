@@ -42,11 +42,13 @@ public record Stored(
 
   /** Every scope whose invalidation ends this value. */
   long[] scopes(CacheKey key) {
-    // An absent value might have any tag once it exists, unless its loader said which (rule 9).
-    return scopes(key, content == null && tags.isEmpty(), tags, inherited);
+    return scopes(key, content, tags, inherited);
   }
 
-  static long[] scopes(CacheKey key, boolean tagsUnknown, List<String> tags, long[] inherited) {
+  static long[] scopes(
+      CacheKey key, @Nullable Content content, List<String> tags, long[] inherited) {
+    // An absent value might have any tag once it exists, unless its loader said which (rule 9).
+    boolean tagsUnknown = content == null && tags.isEmpty();
     int own = 3 + (tagsUnknown ? 1 : tags.size());
     long[] scopes = new long[own + inherited.length];
     scopes[0] = Scopes.ofKey(key.cache(), key.key());
