@@ -76,6 +76,13 @@
       <version>1.0.1</version>
     </dependency>
 
+    <!-- The outbox alone. A library user who deploys its relay adds this too. -->
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-pg-client</artifactId>
+      <optional>true</optional>
+    </dependency>
+
     <!-- The node alone. Being optional, these never reach a library user's classpath. -->
     <dependency>
       <groupId>io.vertx</groupId>

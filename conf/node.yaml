@@ -23,6 +23,9 @@ http:
   # Required on any host but loopback. Clients send it as "Authorization: Bearer ...".
   # token: "${CORRAL_TOKEN}"
 
+# Relays the invalidations that transactions insert into PostgreSQL. See docs/outbox.md.
+# outbox: {url: "postgresql://corral@127.0.0.1:5432/shop", password: "${PGPASSWORD}"}
+
 caches:
   # curl -i http://127.0.0.1:8080/v1/caches/product/entries/42
   product:

@@ -6,7 +6,7 @@ set -euo pipefail
 root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 conda_tools=${XDG_CACHE_HOME:-${HOME:-$root/target}/.cache}/corral
-PATH=$PATH:$conda_tools/redis-server/bin:$conda_tools/shellcheck/bin
+PATH=$PATH:$conda_tools/redis-server/bin:$conda_tools/shellcheck/bin:$conda_tools/postgresql/bin
 
 say() { printf '%s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null; }
@@ -36,22 +36,37 @@ need() {
   obtain "$@" || fail "$1 is not on PATH, and could not be installed with apt, Homebrew or conda; install it by hand"
 }
 
-# obtain PROGRAM FORMULA: takes it from PATH, or else installs the system's own build.
-# Debian and conda-forge name the package after the program; Homebrew calls it FORMULA.
+# Puts PostgreSQL's server on PATH, which Debian and Homebrew leave it off, or ends the script.
+need_postgres() {
+  find_postgres || obtain initdb postgresql@17 postgresql || find_postgres ||
+    fail "PostgreSQL is not on PATH, and could not be installed with apt, Homebrew or conda; install version 14 or later by hand"
+}
+
+find_postgres() {
+  local bin newest=''
+  has initdb && return
+  for bin in /usr/lib/postgresql/*/bin {/opt/homebrew,/usr/local,/home/linuxbrew/.linuxbrew}/opt/postgresql@*/bin; do
+    if [ -x "$bin/initdb" ]; then newest=$bin; fi
+  done
+  [ -n "$newest" ] && PATH=$PATH:$newest
+}
+
+# obtain PROGRAM FORMULA [PACKAGE]: takes it from PATH, or else installs the system's own build.
+# Homebrew calls it FORMULA; Debian and conda-forge call it PACKAGE, by default the program's name.
 obtain() {
-  local program=$1 formula=$2 conda
+  local program=$1 formula=$2 package=${3:-$1} conda
   has "$program" && return
   conda=$(command -v micromamba || command -v mamba || command -v conda || true)
   if has apt-get && { [ "$(id -u)" = 0 ] || has sudo; }; then
     say "$program is not on PATH: installing it with apt."
-    install_with_apt "$program"
+    install_with_apt "$package"
   elif has brew; then
     say "$program is not on PATH: installing $formula with Homebrew."
     brew install "$formula" >&2
   elif [ -n "$conda" ]; then
-    say "$program is not on PATH: installing it from conda-forge into $conda_tools/$program."
-    "$conda" create --yes --prefix "$conda_tools/$program" \
-      --override-channels --channel conda-forge "$program" >&2
+    say "$program is not on PATH: installing it from conda-forge into $conda_tools/$package."
+    "$conda" create --yes --prefix "$conda_tools/$package" \
+      --override-channels --channel conda-forge "$package" >&2
   fi || true
   has "$program"
 }
@@ -65,15 +80,21 @@ install_with_apt() {
   as_root apt-get -qq update >&2 || true
   as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get -qq -o DPkg::Lock::Timeout=120 install --no-install-recommends "$1" >/dev/null || return
-  if [ "$1" = redis-server ]; then
-    say "The package brings a Redis service, which Corral's scripts do not use: turning it off."
-    if [ -d /run/systemd/system ]; then
-      as_root systemctl disable --now redis-server >&2
-    else
-      as_root service redis-server stop >&2
-      as_root update-rc.d redis-server disable >&2
-    fi || say "That failed: a Redis service may be running on port 6379."
-  fi
+  case $1 in
+    redis-server) turn_off redis-server Redis 6379 ;;
+    postgresql) turn_off postgresql PostgreSQL 5432 ;;
+  esac
+}
+
+# turn_off SERVICE NAME PORT
+turn_off() {
+  say "The package brings a $2 service, which Corral's scripts do not use: turning it off."
+  if [ -d /run/systemd/system ]; then
+    as_root systemctl disable --now "$1" >&2
+  else
+    as_root service "$1" stop >&2
+    as_root update-rc.d "$1" disable >&2
+  fi || say "That failed: a $2 service may be running on port $3."
 }
 
 # Runs a command in a process group of its own, which ends when this script does, however it does.

@@ -27,19 +27,21 @@ class ArchitectureTest {
   private static final String COHERENCE = "io.corral.impl.coherence";
   private static final String FLIGHT = "io.corral.impl.flight";
   private static final String CACHE = "io.corral.impl.cache";
+  private static final String OUTBOX = "io.corral.impl.outbox";
 
   @Test
   void protocolPackagesUseOnlyThoseBelowThemAndFutures() {
     mayUse(COHERENCE);
     mayUse(FLIGHT, COHERENCE);
     mayUse(CACHE, FLIGHT, COHERENCE, "com.github.benmanes.caffeine..");
+    mayUse(OUTBOX, COHERENCE);
   }
 
   @Test
   void protocolHasNoClockChanceOrThreadOfItsOwn() {
     noClasses()
         .that()
-        .resideInAnyPackage(COHERENCE, FLIGHT, CACHE)
+        .resideInAnyPackage(COHERENCE, FLIGHT, CACHE, OUTBOX)
         .should()
         .callMethod(System.class, "nanoTime")
         .orShould()
@@ -70,6 +72,24 @@ class ArchitectureTest {
             "picocli..",
             "com.fasterxml.jackson.dataformat..",
             "io.micrometer.prometheusmetrics..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void onlyADeployedRelayNeedsThePostgresClient() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.corral.impl.postgres")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.vertx.pgclient..", "io.vertx.sqlclient..")
+        .check(SOURCE);
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("io.corral.impl.postgres", "io.corral.outbox")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.corral.impl.postgres")
         .check(SOURCE);
   }
 

@@ -28,6 +28,7 @@ class DocsTest {
       """
       import com.fasterxml.jackson.core.type.TypeReference;
       import io.corral.*;
+      import io.corral.outbox.*;
       import io.vertx.core.*;
       import io.vertx.core.eventbus.*;
       import io.vertx.core.json.*;

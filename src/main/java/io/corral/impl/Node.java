@@ -68,8 +68,7 @@ public final class Node implements BusActions.OfNode {
     this.doors = new Doors(vertx, loop, options.getAddress(), engine.namespace());
     this.exitHook = new ExitHook(loop, engine, this::reads, this::isIdle);
     this.service = doors.service("", BusActions.of(this));
-    MeterRegistry registry = options.getMeterRegistry();
-    this.metrics = new NodeMetrics(registry != null ? registry : BackendRegistries.getDefaultNow());
+    this.metrics = new NodeMetrics(meterRegistry());
     metrics.addNode(engine.redisEvents(), engine.directory().undeclared());
   }
 
@@ -86,6 +85,16 @@ public final class Node implements BusActions.OfNode {
                 loop.within(Engine.REGISTRATION_TIMEOUT, onLoop(service.open())).otherwiseEmpty(),
             refusal -> close().transform(closed -> failedFuture(refusal)))
         .map(this);
+  }
+
+  public String namespace() {
+    return engine.namespace();
+  }
+
+  /** Where the node's meters go, if anywhere. */
+  public @Nullable MeterRegistry meterRegistry() {
+    MeterRegistry registry = options.getMeterRegistry();
+    return registry != null ? registry : BackendRegistries.getDefaultNow();
   }
 
   /** Checks the options of one more user of this node, and declares their caches. */

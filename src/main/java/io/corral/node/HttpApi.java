@@ -16,6 +16,7 @@ import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.ValuesJson;
 import io.corral.impl.cache.Content;
 import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.config.JsonBody;
 import io.corral.impl.config.ModeChange;
 import io.corral.impl.config.Text;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;

@@ -5,6 +5,7 @@ import io.corral.CorralOptions;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
+import io.corral.outbox.OutboxOptions;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,9 +17,14 @@ import org.jspecify.annotations.Nullable;
  * A node file, checked as a whole.
  *
  * @param cluster null for a node on its own
+ * @param outbox null for a node that has nothing to do with one
  */
 record NodeFile(
-    Path path, CorralOptions corral, @Nullable ClusterOptions cluster, HttpOptions http) {
+    Path path,
+    CorralOptions corral,
+    @Nullable ClusterOptions cluster,
+    HttpOptions http,
+    @Nullable OutboxOptions outbox) {
   private static final int MOST_BYTES = (int) (2 * Sizes.MB);
   private static final String[] CORRAL_OPTIONS = {
     "namespace",
@@ -45,15 +51,18 @@ record NodeFile(
 
   private static NodeFile of(Path path, JsonObject json) {
     AtomicReference<@Nullable ClusterOptions> cluster = new AtomicReference<>();
+    AtomicReference<@Nullable OutboxOptions> outbox = new AtomicReference<>();
     HttpOptions http = new HttpOptions();
     Fields.of(json)
         .skip(CORRAL_OPTIONS)
         .object("cluster", section -> cluster.set(new ClusterOptions(section)))
         .object("http", http::read)
+        .object("outbox", section -> outbox.set(new OutboxOptions(section).check()))
         .refuseOthers();
     JsonObject rest = json.copy();
     rest.remove("cluster");
     rest.remove("http");
+    rest.remove("outbox");
     CorralOptions corral = new CorralOptions(rest).check();
 
     ClusterOptions joined = cluster.get();
@@ -68,6 +77,6 @@ record NodeFile(
       }
       Fields.within("cluster", () -> Hosts.resolve(joined.getHost()));
     }
-    return new NodeFile(path, corral, joined, http);
+    return new NodeFile(path, corral, joined, http, outbox.get());
   }
 }

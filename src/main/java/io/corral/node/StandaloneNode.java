@@ -9,6 +9,8 @@ import io.corral.CorralOptions;
 import io.corral.impl.NodeHost;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Text;
+import io.corral.outbox.OutboxOptions;
+import io.corral.outbox.OutboxRelay;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.util.NetUtil;
@@ -36,6 +38,7 @@ final class StandaloneNode implements AutoCloseable {
   private static final Logger LOG = System.getLogger(StandaloneNode.class.getName());
   private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration RELAY_TIMEOUT = Duration.ofSeconds(3);
 
   private final NodeFile file;
   private final Readiness readiness = new Readiness();
@@ -46,6 +49,7 @@ final class StandaloneNode implements AutoCloseable {
   private volatile @Nullable String servers;
   private volatile @Nullable Vertx vertx;
   private volatile @Nullable Corral corral;
+  private volatile @Nullable String relay;
 
   StandaloneNode(NodeFile file) {
     this.file = file;
@@ -74,6 +78,10 @@ final class StandaloneNode implements AutoCloseable {
     vertx = joined;
     CorralOptions options = new CorralOptions(file.corral()).setMeterRegistry(metrics);
     corral = await("the node cannot start", Corral.create(joined, options));
+    OutboxOptions outbox = file.outbox();
+    if (outbox != null) {
+      relay = await("outbox cannot be used", joined.deployVerticle(new OutboxRelay(outbox)));
+    }
     readiness.started(NodeHost.of(joined).node());
   }
 
@@ -100,11 +108,16 @@ final class StandaloneNode implements AutoCloseable {
     if (deployment != null) {
       finish("HTTP", HttpVerticle.DRAIN_TIMEOUT.plusSeconds(1), () -> front.undeploy(deployment));
     }
+    Vertx joined = vertx;
+    String outbox = relay;
+    if (joined != null && outbox != null) {
+      finish("The outbox", RELAY_TIMEOUT, () -> joined.undeploy(outbox));
+    }
     if (corral != null) {
       finish("Corral", CLOSE_TIMEOUT, corral::close);
     }
-    if (vertx != null) {
-      finish("Vert.x", CLOSE_TIMEOUT, vertx::close);
+    if (joined != null) {
+      finish("Vert.x", CLOSE_TIMEOUT, joined::close);
     }
     finish("The HTTP event loops", CLOSE_TIMEOUT, front::close);
     metrics.close();

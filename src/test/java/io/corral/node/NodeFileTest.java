@@ -53,15 +53,31 @@ class NodeFileTest {
     String sample =
         Files.readString(Path.of("conf/node.yaml"))
             .replaceFirst("(?m)^redis: .*", "")
-            .replaceAll("# (redis|token|headers): ", "$1: ");
+            .replaceAll("# (redis|token|headers|outbox): ", "$1: ");
     Path path = Files.writeString(path(), sample);
 
     NodeFile file =
         NodeFile.read(
-            path, Map.of("REDIS_PASSWORD", "r", "CORRAL_TOKEN", "c", "ORIGIN_TOKEN", "o"));
+            path,
+            Map.of(
+                "REDIS_PASSWORD",
+                "r",
+                "CORRAL_TOKEN",
+                "c",
+                "ORIGIN_TOKEN",
+                "o",
+                "PGPASSWORD",
+                "p"));
 
     assertThat(file.corral().getRedis().getPassword()).isEqualTo("r");
     assertThat(file.http().token()).isEqualTo("c");
+    assertThat(file.outbox().getPassword()).isEqualTo("p");
+  }
+
+  @Test
+  void theOutboxIsCheckedWithTheRestOfTheFile() {
+    assertThatThrownBy(() -> read("outbox: {user: corral}"))
+        .hasMessageContaining("outbox.url is missing");
   }
 
   @Test

@@ -182,15 +182,20 @@ final class Checker {
             done -> {
               invalidations++;
               world.note("%s has confirmed %s v%d", node, key, version);
-              if (soft) {
-                softened.merge(
-                    key,
-                    new Soft(version, world.now()),
-                    (last, next) -> new Soft(Math.max(last.version, next.version), next.at));
-              } else {
-                confirmed.merge(key, version, Math::max);
-              }
+              confirm(key, version, soft);
             });
+  }
+
+  /** From now on, no read may return an older version. */
+  void confirm(String key, int version, boolean soft) {
+    if (soft) {
+      softened.merge(
+          key,
+          new Soft(version, world.now()),
+          (last, next) -> new Soft(Math.max(last.version, next.version), next.at));
+    } else {
+      confirmed.merge(key, version, Math::max);
+    }
   }
 
   /** In a calm cluster, a stampede on a cold key costs one load, and one more after an edit. */

@@ -38,7 +38,7 @@ final class Mutant {
           return Optional.of(new Catch("story " + story, broken));
         }
       }
-      Class<?> run = loader.loadClass(Run.class.getName());
+      Class<?> run = loader.loadClass(safeguard.run().getName());
       Method of = run.getMethod("of", long.class);
       Method failure = run.getMethod("failure");
       for (long seed = 1; seed <= seeds; seed++) {

@@ -32,6 +32,12 @@ enum Safeguard {
   GRACE("ControlModel", "graceEnd = openAt + longestLease();", "graceEnd = openAt;"),
   FAILOVER_OVERLAP("ControlModel", "openAt = call.now + overlap;", "openAt = call.now;"),
 
+  DELETE_ONLY_ONCE_CONFIRMED(
+      "Relaying",
+      "confirmed = invalidate.apply(batch.invalidation());",
+      "confirmed = Future.succeededFuture(); invalidate.apply(batch.invalidation());"),
+  POLL_FOR_ROWS("Drained", "Relaying", "poll = loop.schedule(pollInterval, this::start);", ""),
+
   WARM_ONLY_WHILE_LEASED("LogFollower", "view.isLeased(now) && from.seq() == 0", "from.seq() == 0"),
   STAMP_NOT_PAST_THE_POSITION("View", "Math.min(base + stamp.seq(), pos)", "base + stamp.seq()"),
   OLD_STAMP_NOT_PAST_ITS_END(
@@ -110,5 +116,10 @@ enum Safeguard {
     this.file = file;
     this.code = code;
     this.without = without;
+  }
+
+  /** The kind of run whose seeds reach this code. */
+  Class<?> run() {
+    return file.equals("Relaying") ? OutboxRun.class : Run.class;
   }
 }

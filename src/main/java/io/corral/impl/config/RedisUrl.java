@@ -43,7 +43,7 @@ public record RedisUrl(
         decode(name, parts.group("password")));
   }
 
-  private static @Nullable String decode(String name, @Nullable String part) {
+  static @Nullable String decode(String name, @Nullable String part) {
     if (part == null || part.isEmpty()) {
       return null;
     }

@@ -1,4 +1,4 @@
-package io.corral.node;
+package io.corral.impl.config;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonFactory;
@@ -13,16 +13,14 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.config.Limits;
-import io.corral.impl.config.Text;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Parses the body of a request. A large one takes a while, so call it on a worker. */
-final class JsonBody {
+/** Parses the body of a request, or of a row. A large one takes a while, so call it on a worker. */
+public final class JsonBody {
   /**
    * An item of an invalidation takes four tokens at most: a cache's name, two brackets and a key.
    */
@@ -42,7 +40,7 @@ final class JsonBody {
   private JsonBody() {}
 
   /** The example is shown to a caller who sent something other than an object. */
-  static JsonObject parse(InputStream body, String example) {
+  public static JsonObject parse(InputStream body, String example) {
     try (JsonParser parser = MAPPER.createParser(body)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw badRequest("the body must be a JSON object, such as " + example);

@@ -1,0 +1,195 @@
+package io.corral.impl.outbox;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.Invalidation;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Sizes;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+
+/**
+ * One relay's rules: claim rows, invalidate, and delete them once that is confirmed. It makes one
+ * claim at a time, so rows that commit meanwhile share the next, and it waits for no batch before
+ * it claims more. Call it on the loop.
+ */
+public final class Relaying {
+  private static final int MOST_ROWS_HELD = 10_000;
+  private static final long MOST_BYTES_HELD = 8 * Sizes.MB;
+  private static final long REST_AFTER_A_FAILED_CLAIM = MILLISECONDS.toNanos(500);
+  private static final long SHORTEST_BACKOFF = MILLISECONDS.toNanos(100);
+  private static final long LONGEST_BACKOFF = SECONDS.toNanos(2);
+
+  /** Hears how the work goes. */
+  public interface Observer {
+    /** A claim has been answered, perhaps with no rows. */
+    void claimed();
+
+    /** A batch has been confirmed, and so many of its rows deleted. */
+    void relayed(int rows);
+
+    void setAside(Row.Malformed row);
+
+    void tableFailed(Throwable cause);
+
+    void unconfirmed(Throwable cause);
+  }
+
+  private final Loop loop;
+  private final Table table;
+  private final Function<Invalidation, Future<Void>> invalidate;
+  private final long pollInterval;
+  private final Observer observer;
+
+  /** The rows whose batches are under way. */
+  private final Set<UUID> held = new HashSet<>();
+
+  private final Promise<Void> ended = Promise.promise();
+  private long bytesHeld;
+  private long backoff = SHORTEST_BACKOFF;
+  private Loop.Timer poll = Loop.Timer.NONE;
+  private Loop.Timer rest = Loop.Timer.NONE;
+  private boolean woken;
+  private boolean claiming;
+  private boolean resting;
+  private boolean stopped;
+
+  /** The futures of {@code invalidate} must end, and on the loop. */
+  public Relaying(
+      Loop loop,
+      Table table,
+      Function<Invalidation, Future<Void>> invalidate,
+      long pollInterval,
+      Observer observer) {
+    this.loop = loop;
+    this.table = table;
+    this.invalidate = invalidate;
+    this.pollInterval = pollInterval;
+    this.observer = observer;
+  }
+
+  /** Claims now, and at every poll. */
+  public void start() {
+    poll = loop.schedule(pollInterval, this::start);
+    wake();
+  }
+
+  /** There may be new rows. A claim that is under way may have missed them, so another follows. */
+  public void wake() {
+    woken = true;
+    goOn();
+  }
+
+  /** Claims no more, and succeeds once the batches under way have ended. */
+  public Future<Void> stop() {
+    stopped = true;
+    poll.cancel();
+    rest.cancel();
+    goOn();
+    return ended.future();
+  }
+
+  private void goOn() {
+    if (stopped) {
+      if (!claiming && held.isEmpty()) {
+        ended.tryComplete();
+      }
+    } else if (woken && !claiming && !resting && hasRoom()) {
+      claim();
+    }
+  }
+
+  private boolean hasRoom() {
+    return held.size() < MOST_ROWS_HELD && bytesHeld < MOST_BYTES_HELD;
+  }
+
+  private void claim() {
+    woken = false;
+    claiming = true;
+    table
+        .claim()
+        .onComplete(
+            (rows, failure) -> {
+              if (failure == null) {
+                observer.claimed();
+                woken |= !rows.isEmpty();
+                take(rows);
+              } else {
+                observer.tableFailed(failure);
+                restFor(REST_AFTER_A_FAILED_CLAIM);
+              }
+              claiming = false;
+              goOn();
+            });
+  }
+
+  private void take(List<Row> rows) {
+    List<Row.Valid> valid = new ArrayList<>();
+    List<Row.Malformed> malformed = new ArrayList<>();
+    for (Row row : rows) {
+      if (row instanceof Row.Malformed bad) {
+        malformed.add(bad);
+      } else if (!held.contains(row.id())) { // Or else its batch has outlasted the first claim.
+        valid.add((Row.Valid) row);
+      }
+    }
+    Batch.of(valid).forEach(this::relay);
+    if (!malformed.isEmpty()) {
+      table
+          .setAside(malformed)
+          .onComplete(done -> done.forEach(observer::setAside), observer::tableFailed);
+    }
+  }
+
+  private void relay(Batch batch) {
+    List<UUID> ids = batch.ids();
+    long bytes = batch.bytes();
+    held.addAll(ids);
+    bytesHeld += bytes;
+    Future<Void> confirmed = invalidate.apply(batch.invalidation());
+    confirmed
+        .compose(done -> delete(ids), failure -> giveBack(ids, failure))
+        .onFailure(observer::tableFailed)
+        .onComplete(
+            over -> {
+              ids.forEach(held::remove);
+              bytesHeld -= bytes;
+              goOn();
+            });
+  }
+
+  private Future<Void> delete(List<UUID> ids) {
+    backoff = SHORTEST_BACKOFF;
+    return table.delete(ids).onSuccess(observer::relayed).mapEmpty();
+  }
+
+  /** This node may be the only one that cannot confirm, so the other relays get the first try. */
+  private Future<Void> giveBack(List<UUID> ids, Throwable failure) {
+    observer.unconfirmed(failure);
+    if (!resting) {
+      restFor(backoff);
+      backoff = Math.min(2 * backoff, LONGEST_BACKOFF);
+    }
+    return table.release(ids);
+  }
+
+  private void restFor(long time) {
+    if (!resting && !stopped) {
+      resting = true;
+      rest =
+          loop.schedule(
+              time,
+              () -> {
+                resting = false;
+                wake();
+              });
+    }
+  }
+}

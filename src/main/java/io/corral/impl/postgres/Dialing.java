@@ -1,0 +1,70 @@
+package io.corral.impl.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.corral.impl.config.PostgresUrl;
+import io.corral.impl.config.Text;
+import io.corral.outbox.OutboxOptions;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.ClientSSLOptions;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.PemTrustOptions;
+import io.vertx.core.tracing.TracingPolicy;
+import io.vertx.pgclient.PgConnectOptions;
+import io.vertx.pgclient.SslMode;
+import java.util.concurrent.Callable;
+
+/** Turns an outbox's options into the client's. */
+final class Dialing {
+  private Dialing() {}
+
+  static PgConnectOptions optionsOf(OutboxOptions outbox) {
+    PostgresUrl url = PostgresUrl.parse("url", requireNonNull(outbox.getUrl()));
+    return new PgConnectOptions()
+        .setHost(url.host().replaceAll("[\\[\\]]", ""))
+        .setPort(url.port())
+        .setDatabase(url.database())
+        .setUser(outbox.getUser())
+        .setPassword(requireNonNullElse(outbox.getPassword(), ""))
+        .addProperty("application_name", "corral-outbox")
+        .setTracingPolicy(TracingPolicy.IGNORE)
+        // The TLS options do the verifying. VERIFY_FULL would only refuse the JVM's authorities.
+        .setSslMode(outbox.isTls() ? SslMode.REQUIRE : SslMode.DISABLE)
+        .setSslOptions(tlsOf(outbox));
+  }
+
+  /** Refuses a file that cannot be used, on which the client would only hang. It blocks. */
+  static void checkFiles(Vertx vertx, OutboxOptions outbox) {
+    ClientSSLOptions tls = tlsOf(outbox);
+    if (outbox.getCaFile() != null) {
+      check("caFile", () -> tls.getTrustOptions().getTrustManagerFactory(vertx));
+    }
+    if (outbox.getCertFile() != null) {
+      check("certFile or keyFile", () -> tls.getKeyCertOptions().getKeyManagerFactory(vertx));
+    }
+  }
+
+  private static void check(String option, Callable<?> read) {
+    try {
+      read.call();
+    } catch (Exception e) {
+      throw new Refusal(option + " cannot be used: " + Text.reason(e));
+    }
+  }
+
+  private static ClientSSLOptions tlsOf(OutboxOptions outbox) {
+    ClientSSLOptions tls =
+        new ClientSSLOptions().setTrustAll(false).setHostnameVerificationAlgorithm("HTTPS");
+    if (outbox.getCaFile() != null) {
+      tls.setTrustOptions(new PemTrustOptions().addCertPath(outbox.getCaFile()));
+    }
+    if (outbox.getCertFile() != null) {
+      tls.setKeyCertOptions(
+          new PemKeyCertOptions()
+              .setCertPath(outbox.getCertFile())
+              .setKeyPath(outbox.getKeyFile()));
+    }
+    return tls;
+  }
+}

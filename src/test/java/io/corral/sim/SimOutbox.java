@@ -1,0 +1,167 @@
+package io.corral.sim;
+
+import static io.corral.sim.World.millis;
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+
+import io.corral.Invalidation;
+import io.corral.impl.outbox.Row;
+import io.corral.impl.outbox.Table;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/** The outbox's table. Transactions commit in any order, and calls and notifications get lost. */
+public final class SimOutbox {
+  private static final class Kept {
+    final Row row;
+    final Runnable onDelete;
+    long dueAt;
+    boolean setAside;
+
+    Kept(Row row, Runnable onDelete, long dueAt) {
+      this.row = row;
+      this.onDelete = onDelete;
+      this.dueAt = dueAt;
+    }
+  }
+
+  private final World world;
+  private final Map<UUID, Kept> rows = new LinkedHashMap<>();
+  private final List<Runnable> listeners = new ArrayList<>();
+  private long inserted;
+
+  public int rowsAClaim = 500;
+
+  /** The odds that a notification is lost. */
+  public double deafness;
+
+  /** The odds that a call is lost, and again that its reply is. */
+  public double trouble;
+
+  public SimOutbox(World world) {
+    this.world = world;
+  }
+
+  /**
+   * Inserts a row in a transaction, and returns its commit. Without an invalidation the row is
+   * malformed.
+   */
+  public Runnable insert(Invalidation invalidation, Runnable onDelete) {
+    UUID id = new UUID(0, ++inserted);
+    Row row =
+        invalidation == null
+            ? new Row.Malformed(id, "1", "it is malformed")
+            : new Row.Valid(id, invalidation, invalidation.toJson().encode().length());
+    Kept kept = new Kept(row, onDelete, world.now());
+    return () -> {
+      rows.put(id, kept);
+      notifyListeners();
+    };
+  }
+
+  /** How many committed rows are neither deleted nor set aside. */
+  public long backlog() {
+    return rows.values().stream().filter(kept -> !kept.setAside).count();
+  }
+
+  public long setAside() {
+    return rows.size() - backlog();
+  }
+
+  /** A relay's connection, which calls {@code wake} for the notifications that reach it. */
+  public Table connect(SimLoop loop, Runnable wake) {
+    listeners.add(() -> loop.deliver(wake));
+    return new Connection(loop);
+  }
+
+  private void notifyListeners() {
+    for (Runnable listener : listeners) {
+      if (!world.chance(deafness)) {
+        world.after(latency(), listener);
+      }
+    }
+  }
+
+  private long latency() {
+    return world.spread(millis(0.1), trouble > 0 ? millis(300) : millis(1));
+  }
+
+  private List<Kept> find(List<UUID> ids) {
+    return ids.stream().filter(rows::containsKey).map(rows::get).toList();
+  }
+
+  private final class Connection implements Table {
+    private final SimLoop loop;
+
+    Connection(SimLoop loop) {
+      this.loop = loop;
+    }
+
+    @Override
+    public Future<List<Row>> claim() {
+      return call(
+          () -> {
+            List<Kept> due =
+                rows.values().stream()
+                    .filter(kept -> !kept.setAside && kept.dueAt <= world.now())
+                    .sorted(Comparator.comparingLong(kept -> kept.dueAt))
+                    .limit(rowsAClaim)
+                    .toList();
+            due.forEach(kept -> kept.dueAt = world.now() + CLAIM.toNanos());
+            return due.stream().map(kept -> kept.row).toList();
+          });
+    }
+
+    @Override
+    public Future<Integer> delete(List<UUID> ids) {
+      return call(
+          () -> {
+            List<Kept> found = find(ids);
+            ids.forEach(rows::remove);
+            found.forEach(kept -> kept.onDelete.run());
+            return found.size();
+          });
+    }
+
+    @Override
+    public Future<Void> release(List<UUID> ids) {
+      return call(
+          () -> {
+            find(ids).forEach(kept -> kept.dueAt = world.now());
+            notifyListeners();
+            return null;
+          });
+    }
+
+    @Override
+    public Future<List<Row.Malformed>> setAside(List<Row.Malformed> malformed) {
+      return call(
+          () -> {
+            find(malformed.stream().map(Row::id).toList()).forEach(kept -> kept.setAside = true);
+            return malformed;
+          });
+    }
+
+    private <T> Future<T> call(Supplier<T> statement) {
+      Promise<T> reply = Promise.promise();
+      world.after(
+          latency(),
+          () -> {
+            Future<T> ran =
+                world.chance(trouble)
+                    ? failedFuture("the call was lost")
+                    : succeededFuture(statement.get());
+            Future<T> heard = world.chance(trouble) ? failedFuture("the reply was lost") : ran;
+            world.after(latency(), () -> loop.deliver(() -> reply.handle(heard)));
+          });
+      return reply.future();
+    }
+  }
+}
