@@ -17,6 +17,10 @@ public sealed interface Ballot {
   /** To the arbiter: I have finished, and the key's next load must wait for {@code cooldown}. */
   record Release(long slot, long ticket, long cooldown) implements Ballot {}
 
-  /** To the leader: send me the result of the campaign with this ticket, or of a later one. */
+  /**
+   * To the leader: send me the key's result.
+   *
+   * @param ticket that of the campaign that told the sender to wait, or {@link #NOBODY}
+   */
   record Fetch(CacheKey key, long ticket) implements Ballot {}
 }

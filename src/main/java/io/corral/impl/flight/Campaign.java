@@ -102,7 +102,7 @@ final class Campaign<T> {
         .onComplete(
             (verdict, failure) -> {
               if (verdict instanceof Verdict.Leader leader && leader.node() != election.self()) {
-                follow(leader);
+                follow(leader, Ballot.NOBODY);
               } else if (verdict instanceof Verdict.Leader granted) {
                 arbiters.add(arbiter);
                 lead(granted.cooldown());
@@ -115,19 +115,20 @@ final class Campaign<T> {
             });
   }
 
-  private void follow(Verdict.Leader leader) {
+  /** Only one that was told to wait may have a kept verdict: another may just have refused it. */
+  private void follow(Verdict.Leader leader, long toldToWaitBy) {
     followed = leader.node();
     candidate.onWaiting();
     answerFollowers(Verdict.NotLeading::new);
     election
-        .ask(leader.node(), new Ballot.Fetch(key, leader.ticket()), LEADER_TIMEOUT)
+        .ask(leader.node(), new Ballot.Fetch(key, toldToWaitBy), LEADER_TIMEOUT)
         .onComplete(
             (verdict, failure) -> {
               if (verdict instanceof Verdict.Result result) {
                 succeededFuture(result.bytes()).map(candidate::follow).onComplete(outcome);
 
               } else if (verdict instanceof Verdict.Wait) {
-                follow(leader);
+                follow(leader, leader.ticket());
               } else {
                 elect(leader.ticket());
               }
