@@ -33,6 +33,7 @@ public final class CacheOptions {
   private Duration minReloadInterval = Duration.ZERO;
   private Duration replicaLag = Duration.ZERO;
   private @Nullable LoaderOptions loader;
+  private @Nullable WriterOptions writer;
 
   /** The defaults. */
   public CacheOptions() {}
@@ -55,6 +56,7 @@ public final class CacheOptions {
     minReloadInterval = other.minReloadInterval;
     replicaLag = other.replicaLag;
     loader = other.loader;
+    writer = other.writer == null ? null : new WriterOptions(other.writer);
   }
 
   /** Reads options by their setters' names. An unknown name is refused. */
@@ -76,6 +78,7 @@ public final class CacheOptions {
         .duration("minReloadInterval", this::setMinReloadInterval)
         .duration("replicaLag", this::setReplicaLag)
         .object("loader", loader -> setLoader(LoaderOptions.fromJson(loader)))
+        .object("writer", writer -> setWriter(new WriterOptions(writer)))
         .refuseOthers();
   }
 
@@ -157,7 +160,10 @@ public final class CacheOptions {
     return maxValueSize;
   }
 
-  /** The limit for the loader, and separately for the wait for a permit. The default is 10s. */
+  /**
+   * The limit for the loader or a write, and separately for the wait for a permit. The default is
+   * 10s.
+   */
   public CacheOptions setLoadTimeout(Duration loadTimeout) {
     this.loadTimeout = Durations.positive("loadTimeout", loadTimeout);
     return this;
@@ -275,6 +281,21 @@ public final class CacheOptions {
     return loader;
   }
 
+  /** Where and when {@link CorralCache#put} and {@link CorralCache#remove} write. */
+  public CacheOptions setWriter(@Nullable WriterOptions writer) {
+    this.writer = writer;
+    return this;
+  }
+
+  public @Nullable WriterOptions getWriter() {
+    return writer;
+  }
+
+  /** Whether the writer's mode is {@link WriteMode#BEHIND}. */
+  public boolean writesBehind() {
+    return writer != null && writer.getMode() == WriteMode.BEHIND;
+  }
+
   /** These options, defaults included and secrets masked. */
   public JsonObject toJson() {
     JsonObject json = new JsonObject();
@@ -294,6 +315,9 @@ public final class CacheOptions {
         .put("staleIfError", Durations.format(staleIfError))
         .put("minReloadInterval", Durations.format(minReloadInterval))
         .put("replicaLag", Durations.format(replicaLag));
-    return loader == null ? json : json.put("loader", loader.toJson());
+    if (loader != null) {
+      json.put("loader", loader.toJson());
+    }
+    return writer == null ? json : json.put("writer", writer.toJson());
   }
 }

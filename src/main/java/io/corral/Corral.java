@@ -54,6 +54,18 @@ public interface Corral {
   /** Like {@link #cache(String, Class, CacheOptions, Loader)}, with a codec of your choice. */
   <V> CorralCache<V> cache(String name, Codec<V> codec, CacheOptions options, Loader<V> loader);
 
+  /** Declares a cache with a loader and a writer, which both run on the calling context. */
+  default <V> CorralCache<V> cache(
+      String name, Class<V> type, CacheOptions options, Loader<V> loader, Writer<V> writer) {
+    return cache(name, Codecs.forType(type), options, loader, writer);
+  }
+
+  /**
+   * Like {@link #cache(String, Class, CacheOptions, Loader, Writer)}, with a codec of your choice.
+   */
+  <V> CorralCache<V> cache(
+      String name, Codec<V> codec, CacheOptions options, Loader<V> loader, Writer<V> writer);
+
   /**
    * Declares a cache without a Java loader. It loads through {@link CacheOptions#setLoader}, a
    * loader that another verticle registered, or {@link CorralCache#get(String, Loader)}.

@@ -3,6 +3,7 @@ package io.corral;
 import io.vertx.core.Future;
 import java.util.Collection;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,37 @@ public interface CorralCache<V> {
    * three quarters of the ttl. If a load fails it goes on, and fails at the end.
    */
   Future<Void> warm(Collection<String> keys);
+
+  /**
+   * Runs your write on the calling context, caches the value that it returns (null for absent), and
+   * confirms like an invalidation. Of writes that race, none is cached, and the next read loads.
+   * The value's tags are unknown, so the invalidation of any tag ends it.
+   *
+   * @return that value. It fails with {@link ErrorCode#WRITE_FAILED} if the write failed or took
+   *     longer than {@code loadTimeout}, and with {@link ErrorCode#UNCONFIRMED} if it succeeded but
+   *     some node may still serve the old value. The key is invalidated either way.
+   */
+  default Future<@Nullable V> update(String key, Supplier<Future<@Nullable V>> write) {
+    return update(key, (same, load) -> write.get());
+  }
+
+  /**
+   * Like {@link #update(String, Supplier)}, for a write that gives its value's tags, ttl and
+   * dependencies as a loader does.
+   */
+  Future<@Nullable V> update(String key, Loader<V> write);
+
+  /**
+   * Writes a value through the cache's writer, or queues it for that, and goes on as {@link
+   * #update} does. Without a writer, it fails with {@link ErrorCode#BAD_REQUEST}.
+   */
+  Future<Void> put(String key, V value);
+
+  /** Like {@link #put}, and has the origin remove the key. */
+  Future<Void> remove(String key);
+
+  /** The queued writes that the origin has rejected for good. */
+  DeadLetters deadLetters();
 
   /** Invalidates one key, in every version of this cache. See {@link Corral#invalidate}. */
   Future<Void> invalidate(String key);

@@ -14,9 +14,11 @@ public enum ErrorCode {
   TOO_LARGE(413),
   /** The loader failed, or there is none. */
   LOAD_FAILED(502),
-  /** Too many keys are waiting to be loaded, or the node is closed. */
+  /** The write failed or timed out. The origin, or the queue, may have it all the same. */
+  WRITE_FAILED(502),
+  /** Too many keys are waiting to be loaded, the backlog is full, or the node is closed. */
   OVERLOADED(503),
-  /** Some node may still serve the old value. Repeating the invalidation is safe. */
+  /** Some node may still serve the old value. A write has been made; invalidating again is safe. */
   UNCONFIRMED(503),
   /** The loader, or the wait for a permit to call it, took longer than {@code loadTimeout}. */
   LOAD_TIMEOUT(504);

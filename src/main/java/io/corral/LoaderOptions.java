@@ -41,7 +41,7 @@ public sealed interface LoaderOptions {
     String address = given.get("address");
     String url = given.get("url");
     if (address == null && url == null) {
-      throw new IllegalArgumentException("url is missing; a loader needs a url or an address");
+      throw new IllegalArgumentException("url is missing; give a url or an address");
     }
     if (address != null && (url != null || !headers.isEmpty())) {
       throw new IllegalArgumentException("address does not go with url or headers; choose one");

@@ -28,6 +28,7 @@ class ArchitectureTest {
   private static final String FLIGHT = "io.corral.impl.flight";
   private static final String CACHE = "io.corral.impl.cache";
   private static final String OUTBOX = "io.corral.impl.outbox";
+  private static final String WRITE = "io.corral.impl.write";
 
   @Test
   void protocolPackagesUseOnlyThoseBelowThemAndFutures() {
@@ -35,13 +36,14 @@ class ArchitectureTest {
     mayUse(FLIGHT, COHERENCE);
     mayUse(CACHE, FLIGHT, COHERENCE, "com.github.benmanes.caffeine..");
     mayUse(OUTBOX, COHERENCE);
+    mayUse(WRITE, CACHE, FLIGHT, COHERENCE);
   }
 
   @Test
   void protocolHasNoClockChanceOrThreadOfItsOwn() {
     noClasses()
         .that()
-        .resideInAnyPackage(COHERENCE, FLIGHT, CACHE, OUTBOX)
+        .resideInAnyPackage(COHERENCE, FLIGHT, CACHE, WRITE, OUTBOX)
         .should()
         .callMethod(System.class, "nanoTime")
         .orShould()

@@ -3,8 +3,10 @@ package io.corral.impl;
 import io.corral.CacheOptions;
 import io.corral.CorralOptions;
 import io.corral.RedisConfig;
+import io.corral.WriterOptions;
 import io.vertx.core.json.JsonObject;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +30,15 @@ final class Conflicts {
     }
   }
 
-  /** The loader is not compared: leaving it out contradicts nothing. */
+  /** Addresses and URLs are not compared: leaving one out contradicts nothing. */
   static void check(String cache, CacheOptions first, CacheOptions second) {
-    compare("caches." + cache + ".", first.toJson(), second.toJson(), "loader");
+    String path = "caches." + cache + ".";
+    compare(path, first.toJson(), second.toJson(), "loader", "writer");
+    compare(path + "writer.", writerOf(first), writerOf(second), "address", "url", "headers");
+  }
+
+  private static JsonObject writerOf(CacheOptions options) {
+    return Objects.requireNonNullElseGet(options.getWriter(), WriterOptions::new).toJson();
   }
 
   static IllegalArgumentException differs(String option) {
@@ -48,10 +56,10 @@ final class Conflicts {
             Objects.requireNonNullElse(first, "unset")));
   }
 
-  private static void compare(String path, JsonObject first, JsonObject second, String except) {
+  private static void compare(String path, JsonObject first, JsonObject second, String... except) {
     Set<String> names = new LinkedHashSet<>(first.fieldNames());
     names.addAll(second.fieldNames());
-    names.remove(except);
+    List.of(except).forEach(names::remove);
     for (String name : names) {
       if (!Objects.equals(first.getValue(name), second.getValue(name))) {
         throw differs(path + name, first.getValue(name), second.getValue(name));

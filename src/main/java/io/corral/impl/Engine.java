@@ -1,5 +1,6 @@
 package io.corral.impl;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.CorralOptions;
@@ -26,12 +27,16 @@ import io.corral.impl.flight.Verdict;
 import io.corral.impl.redis.Dialer;
 import io.corral.impl.redis.RedisEvent;
 import io.corral.impl.redis.RedisStore;
+import io.corral.impl.write.MemoryQueue;
+import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +49,8 @@ final class Engine {
 
   private final Loop loop;
   private final String namespace;
+  private final long lease;
+  private final Map<String, WriteQueue> memoryQueues = new ConcurrentHashMap<>();
   private final NodeBus bus;
   private final @Nullable RedisStore redis;
   private final Protocol protocol;
@@ -55,7 +62,7 @@ final class Engine {
     long self = new SecureRandom().nextLong() | 1;
     this.namespace = Objects.requireNonNullElse(options.getNamespace(), "default");
     RedisConfig config = options.getRedis();
-    long lease = config == null ? SoloLog.LEASE : options.getLease().toNanos();
+    this.lease = config == null ? SoloLog.LEASE : options.getLease().toNanos();
     Settings settings =
         new Settings(lease, options.getLogWindow(), options.getRideThrough().toNanos());
     if (config != null && !vertx.isClustered()) {
@@ -116,6 +123,20 @@ final class Engine {
 
   Protocol protocol() {
     return protocol;
+  }
+
+  long lease() {
+    return lease;
+  }
+
+  /** A cache's write-behind queue. Any thread may ask. */
+  WriteQueue queue(String cache) {
+    if (redis != null) {
+      return redis.queue(cache);
+    }
+    long started = MILLISECONDS.toNanos(System.currentTimeMillis()) - loop.now();
+    return memoryQueues.computeIfAbsent(
+        cache, absent -> new MemoryQueue(() -> started + loop.now()));
   }
 
   CacheDirectory directory() {

@@ -10,6 +10,7 @@ import io.corral.CorralCache;
 import io.corral.Invalidation;
 import io.corral.Loader;
 import io.corral.Mode;
+import io.corral.Writer;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.ModeChange;
@@ -54,6 +55,15 @@ final class Handle implements Corral {
     cache.loaders().put(declaration, origin);
     return new TypedCache<>(
         vertx, node, cache, codec, cache.loaders().preferring(declaration, origin));
+  }
+
+  @Override
+  public <V> CorralCache<V> cache(
+      String name, Codec<V> codec, CacheOptions options, Loader<V> loader, Writer<V> writer) {
+    CorralCache<V> cache = cache(name, codec, options, loader);
+    Declaration declaration = declaration(name);
+    node.cache(name).writes().register(declaration, writer, codec, declaration.context);
+    return cache;
   }
 
   private Declaration declaration(String name) {
@@ -103,7 +113,10 @@ final class Handle implements Corral {
     return release.get().andThen(released -> declarations.forEach(Declaration::withdraw));
   }
 
-  /** One context's use of one cache through one handle. It has one loader: a second replaces it. */
+  /**
+   * One context's use of one cache through one handle. It has one loader and one writer: a second
+   * replaces the first.
+   */
   private record Declaration(Handle handle, String cache, ContextInternal context)
       implements Closeable {
 

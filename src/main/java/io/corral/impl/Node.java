@@ -17,7 +17,6 @@ import io.corral.impl.bus.BusService;
 import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.cache.Counters;
 import io.corral.impl.cache.ModeTable;
-import io.corral.impl.cache.ReadPath;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
@@ -100,13 +99,16 @@ public final class Node implements BusActions.OfNode {
   /** Checks the options of one more user of this node, and declares their caches. */
   Future<Void> adopt(CorralOptions more) {
     Conflicts.check(options, more);
-    List<Future<Void>> listening = new ArrayList<>();
-    more.getCaches()
-        .forEach((name, cache) -> listening.add(declare(name, cache, null, this).listening()));
+    List<NodeCache> declared = new ArrayList<>();
+    more.getCaches().forEach((name, cache) -> declared.add(declare(name, cache, null, this)));
+    Future<?> listening = Future.all(declared.stream().map(NodeCache::listening).toList());
     return loop.call(
         () ->
-            loop.within(Engine.REGISTRATION_TIMEOUT, onLoop(Future.all(listening)))
-                .otherwiseEmpty()
+            loop.within(Engine.REGISTRATION_TIMEOUT, onLoop(listening))
+                .transform(
+                    any ->
+                        Future.all(
+                            declared.stream().map(cache -> cache.writes().checked()).toList()))
                 .mapEmpty());
   }
 
@@ -131,12 +133,11 @@ public final class Node implements BusActions.OfNode {
           throw conflict;
         }
         old.closeDoor();
-        loop.execute(old.reads()::close);
+        loop.execute(old::close);
       }
     }
     Counters<CacheEvent> counters = old == null ? metrics.addCache(name) : old.reads().counters();
-    ReadPath reads = new ReadPath(name, copy, engine.protocol(), counters);
-    NodeCache cache = new NodeCache(name, copy, reads, loop, doors);
+    NodeCache cache = new NodeCache(new NodeCache.Parts(name, copy, loop, engine, doors), counters);
     caches.put(name, cache);
     cache.adopt(copy, codec, declarer);
     return cache;
@@ -213,7 +214,7 @@ public final class Node implements BusActions.OfNode {
             loop.until(this::isIdle, DRAIN_POLL, DRAIN_TIMEOUT)
                 .compose(
                     drained -> {
-                      caches.values().forEach(cache -> cache.reads().close());
+                      caches.values().forEach(NodeCache::close);
                       doors.close();
                       metrics.close();
                       return engine.stop();
@@ -223,7 +224,7 @@ public final class Node implements BusActions.OfNode {
 
   private boolean isIdle() {
     return engine.protocol().coherence().isIdle()
-        && caches.values().stream().allMatch(cache -> cache.reads().isIdle());
+        && caches.values().stream().allMatch(NodeCache::isIdle);
   }
 
   /** A number that grows with every read that is answered. */

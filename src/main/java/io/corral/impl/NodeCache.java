@@ -12,8 +12,10 @@ import io.corral.LoaderOptions;
 import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.cache.Answer;
+import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.cache.Content;
 import io.corral.impl.cache.Copy;
+import io.corral.impl.cache.Counters;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
@@ -42,6 +44,7 @@ public final class NodeCache implements BusActions.OfCache {
   private final Loop loop;
   private final ContextInternal doors;
   private final ReadPath reads;
+  private final CacheWrites writes;
   private final Decoding decoding;
   private final BusService service;
   private final Loaders loaders = new Loaders(this::listenIf);
@@ -54,14 +57,19 @@ public final class NodeCache implements BusActions.OfCache {
 
   private volatile boolean doorClosed;
 
-  NodeCache(String name, CacheOptions options, ReadPath reads, Loop loop, Doors doors) {
-    this.name = name;
-    this.options = options;
-    this.loop = loop;
-    this.doors = doors.context();
-    this.reads = reads;
-    this.decoding = new Decoding(name, reads, doors.context().owner());
-    this.service = doors.service("." + name, BusActions.of(this));
+  /** What a cache is made of. */
+  record Parts(String name, CacheOptions options, NodeLoop loop, Engine engine, Doors doors) {}
+
+  NodeCache(Parts parts, Counters<CacheEvent> counters) {
+    this.name = parts.name;
+    this.options = parts.options;
+    this.loop = parts.loop;
+    this.doors = parts.doors.context();
+    this.reads =
+        new ReadPath(name, options, parts.engine.protocol(), parts.engine.queue(name), counters);
+    this.writes = new CacheWrites(parts, reads, () -> codec);
+    this.decoding = new Decoding(name, reads, doors.owner());
+    this.service = parts.doors.service("." + name, BusActions.of(this));
   }
 
   @Override
@@ -88,6 +96,11 @@ public final class NodeCache implements BusActions.OfCache {
               reads.warm(origin, Limits.keys(unchecked, Limits.KEYS_A_WARMING), warmed);
               return warmed.future();
             });
+  }
+
+  @Override
+  public CacheWrites writes() {
+    return writes;
   }
 
   String name() {
@@ -142,6 +155,8 @@ public final class NodeCache implements BusActions.OfCache {
     if (declared != null && loader != null && !declared.equals(loader)) {
       throw Conflicts.differs("caches." + name + ".loader");
     }
+    writes.checkTarget(more.getWriter());
+    writes.adoptTarget(more.getWriter());
     declarers.add(declarer);
     codec = known != null ? known : offered;
     if (declared == null && loader != null) {
@@ -158,6 +173,7 @@ public final class NodeCache implements BusActions.OfCache {
   void withdraw(Object declarer) {
     declarers.remove(declarer);
     loaders.withdraw(declarer);
+    writes.writers().withdraw(declarer);
   }
 
   boolean isDeclared() {
@@ -167,6 +183,17 @@ public final class NodeCache implements BusActions.OfCache {
   /** Completes once clients on the event bus can reach this cache, if it can be loaded here. */
   Future<Void> listening() {
     return loaders.isAvailable() ? service.open() : succeededFuture();
+  }
+
+  /** On the loop. */
+  boolean isIdle() {
+    return reads.isIdle() && writes.path().isIdle();
+  }
+
+  /** On the loop. */
+  void close() {
+    writes.path().close();
+    reads.close();
   }
 
   void closeDoor() {

@@ -13,6 +13,8 @@ import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.View;
 import io.corral.impl.config.Fields;
 import io.corral.impl.redis.RedisEvent;
+import io.corral.impl.write.WritePath;
+import io.corral.impl.write.WriteQueue;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.HexFormat;
@@ -76,16 +78,36 @@ final class StatusReport {
 
   private static JsonObject of(NodeCache cache) {
     CacheState state = cache.reads().state();
-    return new JsonObject()
-        .put("options", cache.options().toJson())
-        .put("mode", Fields.spelling(state.mode()))
-        .put("canLoad", cache.loaders().isAvailable())
-        .put("localEntries", state.localEntries())
-        .put("localBytes", state.localBytes())
-        .put("flights", state.flights())
-        .put("runningLoads", state.runningLoads())
-        .put("waitingLoads", state.waitingLoads())
-        .put("counts", counts(cache.reads().counters(), CacheEvent.values()));
+    JsonObject json =
+        new JsonObject()
+            .put("options", cache.options().toJson())
+            .put("mode", Fields.spelling(state.mode()))
+            .put("canLoad", cache.loaders().isAvailable())
+            .put("canWrite", cache.writes().writers().isAvailable())
+            .put("localEntries", state.localEntries())
+            .put("localBytes", state.localBytes())
+            .put("flights", state.flights())
+            .put("runningLoads", state.runningLoads())
+            .put("waitingLoads", state.waitingLoads())
+            .put("counts", counts(cache.reads().counters(), CacheEvent.values()));
+    return cache.options().writesBehind()
+        ? json.put("backlog", backlog(cache.writes().path()))
+        : json;
+  }
+
+  private static JsonObject backlog(WritePath writes) {
+    WriteQueue.State state = writes.backlog();
+    JsonObject backlog =
+        JsonObject.of(
+            "writes",
+            state.writes(),
+            "deadLetters",
+            state.letters(),
+            "bytes",
+            state.bytes(),
+            "ageMs",
+            NANOSECONDS.toMillis(state.age()));
+    return writes.trouble() == null ? backlog : backlog.put("trouble", writes.trouble());
   }
 
   private static <E extends Enum<E>> JsonObject counts(Counters<E> counters, E[] kinds) {

@@ -4,6 +4,7 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.Codec;
 import io.corral.CorralCache;
+import io.corral.DeadLetters;
 import io.corral.Entry;
 import io.corral.Invalidation;
 import io.corral.Loader;
@@ -89,6 +90,26 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
     return cache
         .decoding()
         .read(key, reads.hit(key), query, answer -> cache.entry(answer, valueOf(answer)));
+  }
+
+  @Override
+  public Future<@Nullable V> update(String key, Loader<V> write) {
+    return cache.writes().update(key, write, codec);
+  }
+
+  @Override
+  public Future<Void> put(String key, V value) {
+    return cache.writes().put(key, value, codec);
+  }
+
+  @Override
+  public Future<Void> remove(String key) {
+    return cache.writes().remove(key);
+  }
+
+  @Override
+  public DeadLetters deadLetters() {
+    return cache.writes().deadLetters();
   }
 
   @Override

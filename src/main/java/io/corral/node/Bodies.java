@@ -2,8 +2,11 @@ package io.corral.node;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
+import io.corral.impl.cache.Content;
+import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Sizes;
+import io.corral.impl.config.Text;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -11,14 +14,18 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /**
  * Receives request bodies, within a limit for each and one for all together. The router's body
@@ -32,6 +39,8 @@ final class Bodies {
 
   /** One growing buffer would be copied again and again, on the event loop. */
   private static final int BLOCK_BYTES = (int) (64 * Sizes.KB);
+
+  private static final Pattern MEDIA_TYPE = Pattern.compile("[!-~][\\t -~]{0,1023}");
 
   private final int limit;
   private final Semaphore room;
@@ -69,6 +78,29 @@ final class Bodies {
         .compose(whole -> vertx.executeBlocking(() -> use.apply(upload.stream()), false))
         .compose(used -> used)
         .andThen(ended -> upload.release());
+  }
+
+  /** Like {@link #read}, for a body that is a value of its {@code Content-Type}. */
+  <T> Future<T> readContent(
+      Vertx vertx, HttpServerRequest request, Function<Content, Future<T>> use) {
+    String type =
+        Objects.requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_TYPE), MediaTypes.BINARY);
+    if (!MEDIA_TYPE.matcher(type).matches()) {
+      throw badRequest("Content-Type is " + Text.quote(type) + "; give the value's media type");
+    }
+    if (request.headers().contains(HttpHeaders.CONTENT_ENCODING)) {
+      throw badRequest("the body has a Content-Encoding; send the value as it is");
+    }
+    return read(
+        vertx,
+        request,
+        body -> {
+          try {
+            return use.apply(new Content(type, body.readAllBytes()));
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
   }
 
   private CorralException tooLarge() {

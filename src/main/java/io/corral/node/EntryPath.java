@@ -13,15 +13,16 @@ import java.nio.charset.CharacterCodingException;
 import java.util.regex.Pattern;
 
 /**
- * What {@code /v1/caches/{cache}/entries/{key}} names. The router's own parameters will not do: it
- * takes {@code %2E%2E} for a step up, and turns all invalid UTF-8 into the same key.
+ * What a path such as {@code /v1/caches/{cache}/entries/{key}} names. The router's own parameters
+ * will not do: it takes {@code %2E%2E} for a step up, and turns all invalid UTF-8 into the same
+ * key.
  */
 record EntryPath(String cache, String key) {
   static final String PATTERN = "(?s)/v1/caches/[^/]+/entries/.*";
 
   private static final Pattern STRAY_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
 
-  /** Reads a path that matches {@link #PATTERN}, as it was sent. */
+  /** Reads the path as it was sent. */
   static EntryPath parse(String path) {
     String[] segments = path.split("/", 6);
     String key = segments[5];

@@ -7,12 +7,15 @@ import static io.vertx.core.http.HttpMethod.POST;
 import static io.vertx.core.http.HttpMethod.PUT;
 
 import io.corral.CorralException;
+import io.corral.DeadLetters;
 import io.corral.Entry;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
+import io.corral.impl.CacheWrites;
 import io.corral.impl.Node;
 import io.corral.impl.NodeCache;
 import io.corral.impl.bus.BusActions;
+import io.corral.impl.bus.LettersJson;
 import io.corral.impl.bus.ValuesJson;
 import io.corral.impl.cache.Content;
 import io.corral.impl.codec.MediaTypes;
@@ -25,6 +28,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Route;
@@ -32,10 +36,12 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The routes of the HTTP API. All event loops share one instance. */
 final class HttpApi {
@@ -68,7 +74,25 @@ final class HttpApi {
     serve(router.route("/health/live"), Map.of(GET, HttpApi::live));
     serve(router.route("/health/ready"), Map.of(GET, this::ready));
     router.route().handler(access::requireToken);
-    serve(router.routeWithRegex(EntryPath.PATTERN), Map.of(GET, this::get, DELETE, this::delete));
+    serve(
+        router.routeWithRegex(EntryPath.PATTERN),
+        Map.of(GET, this::get, PUT, this::put, DELETE, this::delete));
+    serve(
+        router.routeWithRegex("(?s)/v1/caches/[^/]+/dead-letters/.*"),
+        Map.of(
+            POST,
+            context -> retry(context, keyOf(context)),
+            DELETE,
+            context -> discard(context, keyOf(context))));
+    serve(
+        router.routeWithRegex("/v1/caches/[^/]+/dead-letters"),
+        Map.of(
+            GET,
+            this::listLetters,
+            POST,
+            context -> retry(context, null),
+            DELETE,
+            context -> discard(context, null)));
     serve(router.routeWithRegex("/v1/caches/[^/]+/get-all"), Map.of(POST, this::getAll));
     serve(router.routeWithRegex("/v1/caches/[^/]+/warm"), Map.of(POST, this::warm));
     serve(router.route("/v1/invalidations"), Map.of(POST, this::invalidate));
@@ -90,10 +114,52 @@ final class HttpApi {
 
   private Future<?> delete(RoutingContext context) {
     EntryPath path = EntryPath.parse(context.request().path());
-    return readiness
-        .node()
-        .invalidate(new Invalidation().key(path.cache(), path.key()))
+    Future<Void> done =
+        QueryString.flag(context.request(), "remove")
+            ? cacheOf(context).writes().remove(path.key())
+            : readiness.node().invalidate(new Invalidation().key(path.cache(), path.key()));
+    return done.map(confirmed -> sendNothing(context));
+  }
+
+  private Future<?> put(RoutingContext context) {
+    String key = EntryPath.parse(context.request().path()).key();
+    CacheWrites writes = cacheOf(context).writes();
+    return bodies
+        .readContent(context.vertx(), context.request(), content -> writes.putContent(key, content))
         .map(confirmed -> sendNothing(context));
+  }
+
+  private Future<?> listLetters(RoutingContext context) {
+    return cacheOf(context)
+        .writes()
+        .letters(QueryString.only(context.request(), "after"))
+        .map(letters -> sendJson(context, LettersJson.of(letters)));
+  }
+
+  private Future<?> retry(RoutingContext context, @Nullable List<String> keys) {
+    return BusActions.retry(lettersOf(context), keys).map(count -> sendJson(context, count));
+  }
+
+  private Future<?> discard(RoutingContext context, @Nullable List<String> keys) {
+    return BusActions.discard(lettersOf(context), keys).map(count -> sendJson(context, count));
+  }
+
+  /** A key in a query or a body would otherwise be ignored, and all letters would go. */
+  private DeadLetters lettersOf(RoutingContext context) {
+    HttpServerRequest request = context.request();
+    String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
+    if (request.query() != null
+        || request.headers().contains(HttpHeaders.TRANSFER_ENCODING)
+        || (length != null && !length.equals("0"))) {
+      throw new CorralException(
+          ErrorCode.BAD_REQUEST,
+          "this takes no query or body; name one letter as dead-letters/{key}");
+    }
+    return cacheOf(context).writes().deadLetters();
+  }
+
+  private static List<String> keyOf(RoutingContext context) {
+    return List.of(EntryPath.parse(context.request().path()).key());
   }
 
   private Future<?> getAll(RoutingContext context) {
@@ -239,6 +305,7 @@ final class HttpApi {
     Problem.unknownRoute(
             Text.quote(context.request().path())
                 + " is unknown; the paths are /v1/caches/{cache}/entries/{key},"
+                + " /v1/caches/{cache}/dead-letters,"
                 + " /v1/caches/{cache}/get-all, /v1/caches/{cache}/warm, /v1/invalidations,"
                 + " /v1/mode, /v1/status, /metrics, /health/live and /health/ready")
         .send(context.response());

@@ -8,6 +8,7 @@ import io.corral.Source;
 import io.corral.impl.cache.Answer;
 import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.cache.ModeTable;
+import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,6 +41,7 @@ final class Checker {
   private final Map<Future<?>, Call> calls = new LinkedHashMap<>();
   private boolean strict = true;
   private double softness;
+  private double writeOdds;
   private long reads;
   private long invalidations;
 
@@ -60,6 +62,11 @@ final class Checker {
   /** Sets the odds that an invalidation is soft. */
   void setSoftness(double odds) {
     softness = odds;
+  }
+
+  /** Sets the odds that an edit is a write-through. With write-behind, every edit is a put. */
+  void setWriteOdds(double odds) {
+    writeOdds = odds;
   }
 
   /** Whether reads must be fresh. */
@@ -152,7 +159,9 @@ final class Checker {
   /** Commits an edit, then invalidates it by its key, its tag or its cache. */
   Future<Void> edit(SimNode node, String key) {
     By by = world.chance(0.6) ? By.KEY : world.chance(0.75) ? By.TAG : By.CACHE;
-    return edit(node, key, by, world.chance(softness))
+    boolean written =
+        keys.contains(key) && (cluster.options().writesBehind() || world.chance(writeOdds));
+    return (written ? write(node, key) : edit(node, key, by, world.chance(softness)))
         .onSuccess(
             done -> {
               // The first instant is the likeliest to find a node that has fallen behind.
@@ -195,6 +204,45 @@ final class Checker {
           (last, next) -> new Soft(Math.max(last.version, next.version), next.at));
     } else {
       confirmed.merge(key, version, Math::max);
+    }
+  }
+
+  private Future<Void> write(SimNode node, String key) {
+    boolean put = cluster.options().writesBehind() || world.chance(0.5);
+    world.note("%s begins to %s %s", node, put ? "put" : "update", key);
+    if (world.chance(0.3)) {
+      // With it, a read of a queued write has to find the queue.
+      world.after(
+          world.spread(World.millis(1), World.seconds(1)),
+          () -> node.loop().deliver(() -> node.invalidate(key)));
+    }
+    return track(node, "a write", put ? node.put(key) : node.update(key))
+        .onFailure(failure -> world.note("%s fails to write %s: %s", node, key, failure))
+        .onSuccess(
+            version -> {
+              invalidations++;
+              world.note("%s has confirmed %s v%d", node, key, version);
+              confirmed.merge(key, version, Math::max);
+            })
+        .mapEmpty();
+  }
+
+  /** Every queued write has reached the origin, confirmed or not, and from now on must be read. */
+  void checkDrained() {
+    cluster
+        .writes()
+        .queued()
+        .forEach(
+            (key, version) -> {
+              if (cluster.origin().version(key) != version) {
+                fail(
+                    "Kept: the origin has %s v%d, though v%d was queued",
+                    key, cluster.origin().version(key), version);
+              }
+              confirmed.put(key, version);
+            });
+    if (!cluster.writes().state().equals(WriteQueue.State.EMPTY)) {
+      fail("Leak: the queue still has %s", cluster.writes().state());
     }
   }
 

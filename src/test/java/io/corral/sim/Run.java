@@ -6,6 +6,8 @@ import static io.corral.sim.World.seconds;
 import io.corral.CacheOptions;
 import io.corral.Consistency;
 import io.corral.Mode;
+import io.corral.WriteMode;
+import io.corral.WriterOptions;
 import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Settings;
 import java.time.Duration;
@@ -48,6 +50,13 @@ public final class Run {
             .setStaleIfError(sometimes(6000))
             .setMinReloadInterval(sometimes(300))
             .setReplicaLag(sometimes(1000));
+    if (world.chance(0.15)) {
+      options.setWriter(
+          new WriterOptions()
+              .setMode(WriteMode.BEHIND)
+              .setBatchSize(world.pick(List.of(2, 100)))
+              .setMaxBacklog(world.pick(List.of(4, 100))));
+    }
     this.cluster = new SimCluster(world, settings, world.pick(List.of(0L, seconds(4))), options);
     this.keys = IntStream.range(0, 2 + world.random().nextInt(6)).mapToObj(i -> "k" + i).toList();
     this.readable = new ArrayList<>(keys);
@@ -133,10 +142,21 @@ public final class Run {
     }
     world.run(AFTERMATH + cluster.timeToSettle());
     calm("after");
+    if (cluster.options().writesBehind()) {
+      drain();
+    }
     cluster.running().forEach(checker::readAll);
     world.run(seconds(7));
     checker.checkAtRest();
     world.run(0);
+  }
+
+  private void drain() {
+    cluster.writes().rejects = change -> false;
+    world.run(seconds(6));
+    world.await(world.pick(cluster.running()).writes().letters().retry(null));
+    world.run(seconds(2));
+    checker.checkDrained();
   }
 
   private void calm(String key) {
@@ -157,6 +177,10 @@ public final class Run {
     cluster.origin().failures = world.pick(List.of(0.0, 0.1));
     checker.setStrict(cluster.options().getConsistency() == Consistency.STRICT);
     checker.setSoftness(world.pick(List.of(0.0, 0.0, 0.5)));
+    checker.setWriteOdds(world.pick(List.of(0.0, 0.0, 0.5)));
+    if (cluster.options().writesBehind()) {
+      cluster.writes().rejects = change -> SimWrites.versionOf(change.content()) % 7 == 0;
+    }
     Faults faults = new Faults(cluster, checker);
     repeat(world.spread(millis(400), seconds(4)), end, faults::inject);
     repeat(

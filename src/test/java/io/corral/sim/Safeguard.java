@@ -16,7 +16,9 @@ enum Safeguard {
   ACK_ONLY_ONCE_APPLIED(
       "Coherence", "return follower.catchUp(records);", "follower.catchUp(records);"),
   STAMP_BEFORE_LOAD(
-      "Loading", "inherited, stamp, begunAt)", "inherited, tiers.view().stamp(), begunAt)"),
+      "Loading",
+      "inherited, moment.stamp(), begunAt)",
+      "inherited, tiers.view().stamp(), begunAt)"),
   HORIZON("View", "return stamp >= horizon;", "return true;"),
   NO_GAP(
       "View",
@@ -85,6 +87,23 @@ enum Safeguard {
   PARENT_OF_A_STALE_CHILD("Parent", "child.stale() ? Stored.Trust.STALE :", ""),
   RECENTLY_INVALIDATED("Lifetimes", "now < lagEnd(scopes) ||", ""),
   RECENTLY_INVALIDATED_WITHOUT_A_LEASE("Lifetimes", "|| !coherence.view().isLeased(now)", ""),
+  RECORDS_DURING_A_WRITE(
+      "Draft", "!tiers.view().isOnlyRecordSince(begun, own, stored.scopes(key))", "false"),
+  EPOCH_OF_A_WRITE("View", "from.epoch() != epoch ||", ""),
+  HORIZON_DURING_A_WRITE("View", "|| since < horizon", ""),
+  TAGS_OF_A_WRITTEN_VALUE("Lifetimes", "if (written.tags().isEmpty())", "if (false)"),
+  LOOK_IN_THE_QUEUE("Loading", "queued.needLook() ? queued.find", "false ? queued.find"),
+  STAMP_BEFORE_THE_LOOK("Loading", "looked ? order.placed() : called", "called"),
+  NO_MISS_WITHOUT_THE_QUEUE("QueuedWrites", "failure -> isInUse()", "failure -> false"),
+  DRAINER_ANNOUNCES("Delivery", "? taken.unannounced() :", "? List.<Change>of() :"),
+  REPLICA_LAG_FROM_DELIVERY("Delivery", ": taken.writes();", ": taken.unannounced();"),
+  FIRST_WRITE_STAYS(
+      "Order",
+      "MemoryQueue",
+      "line.writes.size() == 2 ? line.writes.get(1) : null;",
+      "line.writes.size() == 2 ? line.writes.get(1) : null; if (line != null && second == null) { remove(line, 0); line.announced = 0; }"),
+  ONLY_THE_FIRST_WRITE("Order", "MemoryQueue", "line.writes.get(0).equals(change) &&", ""),
+  FAILED_WRITES_STAY("Kept", "Delivery", "passing = failure;", "written.add(change);"),
   NO_HIT_IN_BYPASS("Bypass", "Tiers", "|| mode == Mode.BYPASS", ""),
   COOLDOWN_AT_THE_ARBITER("Interval", "Arbiter", "cooldowns.remaining(ballot.slot())", "0"),
   PERMIT_RETAKEN_AFTER_CHILDREN("Limit", "Children", "permit.retake(this::deliver);", "deliver();"),

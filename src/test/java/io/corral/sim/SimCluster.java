@@ -15,9 +15,12 @@ public final class SimCluster {
   // Held here, or the collector would take the logger and its level with it.
   private static final java.util.logging.Logger PROTOCOL_LOG =
       java.util.logging.Logger.getLogger("io.corral.impl.coherence");
+  private static final java.util.logging.Logger WRITE_LOG =
+      java.util.logging.Logger.getLogger("io.corral.impl.write");
 
   static {
     PROTOCOL_LOG.setLevel(java.util.logging.Level.OFF);
+    WRITE_LOG.setLevel(java.util.logging.Level.OFF);
   }
 
   private final World world;
@@ -26,6 +29,7 @@ public final class SimCluster {
   private final CacheOptions options;
   private final SimBus bus;
   private final SimOrigin origin;
+  private final SimWrites writes;
   private final List<SimNode> nodes = new ArrayList<>();
   private SimRedis redis;
 
@@ -36,6 +40,7 @@ public final class SimCluster {
     this.options = options;
     this.bus = new SimBus(world);
     this.origin = new SimOrigin(world);
+    this.writes = new SimWrites(world, origin);
     this.redis = new SimRedis(world, overlap);
   }
 
@@ -58,7 +63,16 @@ public final class SimCluster {
   }
 
   public SimNode join(double clockRate) {
-    SimNode node = new SimNode(this, "node" + nodes.size(), clockRate);
+    return join(options, clockRate);
+  }
+
+  /** A node whose options differ from the others'. */
+  public SimNode join(CacheOptions own) {
+    return join(own, 1);
+  }
+
+  private SimNode join(CacheOptions own, double clockRate) {
+    SimNode node = new SimNode(this, "node" + nodes.size(), own, clockRate);
     nodes.add(node);
     return node;
   }
@@ -119,6 +133,10 @@ public final class SimCluster {
 
   public SimOrigin origin() {
     return origin;
+  }
+
+  public SimWrites writes() {
+    return writes;
   }
 
   public SimRedis redis() {

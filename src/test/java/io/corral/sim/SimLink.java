@@ -16,8 +16,9 @@ import io.vertx.core.Promise;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
-/** One node's connections to Redis: three lanes, each in order, that can be cut. */
+/** One node's connections to Redis: four lanes, each in order, that can be cut. */
 public final class SimLink implements Log, EntryStore, Modes.Store {
   /** How the network treats the node's commands. */
   public enum State {
@@ -48,6 +49,7 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   private final Lane syncs = new Lane();
   private final Lane appends = new Lane();
   private final Lane entries = new Lane();
+  private final Lane writes = new Lane();
   private SimRedis server;
   private State state = State.UP;
 
@@ -108,6 +110,15 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   @Override
   public Future<ModeTable> merge(ModeTable table) {
     return send(appends, redis -> redis.merge(table));
+  }
+
+  /** Runs a command whose future is complete at once. */
+  <T> Future<T> read(Supplier<Future<T>> command) {
+    return send(entries, redis -> command.get().result());
+  }
+
+  <T> Future<T> write(Supplier<Future<T>> command) {
+    return send(writes, redis -> command.get().result());
   }
 
   private Future<Void> run(Lane lane, Consumer<SimRedis> command) {

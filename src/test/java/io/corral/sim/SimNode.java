@@ -2,6 +2,7 @@ package io.corral.sim;
 
 import static io.vertx.core.Future.succeededFuture;
 
+import io.corral.CacheOptions;
 import io.corral.Invalidation;
 import io.corral.Loader;
 import io.corral.Mode;
@@ -9,6 +10,7 @@ import io.corral.Source;
 import io.corral.impl.cache.Answer;
 import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.cache.CacheState;
+import io.corral.impl.cache.Content;
 import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Counters;
 import io.corral.impl.cache.Modes;
@@ -21,6 +23,9 @@ import io.corral.impl.coherence.Scopes;
 import io.corral.impl.flight.CacheKey;
 import io.corral.impl.flight.Cycles;
 import io.corral.impl.flight.Election;
+import io.corral.impl.write.WritePath;
+import io.corral.impl.write.WriteQueue;
+import io.corral.impl.write.Writing;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.LinkedHashMap;
@@ -41,10 +46,13 @@ public final class SimNode {
   private final Cycles cycles;
   private final Modes modes;
   private final ReadPath reads;
+  private final WritePath writes;
+  private final SimWrites origin;
+  private final boolean behind;
   private final Future<Void> ready;
   private boolean stopped;
 
-  SimNode(SimCluster cluster, String name, double clockRate) {
+  SimNode(SimCluster cluster, String name, CacheOptions options, double clockRate) {
     World world = cluster.world();
     this.name = name;
     this.id = world.random().nextLong() | 1;
@@ -67,7 +75,22 @@ public final class SimNode {
         new Modes(
             loop, coherence.roster(), link, bus.peers(id, node -> node.modes), World.seconds(10));
     Protocol protocol = new Protocol(loop, coherence, election, cycles, modes, link, Runnable::run);
-    this.reads = new ReadPath(CACHE, cluster.options(), protocol, new Counters<>(CacheEvent.class));
+    WriteQueue queue = new SimQueue(link, cluster.writes());
+    this.reads = new ReadPath(CACHE, options, protocol, queue, new Counters<>(CacheEvent.class));
+    this.origin = cluster.writes();
+    this.behind = options.writesBehind();
+    this.writes =
+        new WritePath(
+            new Writing(
+                CACHE,
+                options,
+                loop,
+                coherence,
+                queue,
+                origin.sinkOf(this),
+                cluster.settings().lease(),
+                reads.counters()),
+            reads::draft);
     bus.add(this);
     this.ready = coherence.start().compose(joined -> modes.start());
   }
@@ -101,6 +124,24 @@ public final class SimNode {
     return warmed.future();
   }
 
+  /** Writes the next version of a row through the writer, and returns its number. */
+  public Future<Integer> put(String key) {
+    Content row = SimWrites.blankRow(key);
+    return writes.put(key, row).map(confirmed -> SimWrites.versionOf(row));
+  }
+
+  /** The same, with a write of the caller's own. */
+  public Future<Integer> update(String key) {
+    Content row = SimWrites.blankRow(key);
+    return writes
+        .update(key, origin.updateOf(this, row))
+        .map(confirmed -> SimWrites.versionOf(row));
+  }
+
+  public WritePath writes() {
+    return writes;
+  }
+
   public Modes modes() {
     return modes;
   }
@@ -130,6 +171,7 @@ public final class SimNode {
   /** Leaves, and fails its calls. */
   public Future<Void> stop() {
     stopped = true;
+    writes.close();
     reads.close();
     modes.stop();
     election.resign();
@@ -144,8 +186,9 @@ public final class SimNode {
   /** What a node that has had nothing to do for a while should not have. */
   public List<String> leftovers() {
     CacheState state = reads.state();
-    // The next sync, sweep and exchange of modes, that exchange's timeout, and the start of a ride.
-    int idleTimers = stopped ? 0 : 5;
+    // The next sync, sweep and exchange of modes, that exchange's timeout, and the start of a ride;
+    // with write-behind, also the next look at the queue.
+    int idleTimers = stopped ? 0 : 5 + (behind ? 1 : 0);
     return Map.of(
             "flights",
             state.flights(),
@@ -157,6 +200,8 @@ public final class SimNode {
             cycles.size(),
             "invalidations",
             coherence.isIdle() ? 0 : 1,
+            "writes",
+            writes.isIdle() || stopped ? 0 : 1,
             "timers",
             loop.timers() - idleTimers)
         .entrySet()

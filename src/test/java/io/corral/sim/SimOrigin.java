@@ -83,6 +83,10 @@ public final class SimOrigin {
     return times.size();
   }
 
+  public int version(String key) {
+    return commits.getOrDefault(key, List.of()).size();
+  }
+
   /** When each load of the key began. */
   public List<Long> loadTimes(String key) {
     return loads.getOrDefault(key, List.of());

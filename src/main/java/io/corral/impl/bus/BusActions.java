@@ -2,13 +2,17 @@ package io.corral.impl.bus;
 
 import static java.util.Objects.requireNonNull;
 
+import io.corral.CorralException;
+import io.corral.DeadLetters;
 import io.corral.Entry;
+import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.impl.cache.Content;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.ModeChange;
+import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
@@ -16,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What the public addresses on the event bus do. */
 public final class BusActions {
@@ -35,6 +40,21 @@ public final class BusActions {
     Future<Map<String, Content>> getAllContent(Collection<String> keys);
 
     Future<Void> warm(Collection<String> keys);
+
+    OfWrites writes();
+  }
+
+  /** What clients can ask of a cache's writer. */
+  public interface OfWrites {
+    Future<Void> putContent(String key, Content content);
+
+    Future<Void> putJson(String key, Object value);
+
+    Future<Void> remove(String key);
+
+    Future<List<WriteQueue.Letter>> letters(@Nullable String after);
+
+    DeadLetters deadLetters();
   }
 
   private BusActions() {}
@@ -50,9 +70,49 @@ public final class BusActions {
   /** Those of a cache's address, such as {@code corral.product}. */
   public static Map<String, BusService.Action> of(OfCache cache) {
     return Map.of(
-        "get", body -> cache.getContent(keyOf(body)).map(BusActions::replyOf),
-        "getAll", body -> cache.getAllContent(keysOf(body)).compose(BusActions::onWorker),
-        "warm", body -> cache.warm(keysOf(body)).map(new JsonObject()));
+        "get",
+        body -> cache.getContent(keyOf(body)).map(BusActions::replyOf),
+        "getAll",
+        body -> cache.getAllContent(keysOf(body)).compose(BusActions::onWorker),
+        "warm",
+        body -> cache.warm(keysOf(body)).map(new JsonObject()),
+        "put",
+        body -> put(cache.writes(), body).map(new JsonObject()),
+        "remove",
+        body -> cache.writes().remove(keyOf(body, "value")).map(new JsonObject()),
+        "deadLetters",
+        body -> cache.writes().letters(afterOf(body)).map(LettersJson::of),
+        "retryDeadLetters",
+        body -> retry(cache.writes().deadLetters(), body.isEmpty() ? null : keysOf(body)),
+        "discardDeadLetters",
+        body -> discard(cache.writes().deadLetters(), body.isEmpty() ? null : keysOf(body)));
+  }
+
+  /** With null for all keys. */
+  public static Future<JsonObject> retry(DeadLetters letters, @Nullable List<String> keys) {
+    return (keys == null ? letters.retryAll() : letters.retry(keys))
+        .map(count -> JsonObject.of("retried", count));
+  }
+
+  /** With null for all keys. */
+  public static Future<JsonObject> discard(DeadLetters letters, @Nullable List<String> keys) {
+    return (keys == null ? letters.discardAll() : letters.discard(keys))
+        .map(count -> JsonObject.of("discarded", count));
+  }
+
+  private static Future<Void> put(OfWrites writes, JsonObject body) {
+    String key = keyOf(body, "value");
+    Object value = body.getValue("value");
+    if (value == null) {
+      throw new CorralException(
+          ErrorCode.BAD_REQUEST, "value is missing; to remove the key, use the action remove");
+    }
+    return writes.putJson(key, value);
+  }
+
+  private static @Nullable String afterOf(JsonObject body) {
+    Fields.ofRequest(body, fields -> fields.string("after", after -> {}));
+    return body.getString("after");
   }
 
   /** Reads {@code {keys}}. */
@@ -67,8 +127,8 @@ public final class BusActions {
         .executeBlocking(() -> ValuesJson.forThisHeap().of(contents), false);
   }
 
-  private static String keyOf(JsonObject body) {
-    Fields.ofRequest(body, fields -> fields.string("key", key -> {}));
+  private static String keyOf(JsonObject body, String... others) {
+    Fields.ofRequest(body, fields -> fields.string("key", key -> {}).skip(others));
     return Limits.key(body.getString("key"));
   }
 

@@ -1,6 +1,8 @@
 package io.corral.impl.cache;
 
+import io.corral.CorralException;
 import io.corral.Source;
+import org.jspecify.annotations.Nullable;
 
 /** What is counted for each cache. */
 public enum CacheEvent {
@@ -21,7 +23,29 @@ public enum CacheEvent {
   /** Redis held bytes that are no entry. */
   CORRUPT_ENTRY,
   /** The codec refused a stored value. */
-  UNDECODABLE_VALUE;
+  UNDECODABLE_VALUE,
+  WRITE_CONFIRMED,
+  WRITE_UNCONFIRMED,
+  WRITE_FAILED,
+  /** A write was turned away before anything was written. */
+  WRITE_REFUSED,
+  /** A queued write has reached the origin. */
+  DELIVERED,
+  DELIVERY_REJECTED,
+  /** A batch of queued writes failed, and will be tried again. */
+  DELIVERY_FAILED;
+
+  /** How a write has ended, with null for no failure. */
+  public static CacheEvent writeOf(@Nullable Throwable failure) {
+    if (!(failure instanceof CorralException coded)) {
+      return failure == null ? WRITE_CONFIRMED : WRITE_FAILED;
+    }
+    return switch (coded.code()) {
+      case UNCONFIRMED -> WRITE_UNCONFIRMED;
+      case WRITE_FAILED -> WRITE_FAILED;
+      default -> WRITE_REFUSED;
+    };
+  }
 
   public static CacheEvent getFrom(Source source) {
     return switch (source) {

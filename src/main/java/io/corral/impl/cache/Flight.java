@@ -40,18 +40,21 @@ final class Flight implements Election.Candidate<Found> {
   }
 
   Future<Found> fly() {
+    undecided = starter.batch();
+    if (undecided != null) {
+      undecided.expect();
+    }
+    return takeOff().andThen(ended -> decide());
+  }
+
+  private Future<Found> takeOff() {
     if (starter.query().isBypassed()) {
       return load();
     }
     if (mustLoadDirectly()) {
       return loadInTurn();
     }
-    undecided = starter.batch();
-    if (undecided != null) {
-      undecided.expect();
-    }
-    return fromRedisOr(tiers.mode() == Mode.NO_ELECTION ? this::loadInTurn : this::elect)
-        .andThen(ended -> decide());
+    return fromRedisOr(tiers.mode() == Mode.NO_ELECTION ? this::loadInTurn : this::elect);
   }
 
   /** The last leader may have finished between this node's look at Redis and its election. */
@@ -63,10 +66,11 @@ final class Flight implements Election.Candidate<Found> {
   /** Loads without asking anyone, and shares the value through Redis if it may be kept. */
   Future<Found> load() {
     ownLoad = true;
-    Future<Found> loaded = loading.load(starter, known);
-    decide();
-    return loaded.compose(
-        found -> found instanceof Found.Own own ? publish(own).map(found) : succeededFuture(found));
+    return loading
+        .load(starter, known, this::decide)
+        .compose(
+            found ->
+                found instanceof Found.Own own ? publish(own).map(found) : succeededFuture(found));
   }
 
   private Future<Void> publish(Found.Own own) {
@@ -180,10 +184,11 @@ final class Flight implements Election.Candidate<Found> {
   }
 
   private Future<Found> elect() {
+    if (starter.origin().isAvailable()) {
+      return protocol.election().leadOrFollow(starter.key(), this);
+    }
     // A node that cannot load must not win.
-    return starter.origin().isAvailable()
-        ? protocol.election().leadOrFollow(starter.key(), this)
-        : failedFuture(new Origin.Withdrawn());
+    return loading.readsQueue() ? load() : failedFuture(new Origin.Withdrawn());
   }
 
   /**

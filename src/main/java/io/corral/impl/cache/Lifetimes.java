@@ -3,9 +3,12 @@ package io.corral.impl.cache;
 import io.corral.CacheOptions;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.config.Limits;
 import io.corral.impl.flight.CacheKey;
+import java.util.Arrays;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides how long the result of a load lives. */
@@ -58,7 +61,9 @@ final class Lifetimes {
     return new Stored(
         stamp,
         coherence.clock().toRedis(now),
-        storable ? Math.max(0, Math.min(ttl(read, loaded), end - now)) : 0,
+        storable
+            ? Math.max(0, Math.min(ttl(loaded, read.isFor(Query.Purpose.WARM)), end - now))
+            : 0,
         now - begunAt,
         lagging && inherited.trust() == Stored.Trust.FULL
             ? Stored.Trust.PROVISIONAL
@@ -67,6 +72,28 @@ final class Lifetimes {
         inherited.scopes(),
         loaded.etag(),
         loaded.content());
+  }
+
+  /** Makes a value of what was written. Unless the write gave tags, any may be its own (rule 9). */
+  Stored storeWritten(
+      Origin.Loaded written, Parent.Inheritance inherited, Stamp stamp, boolean bypassed) {
+    long now = loop.now();
+    long[] scopes = inherited.scopes();
+    if (written.tags().isEmpty()) {
+      scopes =
+          LongStream.concat(Arrays.stream(scopes), LongStream.of(Scopes.UNKNOWN_TAGS)).toArray();
+    }
+    long lifetime = Math.max(0, Math.min(ttl(written, false), inherited.expiresAt() - now));
+    return new Stored(
+        stamp,
+        coherence.clock().toRedis(now),
+        isStorable(written, inherited) && !bypassed ? lifetime : 0,
+        0,
+        inherited.trust(),
+        written.tags(),
+        scopes,
+        null,
+        written.content());
   }
 
   private boolean isStorable(Origin.Loaded loaded, Parent.Inheritance inherited) {
@@ -85,14 +112,14 @@ final class Lifetimes {
     return true;
   }
 
-  private long ttl(Read read, Origin.Loaded loaded) {
+  private long ttl(Origin.Loaded loaded, boolean warming) {
     boolean absent = loaded.content() == null;
     long ttl = (absent ? options.getNegativeTtl() : options.getTtl()).toNanos();
     if (loaded.ttl() != null) {
       long asked = loaded.ttl().toNanos();
       ttl = absent ? Math.min(ttl, asked) : asked;
     }
-    double jitter = Math.max(options.getJitter(), read.isFor(Query.Purpose.WARM) ? WARM_JITTER : 0);
+    double jitter = Math.max(options.getJitter(), warming ? WARM_JITTER : 0);
     return ttl - (long) (ttl * jitter * loop.random().nextDouble());
   }
 }

@@ -1,6 +1,7 @@
 package io.corral.impl.cache;
 
 import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.CacheOptions;
@@ -35,12 +36,14 @@ final class Loading {
   private final LoadLimiter limiter;
   private final Lifetimes lifetimes;
   private final Cooldowns cooldowns;
+  private final QueuedWrites queued;
 
   Loading(
       String cache,
       CacheOptions options,
       Protocol protocol,
       Tiers tiers,
+      Backlog backlog,
       Counters<CacheEvent> counters,
       LongSupplier arrivals) {
     this.cache = cache;
@@ -54,6 +57,7 @@ final class Loading {
         new LoadLimiter(loop, cache, options, () -> counters.increment(CacheEvent.LOAD_ABANDONED));
     this.lifetimes = new Lifetimes(options, protocol, counters);
     this.cooldowns = new Cooldowns(loop);
+    this.queued = new QueuedWrites(cache, options, backlog, loop, tiers);
   }
 
   LoadLimiter limiter() {
@@ -76,16 +80,48 @@ final class Loading {
     cooldowns.end(key.slot());
   }
 
-  /** Loads a key now, or with the rest of its read's batch. */
-  Future<Found> load(Read read, @Nullable Copy known) {
-    Order order = new Order(read, known, Promise.promise());
-    Batch batch = read.batch();
-    if (batch != null && read.origin().takesBatches()) {
-      batch.add(order);
-    } else {
-      call(List.of(order));
-    }
+  /** Whether a value may be had without a loader, from the queue of writes. */
+  boolean readsQueue() {
+    return queued.isInUse();
+  }
+
+  /**
+   * Loads a key now, or with the rest of its read's batch, unless a write of it is queued.
+   *
+   * @param decided runs once it has joined the batch, or will not
+   */
+  Future<Found> load(Read read, @Nullable Copy known, Runnable decided) {
+    Order order = new Order(read, known, now(), Promise.promise());
+    Future<Backlog.@Nullable Pending> look =
+        queued.needLook() ? queued.find(read.key().key()) : succeededFuture();
+    look.onComplete(
+        (write, failure) -> {
+          if (failure != null) {
+            order.result().fail(failure);
+          } else if (write != null) {
+            order.result().complete(fromQueue(order, write));
+          } else if (read.batch() != null && read.origin().takesBatches()) {
+            read.batch().add(order);
+          } else {
+            call(List.of(order));
+          }
+          decided.run();
+        });
     return order.result().future();
+  }
+
+  private Found fromQueue(Order order, Backlog.Pending write) {
+    Stored stored =
+        lifetimes.storeWritten(
+            Origin.Loaded.of(write.content()),
+            Parent.Inheritance.NONE,
+            order.placed().stamp(),
+            order.read().query().isBypassed());
+    return new Found.Own(stored, order.placed().arrivals(), false);
+  }
+
+  private Moment now() {
+    return new Moment(tiers.view().stamp(), arrivals.getAsLong());
   }
 
   /** Calls the loader once, for orders that all have the same one. */
@@ -120,8 +156,10 @@ final class Loading {
       //   1. the loader reads v1             2. a writer commits v2 and invalidates
       //   3. the loader returns
       // A stamp taken at 3 would say that v1 reflects the invalidation.
-      stamp = tiers.view().stamp();
-      long arrived = arrivals.getAsLong();
+      Moment called = now();
+      stamp = called.stamp();
+      // For the same reason, before the look in the queue: a write may have been queued since.
+      boolean looked = queued.needLook();
       long begunAt = loop.now();
 
       keys.forEach(key -> cooldowns.start(key.slot(), minReloadInterval));
@@ -136,11 +174,13 @@ final class Loading {
                 List<Found.Own> values = new ArrayList<>();
                 for (Origin.Loaded loaded : results) {
                   Parent.Inheritance inherited = requests.get(values.size()).parent().inheritance();
+                  Order order = orders.get(values.size());
+                  Moment moment = looked ? order.placed() : called;
                   Stored stored =
-                      lifetimes.store(
-                          orders.get(values.size()).read(), loaded, inherited, stamp, begunAt);
+                      lifetimes.store(order.read(), loaded, inherited, moment.stamp(), begunAt);
                   values.add(
-                      new Found.Own(stored, arrived, loaded.noStore() || inherited.noStore()));
+                      new Found.Own(
+                          stored, moment.arrivals(), loaded.noStore() || inherited.noStore()));
                 }
                 return values;
               });

@@ -40,7 +40,12 @@ public interface Origin {
       List<String> tags,
       @Nullable Duration ttl,
       boolean noStore,
-      @Nullable String etag) {}
+      @Nullable String etag) {
+    /** A value of which nothing more is known. */
+    public static Loaded of(@Nullable Content content) {
+      return new Loaded(content, List.of(), null, false, null);
+    }
+  }
 
   /** Carries the failure of a user's loader, so that it is never taken for one of Corral's own. */
   final class Failure extends RuntimeException {
@@ -56,7 +61,7 @@ public interface Origin {
     private static final long serialVersionUID = 1L;
 
     public Withdrawn() {
-      super("the loader was withdrawn", null, false, false);
+      super("its verticle was undeployed", null, false, false);
     }
   }
 }

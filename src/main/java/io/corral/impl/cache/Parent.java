@@ -9,6 +9,7 @@ import io.vertx.core.Promise;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rule 15: one key's load as the parent of the reads that its loader makes. It collects what they
@@ -18,7 +19,7 @@ public final class Parent {
   private final CacheKey key;
   private final int depth;
   private final Query.Purpose root;
-  private final Children children;
+  private final @Nullable Children children;
   private final Protocol protocol;
   private final Set<Long> scopes = new LinkedHashSet<>();
   private long expiresAt = Long.MAX_VALUE;
@@ -26,15 +27,31 @@ public final class Parent {
   private boolean noStore;
 
   /** What a value gets from those that it was made of. */
-  record Inheritance(long[] scopes, long expiresAt, Stored.Trust trust, boolean noStore) {}
+  record Inheritance(long[] scopes, long expiresAt, Stored.Trust trust, boolean noStore) {
+    static final Inheritance NONE =
+        new Inheritance(new long[0], Long.MAX_VALUE, Stored.Trust.FULL, false);
+  }
 
   Parent(CacheKey key, Query query, Children children, Protocol protocol) {
-    Parent own = query.parent();
-    this.root = query.root();
+    this(key, query.parent(), query.root(), children, protocol);
+  }
+
+  private Parent(
+      CacheKey key,
+      @Nullable Parent own,
+      Query.Purpose root,
+      @Nullable Children children,
+      Protocol protocol) {
+    this.root = root;
     this.protocol = protocol;
     this.key = key;
     this.depth = own == null ? 1 : own.depth + 1;
     this.children = children;
+  }
+
+  /** A write holds no permit, and no read waits for it. It has no use for stale values. */
+  static Parent ofWrite(CacheKey key, Protocol protocol) {
+    return new Parent(key, null, Query.Purpose.REFRESH, null, protocol);
   }
 
   /** The loader has been given this answer. */
@@ -72,7 +89,7 @@ public final class Parent {
 
   /** Returns the promise for a child read to complete in place of the loader's. On the loop. */
   Promise<Answer> await(CacheKey child, Promise<Answer> loader) {
-    Promise<Answer> read = children.await(key, child, loader);
+    Promise<Answer> read = children == null ? loader : children.await(key, child, loader);
     if (depth >= Cycles.MOST_DEPTH) {
       read.tryFail(
           new CorralException(

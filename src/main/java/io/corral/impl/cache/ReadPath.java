@@ -4,10 +4,12 @@ import io.corral.CacheOptions;
 import io.corral.Consistency;
 import io.corral.CorralCache;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.flight.CacheKey;
 import io.corral.impl.flight.LoadLimiter;
 import io.vertx.core.Promise;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,15 +23,23 @@ public final class ReadPath {
   private final Tiers tiers;
   private final Rounds rounds;
   private final Warming warming;
+  private final Function<String, Draft> drafts;
 
   /** Makes the cache. The loop starts it, ahead of any read that follows. */
   public ReadPath(
-      String name, CacheOptions options, Protocol protocol, Counters<CacheEvent> counters) {
+      String name,
+      CacheOptions options,
+      Protocol protocol,
+      Backlog backlog,
+      Counters<CacheEvent> counters) {
     this.counters = counters;
     this.loop = protocol.loop();
     this.strict = options.getConsistency() == Consistency.STRICT;
     this.tiers = new Tiers(options, protocol, counters);
-    this.rounds = new Rounds(name, options, protocol, tiers, counters);
+    this.rounds = new Rounds(name, options, protocol, tiers, backlog, counters);
+    Lifetimes lifetimes = new Lifetimes(options, protocol, counters);
+    this.drafts =
+        key -> new Draft(new CacheKey(name, options.getVersion(), key), protocol, tiers, lifetimes);
     this.warming = new Warming(name, options, loop, tiers, rounds);
     loop.execute(() -> tiers.start(name));
   }
@@ -58,6 +68,11 @@ public final class ReadPath {
     if (!loop.execute(() -> warming.add(origin, keys, caller))) {
       caller.fail(Rounds.closedFailure());
     }
+  }
+
+  /** A write of the key is about to begin. */
+  public Draft draft(String key) {
+    return drafts.apply(key);
   }
 
   public Counters<CacheEvent> counters() {

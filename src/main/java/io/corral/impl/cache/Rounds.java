@@ -45,13 +45,14 @@ final class Rounds {
       CacheOptions options,
       Protocol protocol,
       Tiers tiers,
+      Backlog backlog,
       Counters<CacheEvent> counters) {
     this.name = name;
     this.version = options.getVersion();
     this.protocol = protocol;
     this.tiers = tiers;
     this.staleness = tiers.staleness();
-    this.loading = new Loading(name, options, protocol, tiers, counters, () -> arrivals);
+    this.loading = new Loading(name, options, protocol, tiers, backlog, counters, () -> arrivals);
     this.counters = counters;
   }
 

@@ -9,11 +9,13 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +48,11 @@ final class Appender {
 
   /** Succeeds once every scope is logged and confirmed. */
   Future<Void> append(long[] scopes) {
-    if (scopes.length == 0) {
+    return append(scopes, null);
+  }
+
+  Future<Void> append(long[] scopes, @Nullable OwnRecord own) {
+    if (scopes.length == 0 && own == null) {
       return succeededFuture();
     }
     List<Future<Void>> batches = new ArrayList<>(1);
@@ -57,6 +63,11 @@ final class Appender {
         batches.add(batch.confirmed.future());
       }
       batch.add(scope);
+    }
+    if (own != null) {
+      batch = batchWithRoom();
+      batch.own.add(own);
+      batches.add(batch.confirmed.future());
     }
     sendNext();
     return batches.size() == 1 ? batches.get(0) : Future.all(batches).mapEmpty();
@@ -109,7 +120,7 @@ final class Appender {
     }
     Batch batch = queue.remove();
     sending = batch;
-    long[] scopes = toArray(batch.scopes);
+    long[] scopes = batch.records();
     long sentAt = loop.now();
     log.append(scopes)
         .onComplete(
@@ -123,7 +134,7 @@ final class Appender {
                 sendNext();
               } else if (failure == null) {
                 confirmations
-                    .confirm(scopes, reply)
+                    .confirm(scopes, reply, batch.own)
                     .compose(this::append)
                     .onComplete(batch.confirmed);
                 sendNext();
@@ -140,9 +151,9 @@ final class Appender {
     queue.clear();
     for (Batch batch : failed) {
       if (!unlogged.contains(Scopes.ALL)) {
-        unlogged.addAll(batch.scopes);
+        Arrays.stream(batch.records()).forEach(unlogged::add);
       }
-      dropEverywhere.accept(toArray(batch.scopes));
+      dropEverywhere.accept(batch.records());
     }
     if (unlogged.size() > MOST_UNLOGGED) {
       unlogged.clear();
@@ -158,10 +169,18 @@ final class Appender {
   /** The scopes of one call. */
   private static final class Batch {
     final Set<Long> scopes = new LinkedHashSet<>();
+    final List<OwnRecord> own = new ArrayList<>(0);
     final Promise<Void> confirmed = Promise.promise();
 
+    /** The shared scopes, then the writes' own. */
+    long[] records() {
+      return Stream.concat(scopes.stream(), own.stream().map(OwnRecord::scope))
+          .mapToLong(Long::longValue)
+          .toArray();
+    }
+
     boolean hasRoom() {
-      return scopes.size() < Log.PAGE;
+      return scopes.size() + own.size() < Log.PAGE;
     }
 
     void add(long scope) {

@@ -127,8 +127,13 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
 
   /** Succeeds once no read that starts later can return a value from before this call. */
   public Future<Void> invalidate(long[] scopes) {
+    return invalidate(scopes, null);
+  }
+
+  /** The same, with a write's record after those of the scopes. */
+  public Future<Void> invalidate(long[] scopes, @Nullable OwnRecord own) {
     Future<Void> confirmed =
-        stopped ? failedFuture("the node has stopped") : appender.append(scopes);
+        stopped ? failedFuture("the node has stopped") : appender.append(scopes, own);
     return loop.within(confirmTimeout, confirmed)
         .recover(
             failure ->

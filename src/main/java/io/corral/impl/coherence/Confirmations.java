@@ -5,6 +5,7 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -37,8 +38,12 @@ final class Confirmations {
     this.peers = peers;
   }
 
-  /** Returns the scopes that must be appended again, which is none unless the epoch has ended. */
-  Future<long[]> confirm(long[] scopes, Log.Appended reply) {
+  /**
+   * Returns the scopes that must be appended again, which is none unless the epoch has ended.
+   *
+   * @param own the last of the records
+   */
+  Future<long[]> confirm(long[] scopes, Log.Appended reply, List<OwnRecord> own) {
     Confirmation confirmation =
         new Confirmation(Records.at(reply.time(), reply.after(), scopes), reply.inGrace());
     if (pending.size() >= MOST_PENDING) {
@@ -49,9 +54,26 @@ final class Confirmations {
     reply
         .roster()
         .forEach(member -> confirmation.await(member.node(), loop.now() + member.leaseLeft()));
-    follower.catchUp(confirmation.records);
+    Future<Void> stored =
+        follower
+            .catchUp(confirmation.records)
+            .compose(applied -> store(own, confirmation.records.end()));
+    if (own.isEmpty()) {
+      confirmation.mayTell.complete();
+    } else {
+      stored.otherwiseEmpty().onComplete(confirmation.mayTell);
+    }
     confirmation.review();
-    return confirmation.done.future();
+    return confirmation.mayTell.future().compose(told -> confirmation.done.future());
+  }
+
+  private static Future<Void> store(List<OwnRecord> own, Stamp end) {
+    List<Future<Void>> stored = new ArrayList<>(own.size());
+    long seq = end.seq() - own.size();
+    for (OwnRecord record : own) {
+      stored.add(record.onApplied().apply(new Stamp(end.epoch(), ++seq)));
+    }
+    return Future.join(stored).mapEmpty();
   }
 
   void onSynced(Log.Synced reply, long askedAt) {
@@ -77,6 +99,7 @@ final class Confirmations {
     final boolean inGrace;
     final long loggedAt = loop.now();
     final Promise<long[]> done = Promise.promise();
+    final Promise<Void> mayTell = Promise.promise();
     final Set<Long> asked = new HashSet<>();
 
     /** The nodes that have not acked, each with the time when its lease ends. */
@@ -99,7 +122,7 @@ final class Confirmations {
       }
       if (asked.add(node)) {
         silent.put(node, leaseEnd);
-        peers.ask(node, records).onSuccess(ack -> onAck(node));
+        mayTell.future().compose(now -> peers.ask(node, records)).onSuccess(ack -> onAck(node));
       } else {
         silent.computeIfPresent(node, (same, known) -> Math.max(known, leaseEnd));
       }

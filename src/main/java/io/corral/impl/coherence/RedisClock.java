@@ -19,7 +19,7 @@ public final class RedisClock {
    * Takes a reading that Redis made between two local times. The estimate moves only as far as the
    * reading proves it wrong, so a slow reply does not spoil what a quick one has shown.
    */
-  void observe(long redisTime, long askedAt, long answeredAt) {
+  public void observe(long redisTime, long askedAt, long answeredAt) {
     offset = Math.max(redisTime - answeredAt, Math.min(offset, redisTime - askedAt));
   }
 }

@@ -36,6 +36,11 @@ public final class Scopes {
     return finish(fold(fold(FNV_BASIS, "c"), cache));
   }
 
+  /** That of the fact that a cache's write-behind queue is empty (rule 19). */
+  public static long ofQueue(String cache) {
+    return finish(fold(fold(FNV_BASIS, "q"), cache));
+  }
+
   /** The record that makes the scope's values expired instead of invalid. */
   public static long soft(long scope) {
     return ~scope;

@@ -85,6 +85,24 @@ public final class View {
     return isValid(stamp, scopes);
   }
 
+  /**
+   * Rule 18: whether {@code own} is known to be the only record of these scopes after {@code from}.
+   */
+  public boolean isOnlyRecordSince(Stamp from, Stamp own, long[] scopes) {
+    long since = base + from.seq();
+    if (from.epoch() != epoch || !stamp().reaches(own) || since < horizon) {
+      return false;
+    }
+    for (long scope : scopes) {
+      long last = floors.of(scope);
+      long other = last == base + own.seq() ? records.previous(last) : last;
+      if (Math.max(other, floors.of(Scopes.soft(scope))) > since) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** The time of the first soft invalidation of a valid value, or {@code Long.MAX_VALUE}. */
   public long softenedAt(long stamp, long[] scopes) {
     long first = Long.MAX_VALUE;

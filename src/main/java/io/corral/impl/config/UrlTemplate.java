@@ -53,9 +53,14 @@ public final class UrlTemplate {
     if (DOT_SEGMENT.matcher(url).find()) {
       throw new CorralException(
           ErrorCode.BAD_REQUEST,
-          "key " + Text.quote(key) + " would name another path of the loader's URL");
+          "key " + Text.quote(key) + " would name another path of the origin's URL");
     }
     return url;
+  }
+
+  /** Throws if the key cannot be put in. */
+  public static void checkKey(String template, String key) {
+    expand(template, key);
   }
 
   /** The template without its query, where tokens are often put. */

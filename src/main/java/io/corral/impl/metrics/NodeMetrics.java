@@ -29,6 +29,11 @@ public final class NodeMetrics {
       new Family("corral.unstored.values", "Values that were returned but not stored");
   private static final Family UNREADABLE =
       new Family("corral.unreadable.entries", "Stored values that were treated as misses");
+  private static final Family WRITES = new Family("corral.writes", "Writes that have ended");
+  private static final Family DELIVERIES =
+      new Family("corral.deliveries", "Queued writes that the origin has answered");
+  private static final Family DELIVERY_FAILURES =
+      new Family("corral.delivery.failures", "Batches of queued writes that will be tried again");
   private static final Family REDIS = new Family("corral.redis.errors", "Troubles with Redis");
   private static final Family UNDECLARED =
       new Family(
@@ -66,6 +71,13 @@ public final class NodeMetrics {
         case PREVENTED_STAMPEDE -> add(PREVENTED, count, "cache", cache);
         case VALUE_TOO_LARGE -> add(UNSTORED, count, "cache", cache, "reason", "too_large");
         case TOO_MANY_TAGS -> add(UNSTORED, count, "cache", cache, "reason", "too_many_tags");
+        case WRITE_CONFIRMED -> add(WRITES, count, "cache", cache, "outcome", "confirmed");
+        case WRITE_UNCONFIRMED -> add(WRITES, count, "cache", cache, "outcome", "unconfirmed");
+        case WRITE_FAILED -> add(WRITES, count, "cache", cache, "outcome", "failed");
+        case WRITE_REFUSED -> add(WRITES, count, "cache", cache, "outcome", "refused");
+        case DELIVERED -> add(DELIVERIES, count, "cache", cache, "outcome", "written");
+        case DELIVERY_REJECTED -> add(DELIVERIES, count, "cache", cache, "outcome", "rejected");
+        case DELIVERY_FAILED -> add(DELIVERY_FAILURES, count, "cache", cache);
         case CORRUPT_ENTRY -> add(UNREADABLE, count, "cache", cache, "reason", "corrupt");
         case UNDECODABLE_VALUE -> add(UNREADABLE, count, "cache", cache, "reason", "undecodable");
       }

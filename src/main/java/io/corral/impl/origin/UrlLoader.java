@@ -9,80 +9,47 @@ import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.config.Durations;
-import io.corral.impl.config.Limits;
 import io.corral.impl.config.Sizes;
-import io.corral.impl.config.UrlTemplate;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpClient;
-import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.PoolOptions;
-import io.vertx.core.http.RequestOptions;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.internal.ContextInternal;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Loads with an HTTP GET. No failure shows the URL or a header, which may hold secrets. */
 final class UrlLoader implements DeclaredLoader {
-  /** Below the 5 s after which many servers close an idle connection, perhaps under a request. */
-  private static final int KEEP_ALIVE_SECONDS = 4;
 
   private static final long LEAST_BODY_LIMIT = 64 * Sizes.MB;
-  private static final int MOST_HEADER_BYTES = 2 * Limits.TAGS_AN_ENTRY * Limits.TAG_BYTES;
 
   private final ContextInternal context;
-  private final LoaderOptions.Url url;
   private final Duration timeout;
   private final long bodyLimit;
-  private final int connections;
-  private @Nullable HttpClient client;
+  private final UrlClient client;
 
   UrlLoader(ContextInternal context, LoaderOptions.Url url, CacheOptions options) {
     this.context = context;
-    this.url = url;
     this.timeout = options.getLoadTimeout();
     this.bodyLimit = Math.max(LEAST_BODY_LIMIT, 2 * options.getMaxValueSize());
-    this.connections = options.getMaxConcurrentLoads();
+    this.client = new UrlClient(context, url, options);
   }
 
   @Override
   public Future<Origin.Loaded> load(Origin.Request wanted, @Nullable Codec<?> reader) {
     String etag = etagOf(wanted.previous(), reader);
-    RequestOptions request =
-        new RequestOptions()
-            .setAbsoluteURI(UrlTemplate.expand(url.url(), wanted.key()))
-            .setFollowRedirects(false)
-            .setConnectTimeout(timeout.toMillis());
-    url.headers().forEach(request::putHeader);
-    if (etag != null) {
-      request.putHeader(HttpHeaders.IF_NONE_MATCH, etag);
-    }
+    Future<HttpClientRequest> request = client.open(HttpMethod.GET, wanted.key());
     Promise<Origin.Loaded> loaded = Promise.promise();
     long timer = context.setTimer(timeout.toMillis(), id -> loaded.tryFail(timedOut()));
-    client()
-        .request(request)
+    request
+        .map(open -> etag == null ? open : open.putHeader(HttpHeaders.IF_NONE_MATCH, etag))
         .compose(open -> exchange(open, etag == null ? null : wanted, loaded.future()))
         .onSuccess(loaded::tryComplete)
         .onFailure(loaded::tryFail);
     return loaded.future().andThen(ended -> context.owner().cancelTimer(timer));
-  }
-
-  /** Made at first use, on this loader's context: a client dies with the context that made it. */
-  private HttpClient client() {
-    if (client == null) {
-      HttpClientOptions options =
-          new HttpClientOptions()
-              .setKeepAliveTimeout(KEEP_ALIVE_SECONDS)
-              .setMaxHeaderSize(MOST_HEADER_BYTES)
-              .setDecompressionSupported(true);
-      client =
-          context.owner().createHttpClient(options, new PoolOptions().setHttp1MaxSize(connections));
-    }
-    return client;
   }
 
   private Future<Origin.Loaded> exchange(

@@ -1,4 +1,6 @@
-/** The three kinds of loader, Java, event bus and URL, each as the loop's {@code Origin}. */
+/**
+ * Java, event-bus and URL loaders and writers, each as the loop's {@code Origin} or {@code Sink}.
+ */
 @NullMarked
 package io.corral.impl.origin;
 

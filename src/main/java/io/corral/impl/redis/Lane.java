@@ -8,6 +8,9 @@ enum Lane {
   APPEND(1000),
   /** Reads have somewhere else to go, so this lane alone does not wait for a reconnect. */
   ENTRIES(1000),
+  /** Additions to write-behind queues, which wait for the disk and for replicas. */
+  WRITES(3000),
+  DRAIN(3000),
   /** Questions to a Redis Cluster about itself. */
   TOPOLOGY(1000),
   SENTINEL(1000);

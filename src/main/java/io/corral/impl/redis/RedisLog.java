@@ -93,7 +93,7 @@ final class RedisLog implements Log {
                 script.run(
                     redis,
                     lane,
-                    key,
+                    List.of(key),
                     call -> arguments.apply(withSettings(call, overlap)).arg(redis.term())));
   }
 

@@ -8,6 +8,7 @@ import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,7 +29,9 @@ final class RedisModes implements Modes.Store {
 
   @Override
   public Future<ModeTable> merge(ModeTable table) {
-    return MERGE.run(redis, Lane.APPEND, key, call -> write(table, call)).map(RedisModes::read);
+    return MERGE
+        .run(redis, Lane.APPEND, List.of(key), call -> write(table, call))
+        .map(RedisModes::read);
   }
 
   private static Request write(ModeTable table, Request call) {

@@ -4,11 +4,14 @@ import io.corral.impl.cache.EntryStore;
 import io.corral.impl.cache.Modes;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Settings;
+import io.corral.impl.write.WriteQueue;
 import java.time.Duration;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's Redis: the log, the entries and the modes of its namespace. Make and use it on the loop.
+ * A node's Redis: the log, the entries, the modes and the queues of its namespace. Make and use it
+ * on the loop.
  */
 public final class RedisStore {
   /** In a routine failover, the old primary takes writes for about 11 s. */
@@ -18,6 +21,7 @@ public final class RedisStore {
   private final Log log;
   private final EntryStore entries;
   private final Modes.Store modes;
+  private final Function<String, WriteQueue> queues;
 
   /** With no {@code overlap}, the type of Redis decides it. */
   public RedisStore(
@@ -34,6 +38,7 @@ public final class RedisStore {
     this.log = new RedisLog(topology, namespace, settings);
     this.entries = new RedisEntries(topology, dialer.loop(), namespace);
     this.modes = new RedisModes(topology, namespace);
+    this.queues = cache -> new RedisQueue(topology, dialer.loop(), namespace, cache);
   }
 
   public Log log() {
@@ -46,6 +51,11 @@ public final class RedisStore {
 
   public Modes.Store modes() {
     return modes;
+  }
+
+  /** Any thread may call this one. */
+  public WriteQueue queue(String cache) {
+    return queues.apply(cache);
   }
 
   public void close() {

@@ -15,10 +15,12 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-/** A Lua script on one key, made of resources in a row. */
+/** A Lua script on the keys of one slot, made of resources in a row. */
 record Script(String text, String sha) {
 
   static Script load(String... names) {
@@ -32,17 +34,18 @@ record Script(String text, String sha) {
   }
 
   /** Runs it by its digest, or by its text if the server has forgotten it. */
-  Future<Response> run(Topology redis, Lane lane, String key, UnaryOperator<Request> arguments) {
-    Request byDigest = arguments.apply(Request.cmd(Command.EVALSHA).arg(sha).arg(1).arg(key));
-    return redis
-        .send(lane, key, byDigest)
+  Future<Response> run(
+      Topology redis, Lane lane, List<String> keys, UnaryOperator<Request> arguments) {
+    Function<Request, Future<Response>> send =
+        call -> {
+          keys.forEach(call.arg(keys.size())::arg);
+          return redis.send(lane, keys.get(0), arguments.apply(call));
+        };
+    return send.apply(Request.cmd(Command.EVALSHA).arg(sha))
         .recover(
             failure ->
                 RedisErrors.is(failure, "NOSCRIPT")
-                    ? redis.send(
-                        lane,
-                        key,
-                        arguments.apply(Request.cmd(Command.EVAL).arg(text).arg(1).arg(key)))
+                    ? send.apply(Request.cmd(Command.EVAL).arg(text))
                     : failedFuture(failure));
   }
 

@@ -1,0 +1,44 @@
+package io.corral.impl.bus;
+
+import io.corral.impl.cache.Content;
+import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.write.Change;
+import io.corral.impl.write.WriteQueue;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A page of dead letters, as the event bus and HTTP show it. */
+public final class LettersJson {
+  private LettersJson() {}
+
+  public static JsonObject of(List<WriteQueue.Letter> letters) {
+    return JsonObject.of(
+        "deadLetters", new JsonArray(letters.stream().map(LettersJson::of).toList()));
+  }
+
+  private static JsonObject of(WriteQueue.Letter letter) {
+    Change change = letter.change();
+    Content content = change.content();
+    return new JsonObject()
+        .put("id", change.id())
+        .put("key", change.key())
+        .put("value", content == null ? null : valueOf(content))
+        .put("removed", content == null)
+        .put("reason", letter.reason())
+        .put("rejectedAt", Instant.ofEpochMilli(letter.place().millis()).toString())
+        .put("cursor", letter.place().toString());
+  }
+
+  private static @Nullable Object valueOf(Content content) {
+    try {
+      return MediaTypes.toJsonValue(content);
+    } catch (DecodeException | IllegalArgumentException mislabelled) {
+      return Buffer.buffer(content.bytes());
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package io.corral.impl.origin;
+
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.write.Change;
+import io.corral.impl.write.Sink;
+import io.vertx.core.Future;
+import io.vertx.core.internal.ContextInternal;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/** A writer that runs on its own context. */
+public record ContextSink(ContextInternal context, Loop loop, Code writer) implements Sink {
+  /** {@link Sink#write}, on the context. */
+  public interface Code {
+    Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart);
+  }
+
+  /** Throws unless the write may start. Call it at the last moment. */
+  static void check(BooleanSupplier mayStart) {
+    if (!mayStart.getAsBoolean()) {
+      throw new IllegalStateException("this node's lease on the queue has lapsed");
+    }
+  }
+
+  @Override
+  public boolean isAvailable() {
+    return !context.closeFuture().isClosed();
+  }
+
+  @Override
+  public Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart) {
+    return ContextCall.run(context, loop, () -> writer.write(changes, mayStart));
+  }
+}

@@ -1,0 +1,252 @@
+package io.corral.impl.redis;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.impl.cache.Content;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.RedisClock;
+import io.corral.impl.write.Change;
+import io.corral.impl.write.Place;
+import io.corral.impl.write.WriteQueue;
+import io.vertx.core.Future;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One cache's write-behind queue as two streams and two hashes in one slot, through Lua scripts.
+ */
+final class RedisQueue implements WriteQueue {
+  private static final Script ADD = script("add");
+  private static final Script FIND = script("find");
+  private static final Script MARK = script("mark");
+  private static final Script TAKE = script("take");
+  private static final Script SETTLE = script("settle");
+  private static final Script LETTERS = script("letters");
+  private static final Script REVIVE = script("revive");
+
+  /**
+   * Redis refuses an addition that is older. It is within the lane's patience, so a write that has
+   * timed out cannot be queued behind the caller's next.
+   */
+  private static final long ADD_TIMEOUT = SECONDS.toNanos(2);
+
+  private static final int REPLICA_TIMEOUT_MILLIS = 1000;
+
+  private final Topology redis;
+  private final Loop loop;
+  private final List<String> keys;
+
+  /** On a Cluster, the queue's server has a clock of its own. */
+  private final RedisClock clock = new RedisClock();
+
+  RedisQueue(Topology redis, Loop loop, String namespace, String cache) {
+    this.redis = redis;
+    this.loop = loop;
+    this.keys =
+        Stream.of("state", "index", "queue", "dead")
+            .map(part -> "corral:" + namespace + ":{" + cache + "}:" + part)
+            .toList();
+  }
+
+  @Override
+  public Future<Look> find(String key) {
+    return FIND.run(redis, Lane.ENTRIES, keys, call -> call.arg(key))
+        .map(
+            reply -> {
+              Change write = reply.size() > 1 ? changeOf(reply.get(1)) : null;
+              return new Look(
+                  reply.get(0).toInteger() == 1,
+                  write == null ? null : new Pending(write.version(), write.content()));
+            });
+  }
+
+  @Override
+  public Future<Added> add(List<Change> changes, int maxBacklog, long maxBacklogSize) {
+    Supplier<Future<Response>> attempt = () -> attemptToAdd(changes, maxBacklog, maxBacklogSize);
+    // A first call, or one after a step of the clock, is refused as late and tells the time.
+    return attempt
+        .get()
+        .compose(reply -> reply.size() == 1 ? attempt.get() : succeededFuture(reply))
+        .compose(
+            reply ->
+                reply.size() == 1 ? failedFuture("it reached Redis too late") : replicate(reply),
+            failure ->
+                failedFuture(
+                    RedisErrors.replyOf(failure).contains("OOM command not allowed")
+                        ? new CorralException(
+                            ErrorCode.OVERLOADED,
+                            "Redis is at its maxmemory, and takes no more writes")
+                        : failure));
+  }
+
+  private Future<Response> attemptToAdd(List<Change> changes, int maxBacklog, long maxBacklogSize) {
+    long askedAt = loop.now();
+    long deadline = NANOSECONDS.toMicros(clock.toRedis(askedAt + ADD_TIMEOUT));
+    return ADD.run(
+            redis,
+            Lane.WRITES,
+            keys,
+            call -> {
+              call.arg(deadline).arg(maxBacklog).arg(maxBacklogSize);
+              for (Change change : changes) {
+                Content content = change.content();
+                call.arg(change.key())
+                    .arg(change.version())
+                    .arg(HexFormat.of().toHexDigits(change.nonce()))
+                    .arg(content == null ? "" : "=" + content.mediaType())
+                    .arg(content == null ? new byte[0] : content.bytes());
+              }
+              return call;
+            })
+        .andThen(
+            reply -> {
+              if (reply.succeeded()) {
+                clock.observe(
+                    MICROSECONDS.toNanos(reply.result().get(0).toLong()), askedAt, loop.now());
+              }
+            });
+  }
+
+  /** {@code WAIT} speaks of its own connection, so it follows the reply in the same turn. */
+  private Future<Added> replicate(Response reply) {
+    int replicas = reply.get(1).toInteger();
+    List<@Nullable Place> places = new ArrayList<>();
+    reply.get(2).forEach(place -> places.add(place == null ? null : placeOf(place)));
+    if (replicas == 0 || places.isEmpty()) {
+      return succeededFuture(new Added(places, true));
+    }
+    return redis
+        .send(
+            Lane.WRITES,
+            keys.get(0),
+            Request.cmd(Command.WAIT).arg(replicas).arg(REPLICA_TIMEOUT_MILLIS))
+        .transform(
+            acks ->
+                succeededFuture(
+                    new Added(places, acks.succeeded() && acks.result().toInteger() >= replicas)));
+  }
+
+  @Override
+  public Future<Void> markAnnounced(List<Change> changes) {
+    return run(MARK, call -> changes.forEach(change -> name(change, call))).mapEmpty();
+  }
+
+  @Override
+  public Future<Taken> take(Claim claim) {
+    return run(
+            TAKE,
+            call ->
+                call.arg(HexFormat.of().toHexDigits(claim.node()))
+                    .arg(claim.version())
+                    .arg(NANOSECONDS.toMicros(claim.lease()))
+                    .arg(claim.after().toString())
+                    .arg(claim.count())
+                    .arg(BYTES_A_CALL)
+                    .arg(NANOSECONDS.toMicros(UNANNOUNCED_WAIT))
+                    .arg(NANOSECONDS.toMicros(ORPHAN_WAIT)))
+        .map(RedisQueue::takenOf);
+  }
+
+  @Override
+  public Future<Void> settle(List<Change> written, Map<Change, String> rejected) {
+    return run(
+            SETTLE,
+            call -> {
+              written.forEach(change -> name(change, call).arg(""));
+              rejected.forEach((change, reason) -> name(change, call).arg("=" + reason));
+            })
+        .mapEmpty();
+  }
+
+  @Override
+  public Future<List<Letter>> letters(Place after) {
+    return run(LETTERS, call -> call.arg(after.toString()).arg(LETTERS_A_PAGE).arg(BYTES_A_CALL))
+        .map(
+            reply ->
+                reply.stream()
+                    .map(
+                        one ->
+                            new Letter(
+                                placeOf(one.get(0)), changeOf(one.get(1)), one.get(2).toString()))
+                    .toList());
+  }
+
+  @Override
+  public Future<Integer> retry(List<String> letterKeys, int version) {
+    return run(REVIVE, call -> letterKeys.forEach(call.arg(version)::arg)).map(Response::toInteger);
+  }
+
+  @Override
+  public Future<Integer> discard(List<String> letterKeys) {
+    return run(REVIVE, call -> letterKeys.forEach(call.arg("")::arg)).map(Response::toInteger);
+  }
+
+  private Future<Response> run(Script script, Consumer<Request> arguments) {
+    return script.run(
+        redis,
+        Lane.DRAIN,
+        keys,
+        call -> {
+          arguments.accept(call);
+          return call;
+        });
+  }
+
+  private static Request name(Change change, Request call) {
+    return call.arg(change.key()).arg(change.place().toString());
+  }
+
+  private static Taken takenOf(Response reply) {
+    List<Change> writes = new ArrayList<>();
+    List<Change> unannounced = new ArrayList<>();
+    for (Response one : reply.get(1)) {
+      Change change = changeOf(one.get(0));
+      writes.add(change);
+      if (one.get(1).toInteger() == 0) {
+        unannounced.add(change);
+      }
+    }
+    State state =
+        new State(
+            reply.get(4).toLong(),
+            reply.get(5).toLong(),
+            reply.get(6).toLong(),
+            MICROSECONDS.toNanos(reply.get(7).toLong()));
+    Place next = reply.get(3) == null ? null : placeOf(reply.get(3));
+    return new Taken(
+        reply.get(0).toInteger() == 1, writes, unannounced, reply.get(2).toInteger(), next, state);
+  }
+
+  private static Change changeOf(Response write) {
+    String type = write.get(4).toString();
+    return new Change(
+        placeOf(write.get(0)),
+        HexFormat.fromHexDigitsToLong(write.get(3).toString()),
+        write.get(1).toString(),
+        write.get(2).toInteger(),
+        type.isEmpty() ? null : new Content(type.substring(1), write.get(5).toBytes()));
+  }
+
+  private static Place placeOf(Response id) {
+    return Place.parse(id.toString());
+  }
+
+  private static Script script(String name) {
+    return Script.load("queue/queue.lua", "queue/" + name + ".lua");
+  }
+}

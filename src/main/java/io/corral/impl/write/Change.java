@@ -1,0 +1,29 @@
+package io.corral.impl.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.corral.impl.cache.Content;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One put or removal.
+ *
+ * @param nonce keeps its id apart from those of other queues, which may share an origin
+ * @param version that of the cache on the node that took it
+ * @param content null for a removal
+ */
+public record Change(Place place, long nonce, String key, int version, @Nullable Content content) {
+  /** Of a fixed width, so that ids compare as text as their places do. */
+  public String id() {
+    return String.format("%012x-%08x-%016x", place.millis(), place.seq(), nonce);
+  }
+
+  /** What it takes of {@code maxBacklogSize}. */
+  public int size() {
+    return key.getBytes(UTF_8).length + (content == null ? 0 : content.bytes().length);
+  }
+
+  Change at(Place other) {
+    return new Change(other, nonce, key, version, content);
+  }
+}

@@ -1,0 +1,176 @@
+package io.corral.impl.write;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.WriteRejectedException;
+import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Text;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rule 20: takes a cache's queue to the origin, whenever this node can get the lease.
+ *
+ * <p>It goes through the queue in passes, and on past a batch that has failed. After a failure it
+ * starts again from batches of one, so a write that always fails ends up alone.
+ */
+final class Drainer {
+  private static final Logger LOG = System.getLogger(Drainer.class.getName());
+  private static final long POLL = MILLISECONDS.toNanos(200);
+  private static final long FIRST_PAUSE = MILLISECONDS.toNanos(100);
+  private static final long LONGEST_PAUSE = SECONDS.toNanos(5);
+
+  private final Writing writing;
+  private final Loop loop;
+  private final int batchSize;
+
+  private volatile WriteQueue.State state = WriteQueue.State.EMPTY;
+  private Place cursor = Place.START;
+
+  /** How many more writes this pass looks at, so that it ends though more keep coming. */
+  private long left;
+
+  private boolean passFailed;
+  private boolean passSettled;
+  private int size;
+  private long pause;
+  private boolean hasWork;
+  private boolean stopped;
+  private @Nullable Delivery delivery;
+  private @Nullable String trouble;
+  private Loop.Timer timer = Loop.Timer.NONE;
+
+  Drainer(Writing writing) {
+    this.writing = writing;
+    this.loop = writing.loop();
+    this.batchSize = writing.writer().getBatchSize();
+    this.size = batchSize;
+  }
+
+  /** What the queue held at the last look. Any thread may ask. */
+  WriteQueue.State state() {
+    return state;
+  }
+
+  /** Why writes were left in the queue in the last pass, or null. */
+  @Nullable String trouble() {
+    return trouble;
+  }
+
+  void start() {
+    take();
+  }
+
+  /** This node has queued a write. */
+  void expectWork() {
+    hasWork = true;
+  }
+
+  /** Whether waiting would get no more writes to the origin through this node. */
+  boolean isIdle() {
+    return delivery == null && (!hasWork || pause > 0);
+  }
+
+  /** Another node may take over at once, unless a write of this one's may still land. */
+  void stop() {
+    stopped = true;
+    timer.cancel();
+    if (delivery == null) {
+      writing.queue().take(claim(0));
+    } else {
+      delivery.stop();
+    }
+  }
+
+  private WriteQueue.Claim claim(long lease) {
+    long self = writing.coherence().roster().self();
+    return new WriteQueue.Claim(self, writing.options().getVersion(), lease, cursor, size);
+  }
+
+  private void take() {
+    long askedAt = loop.now();
+    WriteQueue.Claim claim = claim(writing.sink().isAvailable() ? writing.lease() : 0);
+    writing
+        .queue()
+        .take(claim)
+        .onComplete(
+            (taken, failure) -> {
+              hasWork = failure == null && taken.held();
+              state = failure == null ? taken.state() : state;
+              if (stopped) {
+                return;
+              }
+              if (!hasWork) {
+                cursor = Place.START;
+                trouble = failure == null ? null : Text.reason(failure);
+                later(POLL);
+              } else if (taken.writes().isEmpty()) {
+                later(advance(taken));
+              } else {
+                delivery = new Delivery(writing, claim, askedAt, taken);
+                delivery.run().onSuccess(outcome -> onDelivered(taken, outcome));
+              }
+            });
+  }
+
+  private void onDelivered(WriteQueue.Taken taken, Delivery.Outcome outcome) {
+    delivery = null;
+    Throwable failure = outcome.failure();
+    if (failure instanceof WriteRejectedException) {
+      size = taken.writes().size() / 2;
+      later(0);
+      return;
+    }
+    if (outcome.settled() > 0) {
+      passSettled = true;
+      pause = 0;
+      size = Math.min(batchSize, 2 * size);
+    }
+    if (failure != null) {
+      onFailure(failure);
+    }
+    later(Math.max(advance(taken), failure == null ? 0 : pause));
+  }
+
+  private void onFailure(Throwable failure) {
+    writing.counters().increment(CacheEvent.DELIVERY_FAILED);
+    if (trouble == null) {
+      LOG.log(
+          Level.WARNING,
+          "Queued writes of cache "
+              + writing.cache()
+              + " have failed, and will be tried again: "
+              + Text.reason(failure));
+    }
+    trouble = Text.reason(failure);
+    passFailed = true;
+    size = 1;
+    pause = Math.min(LONGEST_PAUSE, Math.max(FIRST_PAUSE, 2 * pause));
+  }
+
+  /** Moves on in the pass, or to the next one. Returns how long to wait. */
+  private long advance(WriteQueue.Taken taken) {
+    left = (cursor.equals(Place.START) ? taken.state().writes() : left) - taken.scanned();
+    Place next = taken.next();
+    if (next != null && left > 0) {
+      cursor = next;
+      return 0;
+    }
+    long wait = passSettled ? 0 : POLL;
+    cursor = Place.START;
+    size = passFailed ? 1 : batchSize;
+    trouble = passFailed ? trouble : null;
+    passFailed = false;
+    passSettled = false;
+    return wait;
+  }
+
+  private void later(long delay) {
+    if (!stopped) {
+      timer = loop.schedule(delay, this::take);
+    }
+  }
+}

@@ -1,0 +1,206 @@
+package io.corral.impl.write;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.cache.Content;
+import io.corral.impl.cache.Draft;
+import io.corral.impl.cache.Origin;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Text;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The way of a write through one cache. Call it on the loop. */
+public final class WritePath {
+  private static final int MOST_RUNNING = 100_000;
+
+  private final Writing writing;
+  private final Loop loop;
+  private final Function<String, Draft> drafts;
+  private final Enqueuer enqueuer;
+  private final Drainer drainer;
+  private final Letters letters;
+  private int running;
+  private boolean closed;
+
+  /** Makes it, on any thread. The loop starts it. */
+  public WritePath(Writing writing, Function<String, Draft> drafts) {
+    this.writing = writing;
+    this.loop = writing.loop();
+    this.drafts = drafts;
+    this.enqueuer = new Enqueuer(writing.cache(), writing.writer(), loop, writing.queue());
+    this.drainer = new Drainer(writing);
+    this.letters = new Letters(writing);
+    if (isBehind()) {
+      loop.execute(drainer::start);
+    }
+  }
+
+  /** Runs the caller's own write, as a loader that is given one key. */
+  public Future<Void> update(String key, Origin write) {
+    if (isBehind()) {
+      return refusal(
+          ErrorCode.BAD_REQUEST,
+          "writes behind, so a queued write could undo an update; use put or remove");
+    }
+    return admit(
+        key,
+        draft -> through(key, draft, write.load(List.of(draft.request())).map(one -> one.get(0))));
+  }
+
+  /** Writes through the cache's writer. With null, it removes the key. */
+  public Future<Void> put(String key, @Nullable Content content) {
+    if (!writing.sink().isAvailable()) {
+      return refusal(
+          ErrorCode.BAD_REQUEST,
+          "has no writer on this node; give it one, or write to the origin yourself with update, or before invalidate");
+    }
+    Place now = new Place(NANOSECONDS.toMillis(writing.coherence().clock().toRedis(loop.now())), 0);
+    Change change =
+        new Change(now, loop.random().nextLong(), key, writing.options().getVersion(), content);
+    long limit =
+        Math.min(writing.options().getMaxValueSize(), writing.writer().getMaxBacklogSize());
+    if (isBehind() && content != null && content.bytes().length > limit) {
+      return refusal(
+          ErrorCode.TOO_LARGE,
+          "cannot queue a value of "
+              + content.bytes().length
+              + " bytes; maxValueSize and maxBacklogSize allow "
+              + limit);
+    }
+    return admit(
+        key, draft -> isBehind() ? behind(change, draft) : through(key, draft, send(change)));
+  }
+
+  /** Fails if the cache writes behind, and Redis says that it would not keep the queue safe. */
+  public Future<Void> check() {
+    return isBehind() ? enqueuer.check() : succeededFuture();
+  }
+
+  public Letters letters() {
+    return letters;
+  }
+
+  /** What the queue held at this node's last look. Any thread may ask. */
+  public WriteQueue.State backlog() {
+    return drainer.state();
+  }
+
+  /** Why queued writes are not reaching the origin through this node, or null. */
+  public @Nullable String trouble() {
+    return drainer.trouble();
+  }
+
+  /** Whether no caller is waiting, and no queued write is about to be delivered. */
+  public boolean isIdle() {
+    return running == 0 && drainer.isIdle();
+  }
+
+  /** Refuses later writes, and leaves the queue to other nodes. */
+  public void close() {
+    closed = true;
+    if (isBehind()) {
+      drainer.stop();
+    }
+  }
+
+  private boolean isBehind() {
+    return writing.options().writesBehind();
+  }
+
+  private Future<Void> admit(String key, Function<Draft, Future<Void>> write) {
+    if (closed || running >= MOST_RUNNING) {
+      return refusal(
+          ErrorCode.OVERLOADED, closed ? "is closed" : "has " + running + " writes under way");
+    }
+    running++;
+    return write
+        .apply(drafts.apply(key))
+        .andThen(
+            result -> {
+              running--;
+              writing.counters().increment(CacheEvent.writeOf(result.cause()));
+            });
+  }
+
+  private Future<Origin.Loaded> send(Change change) {
+    return writing
+        .sink()
+        .write(List.of(change), () -> true)
+        .compose(
+            failures ->
+                failures.containsKey(change)
+                    ? failedFuture(failures.get(change))
+                    : succeededFuture(Origin.Loaded.of(change.content())));
+  }
+
+  private Future<Void> through(String key, Draft draft, Future<Origin.Loaded> write) {
+    return loop.within(writing.options().getLoadTimeout().toNanos(), write)
+        .compose(
+            written ->
+                draft
+                    .publish(written)
+                    .recover(failure -> unconfirmed(key, "reached the origin", failure)),
+            failure -> {
+              if (!write.isComplete()) {
+                // It may yet commit, after the loads that this invalidation lets in.
+                loop.within(writing.patience(), write).onComplete(late -> draft.abandon());
+              }
+              return draft.abandon().transform(ended -> failed(key, failure));
+            });
+  }
+
+  private Future<Void> behind(Change change, Draft draft) {
+    return enqueuer
+        .add(change)
+        .compose(
+            queued -> announce(queued, draft),
+            failure ->
+                failure instanceof CorralException
+                    ? failedFuture(failure)
+                    : failed(change.key(), failure));
+  }
+
+  private Future<Void> announce(Enqueuer.Queued queued, Draft draft) {
+    Change change = queued.change();
+    drainer.expectWork();
+    return draft
+        .publishQueued(Origin.Loaded.of(change.content()))
+        .onSuccess(confirmed -> enqueuer.markAnnounced(change))
+        .<Void>compose(
+            confirmed ->
+                queued.replicated()
+                    ? succeededFuture()
+                    : failedFuture("a replica of Redis has not acked it"))
+        .recover(failure -> unconfirmed(change.key(), "is queued", failure));
+  }
+
+  private Future<Void> failed(String key, Throwable failure) {
+    String message =
+        "cache "
+            + writing.cache()
+            + " could not write "
+            + Text.quote(key)
+            + ": "
+            + Text.reason(failure);
+    return failedFuture(new CorralException(ErrorCode.WRITE_FAILED, message, failure));
+  }
+
+  private Future<Void> unconfirmed(String key, String fate, Throwable failure) {
+    String message =
+        "the write of " + Text.quote(key) + " " + fate + ", but " + Text.reason(failure);
+    return failedFuture(new CorralException(ErrorCode.UNCONFIRMED, message));
+  }
+
+  private Future<Void> refusal(ErrorCode code, String why) {
+    writing.counters().increment(CacheEvent.WRITE_REFUSED);
+    return failedFuture(new CorralException(code, "cache " + writing.cache() + " " + why));
+  }
+}

@@ -1,0 +1,43 @@
+package io.corral.impl.write;
+
+import io.corral.CacheOptions;
+import io.corral.WriterOptions;
+import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.cache.Counters;
+import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Scopes;
+import io.corral.impl.flight.LoadLimiter;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * What the parts of one cache's write path share.
+ *
+ * @param lease how long a drainer may go on without word from the queue
+ */
+public record Writing(
+    String cache,
+    CacheOptions options,
+    Loop loop,
+    Coherence coherence,
+    WriteQueue queue,
+    Sink sink,
+    long lease,
+    Counters<CacheEvent> counters) {
+
+  WriterOptions writer() {
+    return Objects.requireNonNullElseGet(options.getWriter(), WriterOptions::new);
+  }
+
+  /** How long a writer may take before it is taken to be lost. */
+  long patience() {
+    return Math.min(options.getLoadTimeout().toNanos(), Long.MAX_VALUE / 16)
+        * LoadLimiter.TIMEOUTS_UNTIL_ABANDONED;
+  }
+
+  Future<Void> invalidate(List<String> keys) {
+    return coherence.invalidate(keys.stream().mapToLong(key -> Scopes.ofKey(cache, key)).toArray());
+  }
+}
