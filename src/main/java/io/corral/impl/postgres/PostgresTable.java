@@ -4,7 +4,6 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.stream.Collectors.toSet;
 
-import io.corral.CorralException;
 import io.corral.Invalidation;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.JsonBody;
@@ -202,7 +201,7 @@ final class PostgresTable implements Table {
     try {
       var json = new ByteArrayInputStream(row.getBuffer("json").getBytes());
       return new Row.Valid(id, new Invalidation(JsonBody.parse(json, EXAMPLE)), bytes);
-    } catch (CorralException e) {
+    } catch (RuntimeException e) { // Of any kind, or one row would fail its whole claim.
       return new Row.Malformed(id, revision, Text.reason(e));
     }
   }

@@ -26,11 +26,15 @@ final class Session {
   private static final long TIMEOUT = SECONDS.toNanos(5);
 
   // The server gives up first, and so does not go on with a statement that nobody waits for. It
-  // need not wait for its disk: a claim or a delete that a crash undoes only repeats some work.
+  // need not wait for its disk: a claim or a delete that a crash undoes only repeats some work. And
+  // its statistics are mostly of an empty table, so after a burst it would sort the whole backlog
+  // for each claim; the cost that this puts on a sort must not start the compiler.
   private static final String SETTINGS =
       """
       SET statement_timeout = '4s';
       SET synchronous_commit = off;
+      SET enable_sort = off;
+      SET jit = off;
       SET default_transaction_isolation = 'read committed'
       """;
 
