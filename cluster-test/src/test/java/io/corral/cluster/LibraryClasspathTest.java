@@ -1,10 +1,16 @@
 package io.corral.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.cluster.process.Checkout;
+import io.corral.cluster.process.Wait;
+import io.corral.outbox.OutboxOptions;
+import io.corral.outbox.OutboxRelay;
+import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.util.jar.JarFile;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -16,6 +22,8 @@ class LibraryClasspathTest {
         "io/vertx/ext/web/Router.class",
         "com/fasterxml/jackson/dataformat/yaml/YAMLFactory.class",
         "org/yaml/snakeyaml/Yaml.class",
+        "io/vertx/pgclient/PgConnection.class",
+        "com/ongres/scram/client/ScramClient.class",
         "picocli/CommandLine.class",
         "io/micrometer/prometheusmetrics/PrometheusMeterRegistry.class",
         "io/prometheus/metrics/model/registry/PrometheusRegistry.class"
@@ -25,5 +33,17 @@ class LibraryClasspathTest {
       assertThat(node.getEntry(file)).as("in the node's jar").isNotNull();
     }
     assertThat(ClassLoader.getSystemResource(file)).as("on a user's classpath").isNull();
+  }
+
+  @Test
+  void relayWithoutThePostgresClientNamesTheDependency() {
+    Vertx vertx = Vertx.vertx();
+    OutboxOptions options = new OutboxOptions().setUrl("postgresql://corral@127.0.0.1/shop");
+    try {
+      assertThatThrownBy(() -> Wait.result(vertx.deployVerticle(new OutboxRelay(options))))
+          .hasMessageContaining("io.vertx:vertx-pg-client");
+    } finally {
+      Wait.result(vertx.close());
+    }
   }
 }

@@ -45,9 +45,13 @@ public final class Endpoint {
   }
 
   public Future<Reply> send(HttpMethod method, String path) {
+    return send(method, path, Buffer.buffer());
+  }
+
+  public Future<Reply> send(HttpMethod method, String path, Buffer body) {
     return client
         .request(method, port, Ports.LOOPBACK, path)
-        .compose(request -> request.send().compose(response -> read(method, path, response)))
+        .compose(request -> request.send(body).compose(response -> read(method, path, response)))
         .timeout(Wait.TIMEOUT.toSeconds(), SECONDS);
   }
 

@@ -1,0 +1,130 @@
+package io.corral.cluster.outbox;
+
+import io.corral.cluster.http.Endpoint;
+import io.corral.cluster.http.NodeStatus;
+import io.corral.cluster.nodes.NodeScript;
+import io.corral.cluster.process.Checkout;
+import io.corral.cluster.process.Child;
+import io.corral.cluster.process.Ports;
+import io.corral.cluster.process.PostgresServer;
+import io.corral.cluster.process.Processes;
+import io.corral.cluster.process.Psql;
+import io.corral.cluster.process.RedisServer;
+import io.corral.cluster.process.Wait;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A table {@code products (id, price)} with the shipped outbox and trigger, an origin that queries
+ * it, Redis, and nodes from files. Every price starts at 0.
+ */
+public final class PriceList implements AutoCloseable {
+  private static final String NODE_FILE =
+      """
+      namespace: shop
+      redis: %s
+      cluster: {name: %s, port: %d, members: [%s]}
+      http: {port: %d}
+      outbox: {url: "%s", password: "%s", relay: %s}
+      caches:
+        product:
+          ttl: 1d
+          loader: {url: "http://127.0.0.1:%d/{key}"}
+      """;
+
+  /** A node's process, and its HTTP API. */
+  public record Node(Child process, Endpoint http) {
+    public Future<Integer> price(int id) {
+      return http.get("/v1/caches/product/entries/" + id)
+          .map(reply -> Integer.valueOf(reply.body().toString()));
+    }
+
+    public void awaitReady() {
+      process.await("is ready", () -> NodeScript.isReady(http));
+    }
+  }
+
+  private final Vertx vertx = Vertx.vertx();
+  private final Processes processes;
+  private final RedisServer redis;
+  private final PostgresServer postgres;
+  private final Psql origin;
+  private final int originPort = Ports.free();
+  private final List<String> members = new ArrayList<>();
+
+  /** The products have the ids 1 to {@code products}. */
+  public PriceList(Processes processes, int products, String... postgresArguments)
+      throws IOException {
+    this.processes = processes;
+    redis = RedisServer.start(processes);
+    postgres = PostgresServer.start(processes, postgresArguments);
+    origin = postgres.psql();
+    origin.run(
+        "CREATE TABLE products (id int PRIMARY KEY, price int);"
+            + "INSERT INTO products SELECT generate_series(1, %d), 0;".formatted(products)
+            + Files.readString(Checkout.resolve("conf/outbox.sql"))
+            + Files.readString(Checkout.resolve("conf/outbox-trigger.sql")));
+    Wait.result(
+        vertx
+            .createHttpServer()
+            .requestHandler(new PriceOrigin(vertx, origin))
+            .listen(originPort, Ports.LOOPBACK));
+  }
+
+  public static void awaitEachOther(List<Node> nodes) {
+    nodes.forEach(Node::awaitReady);
+    Wait.until(
+        "the nodes have found each other",
+        () ->
+            NodeStatus.isRosterStable(
+                nodes.stream().map(node -> NodeScript.status(node.http)).toList()));
+  }
+
+  public RedisServer redis() {
+    return redis;
+  }
+
+  public Psql psql() {
+    return postgres.psql();
+  }
+
+  /** Starts a node that relays, or only watches the backlog. It waits only for the first. */
+  public Node addNode(boolean relay) throws IOException {
+    int member = Ports.free();
+    int http = Ports.free();
+    String name = "node-" + (members.size() + 1);
+    Path file =
+        Files.writeString(
+            processes.directory().resolve(name + ".yaml"),
+            NODE_FILE.formatted(
+                redis.url(),
+                processes.directory().getFileName(),
+                member,
+                members.isEmpty() ? "" : members.get(0),
+                http,
+                postgres.url(),
+                postgres.password(),
+                relay,
+                originPort));
+    members.add("\"" + Ports.LOOPBACK + ":" + member + "\"");
+    Node node =
+        new Node(processes.start(name, NodeScript.command(file)), new Endpoint(vertx, http));
+    if (members.size() == 1) {
+      // Members that find no cluster to join would each begin their own.
+      node.awaitReady();
+    }
+    return node;
+  }
+
+  @Override
+  public void close() {
+    origin.close();
+    postgres.close();
+    Wait.result(vertx.close());
+  }
+}
