@@ -36,3 +36,5 @@ caches:
     loader:
       url: "http://127.0.0.1:9000/products/{key}"
       # headers: {Authorization: "Bearer ${ORIGIN_TOKEN}"}
+    # Lets PUT write to the origin. See docs/writes.md.
+    # writer: {url: "http://127.0.0.1:9000/products/{key}"}

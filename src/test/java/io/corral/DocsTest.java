@@ -38,7 +38,7 @@ class DocsTest {
       class Shop {
         record Product(String id, String brand) {}
         interface Catalog { Future<Product> find(String id); Future<Void> save(Product product);
-          Future<Boolean> isUnchanged(Product product); Future<List<String>> idsIn(String category);
+          Future<Void> delete(String id); Future<Boolean> isUnchanged(Product product); Future<List<String>> idsIn(String category);
           Future<Map<String, Product>> findAll(Set<String> ids); }
         Vertx vertx; VerticleBase verticle; Corral corral; Catalog catalog, primary, replica;
         CorralCache<Product> products; Product product;

@@ -1,5 +1,7 @@
 package io.corral;
 
+import io.corral.testing.Await;
+import io.corral.testing.Status;
 import static io.corral.testing.Await.failure;
 import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -81,6 +83,13 @@ class SecuredRedisTest {
       assertThat(result(caches.get(0).get("42"))).isEqualTo(version);
       assertThat(result(caches.get(1).getEntry("42")).source()).isEqualTo(Source.REDIS);
     }
+
+servers.forEach(server -> server.call("CONFIG", "SET", "appendonly", "yes"));
+Table table = new Table();
+CorralCache<String> viewed = nodes.get(0).cache("viewed", String.class, Table.behind(), table, table);
+result(viewed.put("ann", "42"));
+Await.until(() -> assertThat(Status.of(nodes.get(0)).encode()).contains("\"delivered\":1"));
+assertThat(table.rows()).containsEntry("ann", "42");
 
     assertThat(servers)
         .allMatch(server -> ((List<?>) server.call("ACL", "LOG")).isEmpty(), "denied nothing");

@@ -45,10 +45,13 @@ final class SlotMap {
     refresh();
   }
 
-  /** The slot of a key that has no hash tag, as none of Corral's has. */
+  /** The slot of a key, or of its hash tag. */
   static int slotOf(String key) {
-    int crc = 0;
-    for (byte next : key.getBytes(UTF_8)) {
+    int open = key.indexOf('{');
+int close = open < 0 ? -1 : key.indexOf('}', open);
+String hashed = close > open + 1 ? key.substring(open + 1, close) : key;
+int crc = 0;
+    for (byte next : hashed.getBytes(UTF_8)) {
       crc ^= (next & 0xff) << 8;
       for (int bit = 0; bit < 8; bit++) {
         crc = (crc & 0x8000) == 0 ? crc << 1 : (crc << 1) ^ CRC16_POLYNOMIAL;
