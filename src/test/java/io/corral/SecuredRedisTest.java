@@ -1,15 +1,16 @@
 package io.corral;
 
-import io.corral.testing.Await;
-import io.corral.testing.Status;
 import static io.corral.testing.Await.failure;
 import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.testing.Await;
 import io.corral.testing.Catalog;
 import io.corral.testing.Certificates;
+import io.corral.testing.Database;
 import io.corral.testing.RedisFleet;
 import io.corral.testing.RedisServer;
+import io.corral.testing.Status;
 import io.corral.testing.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -84,12 +85,13 @@ class SecuredRedisTest {
       assertThat(result(caches.get(1).getEntry("42")).source()).isEqualTo(Source.REDIS);
     }
 
-servers.forEach(server -> server.call("CONFIG", "SET", "appendonly", "yes"));
-Table table = new Table();
-CorralCache<String> viewed = nodes.get(0).cache("viewed", String.class, Table.behind(), table, table);
-result(viewed.put("ann", "42"));
-Await.until(() -> assertThat(Status.of(nodes.get(0)).encode()).contains("\"delivered\":1"));
-assertThat(table.rows()).containsEntry("ann", "42");
+    servers.forEach(server -> server.call("CONFIG", "SET", "appendonly", "yes"));
+    Database database = new Database();
+    CorralCache<String> viewed =
+        nodes.get(0).cache("viewed", String.class, Database.behind(), database, database);
+    result(viewed.put("ann", "42"));
+    Await.until(() -> assertThat(Status.of(nodes.get(0)).encode()).contains("\"delivered\":1"));
+    assertThat(database.rows()).containsEntry("ann", "42");
 
     assertThat(servers)
         .allMatch(server -> ((List<?>) server.call("ACL", "LOG")).isEmpty(), "denied nothing");

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.corral.testing.Await;
 import io.corral.testing.Bus;
 import io.corral.testing.Catalog;
+import io.corral.testing.Database;
 import io.corral.testing.RedisFleet;
 import io.corral.testing.RedisServer;
-import io.corral.testing.Table;
 import io.corral.testing.TestCluster;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -38,14 +38,14 @@ class WritesTest {
   @RegisterExtension final TestCluster cluster = new TestCluster("--appendonly", "yes");
   @RegisterExtension final RedisFleet fleet = new RedisFleet();
 
-  private final Table table = new Table();
+  private final Database database = new Database();
 
   @Test
   void writesReachTheOriginAndEveryNodeWithoutALoad() {
     List<CorralCache<String>> caches = caches(2, Catalog.options());
 
     Await.result(caches.get(0).put("a", "put"));
-    assertThat(table.rows()).containsEntry("a", "put");
+    assertThat(database.rows()).containsEntry("a", "put");
     assertThat(Await.result(caches.get(1).get("a"))).isEqualTo("put");
 
     assertThat(Await.result(caches.get(1).update("a", () -> succeededFuture("updated"))))
@@ -53,9 +53,9 @@ class WritesTest {
     assertThat(Await.result(caches.get(0).get("a"))).isEqualTo("updated");
 
     Await.result(caches.get(0).remove("a"));
-    assertThat(table.rows()).isEmpty();
+    assertThat(database.rows()).isEmpty();
     assertThat(Await.result(caches.get(1).get("a"))).isNull();
-    assertThat(table.loads()).isZero();
+    assertThat(database.loads()).isZero();
 
     for (int round = 0; round < 200; round++) {
       String key = "raced" + round;
@@ -65,14 +65,14 @@ class WritesTest {
               caches.get(1).put(key, "1"),
               caches.get(0).put(key, "2")));
       caches.forEach(
-          cache -> assertThat(Await.result(cache.get(key))).isEqualTo(table.rows().get(key)));
+          cache -> assertThat(Await.result(cache.get(key))).isEqualTo(database.rows().get(key)));
     }
   }
 
   @Test
   void updateTakesTagsAndDependenciesAsALoadDoes(Vertx alone) {
     Corral node = Await.result(Corral.create(alone, new CorralOptions()));
-    CorralCache<String> products = table.on(node, Catalog.options());
+    CorralCache<String> products = database.on(node, Catalog.options());
     CorralCache<String> brands =
         node.cache(
             "brand", String.class, Catalog.options(), (key, load) -> succeededFuture("Acme"));
@@ -92,14 +92,14 @@ class WritesTest {
   @Test
   void failedWriteInvalidatesAndAValueThatCannotBeCachedIsNoFailure(Vertx alone) {
     CorralCache<String> products =
-        table.on(Await.result(Corral.create(alone, new CorralOptions())), Catalog.options());
+        database.on(Await.result(Corral.create(alone, new CorralOptions())), Catalog.options());
     Await.result(products.get("a"));
 
     Future<String> halfDone =
         products.update(
             "a",
             () -> {
-              table.rows().put("a", "half");
+              database.rows().put("a", "half");
               throw new IllegalStateException("then it broke");
             });
     assertThat(Await.failure(halfDone, ErrorCode.WRITE_FAILED))
@@ -115,8 +115,8 @@ class WritesTest {
   @Test
   void senselessWritesAreRefusedWithTheWayOut(Vertx alone) {
     Corral node = Await.result(Corral.create(alone, new CorralOptions()));
-    CorralCache<String> readOnly = node.cache("brand", String.class, Catalog.options(), table);
-    CorralCache<String> behind = table.on(node, Table.behind().setMaxValueSize(4));
+    CorralCache<String> readOnly = node.cache("brand", String.class, Catalog.options(), database);
+    CorralCache<String> behind = database.on(node, Database.behind().setMaxValueSize(4));
 
     assertThat(Await.failure(readOnly.put("a", "1"), ErrorCode.BAD_REQUEST))
         .hasMessageContainingAll("update", "invalidate");
@@ -128,39 +128,39 @@ class WritesTest {
     Await.failure(behind.put("", "1"), ErrorCode.BAD_REQUEST);
     Await.failure(behind.put("a", "12345"), ErrorCode.TOO_LARGE);
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> table.on(node, Catalog.options().setMaxValueSize(4)))
+        .isThrownBy(() -> database.on(node, Catalog.options().setMaxValueSize(4)))
         .withMessageContaining("caches.product.writer.mode");
   }
 
   @Test
   void thousandQueuedWritesOfANodeThatStopsReachTheOriginThroughAnother() {
     List<Corral> nodes = cluster.startNodes(2);
-    Table unreachable = new Table();
+    Database unreachable = new Database();
     unreachable.failWith(down);
-    CorralCache<String> first = unreachable.on(nodes.get(0), Table.behind());
+    CorralCache<String> first = unreachable.on(nodes.get(0), Database.behind());
     Await.results(IntStream.range(0, 1000).mapToObj(i -> first.put("k" + i, "v" + i)).toList());
     Await.result(nodes.get(0).close());
 
-    table.on(nodes.get(1), Table.behind());
-    Await.until(() -> assertThat(table.rows()).hasSize(1000).containsEntry("k999", "v999"));
+    database.on(nodes.get(1), Database.behind());
+    Await.until(() -> assertThat(database.rows()).hasSize(1000).containsEntry("k999", "v999"));
   }
 
   @Test
   void nodeWithoutRedisDrainsItsQueueAsItCloses(Vertx alone) {
     Corral node = Await.result(Corral.create(alone, new CorralOptions()));
-    CorralCache<String> products = table.on(node, Table.behind());
+    CorralCache<String> products = database.on(node, Database.behind());
     Await.results(IntStream.range(0, 1000).mapToObj(i -> products.put("k" + i, "v")).toList());
 
     Await.result(node.close());
-    assertThat(table.rows()).hasSize(1000);
+    assertThat(database.rows()).hasSize(1000);
   }
 
   @Test
   void queuedWritesAreReadAfterEvictionAndOutliveARestartOfRedis() {
     cluster.redis().call("CONFIG", "SET", "appendfsync", "always");
-    table.rows().put("gone", "old");
-    table.failWith(down);
-    List<CorralCache<String>> caches = caches(2, Table.behind());
+    database.rows().put("gone", "old");
+    database.failWith(down);
+    List<CorralCache<String>> caches = caches(2, Database.behind());
     Await.result(caches.get(0).put("a", "queued"));
     Await.result(caches.get(0).remove("gone"));
 
@@ -172,14 +172,14 @@ class WritesTest {
     Await.failure(caches.get(1).put("b", "1"), ErrorCode.WRITE_FAILED);
     Await.failure(caches.get(1).get("c"), ErrorCode.LOAD_FAILED);
     cluster.redis().start();
-    table.failWith(null);
-    Await.until(() -> assertThat(table.rows()).isEqualTo(Map.of("a", "queued")));
+    database.failWith(null);
+    Await.until(() -> assertThat(database.rows()).isEqualTo(Map.of("a", "queued")));
   }
 
   @Test
   void deadLettersAreListedRetriedAndDiscarded() {
-    table.failWith(new WriteRejectedException("no such shopper"));
-    CorralCache<String> products = caches(1, Table.behind()).get(0);
+    database.failWith(new WriteRejectedException("no such shopper"));
+    CorralCache<String> products = caches(1, Database.behind()).get(0);
     DeadLetters letters = products.deadLetters();
     for (String key : List.of("a", "b", "c")) {
       Await.result(products.put(key, "value of " + key));
@@ -193,12 +193,13 @@ class WritesTest {
         .extracting(DeadLetter::key)
         .containsExactly("b", "c");
 
-    table.failWith(null);
+    database.failWith(null);
     Await.result(products.put("c", "newer"));
     assertThat(Await.result(letters.discard(List.of("b", "unknown")))).isOne();
     assertThat(Await.result(letters.retryAll())).isOne();
     assertThat(Await.result(products.get("b"))).isNull();
-    Await.until(() -> assertThat(table.rows()).isEqualTo(Map.of("a", "value of a", "c", "newer")));
+    Await.until(
+        () -> assertThat(database.rows()).isEqualTo(Map.of("a", "value of a", "c", "newer")));
   }
 
   @ParameterizedTest
@@ -206,38 +207,39 @@ class WritesTest {
   void redisThatCouldLoseTheQueueIsRefusedByItsSetting(String setting, String value) {
     cluster.redis().call("CONFIG", "SET", setting, value);
 
-    CorralOptions declaring = cluster.options().addCache("product", Table.behind());
+    CorralOptions declaring = cluster.options().addCache("product", Database.behind());
     assertThat(Await.failure(Corral.create(TestCluster.vertx(0), declaring)))
         .hasMessageContaining(setting + " is " + value);
     assertThat(
-            Await.failure(caches(1, Table.behind()).get(0).put("a", "1"), ErrorCode.WRITE_FAILED))
+            Await.failure(
+                caches(1, Database.behind()).get(0).put("a", "1"), ErrorCode.WRITE_FAILED))
         .hasMessageContaining(setting);
   }
 
   @Test
   void fullRedisRefusesWritesAndStillDrains() {
-    table.failWith(down);
-    CorralCache<String> products = caches(1, Table.behind()).get(0);
+    database.failWith(down);
+    CorralCache<String> products = caches(1, Database.behind()).get(0);
     Await.result(products.put("a", "1"));
 
     cluster.redis().call("CONFIG", "SET", "maxmemory", "1");
     Await.failure(products.put("b", "2"), ErrorCode.OVERLOADED);
-    table.failWith(null);
+    database.failWith(null);
     Await.until(
         () ->
             assertThat(cluster.redis().call("XLEN", "corral:shop:{product}:queue")).isEqualTo(0L));
-    assertThat(table.rows()).isEqualTo(Map.of("a", "1"));
+    assertThat(database.rows()).isEqualTo(Map.of("a", "1"));
   }
 
   @Test
   void writeWaitsForTheReplica() {
     RedisServer primary = fleet.server("--appendonly", "yes");
     RedisServer replica = fleet.replicaOf(primary);
-    table.failWith(down);
+    database.failWith(down);
     CorralCache<String> products =
-        table.on(
+        database.on(
             cluster.start(0, new CorralOptions().setNamespace("shop").setRedis(primary.url())),
-            Table.behind());
+            Database.behind());
 
     Await.result(products.put("a", "1"));
     assertThat(replica.call("XLEN", "corral:shop:{product}:queue")).isEqualTo(1L);
@@ -300,6 +302,6 @@ class WritesTest {
   }
 
   private List<CorralCache<String>> caches(int count, CacheOptions options) {
-    return cluster.startNodes(count).stream().map(node -> table.on(node, options)).toList();
+    return cluster.startNodes(count).stream().map(node -> database.on(node, options)).toList();
   }
 }

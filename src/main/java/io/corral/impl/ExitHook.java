@@ -4,10 +4,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.vertx.core.Future;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
@@ -23,6 +22,7 @@ final class ExitHook {
   private final LongSupplier calls;
   private final BooleanSupplier idle;
   private final Thread thread = new Thread(this::run, "corral-exit");
+  private final CountDownLatch left = new CountDownLatch(1);
   private long callsSeen = -1;
 
   /**
@@ -39,19 +39,25 @@ final class ExitHook {
     whileJvmRuns(() -> Runtime.getRuntime().addShutdownHook(thread));
   }
 
+  /** The node has closed. A hook that has begun ends too, since the loop may now be gone. */
   void remove() {
+    left.countDown();
     whileJvmRuns(() -> Runtime.getRuntime().removeShutdownHook(thread));
   }
 
   private void run() {
     // The application's own hook may be draining its requests, and they still deserve a cache.
-    Future<Void> left =
-        loop.call(
-            () -> loop.until(this::isQuiet, QUIET, MOST_WAIT).compose(quiet -> engine.leave()));
+    loop.execute(
+        () ->
+            loop.until(this::isQuiet, QUIET, MOST_WAIT)
+                .compose(quiet -> engine.leave())
+                .onComplete(ended -> left.countDown()));
     try {
-      left.otherwiseEmpty().await(MOST_WAIT + LEAVE_TIMEOUT, NANOSECONDS);
-    } catch (TimeoutException e) {
-      LOG.log(Level.WARNING, "Could not leave the roster before the JVM's exit");
+      if (!left.await(MOST_WAIT + LEAVE_TIMEOUT, NANOSECONDS)) {
+        LOG.log(Level.WARNING, "Could not leave the roster before the JVM's exit");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 

@@ -116,9 +116,9 @@ class HttpApiTest {
   void anUnknownCacheRouteOrMethodIsNamed() {
     assertThat(client.get(entry("pages", "1")).problem(404, "UNKNOWN_CACHE")).contains("\"pages\"");
     assertThat(client.get("/v2/%zz").problem(404, "UNKNOWN_ROUTE")).contains("/v2/%zz");
-    Reply put = client.send("PUT", entry("page", "1"));
-    assertThat(put.problem(405, "METHOD_NOT_ALLOWED")).contains("PUT");
-    assertThat(put.header("Allow")).isEqualTo("DELETE, GET, HEAD");
+    Reply patch = client.send("PATCH", entry("page", "1"));
+    assertThat(patch.problem(405, "METHOD_NOT_ALLOWED")).contains("PATCH");
+    assertThat(patch.header("Allow")).isEqualTo("DELETE, GET, HEAD, PUT");
   }
 
   @Test

@@ -103,7 +103,7 @@ enum Safeguard {
       "line.writes.size() == 2 ? line.writes.get(1) : null;",
       "line.writes.size() == 2 ? line.writes.get(1) : null; if (line != null && second == null) { remove(line, 0); line.announced = 0; }"),
   ONLY_THE_FIRST_WRITE("Order", "MemoryQueue", "line.writes.get(0).equals(change) &&", ""),
-  FAILED_WRITES_STAY("Kept", "Delivery", "passing = failure;", "written.add(change);"),
+  FAILED_WRITES_STAY("Delivery", "passing = failure;", "written.add(change);"),
   NO_HIT_IN_BYPASS("Bypass", "Tiers", "|| mode == Mode.BYPASS", ""),
   COOLDOWN_AT_THE_ARBITER("Interval", "Arbiter", "cooldowns.remaining(ballot.slot())", "0"),
   PERMIT_RETAKEN_AFTER_CHILDREN("Limit", "Children", "permit.retake(this::deliver);", "deliver();"),

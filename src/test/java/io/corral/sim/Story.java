@@ -3,10 +3,13 @@ package io.corral.sim;
 import static io.corral.sim.World.millis;
 import static io.corral.sim.World.seconds;
 
+import io.corral.CacheOptions;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Records;
 import io.corral.impl.coherence.Settings;
 import io.corral.testing.Catalog;
+import io.corral.testing.Database;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -206,13 +209,65 @@ public enum Story {
       veteran.link().set(SimLink.State.UP);
       stage.editByTag(veteran, "k");
     }
+  },
+  /** A write is queued, and its node dies before it has invalidated the key. */
+  QUEUED_WRITE_LOSES_ITS_NODE(Database.behind()) {
+    @Override
+    void tell(Stage stage) {
+      stage.node(0).put("k");
+      stage.node(0).loop().crash();
+      stage.run(seconds(5));
+      stage.checker.checkDrained();
+    }
+  },
+  /** A drainer freezes, and its call lands after another node has delivered a later write. */
+  CALL_OF_A_FROZEN_DRAINER_LANDS_LATE(Database.behind()) {
+    @Override
+    void tell(Stage stage) {
+      stage.cluster.origin().latency = () -> seconds(8);
+      stage.node(0).put("k");
+      stage.run(millis(300));
+      stage.cluster.origin().latency = () -> millis(5);
+      stage.cluster.nodes().stream()
+          .filter(node -> !node.writes().isIdle())
+          .forEach(node -> node.loop().freeze());
+      stage.checker.edit(stage.cluster.running().get(0), "k");
+      stage.run(seconds(9));
+    }
+  },
+  /** A write leaves the queue long after its invalidation, and before the replica has it. */
+  LATE_DELIVERY_TO_A_LAGGING_REPLICA(Database.behind().setReplicaLag(Duration.ofSeconds(1))) {
+    @Override
+    void tell(Stage stage) {
+      stage.cluster.origin().replicaLag = millis(800);
+      stage.cluster.writes().fails = change -> true;
+      stage.cluster.world().await(stage.checker.edit(stage.node(0), "k"));
+      stage.run(millis(100));
+      stage.node(0).invalidate("k");
+      stage.run(seconds(2));
+      stage.cluster.writes().fails = change -> false;
+      for (int i = 0; i < 1000 && stage.cluster.writes().state().writes() > 0; i++) {
+        stage.run(millis(10));
+      }
+    }
   };
+
+  @SuppressWarnings("ImmutableEnumChecker") // Nobody changes them.
+  private final CacheOptions options;
+
+  Story() {
+    this(Catalog.options());
+  }
+
+  Story(CacheOptions options) {
+    this.options = options;
+  }
 
   abstract void tell(Stage stage);
 
   /** Plays the story of this name, and returns the promise that was broken, or null. */
   public static String failureOf(String name) {
-    Stage stage = new Stage();
+    Stage stage = new Stage(valueOf(name).options);
     try {
       valueOf(name).tell(stage);
       for (int step = 0; step < 600; step++) {
@@ -227,11 +282,12 @@ public enum Story {
 
   /** Three nodes that may ride, and that each hold {@code k}. */
   static final class Stage {
-    final SimCluster cluster =
-        SimCluster.settled(3, new Settings(seconds(2), 4, seconds(60)), 0, Catalog.options());
-    final Checker checker = new Checker(cluster, List.of("k", "cold"));
+    final SimCluster cluster;
+    final Checker checker;
 
-    Stage() {
+    Stage(CacheOptions options) {
+      cluster = SimCluster.settled(3, new Settings(seconds(2), 4, seconds(60)), 0, options);
+      checker = new Checker(cluster, List.of("k", "cold"));
       Stream.of("k", "cold").forEach(cluster.origin()::edit);
       cluster.nodes().forEach(node -> read(node, "k"));
     }

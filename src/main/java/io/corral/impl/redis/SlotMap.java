@@ -48,9 +48,9 @@ final class SlotMap {
   /** The slot of a key, or of its hash tag. */
   static int slotOf(String key) {
     int open = key.indexOf('{');
-int close = open < 0 ? -1 : key.indexOf('}', open);
-String hashed = close > open + 1 ? key.substring(open + 1, close) : key;
-int crc = 0;
+    int close = open < 0 ? -1 : key.indexOf('}', open);
+    String hashed = close > open + 1 ? key.substring(open + 1, close) : key;
+    int crc = 0;
     for (byte next : hashed.getBytes(UTF_8)) {
       crc ^= (next & 0xff) << 8;
       for (int bit = 0; bit < 8; bit++) {

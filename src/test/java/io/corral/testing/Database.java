@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** An origin for tests of writes: a map of rows, whose writer can be made to fail. */
-public final class Table implements Loader<String>, Writer<String> {
+public final class Database implements Loader<String>, Writer<String> {
   private final Map<String, String> rows = new ConcurrentHashMap<>();
   private final AtomicInteger loads = new AtomicInteger();
   private volatile Throwable failure;
