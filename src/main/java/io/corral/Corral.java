@@ -102,8 +102,22 @@ public interface Corral {
   /** Like {@link #setMode(Mode)}, for one cache. */
   Future<Void> setMode(String cache, Mode mode);
 
-  /** Describes this node, its lease, its peers and its caches. It holds no secret. */
+  /**
+   * Describes this node, its lease, its peers and its caches; the same for every node in {@code
+   * nodes}; and in {@code differences}, the options that differ between them. It holds no secret.
+   */
   Future<JsonObject> status();
+
+  /**
+   * Shows each node's copy of a key and Redis's, whether they are valid and if not why, any load
+   * that is running, and the last invalidation that covers it. It loads nothing.
+   */
+  Future<JsonObject> inspect(String cache, String key);
+
+  /**
+   * The cache's leading keys by reads, misses and size, over the cluster and the last two minutes.
+   */
+  Future<JsonObject> top(String cache);
 
   /**
    * Withdraws this handle's loaders. Closing the last handle that {@link #create} gave out also

@@ -14,9 +14,13 @@ import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Parent;
 import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
+import io.corral.impl.cache.Stored;
 import io.corral.impl.codec.Codecs;
+import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
+import io.corral.impl.metrics.Operation;
+import io.corral.impl.metrics.ReadMetrics;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.internal.VertxInternal;
@@ -29,33 +33,45 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a cache's answers into what a caller gets, on the caller's own context. A value that does
- * not decode is a counted miss: the read asks again for a newer one, and then for a load of its
- * own.
+ * Turns a cache's answers into what a caller gets, on the caller's own context, and reports each
+ * read to the metrics. A value that does not decode is a counted miss: the read asks again for a
+ * newer one, and then for a load of its own.
  */
 final class Decoding {
   private final String cache;
   private final ReadPath reads;
+  private final ReadMetrics metrics;
+  private final Loop loop;
   private final VertxInternal vertx;
 
-  Decoding(String cache, ReadPath reads, VertxInternal vertx) {
+  Decoding(String cache, ReadPath reads, ReadMetrics metrics, Loop loop, VertxInternal vertx) {
     this.cache = cache;
     this.reads = reads;
+    this.metrics = metrics;
+    this.loop = loop;
     this.vertx = vertx;
   }
 
   /**
    * Reads a key.
    *
-   * @param hit what {@link ReadPath#hit} gave
    * @param present makes the result, and throws if the value does not decode
    */
   <T extends @Nullable Object> Future<T> read(
-      String key, @Nullable Copy hit, Query query, Function<Answer, T> present) {
+      String key, Query query, Function<Answer, T> present) {
+    long now = loop.now();
+    return read(key, reads.hit(key, query, now), now, query, present);
+  }
+
+  /** The same, with what {@link ReadPath#hit} gave at that time. */
+  <T extends @Nullable Object> Future<T> read(
+      String key, @Nullable Copy hit, long now, Query query, Function<Answer, T> present) {
+    Call<T> call =
+        new Call<>(query.parent() == null ? Operation.GET : Operation.NESTED, now, present);
     Future<T> result =
         hit != null
-            ? finish(key, query, present, Answer.of(hit, Source.LOCAL))
-            : succeededFuture(key).compose(unchecked -> ask(Limits.key(unchecked), query, present));
+            ? call.finish(key, query, Answer.of(hit, Source.LOCAL))
+            : succeededFuture(key).compose(unchecked -> call.ask(Limits.key(unchecked), query));
     return notingFailure(result, query);
   }
 
@@ -87,24 +103,19 @@ final class Decoding {
     return value;
   }
 
-  private <T extends @Nullable Object> Future<T> ask(
-      String key, Query query, Function<Answer, T> present) {
-    Promise<Answer> answer = vertx.promise();
-    reads.read(query, Map.of(key, answer));
-    return answer.future().compose(got -> finish(key, query, present, got));
-  }
-
   private <T> Future<Map<String, T>> askAll(
       List<String> keys, Query query, Function<Answer, @Nullable T> present) {
+    Call<@Nullable T> call =
+        new Call<>(
+            query.parent() == null ? Operation.GET_ALL : Operation.NESTED, loop.now(), present);
     Map<String, Promise<Answer>> misses = new LinkedHashMap<>();
     List<Future<@Nullable T>> results = new ArrayList<>(keys.size());
     for (String key : keys) {
-      Copy hit = reads.hit(key, query);
-      Future<Answer> answer =
+      Copy hit = reads.hit(key, query, call.begunAt);
+      results.add(
           hit != null
-              ? succeededFuture(Answer.of(hit, Source.LOCAL))
-              : misses.computeIfAbsent(key, missed -> vertx.promise()).future();
-      results.add(answer.compose(got -> finish(key, query, present, got)));
+              ? call.finish(key, query, Answer.of(hit, Source.LOCAL))
+              : call.await(key, query, misses.computeIfAbsent(key, missed -> vertx.promise())));
     }
     if (!misses.isEmpty()) {
       reads.read(query, misses);
@@ -123,33 +134,67 @@ final class Decoding {
             });
   }
 
-  private <T extends @Nullable Object> Future<T> finish(
-      String key, Query query, Function<Answer, T> present, Answer answer) {
-    T result;
-    try {
-      result = present.apply(answer);
-    } catch (RuntimeException e) {
-      reads.counters().increment(CacheEvent.UNDECODABLE_VALUE);
-      if (query.newerThan() == Query.OWN_LOAD) {
-        String message =
-            "the codec of cache " + cache + " cannot read what was loaded: " + Text.reason(e);
-        return failedFuture(new CorralException(ErrorCode.LOAD_FAILED, message, e));
-      }
-      long newerThan =
-          query.newerThan() == Query.ANY ? answer.copy().stored().loadedAt() : Query.OWN_LOAD;
-      return ask(key, query.newerThan(newerThan), present);
-    }
-    reads.counters().increment(CacheEvent.getFrom(answer.source()));
-    Parent parent = query.parent();
-    if (parent != null) {
-      parent.use(answer);
-    }
-    return succeededFuture(result);
-  }
-
   private static <T extends @Nullable Object> Future<T> notingFailure(
       Future<T> result, Query query) {
     Parent parent = query.parent();
     return parent == null ? result : result.onFailure(failure -> parent.useFailure());
+  }
+
+  /** One caller's call, for one key or many. */
+  private final class Call<T extends @Nullable Object> {
+    final Operation operation;
+    final long begunAt;
+    final Function<Answer, T> present;
+
+    Call(Operation operation, long begunAt, Function<Answer, T> present) {
+      this.operation = operation;
+      this.begunAt = begunAt;
+      this.present = present;
+    }
+
+    Future<T> ask(String key, Query query) {
+      Promise<Answer> answer = vertx.promise();
+      reads.read(query, Map.of(key, answer));
+      return await(key, query, answer);
+    }
+
+    Future<T> await(String key, Query query, Promise<Answer> answer) {
+      return answer.future().compose(got -> finish(key, query, got), failure -> fail(key, failure));
+    }
+
+    Future<T> finish(String key, Query query, Answer answer) {
+      T result;
+      try {
+        result = present.apply(answer);
+      } catch (RuntimeException e) {
+        return askAgain(key, query, answer, e);
+      }
+      metrics.onAnswer(operation, key, answer, begunAt);
+      if (answer.copy().stored().trust() == Stored.Trust.STALE) {
+        reads.counters().increment(CacheEvent.STALE_DEPENDENCY);
+      }
+      Parent parent = query.parent();
+      if (parent != null) {
+        parent.use(answer);
+      }
+      return succeededFuture(result);
+    }
+
+    private Future<T> askAgain(String key, Query query, Answer undecodable, RuntimeException why) {
+      reads.counters().increment(CacheEvent.UNDECODABLE_VALUE);
+      if (query.newerThan() == Query.OWN_LOAD) {
+        String message =
+            "the codec of cache " + cache + " cannot read what was loaded: " + Text.reason(why);
+        return fail(key, new CorralException(ErrorCode.LOAD_FAILED, message, why));
+      }
+      long newerThan =
+          query.newerThan() == Query.ANY ? undecodable.copy().stored().loadedAt() : Query.OWN_LOAD;
+      return ask(key, query.newerThan(newerThan));
+    }
+
+    private Future<T> fail(String key, Throwable failure) {
+      metrics.onFailure(operation, key, begunAt);
+      return failedFuture(failure);
+    }
   }
 }

@@ -6,8 +6,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.CorralOptions;
 import io.corral.RedisConfig;
 import io.corral.impl.bus.CacheDirectory;
+import io.corral.impl.bus.Inquiries;
 import io.corral.impl.bus.NodeBus;
-import io.corral.impl.cache.Counters;
 import io.corral.impl.cache.EntryStore;
 import io.corral.impl.cache.ModeTable;
 import io.corral.impl.cache.Modes;
@@ -25,18 +25,21 @@ import io.corral.impl.flight.Election;
 import io.corral.impl.flight.Probe;
 import io.corral.impl.flight.Verdict;
 import io.corral.impl.redis.Dialer;
-import io.corral.impl.redis.RedisEvent;
+import io.corral.impl.redis.RedisCounts;
 import io.corral.impl.redis.RedisStore;
 import io.corral.impl.write.MemoryQueue;
 import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonObject;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ForkJoinPool;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +58,7 @@ final class Engine {
   private final @Nullable RedisStore redis;
   private final Protocol protocol;
   private final CacheDirectory directory;
-  private final Counters<RedisEvent> redisEvents = new Counters<>(RedisEvent.class);
+  private final RedisCounts redisCounts = new RedisCounts();
 
   Engine(Vertx vertx, Loop loop, CorralOptions options, Predicate<String> declares) {
     this.loop = loop;
@@ -75,7 +78,7 @@ final class Engine {
         config == null
             ? null
             : new RedisStore(
-                new Dialer(vertx, loop, config, redisEvents),
+                new Dialer(vertx, loop, config, redisCounts),
                 namespace,
                 settings,
                 options.getFailoverOverlap());
@@ -101,14 +104,7 @@ final class Engine {
             bus.peers(ModeTable.class),
             options.getConfirmTimeout().toNanos());
     this.protocol =
-        new Protocol(
-            loop,
-            coherence,
-            election,
-            cycles,
-            modes,
-            entries,
-            java.util.concurrent.ForkJoinPool.commonPool());
+        new Protocol(loop, coherence, election, cycles, modes, entries, ForkJoinPool.commonPool());
     this.directory = new CacheDirectory(bus, coherence.roster(), declares);
     bus.route(Notice.class, coherence);
     bus.route(Ask.class, coherence.voucher());
@@ -143,8 +139,13 @@ final class Engine {
     return directory;
   }
 
-  Counters<RedisEvent> redisEvents() {
-    return redisEvents;
+  /** Sets what answers other nodes' questions, and returns the way to ask them. */
+  Inquiries inquiries(Function<JsonObject, Future<JsonObject>> answers) {
+    return new Inquiries(loop, bus, protocol.coherence().roster(), answers);
+  }
+
+  RedisCounts redisCounts() {
+    return redisCounts;
   }
 
   /** Listens first, so that no node finds this one on the roster before it can be reached. */

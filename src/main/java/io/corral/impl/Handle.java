@@ -16,6 +16,7 @@ import io.corral.impl.config.Limits;
 import io.corral.impl.config.ModeChange;
 import io.corral.impl.config.Text;
 import io.vertx.core.Closeable;
+import io.vertx.core.Completable;
 import io.vertx.core.Future;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
@@ -105,6 +106,16 @@ final class Handle implements Corral {
   }
 
   @Override
+  public Future<JsonObject> inspect(String cache, String key) {
+    return node.inspect(cache, key);
+  }
+
+  @Override
+  public Future<JsonObject> top(String cache) {
+    return node.top(cache);
+  }
+
+  @Override
   public Future<Void> close() {
     if (release == null) {
       return succeededFuture();
@@ -127,7 +138,7 @@ final class Handle implements Corral {
     }
 
     @Override
-    public void close(io.vertx.core.Completable<Void> closed) {
+    public void close(Completable<Void> closed) {
       withdraw();
       closed.succeed();
     }

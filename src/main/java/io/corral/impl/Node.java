@@ -1,7 +1,6 @@
 package io.corral.impl;
 
 import static io.vertx.core.Future.failedFuture;
-import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -11,11 +10,8 @@ import io.corral.CorralException;
 import io.corral.CorralOptions;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
-import io.corral.Source;
 import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.BusService;
-import io.corral.impl.cache.CacheEvent;
-import io.corral.impl.cache.Counters;
 import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.config.Fields;
@@ -23,7 +19,9 @@ import io.corral.impl.config.Limits;
 import io.corral.impl.config.ModeChange;
 import io.corral.impl.config.Text;
 import io.corral.impl.flight.CacheKey;
+import io.corral.impl.metrics.InvalidationMetrics;
 import io.corral.impl.metrics.NodeMetrics;
+import io.corral.impl.metrics.Outcome;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -37,10 +35,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** One running node: its engine, its caches and its address on the bus. Any thread may call it. */
@@ -54,6 +50,7 @@ public final class Node implements BusActions.OfNode {
   private final NodeMetrics metrics;
   private final Map<String, NodeCache> caches;
 
+  private final Reports reports;
   private final Doors doors;
   private final BusService service;
   private final ExitHook exitHook;
@@ -67,8 +64,14 @@ public final class Node implements BusActions.OfNode {
     this.doors = new Doors(vertx, loop, options.getAddress(), engine.namespace());
     this.exitHook = new ExitHook(loop, engine, this::reads, this::isIdle);
     this.service = doors.service("", BusActions.of(this));
-    this.metrics = new NodeMetrics(meterRegistry());
-    metrics.addNode(engine.redisEvents(), engine.directory().undeclared());
+    this.metrics =
+        new NodeMetrics(
+            meterRegistry(),
+            loop,
+            engine.protocol().coherence(),
+            engine.redisCounts(),
+            engine.directory().undeclared());
+    this.reports = new Reports(vertx, options, engine, caches);
   }
 
   /** Starts a node. One that cannot start has been closed by the time that the future fails. */
@@ -136,8 +139,9 @@ public final class Node implements BusActions.OfNode {
         loop.execute(old::close);
       }
     }
-    Counters<CacheEvent> counters = old == null ? metrics.addCache(name) : old.reads().counters();
-    NodeCache cache = new NodeCache(new NodeCache.Parts(name, copy, loop, engine, doors), counters);
+
+    NodeCache cache =
+        new NodeCache(new NodeCache.Parts(name, copy, loop, engine, doors), metrics.cache(name));
     caches.put(name, cache);
     cache.adopt(copy, codec, declarer);
     return cache;
@@ -180,13 +184,19 @@ public final class Node implements BusActions.OfNode {
               int version = cache == null ? 1 : cache.options().getVersion();
               keys.forEach(key -> entries.add(new CacheKey(name, version, key)));
             });
+    InvalidationMetrics meters = metrics.invalidationsOf(named, !invalidation.getTags().isEmpty());
+    long begunAt = loop.now();
     return loop.call(
         () -> {
           named.forEach(engine.directory()::check);
           if (!soft) {
             engine.protocol().store().unlink(entries);
           }
-          return engine.protocol().coherence().invalidate(scopes);
+          return engine
+              .protocol()
+              .coherence()
+              .invalidate(scopes)
+              .andThen(ended -> meters.onEnded(ended.succeeded(), loop.now() - begunAt));
         });
   }
 
@@ -198,8 +208,17 @@ public final class Node implements BusActions.OfNode {
 
   @Override
   public Future<JsonObject> status() {
-    return loop.call(
-        () -> succeededFuture(StatusReport.of(options, engine, new TreeMap<>(caches))));
+    return loop.call(reports::status);
+  }
+
+  @Override
+  public Future<JsonObject> inspect(String cache, String key) {
+    return loop.call(() -> reports.inspect(cache, key));
+  }
+
+  @Override
+  public Future<JsonObject> top(String cache) {
+    return loop.call(() -> reports.top(cache));
   }
 
   /** Closes the doors, gives the calls under way a moment to end, and leaves the cluster. */
@@ -227,15 +246,11 @@ public final class Node implements BusActions.OfNode {
         && caches.values().stream().allMatch(NodeCache::isIdle);
   }
 
-  /** A number that grows with every read that is answered. */
+  /** A number that grows with every read that ends. */
   private long reads() {
     return caches.values().stream()
-        .flatMap(
-            cache ->
-                Arrays.stream(Source.values())
-                    .map(CacheEvent::getFrom)
-                    .map(cache.reads().counters()::of))
-        .mapToLong(LongAdder::sum)
+        .flatMapToLong(
+            cache -> Arrays.stream(Outcome.values()).mapToLong(cache.metrics().reads()::count))
         .sum();
   }
 

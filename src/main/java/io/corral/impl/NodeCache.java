@@ -12,16 +12,15 @@ import io.corral.LoaderOptions;
 import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.cache.Answer;
-import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.cache.Content;
 import io.corral.impl.cache.Copy;
-import io.corral.impl.cache.Counters;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Limits;
+import io.corral.impl.metrics.CacheMetrics;
 import io.corral.impl.origin.ContextOrigin;
 import io.corral.impl.origin.DeclaredLoader;
 import io.corral.impl.origin.JavaLoader;
@@ -43,6 +42,7 @@ public final class NodeCache implements BusActions.OfCache {
   private final CacheOptions options;
   private final Loop loop;
   private final ContextInternal doors;
+  private final CacheMetrics metrics;
   private final ReadPath reads;
   private final CacheWrites writes;
   private final Decoding decoding;
@@ -60,22 +60,29 @@ public final class NodeCache implements BusActions.OfCache {
   /** What a cache is made of. */
   record Parts(String name, CacheOptions options, NodeLoop loop, Engine engine, Doors doors) {}
 
-  NodeCache(Parts parts, Counters<CacheEvent> counters) {
+  NodeCache(Parts parts, CacheMetrics metrics) {
+    this.metrics = metrics;
     this.name = parts.name;
     this.options = parts.options;
     this.loop = parts.loop;
     this.doors = parts.doors.context();
     this.reads =
-        new ReadPath(name, options, parts.engine.protocol(), parts.engine.queue(name), counters);
+        new ReadPath(
+            name,
+            options,
+            parts.engine.protocol(),
+            parts.engine.queue(name),
+            metrics.counters(),
+            metrics::onLoadTime);
     this.writes = new CacheWrites(parts, reads, () -> codec);
-    this.decoding = new Decoding(name, reads, doors.owner());
+    this.decoding = new Decoding(name, reads, metrics.reads(), loop, doors.owner());
+    metrics.watch(options, reads::state, writes.path()::backlog);
     this.service = parts.doors.service("." + name, BusActions.of(this));
   }
 
   @Override
   public Future<Entry<Content>> getContent(String key) {
-    return decoding.read(
-        key, reads.hit(key), Query.of(loaders), answer -> entry(answer, contentOf(answer)));
+    return decoding.read(key, Query.of(loaders), answer -> entry(answer, contentOf(answer)));
   }
 
   @Override
@@ -115,6 +122,14 @@ public final class NodeCache implements BusActions.OfCache {
     return reads;
   }
 
+  CacheMetrics metrics() {
+    return metrics;
+  }
+
+  Loop loop() {
+    return loop;
+  }
+
   Decoding decoding() {
     return decoding;
   }
@@ -129,7 +144,8 @@ public final class NodeCache implements BusActions.OfCache {
     long left = answer.expiresAt() - now;
     Duration remaining = Duration.ofNanos(answer.stale() ? Math.min(-1, left) : Math.max(0, left));
     Set<String> tags = Set.copyOf(copy.stored().tags());
-    return new Entry<>(value, answer.source(), copy.age(now), remaining, answer.stale(), tags);
+    return new Entry<>(
+        value, answer.source(), Duration.ofNanos(copy.age(now)), remaining, answer.stale(), tags);
   }
 
   /** A Java loader that runs on this context. */

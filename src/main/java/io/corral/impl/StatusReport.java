@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.Corral;
 import io.corral.CorralOptions;
+import io.corral.impl.bus.Inquiries;
 import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.cache.CacheState;
 import io.corral.impl.cache.Counters;
@@ -12,6 +13,8 @@ import io.corral.impl.coherence.Roster;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.View;
 import io.corral.impl.config.Fields;
+import io.corral.impl.metrics.CacheMetrics;
+import io.corral.impl.metrics.Outcome;
 import io.corral.impl.redis.RedisEvent;
 import io.corral.impl.write.WritePath;
 import io.corral.impl.write.WriteQueue;
@@ -21,7 +24,7 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
 
-/** The JSON of {@link Corral#status}. Call it on the loop. */
+/** One node's part of {@link Corral#status}. Call it on the loop. */
 final class StatusReport {
   private StatusReport() {}
 
@@ -33,7 +36,9 @@ final class StatusReport {
         .others()
         .forEach(
             node ->
-                peers.add(JsonObject.of("node", hex(node), "reached", roster.hasReached(node))));
+                peers.add(
+                    JsonObject.of(
+                        "node", Inquiries.nameOf(node), "reached", roster.hasReached(node))));
     JsonObject byName = new JsonObject();
     caches.forEach((name, cache) -> byName.put(name, of(cache)));
     JsonObject modes = new JsonObject();
@@ -47,7 +52,6 @@ final class StatusReport {
     settings.remove("caches");
     Stamp position = coherence.view().stamp();
     return new JsonObject()
-        .put("node", hex(roster.self()))
         .put("options", settings)
         .put("lease", lease(coherence, engine.protocol().loop().now(), options.getRedis() != null))
         .put(
@@ -62,7 +66,7 @@ final class StatusReport {
         .put("peers", peers)
         .put("modes", modes)
         .put("elections", engine.protocol().election().size())
-        .put("redisErrors", counts(engine.redisEvents(), RedisEvent.values()))
+        .put("redisErrors", counts(engine.redisCounts().events(), RedisEvent.values()))
         .put("undeclaredInvalidations", engine.directory().undeclared().sum())
         .put("caches", byName);
   }
@@ -89,7 +93,8 @@ final class StatusReport {
             .put("flights", state.flights())
             .put("runningLoads", state.runningLoads())
             .put("waitingLoads", state.waitingLoads())
-            .put("counts", counts(cache.reads().counters(), CacheEvent.values()));
+            .put("loadTimeMs", cache.metrics().loadTime() / 1e6)
+            .put("counts", counts(cache.metrics()));
     return cache.options().writesBehind()
         ? json.put("backlog", backlog(cache.writes().path()))
         : json;
@@ -108,6 +113,14 @@ final class StatusReport {
             "ageMs",
             NANOSECONDS.toMillis(state.age()));
     return writes.trouble() == null ? backlog : backlog.put("trouble", writes.trouble());
+  }
+
+  private static JsonObject counts(CacheMetrics metrics) {
+    JsonObject counts = new JsonObject();
+    for (Outcome outcome : Outcome.values()) {
+      counts.put("get_" + Fields.spelling(outcome), metrics.reads().count(outcome));
+    }
+    return counts.mergeIn(counts(metrics.counters(), CacheEvent.values()));
   }
 
   private static <E extends Enum<E>> JsonObject counts(Counters<E> counters, E[] kinds) {

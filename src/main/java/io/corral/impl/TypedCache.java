@@ -9,18 +9,18 @@ import io.corral.Entry;
 import io.corral.Invalidation;
 import io.corral.Loader;
 import io.corral.impl.cache.Answer;
-import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.cache.Parent;
 import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.metrics.ReadMetrics;
 import io.corral.impl.origin.Nestable;
 import io.vertx.core.Future;
 import io.vertx.core.internal.VertxInternal;
 import java.util.Collection;
 import java.util.Map;
-import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** A cache as one declaration sees it: with its type, and its own loader first. */
@@ -29,7 +29,8 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
   private final Node node;
   private final NodeCache cache;
   private final ReadPath reads;
-  private final LongAdder localHits;
+  private final ReadMetrics metrics;
+  private final Loop loop;
   private final Codec<V> codec;
   private final Query query;
 
@@ -38,7 +39,8 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
     this.node = node;
     this.cache = cache;
     this.reads = cache.reads();
-    this.localHits = reads.counters().of(CacheEvent.GET_LOCAL);
+    this.metrics = cache.metrics().reads();
+    this.loop = cache.loop();
     this.codec = codec;
     this.query = Query.of(origin);
   }
@@ -50,24 +52,25 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
 
   @Override
   public Future<@Nullable V> get(String key) {
-    Copy hit = reads.hit(key);
-    Future<@Nullable V> shared = sharedValue(hit);
-    return shared != null ? shared : read(key, hit, query);
+    long now = loop.now();
+    Copy hit = reads.hit(key, now);
+    Future<@Nullable V> shared = sharedValue(key, hit, now);
+    return shared != null ? shared : read(key, hit, now, query);
   }
 
   @Override
   public Future<@Nullable V> get(String key, Loader<V> loader) {
-    Copy hit = reads.hit(key);
-    Future<@Nullable V> shared = sharedValue(hit);
+    long now = loop.now();
+    Copy hit = reads.hit(key, now);
+    Future<@Nullable V> shared = sharedValue(key, hit, now);
     return shared != null
         ? shared
-        : read(key, hit, Query.of(cache.originOf(loader, codec, vertx.getOrCreateContext())));
+        : read(key, hit, now, Query.of(cache.originOf(loader, codec, vertx.getOrCreateContext())));
   }
 
   @Override
   public Future<@Nullable V> get(String key, Parent parent) {
-    Query nested = query.from(parent);
-    return read(key, reads.hit(key, nested), nested);
+    return cache.decoding().read(key, query.from(parent), this::valueOf);
   }
 
   @Override
@@ -87,9 +90,7 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
 
   @Override
   public Future<Entry<V>> getEntry(String key) {
-    return cache
-        .decoding()
-        .read(key, reads.hit(key), query, answer -> cache.entry(answer, valueOf(answer)));
+    return cache.decoding().read(key, query, answer -> cache.entry(answer, valueOf(answer)));
   }
 
   @Override
@@ -124,16 +125,16 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
   }
 
   @SuppressWarnings("unchecked") // A cache has one codec in a node, so one type of value.
-  private @Nullable Future<@Nullable V> sharedValue(@Nullable Copy hit) {
+  private @Nullable Future<@Nullable V> sharedValue(String key, @Nullable Copy hit, long now) {
     Future<?> shared = hit == null ? null : hit.decoded();
-    if (shared != null) {
-      localHits.increment();
+    if (hit != null && shared != null) {
+      metrics.onLocalGet(key, hit, now);
     }
     return (Future<@Nullable V>) shared;
   }
 
-  private Future<@Nullable V> read(String key, @Nullable Copy hit, Query from) {
-    return cache.decoding().read(key, hit, from, this::valueOf);
+  private Future<@Nullable V> read(String key, @Nullable Copy hit, long now, Query from) {
+    return cache.decoding().read(key, hit, now, from, this::valueOf);
   }
 
   private @Nullable V valueOf(Answer answer) {

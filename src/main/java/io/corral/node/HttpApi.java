@@ -95,6 +95,8 @@ final class HttpApi {
             context -> discard(context, null)));
     serve(router.routeWithRegex("/v1/caches/[^/]+/get-all"), Map.of(POST, this::getAll));
     serve(router.routeWithRegex("/v1/caches/[^/]+/warm"), Map.of(POST, this::warm));
+    serve(router.routeWithRegex("/v1/caches/[^/]+/top"), Map.of(GET, this::top));
+    serve(router.routeWithRegex("(?s)/v1/caches/[^/]+/copies/.*"), Map.of(GET, this::inspect));
     serve(router.route("/v1/invalidations"), Map.of(POST, this::invalidate));
     serve(router.route("/v1/mode"), Map.of(PUT, this::setMode));
     serve(router.route("/v1/status"), Map.of(GET, this::status));
@@ -203,6 +205,21 @@ final class HttpApi {
     return readiness.node().status().map(status -> sendJson(context, status));
   }
 
+  private Future<?> top(RoutingContext context) {
+    return readiness
+        .node()
+        .top(EntryPath.cacheOf(context.request().path()))
+        .map(top -> sendJson(context, top));
+  }
+
+  private Future<?> inspect(RoutingContext context) {
+    EntryPath path = EntryPath.parse(context.request().path());
+    return readiness
+        .node()
+        .inspect(path.cache(), path.key())
+        .map(copies -> sendJson(context, copies));
+  }
+
   private Future<?> scrape(RoutingContext context) {
     return context
         .vertx()
@@ -305,7 +322,8 @@ final class HttpApi {
     Problem.unknownRoute(
             Text.quote(context.request().path())
                 + " is unknown; the paths are /v1/caches/{cache}/entries/{key},"
-                + " /v1/caches/{cache}/dead-letters,"
+                + " /v1/caches/{cache}/dead-letters, /v1/caches/{cache}/top,"
+                + " /v1/caches/{cache}/copies/{key},"
                 + " /v1/caches/{cache}/get-all, /v1/caches/{cache}/warm, /v1/invalidations,"
                 + " /v1/mode, /v1/status, /metrics, /health/live and /health/ready")
         .send(context.response());

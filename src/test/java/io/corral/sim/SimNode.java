@@ -76,7 +76,9 @@ public final class SimNode {
             loop, coherence.roster(), link, bus.peers(id, node -> node.modes), World.seconds(10));
     Protocol protocol = new Protocol(loop, coherence, election, cycles, modes, link, Runnable::run);
     WriteQueue queue = new SimQueue(link, cluster.writes());
-    this.reads = new ReadPath(CACHE, options, protocol, queue, new Counters<>(CacheEvent.class));
+    this.reads =
+        new ReadPath(
+            CACHE, options, protocol, queue, new Counters<>(CacheEvent.class), loadTime -> {});
     this.origin = cluster.writes();
     this.behind = options.writesBehind();
     this.writes =
@@ -95,6 +97,10 @@ public final class SimNode {
     this.ready = coherence.start().compose(joined -> modes.start());
   }
 
+  public Copy hit(String key) {
+    return reads.hit(key, loop.now());
+  }
+
   public Future<Answer> get(String key) {
     return getAll(List.of(key), null).get(key);
   }
@@ -105,7 +111,7 @@ public final class SimNode {
     Map<String, Future<Answer>> answers = new LinkedHashMap<>();
     Map<String, Promise<Answer>> misses = new LinkedHashMap<>();
     for (String key : keys) {
-      Copy hit = reads.hit(key, query);
+      Copy hit = reads.hit(key, query, loop.now());
       answers.put(
           key,
           hit != null

@@ -31,6 +31,10 @@ public final class BusActions {
     Future<Void> setMode(ModeChange change);
 
     Future<JsonObject> status();
+
+    Future<JsonObject> inspect(String cache, String key);
+
+    Future<JsonObject> top(String cache);
   }
 
   /** What clients can ask of a cache. */
@@ -62,9 +66,16 @@ public final class BusActions {
   /** Those of the node's address, such as {@code corral}. */
   public static Map<String, BusService.Action> of(OfNode node) {
     return Map.of(
-        "invalidate", body -> node.invalidate(new Invalidation(body)).map(new JsonObject()),
-        "setMode", body -> node.setMode(ModeChange.of(body)).map(new JsonObject()),
-        "status", body -> node.status());
+        "invalidate",
+        body -> node.invalidate(new Invalidation(body)).map(new JsonObject()),
+        "setMode",
+        body -> node.setMode(ModeChange.of(body)).map(new JsonObject()),
+        "status",
+        body -> node.status(),
+        "inspect",
+        body -> node.inspect(cacheOf(body, "key"), keyOf(body, "cache")),
+        "top",
+        body -> node.top(cacheOf(body)));
   }
 
   /** Those of a cache's address, such as {@code corral.product}. */
@@ -125,6 +136,11 @@ public final class BusActions {
   private static Future<JsonObject> onWorker(Map<String, Content> contents) {
     return requireNonNull(Vertx.currentContext())
         .executeBlocking(() -> ValuesJson.forThisHeap().of(contents), false);
+  }
+
+  private static String cacheOf(JsonObject body, String... others) {
+    Fields.ofRequest(body, fields -> fields.string("cache", cache -> {}).skip(others));
+    return Limits.cacheName(body.getString("cache"));
   }
 
   private static String keyOf(JsonObject body, String... others) {

@@ -108,6 +108,11 @@ final class Wire {
               (m, out) -> out.text(m.cache()),
               in -> new CacheDirectory.Declares(in.text())),
           new Kind<>(49, Boolean.class, (m, out) -> out.number(m ? 1 : 0), in -> in.number() != 0),
+          new Kind<>(
+              50,
+              Inquiries.Note.class,
+              (m, out) -> out.text(m.json()),
+              in -> new Inquiries.Note(in.text())),
           new Kind<>(64, ModeTable.class, (m, out) -> out.modes(m), In::modes));
 
   private static final Map<Class<?>, Kind<?>> BY_TYPE =

@@ -1,21 +1,33 @@
 package io.corral.impl.cache;
 
 import io.corral.CorralException;
-import io.corral.Source;
 import org.jspecify.annotations.Nullable;
 
 /** What is counted for each cache. */
 public enum CacheEvent {
-  GET_LOCAL,
-  GET_REDIS,
-  GET_PEER,
-  GET_ORIGIN,
   LOAD_FOUND,
   LOAD_ABSENT,
   LOAD_FAILED,
   LOAD_TIMED_OUT,
   /** A loader lost its permit without having ended. */
   LOAD_ABANDONED,
+  KEY_LOADED,
+  LOAD_QUEUED,
+  /** The queue for permits was full. */
+  LOAD_REFUSED,
+  /** No permit came within {@code loadTimeout}. */
+  LOAD_WAITED_OUT,
+  REFRESH_EARLY,
+  REFRESH_STALE,
+  STALE_REVALIDATING,
+  STALE_ERROR,
+  /** A read got a value that was made from a stale one. */
+  STALE_DEPENDENCY,
+  ARBITER_SILENT,
+  LEADER_SILENT,
+  /** This node loaded a key after it had followed another. */
+  TAKEOVER,
+  EVICTED,
   /** A get waited for a load that another get started. */
   PREVENTED_STAMPEDE,
   VALUE_TOO_LARGE,
@@ -44,15 +56,6 @@ public enum CacheEvent {
       case UNCONFIRMED -> WRITE_UNCONFIRMED;
       case WRITE_FAILED -> WRITE_FAILED;
       default -> WRITE_REFUSED;
-    };
-  }
-
-  public static CacheEvent getFrom(Source source) {
-    return switch (source) {
-      case LOCAL -> GET_LOCAL;
-      case REDIS -> GET_REDIS;
-      case PEER -> GET_PEER;
-      case ORIGIN -> GET_ORIGIN;
     };
   }
 }

@@ -13,4 +13,6 @@ public record CacheState(
     long localBytes,
     int flights,
     int runningLoads,
-    int waitingLoads) {}
+    int waitingLoads) {
+  public static final CacheState EMPTY = new CacheState(Mode.NORMAL, 0, 0, 0, 0, 0);
+}

@@ -6,7 +6,6 @@ import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.View;
 import io.corral.impl.flight.CacheKey;
 import io.vertx.core.Future;
-import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +21,7 @@ public final class Copy {
   private final long[] scopes;
   private final View view;
   private final long expiresAt;
+  private final long nearExpiryAt;
 
   /** Until this time, a hit need not think about expiry or refresh. */
   private volatile long calmUntil;
@@ -42,6 +42,7 @@ public final class Copy {
     this.view = view;
     this.stamp = view.locate(stored.stamp());
     this.expiresAt = expiresAt;
+    this.nearExpiryAt = expiresAt - stored.lifetime() / 10;
     long window = Math.min(LEADS_IN_WINDOW * lead(), stored.lifetime() / 3);
     this.calmUntil = earlyRefresh ? expiresAt - window : expiresAt;
   }
@@ -55,8 +56,13 @@ public final class Copy {
     return stored;
   }
 
-  public Duration age(long now) {
-    return Duration.ofNanos(Math.max(0, now - (expiresAt - stored.lifetime())));
+  public long age(long now) {
+    return Math.max(0, now - (expiresAt - stored.lifetime()));
+  }
+
+  /** Whether it is in the last tenth of its lifetime. */
+  public boolean isNearExpiry(long now) {
+    return now >= nearExpiryAt && now < expiresAt;
   }
 
   /** The completed future that every hit returns, once a shared value has been decoded. */

@@ -24,14 +24,22 @@ final class Flight implements Election.Candidate<Found> {
   private final Protocol protocol;
   private final Tiers tiers;
   private final Loading loading;
+  private final Counters<CacheEvent> counters;
   private final Read starter;
   private @Nullable Batch undecided;
   private @Nullable Copy known;
   private boolean ownLoad;
   private boolean waited;
+  private boolean lostLeader;
 
   /** A flight that loads, if it must, with the loader of the read that started it. */
-  Flight(Protocol protocol, Tiers tiers, Loading loading, Read starter) {
+  Flight(
+      Protocol protocol,
+      Tiers tiers,
+      Loading loading,
+      Counters<CacheEvent> counters,
+      Read starter) {
+    this.counters = counters;
     this.protocol = protocol;
     this.tiers = tiers;
     this.loading = loading;
@@ -66,6 +74,9 @@ final class Flight implements Election.Candidate<Found> {
   /** Loads without asking anyone, and shares the value through Redis if it may be kept. */
   Future<Found> load() {
     ownLoad = true;
+    if (lostLeader) {
+      counters.increment(CacheEvent.TAKEOVER);
+    }
     return loading
         .load(starter, known, this::decide)
         .compose(
@@ -124,6 +135,19 @@ final class Flight implements Election.Candidate<Found> {
   public void onWaiting() {
     waited = true;
     decide();
+  }
+
+  @Override
+  public void onArbiterSilent() {
+    counters.increment(CacheEvent.ARBITER_SILENT);
+  }
+
+  @Override
+  public void onLeaderLost(boolean silent) {
+    lostLeader = true;
+    if (silent) {
+      counters.increment(CacheEvent.LEADER_SILENT);
+    }
   }
 
   private void decide() {

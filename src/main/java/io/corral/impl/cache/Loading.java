@@ -18,8 +18,11 @@ import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +40,8 @@ final class Loading {
   private final Lifetimes lifetimes;
   private final Cooldowns cooldowns;
   private final QueuedWrites queued;
+  private final LongConsumer loadTimes;
+  private final Map<CacheKey, Call> running = new HashMap<>();
 
   Loading(
       String cache,
@@ -45,7 +50,9 @@ final class Loading {
       Tiers tiers,
       Backlog backlog,
       Counters<CacheEvent> counters,
+      LongConsumer loadTimes,
       LongSupplier arrivals) {
+    this.loadTimes = loadTimes;
     this.cache = cache;
     this.minReloadInterval = options.getMinReloadInterval().toNanos();
     this.protocol = protocol;
@@ -78,6 +85,12 @@ final class Loading {
   /** A result that is for one caller alone spares nobody a load, so nobody need wait after it. */
   void endCooldown(CacheKey key) {
     cooldowns.end(key.slot());
+  }
+
+  /** How long this node's loader has been running for the key, or null if it is not. */
+  @Nullable Long runningFor(CacheKey key) {
+    Call call = running.get(key);
+    return call == null ? null : loop.now() - call.begunAt;
   }
 
   /** Whether a value may be had without a loader, from the queue of writes. */
@@ -127,9 +140,12 @@ final class Loading {
   /** Calls the loader once, for orders that all have the same one. */
   void call(List<Order> orders) {
     Call call = new Call(orders);
-    limiter
-        .run(call::begin, orders.get(0).read().query().root() == Query.Purpose.WARM)
-        .onComplete(call::end);
+    Future<List<Found.Own>> result =
+        limiter.run(call::begin, orders.get(0).read().query().root() == Query.Purpose.WARM);
+    if (!call.begun && !result.isComplete()) {
+      counters.increment(CacheEvent.LOAD_QUEUED);
+    }
+    result.onComplete(call::end);
   }
 
   private final class Call {
@@ -139,6 +155,7 @@ final class Loading {
     private final Cycles.Waiter waiter;
     private Stamp stamp = Stamp.NONE;
     private boolean begun;
+    private long begunAt;
 
     Call(List<Order> orders) {
       this.orders = orders;
@@ -160,7 +177,8 @@ final class Loading {
       stamp = called.stamp();
       // For the same reason, before the look in the queue: a write may have been queued since.
       boolean looked = queued.needLook();
-      long begunAt = loop.now();
+      begunAt = loop.now();
+      keys.forEach(key -> running.put(key, this));
 
       keys.forEach(key -> cooldowns.start(key.slot(), minReloadInterval));
       Children children = new Children(permit, waiter);
@@ -217,15 +235,28 @@ final class Loading {
       return new CorralException(ErrorCode.LOAD_FAILED, context + Text.reason(cause), cause);
     }
 
-    void end(AsyncResult<List<Found.Own>> result) {
+    private void count(AsyncResult<List<Found.Own>> result) {
+      boolean late =
+          result.cause() instanceof CorralException e && e.code() == ErrorCode.LOAD_TIMEOUT;
+      if (!begun) {
+        if (result.cause() instanceof CorralException) {
+          counters.increment(late ? CacheEvent.LOAD_WAITED_OUT : CacheEvent.LOAD_REFUSED);
+        }
+        return;
+      }
+      loadTimes.accept(loop.now() - begunAt);
+      counters.of(CacheEvent.KEY_LOADED).add(orders.size());
       if (result.succeeded()) {
         boolean absent = result.result().stream().allMatch(own -> own.stored().content() == null);
         counters.increment(absent ? CacheEvent.LOAD_ABSENT : CacheEvent.LOAD_FOUND);
-      } else if (begun) {
-        boolean late =
-            result.cause() instanceof CorralException e && e.code() == ErrorCode.LOAD_TIMEOUT;
+      } else {
         counters.increment(late ? CacheEvent.LOAD_TIMED_OUT : CacheEvent.LOAD_FAILED);
       }
+    }
+
+    void end(AsyncResult<List<Found.Own>> result) {
+      keys.forEach(key -> running.remove(key, this));
+      count(result);
       if (orders.size() > 1 && waiter.hasAborted()) {
         // One of its keys may need another, which is no cycle once they are apart.
         orders.forEach(order -> call(List.of(order)));

@@ -23,13 +23,15 @@ final class LocalTier {
   private final Cache<String, Copy> copies;
   private final boolean needsLease;
 
-  LocalTier(View view, long maxSize, boolean needsLease, Executor housekeeping) {
+  LocalTier(
+      View view, long maxSize, boolean needsLease, Executor housekeeping, Runnable onEvicted) {
     this.view = view;
     this.needsLease = needsLease;
     this.copies =
         Caffeine.newBuilder()
             .maximumWeight(maxSize)
             .weigher(LocalTier::weigh)
+            .evictionListener((key, copy, cause) -> onEvicted.run())
             .executor(housekeeping)
             .build();
   }

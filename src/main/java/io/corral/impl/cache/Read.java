@@ -63,6 +63,10 @@ final class Read {
     return query.purpose() == purpose;
   }
 
+  long arrivedAt() {
+    return arrivedAt;
+  }
+
   int round() {
     return round;
   }

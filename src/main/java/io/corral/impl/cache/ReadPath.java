@@ -6,10 +6,12 @@ import io.corral.CorralCache;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.flight.CacheKey;
 import io.corral.impl.flight.LoadLimiter;
+import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +25,9 @@ public final class ReadPath {
   private final Tiers tiers;
   private final Rounds rounds;
   private final Warming warming;
-  private final Function<String, Draft> drafts;
+  private final Function<String, CacheKey> keys;
+  private final Function<CacheKey, Draft> drafts;
+  private final Inspector inspector;
 
   /** Makes the cache. The loop starts it, ahead of any read that follows. */
   public ReadPath(
@@ -31,29 +35,30 @@ public final class ReadPath {
       CacheOptions options,
       Protocol protocol,
       Backlog backlog,
-      Counters<CacheEvent> counters) {
+      Counters<CacheEvent> counters,
+      LongConsumer loadTimes) {
     this.counters = counters;
     this.loop = protocol.loop();
     this.strict = options.getConsistency() == Consistency.STRICT;
     this.tiers = new Tiers(options, protocol, counters);
-    this.rounds = new Rounds(name, options, protocol, tiers, backlog, counters);
+    this.rounds = new Rounds(name, options, protocol, tiers, backlog, counters, loadTimes);
     Lifetimes lifetimes = new Lifetimes(options, protocol, counters);
-    this.drafts =
-        key -> new Draft(new CacheKey(name, options.getVersion(), key), protocol, tiers, lifetimes);
+    this.keys = key -> new CacheKey(name, options.getVersion(), key);
+    this.drafts = key -> new Draft(key, protocol, tiers, lifetimes);
+    this.inspector = new Inspector(protocol, tiers, rounds, backlog);
     this.warming = new Warming(name, options, loop, tiers, rounds);
     loop.execute(() -> tiers.start(name));
   }
 
   /** Returns the local copy if it may answer a read that starts now. No lock, no allocation. */
-  public @Nullable Copy hit(@Nullable String key) {
-    long now = loop.now();
+  public @Nullable Copy hit(@Nullable String key, long now) {
     Copy copy = key == null ? null : tiers.find(key, now);
     return copy == null || copy.needsAttention(now, loop) ? null : copy;
   }
 
   /** The same, except that a nested read gets no hit that may have done without the lease. */
-  public @Nullable Copy hit(@Nullable String key, Query query) {
-    return strict || query.parent() == null ? hit(key) : null;
+  public @Nullable Copy hit(@Nullable String key, Query query, long now) {
+    return strict || query.parent() == null ? hit(key, now) : null;
   }
 
   /** Answers reads that {@link #hit} did not. Those that need a batch loader share one call. */
@@ -72,15 +77,23 @@ public final class ReadPath {
 
   /** A write of the key is about to begin. */
   public Draft draft(String key) {
-    return drafts.apply(key);
+    return drafts.apply(keys.apply(key));
+  }
+
+  /** Looks at a key, and loads nothing. */
+  public Future<Inspection> inspect(String key) {
+    return inspector.inspect(keys.apply(key));
   }
 
   public Counters<CacheEvent> counters() {
     return counters;
   }
 
-  /** What the cache holds and does at this moment. */
+  /** What the cache holds and does at this moment. Off the loop, the counts may be a little old. */
   public CacheState state() {
+    if (!tiers.isStarted()) {
+      return CacheState.EMPTY;
+    }
     LocalTier local = tiers.local();
     LoadLimiter limiter = rounds.limiter();
     return new CacheState(

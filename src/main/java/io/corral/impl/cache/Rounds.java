@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -46,13 +47,15 @@ final class Rounds {
       Protocol protocol,
       Tiers tiers,
       Backlog backlog,
-      Counters<CacheEvent> counters) {
+      Counters<CacheEvent> counters,
+      LongConsumer loadTimes) {
     this.name = name;
     this.version = options.getVersion();
     this.protocol = protocol;
     this.tiers = tiers;
     this.staleness = tiers.staleness();
-    this.loading = new Loading(name, options, protocol, tiers, backlog, counters, () -> arrivals);
+    this.loading =
+        new Loading(name, options, protocol, tiers, backlog, counters, loadTimes, () -> arrivals);
     this.counters = counters;
   }
 
@@ -66,6 +69,18 @@ final class Rounds {
 
   int flights() {
     return flights.size();
+  }
+
+  /** The key's flight, if it has one. */
+  Inspection.@Nullable Fetching fetching(CacheKey key) {
+    List<Read> reads = flights.aboard(key.key());
+    Long loadingFor = loading.runningFor(key);
+    if (reads.isEmpty() && loadingFor == null) {
+      return null;
+    }
+    long age = reads.isEmpty() ? 0 : protocol.loop().now() - reads.get(0).arrivedAt();
+    return new Inspection.Fetching(
+        reads.size(), age, loadingFor, protocol.election().followed(key));
   }
 
   boolean isIdle() {
@@ -110,7 +125,7 @@ final class Rounds {
     String key = read.key().key();
     Copy copy = tiers.local().get(key);
     if ((copy == null || !answerLocally(read, copy)) && flights.join(key, read)) {
-      Flight flight = new Flight(protocol, tiers, loading, read);
+      Flight flight = new Flight(protocol, tiers, loading, counters, read);
       flight.fly().onComplete(result -> land(flight, flights.land(key), result));
     }
   }
@@ -120,7 +135,7 @@ final class Rounds {
       answer(read, Answer.of(copy, Source.LOCAL));
       // An early refresh never queues: the permits are needed by reads that have no value at all.
       if (copy.takeRefresh() && limiter().hasPermit()) {
-        refresh(read, copy);
+        refresh(read, copy, CacheEvent.REFRESH_EARLY);
       }
       return true;
     }
@@ -141,16 +156,18 @@ final class Rounds {
                 ? staleness.servesAfterError(copy)
                 : staleness.servesWhileRevalidating(copy));
     if (allowed) {
+      counters.increment(afterError ? CacheEvent.STALE_ERROR : CacheEvent.STALE_REVALIDATING);
       answer(read, staleness.answer(copy, source));
       if (!afterError) {
-        refresh(read, copy);
+        refresh(read, copy, CacheEvent.REFRESH_STALE);
       }
     }
     return allowed;
   }
 
-  private void refresh(Read read, Copy old) {
+  private void refresh(Read read, Copy old, CacheEvent reason) {
     if (!flights.has(read.key().key()) && !staleness.isPausing(old)) {
+      counters.increment(reason);
       Query query = new Query(read.origin(), Query.Purpose.REFRESH, old.stored().loadedAt(), null);
       attempt(arrive(read.key(), query, read.batch(), Promise.promise()));
     }
@@ -260,7 +277,7 @@ final class Rounds {
 
   private void loadAlone(Read read) {
     if (!read.isFor(Query.Purpose.REFRESH)) {
-      Flight flight = new Flight(protocol, tiers, loading, read);
+      Flight flight = new Flight(protocol, tiers, loading, counters, read);
       flight.load().onComplete(result -> land(flight, List.of(read), result));
     }
   }

@@ -78,7 +78,7 @@ public record Stored(
     return trust == Trust.PARTIAL || trust == Trust.STALE;
   }
 
-  int size() {
+  public int size() {
     return content == null ? 0 : content.bytes().length;
   }
 }

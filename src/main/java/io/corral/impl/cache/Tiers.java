@@ -19,11 +19,12 @@ final class Tiers implements Coherence.Copies {
   private final SharedTier shared;
   private final Staleness staleness;
   private final Sweeper sweeper;
-  private Mode mode = Mode.NORMAL;
+  private final Runnable onEvicted;
+  private volatile Mode mode = Mode.NORMAL;
   private boolean gone;
 
   /** Null until the loop has started this cache. */
-  private @Nullable LocalTier local;
+  private volatile @Nullable LocalTier local;
 
   /** The local tier, unless it is bypassed. */
   private volatile @Nullable LocalTier forHits;
@@ -31,6 +32,7 @@ final class Tiers implements Coherence.Copies {
   Tiers(CacheOptions options, Protocol protocol, Counters<CacheEvent> counters) {
     this.options = options;
     this.protocol = protocol;
+    this.onEvicted = () -> counters.increment(CacheEvent.EVICTED);
     this.shared = new SharedTier(protocol.loop(), protocol.store(), counters);
     this.staleness = new Staleness(options, protocol.loop());
     this.sweeper = new Sweeper(protocol.loop(), this::local, this::isOfUse);
@@ -51,14 +53,15 @@ final class Tiers implements Coherence.Copies {
   @Override
   public void onReset(View view) {
     boolean strict = options.getConsistency() == Consistency.STRICT;
-    local = new LocalTier(view, options.getLocalMaxSize(), strict, protocol.housekeeping());
+    local =
+        new LocalTier(view, options.getLocalMaxSize(), strict, protocol.housekeeping(), onEvicted);
     onMode(mode);
   }
 
   @Override
   public void onLeft() {
     gone = true;
-    local = new LocalTier(view(), 0, /* needsLease= */ true, protocol.housekeeping());
+    local = new LocalTier(view(), 0, /* needsLease= */ true, protocol.housekeeping(), () -> {});
     onMode(mode);
   }
 
@@ -80,6 +83,10 @@ final class Tiers implements Coherence.Copies {
 
   LocalTier local() {
     return requireNonNull(local);
+  }
+
+  boolean isStarted() {
+    return local != null;
   }
 
   Staleness staleness() {

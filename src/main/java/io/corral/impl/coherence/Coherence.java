@@ -103,6 +103,11 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
     return ride.isRiding() && view().isLeased(loop.now());
   }
 
+  /** How often the lease has been lost. Any thread may ask. */
+  public long lapses() {
+    return follower.lapses();
+  }
+
   /** Why the last sync failed, or null if it did not. */
   public @Nullable String trouble() {
     return trouble == null ? null : Text.reason(trouble);

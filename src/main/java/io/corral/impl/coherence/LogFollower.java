@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.util.concurrent.atomic.LongAdder;
 
 /** Rules 2 and 10: keeps a node's view up with the log, which is what earns it a lease. */
 final class LogFollower {
@@ -32,7 +33,9 @@ final class LogFollower {
   private final Listener listener;
   private final RedisClock clock = new RedisClock();
 
-  private View view;
+  private final LongAdder lapses = new LongAdder();
+  private volatile View view;
+  private boolean leased;
   private boolean veteran;
   private long veteranUntil;
   private Promise<Void> next = Promise.promise();
@@ -56,6 +59,10 @@ final class LogFollower {
 
   RedisClock clock() {
     return clock;
+  }
+
+  long lapses() {
+    return lapses.sum();
   }
 
   boolean isStopped() {
@@ -115,6 +122,7 @@ final class LogFollower {
               if (stopped) {
                 round.fail(STOPPED);
               } else if (failure != null) {
+                countLapse();
                 listener.onFailed(failure);
                 round.fail(failure);
                 endRound(askedAt);
@@ -130,22 +138,33 @@ final class LogFollower {
 
   /** Returns whether the view has reached the head, and so has its lease renewed. */
   private boolean follow(Log.Synced reply, long askedAt) {
+    countLapse();
     clock.observe(reply.time(), askedAt, loop.now());
     Stamp from = reply.records().after();
     // Records from writers may have carried the view past the gap since the call was sent.
     if (reply.reset() && !view.stamp().reaches(from)) {
       reset(reply.records());
+      countLapse();
     }
     view.apply(reply.records());
     if (view.stamp().seq() < reply.head()) {
       return false;
     }
     view.extendLease(askedAt + settings.lease() - Settings.MARGIN);
+    leased = view.isLeased(loop.now());
     roster.replace(reply.roster(), reply.version());
     if (reply.admitted()) {
       veteranUntil = askedAt + settings.rideThrough() - Settings.MARGIN;
     }
     return true;
+  }
+
+  private void countLapse() {
+    boolean was = leased;
+    leased = view.isLeased(loop.now());
+    if (was && !leased) {
+      lapses.increment();
+    }
   }
 
   private void reset(Records first) {

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The nodes that the last sync listed, and the greetings between them. */
 public final class Roster {
@@ -15,7 +16,7 @@ public final class Roster {
   private final Peers<Notice, Void> peers;
   private final Map<Long, Future<Void>> greetings = new HashMap<>();
   private final Set<Long> departed = new LinkedHashSet<>();
-  private List<Long> others = List.of();
+  private volatile List<Long> others = List.of();
   private List<Long> members = List.of();
   private long version;
 
@@ -32,6 +33,14 @@ public final class Roster {
   /** The other nodes whose leases were live, and which have not said goodbye since. */
   public List<Long> others() {
     return others;
+  }
+
+  /** The other nodes that were listed, with a lease or not, and have not said goodbye. */
+  public List<Long> known() {
+    return Stream.concat(others.stream(), otherMembers().stream())
+        .distinct()
+        .filter(node -> !hasDeparted(node))
+        .toList();
   }
 
   /** Whether a greeting has reached the node over the event bus. */

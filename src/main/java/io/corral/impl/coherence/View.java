@@ -1,8 +1,10 @@
 package io.corral.impl.coherence;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.List;
 
 /**
  * What a node knows of the log, and until when it may rely on that. The loop writes; any thread may
@@ -41,6 +43,7 @@ public final class View {
   private volatile long horizon;
   private volatile long pos;
   private volatile long leaseUntil;
+  private volatile long oldestAt;
 
   View(Stamp start, int logWindow, RedisClock clock) {
     this.epoch = start.epoch();
@@ -62,6 +65,16 @@ public final class View {
   /** The last record applied. */
   public long pos() {
     return pos;
+  }
+
+  /** How many records are above the horizon. */
+  public long length() {
+    return Math.max(0, pos - horizon);
+  }
+
+  /** The age of the oldest of them, or 0. Once the log is full, no entry in Redis outlives it. */
+  public long horizonAge(long now) {
+    return length() == 0 ? 0 : Math.max(0, now - oldestAt);
   }
 
   /** Rule 3: whether no record up to {@link #pos} invalidates a value with this stamp. */
@@ -126,6 +139,22 @@ public final class View {
     return last;
   }
 
+  /**
+   * The latest plain and the latest soft record of each scope, where they are above the horizon.
+   */
+  public List<Invalidated> lastRecords(long[] scopes) {
+    List<Invalidated> found = new ArrayList<>();
+    for (long scope : scopes) {
+      for (boolean soft : List.of(false, true)) {
+        long at = floors.of(soft ? Scopes.soft(scope) : scope);
+        if (at > horizon) {
+          found.add(new Invalidated(scope, soft, at, records.time(at)));
+        }
+      }
+    }
+    return found;
+  }
+
   /** The position in the log's own terms: the stamp of a load that begins now. */
   public Stamp stamp() {
     return new Stamp(epoch, pos - base);
@@ -162,6 +191,7 @@ public final class View {
       }
       records.add(next, horizon, scope, clock.toLocal(more.times()[i]), floors.of(scope));
       floors.raise(scope, next, horizon);
+      oldestAt = records.time(horizon + 1);
       pos = next;
     }
   }

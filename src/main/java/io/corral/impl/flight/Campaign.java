@@ -101,6 +101,9 @@ final class Campaign<T> {
         .ask(arbiter, ballot(failedTicket), ARBITER_TIMEOUT)
         .onComplete(
             (verdict, failure) -> {
+              if (failure != null) {
+                candidate.onArbiterSilent();
+              }
               if (verdict instanceof Verdict.Leader leader && leader.node() != election.self()) {
                 follow(leader, Ballot.NOBODY);
               } else if (verdict instanceof Verdict.Leader granted) {
@@ -130,6 +133,7 @@ final class Campaign<T> {
               } else if (verdict instanceof Verdict.Wait) {
                 follow(leader, leader.ticket());
               } else {
+                candidate.onLeaderLost(failure != null);
                 elect(leader.ticket());
               }
             });

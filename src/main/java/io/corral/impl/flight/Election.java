@@ -29,6 +29,11 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
     /** It will not lead at once: it follows another node, or waits for its turn. */
     void onWaiting();
 
+    void onArbiterSilent();
+
+    /** The leader that it followed has not given a result: it is silent, or no longer leads. */
+    void onLeaderLost(boolean silent);
+
     /** The least time between two loads of the key. */
     long minReloadInterval();
 
@@ -96,7 +101,7 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
   }
 
   /** The node that this one is following for the key, or {@link Ballot#NOBODY}. */
-  long followed(CacheKey key) {
+  public long followed(CacheKey key) {
     Campaign<?> campaign = campaigns.get(key);
     return campaign == null ? Ballot.NOBODY : campaign.followed();
   }

@@ -31,6 +31,10 @@ public final class Flights<R> {
     return requireNonNull(waiting.remove(key));
   }
 
+  public List<R> aboard(String key) {
+    return waiting.getOrDefault(key, List.of());
+  }
+
   public int size() {
     return waiting.size();
   }

@@ -1,105 +1,98 @@
 package io.corral.impl.metrics;
 
-import io.corral.impl.cache.CacheEvent;
-import io.corral.impl.cache.Counters;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.redis.RedisCounts;
 import io.corral.impl.redis.RedisEvent;
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A node's meters. Each reads a counter that the node keeps anyway, so a hit costs the same
- * whatever the registry.
- */
+/** A node's meters, and those of its caches. Make and close it on the loop. */
 public final class NodeMetrics {
-  private record Family(String name, String description) {}
+  private static final long COLLECT_INTERVAL = MILLISECONDS.toNanos(250);
 
-  private static final Family GETS = new Family("corral.gets", "Reads answered");
-  private static final Family LOADS = new Family("corral.loads", "Loader calls that have ended");
-  private static final Family PREVENTED =
-      new Family("corral.prevented.stampede", "Reads that waited for another read's load");
-  private static final Family ABANDONED =
-      new Family("corral.abandoned.loads", "Loads that lost their permit without having ended");
-  private static final Family UNSTORED =
-      new Family("corral.unstored.values", "Values that were returned but not stored");
-  private static final Family UNREADABLE =
-      new Family("corral.unreadable.entries", "Stored values that were treated as misses");
-  private static final Family WRITES = new Family("corral.writes", "Writes that have ended");
-  private static final Family DELIVERIES =
-      new Family("corral.deliveries", "Queued writes that the origin has answered");
-  private static final Family DELIVERY_FAILURES =
-      new Family("corral.delivery.failures", "Batches of queued writes that will be tried again");
-  private static final Family REDIS = new Family("corral.redis.errors", "Troubles with Redis");
-  private static final Family UNDECLARED =
-      new Family(
-          "corral.undeclared.invalidations", "Invalidations of a cache that no node declares");
+  private final Loop loop;
+  private final Meters meters;
+  private final InvalidationMetrics mixedInvalidations;
+  private final Map<String, CacheMetrics> caches = new ConcurrentHashMap<>();
+  private Loop.Timer timer;
 
-  private final @Nullable MeterRegistry registry;
-  private final List<Meter> meters = new ArrayList<>();
-
-  public NodeMetrics(@Nullable MeterRegistry registry) {
-    this.registry = registry;
-  }
-
-  public void addNode(Counters<RedisEvent> redis, LongAdder undeclared) {
+  public NodeMetrics(
+      @Nullable MeterRegistry registry,
+      Loop loop,
+      Coherence coherence,
+      RedisCounts redis,
+      LongAdder undeclared) {
+    this.loop = loop;
+    this.meters = new Meters(registry);
+    this.mixedInvalidations = new InvalidationMetrics(meters.with("cache", "*"));
     for (RedisEvent event : RedisEvent.values()) {
-      add(REDIS, redis.of(event), "kind", event.name().toLowerCase(Locale.ROOT));
+      meters
+          .with("kind", event)
+          .counter("corral.redis.errors", "Troubles with Redis", redis.events().of(event)::sum);
     }
-    add(UNDECLARED, undeclared);
+    for (RedisCounts.Sent command : RedisCounts.Sent.values()) {
+      meters
+          .with("command", command)
+          .counter(
+              "corral.redis.commands", "Commands sent to Redis", redis.commands().of(command)::sum);
+    }
+    meters.counter(
+        "corral.undeclared.invalidations",
+        "Invalidations of a cache that no node declares",
+        undeclared::sum);
+    meters.flag(
+        "corral.lease.held",
+        "1 while the node may serve what it has cached",
+        () -> coherence.view().isLeased(loop.now()));
+    meters.flag(
+        "corral.lease.riding", "1 while the lease is one from its peers", coherence::isRiding);
+    meters.counter(
+        "corral.lease.lapses", "Times that the node has lost its lease", coherence::lapses);
+    meters.gauge(
+        "corral.peers",
+        "Other nodes with a lease, at the last sync",
+        () -> coherence.roster().others().size());
+    meters.gauge(
+        "corral.unlogged.invalidations",
+        "Scopes that wait for Redis to come back",
+        coherence::unlogged);
+    meters.gauge(
+        "corral.log.records",
+        "Records above the horizon, up to logWindow",
+        () -> coherence.view().length());
+    meters.time(
+        "corral.log.horizon.age",
+        "Age of the oldest of those records",
+        () -> coherence.view().horizonAge(loop.now()));
+    this.timer = loop.schedule(COLLECT_INTERVAL, this::collect);
   }
 
-  /** Returns the counters that the meters of a new cache read. */
-  public Counters<CacheEvent> addCache(String cache) {
-    Counters<CacheEvent> counters = new Counters<>(CacheEvent.class);
-    for (CacheEvent event : CacheEvent.values()) {
-      LongAdder count = counters.of(event);
-      switch (event) {
-        case GET_LOCAL -> add(GETS, count, "cache", cache, "source", "local");
-        case GET_REDIS -> add(GETS, count, "cache", cache, "source", "redis");
-        case GET_PEER -> add(GETS, count, "cache", cache, "source", "peer");
-        case GET_ORIGIN -> add(GETS, count, "cache", cache, "source", "origin");
-        case LOAD_FOUND -> add(LOADS, count, "cache", cache, "outcome", "found");
-        case LOAD_ABSENT -> add(LOADS, count, "cache", cache, "outcome", "absent");
-        case LOAD_FAILED -> add(LOADS, count, "cache", cache, "outcome", "failed");
-        case LOAD_TIMED_OUT -> add(LOADS, count, "cache", cache, "outcome", "timeout");
-        case LOAD_ABANDONED -> add(ABANDONED, count, "cache", cache);
-        case PREVENTED_STAMPEDE -> add(PREVENTED, count, "cache", cache);
-        case VALUE_TOO_LARGE -> add(UNSTORED, count, "cache", cache, "reason", "too_large");
-        case TOO_MANY_TAGS -> add(UNSTORED, count, "cache", cache, "reason", "too_many_tags");
-        case WRITE_CONFIRMED -> add(WRITES, count, "cache", cache, "outcome", "confirmed");
-        case WRITE_UNCONFIRMED -> add(WRITES, count, "cache", cache, "outcome", "unconfirmed");
-        case WRITE_FAILED -> add(WRITES, count, "cache", cache, "outcome", "failed");
-        case WRITE_REFUSED -> add(WRITES, count, "cache", cache, "outcome", "refused");
-        case DELIVERED -> add(DELIVERIES, count, "cache", cache, "outcome", "written");
-        case DELIVERY_REJECTED -> add(DELIVERIES, count, "cache", cache, "outcome", "rejected");
-        case DELIVERY_FAILED -> add(DELIVERY_FAILURES, count, "cache", cache);
-        case CORRUPT_ENTRY -> add(UNREADABLE, count, "cache", cache, "reason", "corrupt");
-        case UNDECODABLE_VALUE -> add(UNREADABLE, count, "cache", cache, "reason", "undecodable");
-      }
-    }
-    return counters;
+  /** Any thread may call this one. */
+  public CacheMetrics cache(String name) {
+    return caches.computeIfAbsent(
+        name, absent -> new CacheMetrics(loop, meters.with("cache", name)));
   }
 
-  /** Removes the meters, or those of a node that starts later would not be registered. */
-  public synchronized void close() {
-    if (registry != null) {
-      meters.forEach(registry::remove);
-    }
-    meters.clear();
+  /** Where to count an invalidation. Names that the node does not declare are never labels. */
+  public InvalidationMetrics invalidationsOf(Set<String> named, boolean tags) {
+    CacheMetrics only = named.size() == 1 && !tags ? caches.get(named.iterator().next()) : null;
+    return only == null ? mixedInvalidations : only.invalidations();
   }
 
-  private synchronized void add(Family family, LongAdder count, String... labels) {
-    if (registry != null) {
-      meters.add(
-          FunctionCounter.builder(family.name, count, LongAdder::sum)
-              .description(family.description)
-              .tags(labels)
-              .register(registry));
-    }
+  public void close() {
+    timer.cancel();
+    meters.close();
+  }
+
+  private void collect() {
+    timer = loop.schedule(COLLECT_INTERVAL, this::collect);
+    caches.values().forEach(cache -> cache.reads().collect());
   }
 }

@@ -3,7 +3,6 @@ package io.corral.impl.redis;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.RedisConfig;
-import io.corral.impl.cache.Counters;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Vertx;
@@ -16,7 +15,7 @@ import io.vertx.redis.client.RedisOptions;
 import java.util.List;
 
 /** What every link of a node needs: how to sign in, the loop, and where to count. */
-public record Dialer(Vertx vertx, Loop loop, RedisConfig config, Counters<RedisEvent> counters) {
+public record Dialer(Vertx vertx, Loop loop, RedisConfig config, RedisCounts counts) {
 
   List<RedisUrl> endpoints() {
     return config.getEndpoints().stream().map(url -> RedisUrl.parse("redis", url)).toList();

@@ -127,6 +127,7 @@ final class Link {
     while (connection != null && sent.size() < WINDOW && !queued.isEmpty()) {
       Call call = queued.remove();
       sent.add(call);
+      dialer.counts().onSent(call.request);
       connection.send(call.request).onComplete(result -> onReply(call, result));
     }
     pumping = false;
@@ -142,9 +143,9 @@ final class Link {
       call.reply.complete(result.result());
       return;
     }
-    RedisEvent kind = RedisErrors.kindOf(result.cause());
+    RedisEvent kind = RedisErrors.kindOf(call.request, result.cause());
     if (kind != null) {
-      dialer.counters().increment(kind);
+      dialer.counts().events().increment(kind);
     }
     // Behind an address that fails over by itself, only a new connection finds the new primary.
     if (Text.reason(result.cause()).contains("READONLY ")) {
@@ -165,7 +166,7 @@ final class Link {
       if (connection == null && quiet < HANDSHAKE_TIMEOUT) {
         failAll(RedisErrors.explain(url, silence));
       } else {
-        dialer.counters().increment(RedisEvent.TIMEOUT);
+        dialer.counts().events().increment(RedisEvent.TIMEOUT);
         breakOff(silence);
       }
     }
@@ -173,7 +174,7 @@ final class Link {
 
   private void onLost(Redis attempt, Throwable cause) {
     if (client == attempt) {
-      dialer.counters().increment(RedisEvent.DISCONNECTED);
+      dialer.counts().events().increment(RedisEvent.DISCONNECTED);
       breakOff(cause);
     }
   }

@@ -4,7 +4,10 @@ import io.corral.impl.coherence.Log;
 import io.corral.impl.config.RedisUrl;
 import io.corral.impl.config.Text;
 import io.vertx.core.file.FileSystemException;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Request;
 import java.security.cert.CertificateException;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -39,15 +42,19 @@ final class RedisErrors {
     return Text.reason(explained && failure.getCause() != null ? failure.getCause() : failure);
   }
 
-  /** Returns null for a redirection, which is no trouble. */
-  static @Nullable RedisEvent kindOf(Throwable failure) {
-    if (is(failure, "MOVED") || is(failure, "ASK")) {
+  /** Returns null for a redirection, or a wait for the failover overlap, which are no trouble. */
+  static @Nullable RedisEvent kindOf(Request request, Throwable failure) {
+    if (is(failure, "MOVED") || is(failure, "ASK") || is(failure, "CLOSED")) {
       return null;
     }
     if (is(failure, "NOSCRIPT")) {
       return RedisEvent.SCRIPT_MISSING;
     }
-    return is(failure, "OOM") ? RedisEvent.FULL : RedisEvent.ERROR;
+    if (replyOf(failure).contains("OOM command not allowed")) {
+      return RedisEvent.FULL;
+    }
+    boolean script = List.of(Command.EVALSHA, Command.EVAL).contains(request.command());
+    return script ? RedisEvent.SCRIPT_ERROR : RedisEvent.ERROR;
   }
 
   static Throwable explain(RedisUrl url, Throwable failure) {

@@ -4,6 +4,8 @@ package io.corral.impl.redis;
 public enum RedisEvent {
   /** Redis did not have a script, as at first use or after a restart, and was sent its text. */
   SCRIPT_MISSING,
+  /** A script failed. */
+  SCRIPT_ERROR,
   /** Redis refused a write for lack of memory. */
   FULL,
   /** Redis answered with any other error. */

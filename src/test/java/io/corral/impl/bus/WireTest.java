@@ -50,6 +50,7 @@ class WireTest {
             new Probe(List.of(new CacheKey("a", 1, text)), List.of(new CacheKey("b", 2, "k"))),
             new ModeTable(Map.of(text, new ModeTable.Setting(a, b, Mode.BYPASS))),
             new CacheDirectory.Declares(text),
+            new Inquiries.Note(text),
             a > b);
 
     assertThat(messages.stream().<Class<?>>map(Object::getClass))

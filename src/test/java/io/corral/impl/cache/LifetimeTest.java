@@ -13,6 +13,7 @@ import io.corral.sim.SimOrigin;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -36,7 +37,7 @@ class LifetimeTest {
         .containsOnly(Source.LOCAL);
     cluster.world().run(millis(60));
 
-    assertThat(cluster.nodes()).allMatch(node -> node.reads().hit("k") == null);
+    assertThat(cluster.nodes()).allMatch(node -> node.hit("k") == null);
     assertThat(cluster.get(2, "k").source()).isEqualTo(Source.ORIGIN);
   }
 
@@ -44,7 +45,7 @@ class LifetimeTest {
   void jitterSpreadsLifetimesBelowTheTtl() {
     SimCluster cluster = SimCluster.settled(1, options.setJitter(0.2));
 
-    java.util.LongSummaryStatistics lifetimes =
+    LongSummaryStatistics lifetimes =
         IntStream.range(0, 500)
             .peek(i -> cluster.origin().edit("k" + i))
             .mapToLong(i -> cluster.get(0, "k" + i).copy().stored().lifetime())

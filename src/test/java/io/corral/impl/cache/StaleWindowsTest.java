@@ -44,7 +44,7 @@ class StaleWindowsTest {
     }
     world.run(seconds(1));
 
-    assertThat(cluster.nodes()).allMatch(node -> node.reads().hit("k") != null);
+    assertThat(cluster.nodes()).allMatch(node -> node.hit("k") != null);
     assertThat(origin.loads()).isEqualTo(2);
   }
 

@@ -40,7 +40,7 @@ class InvalidationTest {
   @Test
   void succeedsAsSoonAsEveryNodeHasAcked() {
     assertThat(timeToConfirm()).isLessThan(millis(10));
-    assertThat(cluster.nodes()).allMatch(node -> node.reads().hit("k") == null);
+    assertThat(cluster.nodes()).allMatch(node -> node.hit("k") == null);
   }
 
   @Test
@@ -91,7 +91,7 @@ class InvalidationTest {
 
     assertThat(((CorralException) failed.cause()).code()).isEqualTo(ErrorCode.UNCONFIRMED);
     assertThat(cluster.nodes())
-        .allMatch(node -> node.reads().hit("k") == null && node.coherence().view().pos() == 0);
+        .allMatch(node -> node.hit("k") == null && node.coherence().view().pos() == 0);
     writer.link().set(SimLink.State.UP);
     world.run(seconds(1));
     assertThat(SimOrigin.versionOf(cluster.get(1, "k"))).isEqualTo(2);

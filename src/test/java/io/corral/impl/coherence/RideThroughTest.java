@@ -67,7 +67,7 @@ class RideThroughTest {
     fault.inject(cluster);
     for (int step = 0; step < 700; step++) {
       assertThat(cluster.nodes())
-          .allMatch(node -> KEYS.stream().allMatch(key -> node.reads().hit(key) != null));
+          .allMatch(node -> KEYS.stream().allMatch(key -> node.hit(key) != null));
       assertThat(cluster.get(step % 2, "miss" + step).source()).isEqualTo(Source.ORIGIN);
       world.run(millis(100));
     }
@@ -100,7 +100,7 @@ class RideThroughTest {
     cluster.redis().flush();
     world.run(seconds(10));
 
-    assertThat(cluster.nodes()).allMatch(node -> node.reads().hit("k0") != null);
+    assertThat(cluster.nodes()).allMatch(node -> node.hit("k0") != null);
   }
 
   @Test
@@ -140,8 +140,8 @@ class RideThroughTest {
 
     assertThat(timeToConfirm(cluster.node(0))).isLessThan(millis(10));
 
-    assertThat(cluster.node(2).reads().hit("k0")).isNull();
-    assertThat(cluster.node(2).reads().hit("k1")).isNotNull();
+    assertThat(cluster.node(2).hit("k0")).isNull();
+    assertThat(cluster.node(2).hit("k1")).isNotNull();
   }
 
   @Test
@@ -165,7 +165,7 @@ class RideThroughTest {
     cluster.get(0, "k0");
 
     assertThat(world.await(node.invalidate("k0")).cause()).hasMessageContaining("not confirmed");
-    assertThat(node.reads().hit("k0")).isNull();
+    assertThat(node.hit("k0")).isNull();
     world.run(seconds(50));
     assertThat(timeToConfirm(node)).isLessThan(millis(10));
   }
@@ -185,9 +185,7 @@ class RideThroughTest {
     cluster.redis().flush();
     world.run(seconds(2));
 
-    assertThat(nodes.get(1).reads().hit("k1"))
-        .as("ended by the record that stands for all")
-        .isNull();
+    assertThat(nodes.get(1).hit("k1")).as("ended by the record that stands for all").isNull();
   }
 
   @ParameterizedTest

@@ -4,7 +4,6 @@ import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.RedisConfig;
-import io.corral.impl.cache.Counters;
 import io.corral.impl.coherence.Loop;
 import io.corral.sim.SimLoop;
 import io.corral.sim.World;
@@ -32,9 +31,7 @@ class LinkTest {
       Context context = vertx.getOrCreateContext();
       // Its timers never fire, so nothing but the closed connection can end the commands.
       Loop timeless = new SimLoop(new World(1), 1);
-      Dialer dialer =
-          new Dialer(
-              vertx, timeless, new RedisConfig(server.url()), new Counters<>(RedisEvent.class));
+      Dialer dialer = new Dialer(vertx, timeless, new RedisConfig(server.url()), new RedisCounts());
       Link link = new Link(dialer, dialer.endpoints().get(0), Lane.ENTRIES);
       IntFunction<List<Future<Response>>> ping =
           count -> {

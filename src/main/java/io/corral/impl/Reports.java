@@ -1,0 +1,105 @@
+package io.corral.impl;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+
+import io.corral.CorralException;
+import io.corral.CorralOptions;
+import io.corral.ErrorCode;
+import io.corral.impl.bus.Inquiries;
+import io.corral.impl.config.Limits;
+import io.corral.impl.config.Text;
+import io.corral.impl.report.CopiesReport;
+import io.corral.impl.report.Differences;
+import io.corral.impl.report.TopReport;
+import io.netty.util.NetUtil;
+import io.vertx.core.Future;
+import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import io.vertx.core.spi.cluster.NodeInfo;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Answers an operator's questions about the cluster, and other nodes' about this one. On the loop.
+ */
+final class Reports {
+  private final CorralOptions options;
+  private final Engine engine;
+  private final Map<String, NodeCache> caches;
+  private final String address;
+  private final Inquiries inquiries;
+
+  Reports(
+      VertxInternal vertx, CorralOptions options, Engine engine, Map<String, NodeCache> caches) {
+    this.options = options;
+    this.engine = engine;
+    this.caches = caches;
+    this.address = vertx.isClustered() ? addressOf(vertx.clusterManager().getNodeInfo()) : "local";
+    this.inquiries = engine.inquiries(this::answer);
+  }
+
+  /** This node's status, and in {@code nodes} every node's. */
+  Future<JsonObject> status() {
+    return inquiries
+        .askAll(JsonObject.of("about", "status"))
+        .map(
+            nodes ->
+                nodes
+                    .get(0)
+                    .copy()
+                    .put("nodes", new JsonArray(nodes))
+                    .put("differences", Differences.of(nodes)));
+  }
+
+  Future<JsonObject> top(String cache) {
+    return askAbout(cache, JsonObject.of("about", "top"))
+        .map(nodes -> TopReport.merge(cache, nodes));
+  }
+
+  Future<JsonObject> inspect(String cache, String key) {
+    return askAbout(cache, JsonObject.of("about", "copies", "key", Limits.key(key)))
+        .map(nodes -> CopiesReport.merge(cache, key, nodes));
+  }
+
+  private Future<List<JsonObject>> askAbout(String cache, JsonObject question) {
+    return inquiries
+        .askAll(question.put("cache", Limits.cacheName(cache)))
+        .compose(
+            nodes ->
+                nodes.stream().anyMatch(node -> node.getBoolean("declared", true))
+                    ? succeededFuture(nodes)
+                    : failedFuture(
+                        new CorralException(
+                            ErrorCode.UNKNOWN_CACHE,
+                            "no node declares cache " + Text.quote(cache))));
+  }
+
+  private Future<JsonObject> answer(JsonObject question) {
+    JsonObject self = JsonObject.of("address", address, "pid", ProcessHandle.current().pid());
+    String about = question.getString("about");
+    if (about.equals("status")) {
+      return succeededFuture(self.mergeIn(StatusReport.of(options, engine, new TreeMap<>(caches))));
+    }
+    NodeCache cache = caches.get(question.getString("cache"));
+    self.put("declared", cache != null);
+    if (cache == null) {
+      return succeededFuture(self);
+    }
+    return switch (about) {
+      case "top" -> succeededFuture(self.mergeIn(TopReport.of(cache.metrics().reads().hotKeys())));
+      case "copies" ->
+          cache
+              .reads()
+              .inspect(question.getString("key"))
+              .map(seen -> self.mergeIn(CopiesReport.of(seen, cache.options().getVersion())));
+      default -> failedFuture("this node does not know the question " + Text.quote(about));
+    };
+  }
+
+  private static String addressOf(NodeInfo node) {
+    return NetUtil.toSocketAddressString(node.host(), node.port());
+  }
+}

@@ -1,0 +1,72 @@
+package io.corral.impl.bus;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Peers;
+import io.corral.impl.coherence.Roster;
+import io.corral.impl.config.Text;
+import io.vertx.core.Future;
+import io.vertx.core.json.JsonObject;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Asks every node about itself, for an operator. Call it on the loop. */
+public final class Inquiries {
+  /** Above the time that a node gives Redis for an inspection. */
+  private static final long TIMEOUT = MILLISECONDS.toNanos(750);
+
+  /** A question or its answer, as JSON. */
+  record Note(String json) {}
+
+  private final Loop loop;
+  private final Roster roster;
+  private final Peers<Note, Note> peers;
+  private final Function<JsonObject, Future<JsonObject>> here;
+
+  /** With what answers for this node. */
+  public Inquiries(
+      Loop loop, NodeBus bus, Roster roster, Function<JsonObject, Future<JsonObject>> here) {
+    this.loop = loop;
+    this.roster = roster;
+    this.peers = bus.peers(Note.class);
+    this.here = here;
+    bus.route(
+        Note.class,
+        (sender, question) ->
+            here.apply(new JsonObject(question.json)).map(answer -> new Note(answer.encode())));
+  }
+
+  /**
+   * Returns this node's answer, then that of every other on the roster. Each has {@code node}, and
+   * one that did not come has only that and {@code error}.
+   */
+  public Future<List<JsonObject>> askAll(JsonObject question) {
+    Note note = new Note(question.encode());
+    List<Future<JsonObject>> answers =
+        roster.known().stream()
+            .map(
+                node ->
+                    labelled(
+                        node,
+                        loop.within(TIMEOUT, peers.ask(node, note))
+                            .map(answer -> new JsonObject(answer.json))))
+            .toList();
+    // Last, so that it is current however long the others took.
+    return Future.all(answers)
+        .compose(all -> labelled(roster.self(), here.apply(question)))
+        .map(own -> Stream.concat(Stream.of(own), answers.stream().map(Future::result)).toList());
+  }
+
+  public static String nameOf(long node) {
+    return HexFormat.of().toHexDigits(node);
+  }
+
+  private static Future<JsonObject> labelled(long node, Future<JsonObject> answer) {
+    return answer
+        .otherwise(failure -> JsonObject.of("error", Text.reason(failure)))
+        .map(json -> JsonObject.of("node", nameOf(node)).mergeIn(json));
+  }
+}

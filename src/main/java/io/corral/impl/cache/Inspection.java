@@ -1,0 +1,54 @@
+package io.corral.impl.cache;
+
+import io.corral.impl.flight.Ballot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one node knows of one key.
+ *
+ * @param redisTrouble why Redis's entry could not be read
+ * @param queued whether the write-behind queue has a write or a dead letter of it
+ * @param last the latest record that covers the key, or either copy
+ */
+public record Inspection(
+    @Nullable Held local,
+    @Nullable Held redis,
+    @Nullable String redisTrouble,
+    boolean queued,
+    @Nullable Fetching fetching,
+    @Nullable Cause last) {
+
+  /** What a read would make of a copy. */
+  public enum State {
+    FRESH,
+    /** Past its time, and within a stale window. */
+    STALE,
+    EXPIRED,
+    INVALID,
+    /** Valid as far as the node knows, but it may not serve it. */
+    UNUSABLE
+  }
+
+  /**
+   * A copy, as this node judges it. Times are in nanoseconds.
+   *
+   * @param why it is not fresh, if it is not
+   */
+  public record Held(Stored stored, long age, long remaining, State state, @Nullable String why) {}
+
+  /**
+   * A flight.
+   *
+   * @param reads how many are waiting for it
+   * @param loadingFor since when this node's loader has been running, if it is
+   * @param leader the node that it follows, or {@link Ballot#NOBODY}
+   */
+  public record Fetching(int reads, long age, @Nullable Long loadingFor, long leader) {}
+
+  /**
+   * An invalidation.
+   *
+   * @param of what it named, in words
+   */
+  public record Cause(String of, boolean soft, long age) {}
+}

@@ -1,0 +1,126 @@
+package io.corral.impl.cache;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.corral.Mode;
+import io.corral.impl.coherence.Invalidated;
+import io.corral.impl.coherence.Scopes;
+import io.corral.impl.coherence.View;
+import io.corral.impl.config.Text;
+import io.corral.impl.flight.CacheKey;
+import io.vertx.core.Future;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at every trace of a key on this node and in Redis, and changes nothing. On the loop. */
+record Inspector(Protocol protocol, Tiers tiers, Rounds rounds, Backlog backlog) {
+  private static final long TIMEOUT = MILLISECONDS.toNanos(500);
+
+  Future<Inspection> inspect(CacheKey key) {
+    Future<byte @Nullable []> entry = protocol.loop().within(TIMEOUT, protocol.store().get(key));
+    Future<Backlog.Look> look = protocol.loop().within(TIMEOUT, backlog.find(key.key()));
+    return Future.join(entry, look)
+        .transform(
+            both ->
+                succeededFuture(
+                    report(key, entry, look.succeeded() && look.result().write() != null)));
+  }
+
+  private Inspection report(CacheKey key, Future<byte @Nullable []> entry, boolean queued) {
+    byte[] bytes = entry.result();
+    Stored stored = bytes == null ? null : EntryFormat.read(bytes);
+    Copy shared = stored == null ? null : tiers.copyOf(key, stored);
+    Copy local = tiers.local().peek(key.key());
+    Map<Long, String> names =
+        namesOf(key, Stream.of(local, shared).filter(Objects::nonNull).toList());
+    String trouble =
+        entry.failed()
+            ? Text.reason(entry.cause())
+            : bytes != null && stored == null ? "the entry is corrupt" : null;
+    return new Inspection(
+        local == null ? null : judge(local, names),
+        shared == null ? null : judge(shared, names),
+        trouble,
+        queued,
+        rounds.fetching(key),
+        lastOf(
+            names.keySet().stream().mapToLong(Long::longValue).toArray(), names, record -> true));
+  }
+
+  private Inspection.Held judge(Copy copy, Map<Long, String> names) {
+    long now = protocol.loop().now();
+    BiFunction<Inspection.State, @Nullable String, Inspection.Held> held =
+        (state, why) ->
+            new Inspection.Held(copy.stored(), copy.age(now), copy.expiresAt() - now, state, why);
+    if (!tiers.isValid(copy)) {
+      return held.apply(Inspection.State.INVALID, whyInvalid(copy, names));
+    }
+    if (tiers.mode() == Mode.BYPASS) {
+      return held.apply(Inspection.State.UNUSABLE, "the cache is in mode bypass");
+    }
+    if (!tiers.isLeased() && tiers.local().needsLease()) {
+      return held.apply(Inspection.State.UNUSABLE, "the node has no lease");
+    }
+    if (tiers.isFresh(copy)) {
+      return held.apply(Inspection.State.FRESH, null);
+    }
+    String why =
+        copy.staleSince() < copy.expiresAt() ? "it was softly invalidated" : "its ttl has passed";
+    return tiers.staleness().servesAfterError(copy)
+        ? held.apply(
+            Inspection.State.STALE, why + (copy.pause() > 0 ? ", and loads are failing" : ""))
+        : held.apply(Inspection.State.EXPIRED, why);
+  }
+
+  private String whyInvalid(Copy copy, Map<Long, String> names) {
+    if (!copy.isOf(tiers.view()) || copy.stamp() == View.NOWHERE) {
+      return "it is from an earlier epoch of the log";
+    }
+    Inspection.Cause cause =
+        lastOf(copy.scopes(), names, record -> !record.soft() && record.pos() > copy.stamp());
+    return cause == null
+        ? "it is older than the log's horizon"
+        : cause.of() + " was invalidated after its load began";
+  }
+
+  private Inspection.@Nullable Cause lastOf(
+      long[] scopes, Map<Long, String> names, Predicate<Invalidated> counts) {
+    return tiers.view().lastRecords(scopes).stream()
+        .filter(counts)
+        .max(Comparator.comparingLong(Invalidated::pos))
+        .map(
+            last ->
+                new Inspection.Cause(
+                    requireNonNull(names.get(last.scope())),
+                    last.soft(),
+                    protocol.loop().now() - last.time()))
+        .orElse(null);
+  }
+
+  /** Words for each scope that is known to cover the key. */
+  private static Map<Long, String> namesOf(CacheKey key, List<Copy> copies) {
+    Map<Long, String> names = new HashMap<>();
+    for (Copy copy : copies) {
+      Arrays.stream(copy.scopes())
+          .forEach(scope -> names.putIfAbsent(scope, "a value that it was made from"));
+      copy.stored()
+          .tags()
+          .forEach(tag -> names.put(Scopes.ofTag(tag), "the tag " + Text.quote(tag)));
+    }
+    names.replace(Scopes.UNKNOWN_TAGS, "some tag (its own are unknown)");
+    names.put(Scopes.ofKey(key.cache(), key.key()), "the key");
+    names.put(Scopes.ofCache(key.cache()), "the cache");
+    names.put(Scopes.ALL, "everything");
+    return names;
+  }
+}

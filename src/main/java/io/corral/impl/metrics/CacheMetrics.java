@@ -1,0 +1,165 @@
+package io.corral.impl.metrics;
+
+import io.corral.CacheOptions;
+import io.corral.Mode;
+import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.cache.CacheState;
+import io.corral.impl.cache.Counters;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.write.WriteQueue;
+import java.util.Arrays;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+
+/** The meters of one cache. They outlast its declarations. */
+public final class CacheMetrics {
+  private final Meters meters;
+  private final Counters<CacheEvent> counters = new Counters<>(CacheEvent.class);
+  private final LongAdder loadTime = new LongAdder();
+  private final LongConsumer loadTimes;
+  private final ReadMetrics reads;
+  private final InvalidationMetrics invalidations;
+  private volatile Supplier<CacheState> state = () -> CacheState.EMPTY;
+  private volatile Supplier<WriteQueue.State> backlog = () -> WriteQueue.State.EMPTY;
+
+  CacheMetrics(Loop loop, Meters meters) {
+    this.meters = meters;
+    this.reads = new ReadMetrics(loop, meters);
+    this.invalidations = new InvalidationMetrics(meters);
+    this.loadTimes =
+        meters.histogram(
+            "corral.load.duration", "Time of a loader call, up to loadTimeout", Meters.LATENCIES);
+    Arrays.stream(CacheEvent.values())
+        .forEach(event -> familyOf(event).register(meters, counters.of(event)));
+    meters.gauge(
+        "corral.local.entries", "Copies in the local tier", () -> state.get().localEntries());
+    meters.gauge(
+        "corral.local.bytes",
+        "Their size, as counted for localMaxSize",
+        () -> state.get().localBytes());
+    meters.gauge(
+        "corral.loads.running", "Loads that hold a permit", () -> state.get().runningLoads());
+    meters.gauge(
+        "corral.loads.waiting", "Loads that wait for a permit", () -> state.get().waitingLoads());
+    for (Mode mode : Mode.values()) {
+      meters
+          .with("mode", mode)
+          .flag(
+              "corral.mode",
+              "1 for the mode that the cache is in",
+              () -> state.get().mode() == mode);
+    }
+  }
+
+  /** From now on, the gauges show this declaration of the cache. */
+  public void watch(
+      CacheOptions options, Supplier<CacheState> newState, Supplier<WriteQueue.State> newBacklog) {
+    state = newState;
+    backlog = newBacklog;
+    if (options.writesBehind()) {
+      meters.gauge(
+          "corral.write.backlog",
+          "Queued writes, in the whole cluster",
+          () -> backlog.get().writes());
+      meters.gauge(
+          "corral.write.backlog.bytes",
+          "Their size, with the dead letters'",
+          () -> backlog.get().bytes());
+      meters.time(
+          "corral.write.backlog.age", "Age of the oldest queued write", () -> backlog.get().age());
+      meters.gauge(
+          "corral.dead.letters",
+          "Rejected writes, in the whole cluster",
+          () -> backlog.get().letters());
+    }
+  }
+
+  public Counters<CacheEvent> counters() {
+    return counters;
+  }
+
+  public ReadMetrics reads() {
+    return reads;
+  }
+
+  public InvalidationMetrics invalidations() {
+    return invalidations;
+  }
+
+  public void onLoadTime(long nanos) {
+    loadTime.add(nanos);
+    loadTimes.accept(nanos);
+  }
+
+  /** Of all loader calls together, in nanoseconds. */
+  public long loadTime() {
+    return loadTime.sum();
+  }
+
+  /** A counter, and the label that tells its events apart, if it has more than one. */
+  private record Family(String name, String description, String... label) {
+    Family by(String key, String value) {
+      return new Family(name, description, key, value);
+    }
+
+    void register(Meters meters, LongAdder count) {
+      (label.length == 0 ? meters : meters.with(label[0], label[1]))
+          .counter(name, description, count::sum);
+    }
+  }
+
+  private static Family familyOf(CacheEvent event) {
+    Family loads = new Family("corral.loads", "Loader calls that have ended");
+    Family refused = new Family("corral.refused.loads", "Loads that got no permit");
+    Family refreshes = new Family("corral.refreshes", "Refreshes begun in the background");
+    Family stale = new Family("corral.stale.gets", "Reads answered with a stale value");
+    Family timeouts =
+        new Family("corral.election.timeouts", "Requests of an election that got no answer");
+    Family unstored =
+        new Family("corral.unstored.values", "Values that were returned but not stored");
+    Family unreadable =
+        new Family("corral.unreadable.entries", "Stored values that were treated as misses");
+    Family writes = new Family("corral.writes", "Writes that have ended");
+    Family deliveries =
+        new Family("corral.deliveries", "Queued writes that the origin has answered");
+    return switch (event) {
+      case LOAD_FOUND -> loads.by("outcome", "found");
+      case LOAD_ABSENT -> loads.by("outcome", "absent");
+      case LOAD_FAILED -> loads.by("outcome", "failed");
+      case LOAD_TIMED_OUT -> loads.by("outcome", "timeout");
+      case KEY_LOADED -> new Family("corral.loaded.keys", "Keys that loaders were asked for");
+      case LOAD_ABANDONED ->
+          new Family("corral.abandoned.loads", "Loads that lost their permit without having ended");
+      case LOAD_QUEUED -> new Family("corral.queued.loads", "Loads that had to wait for a permit");
+      case LOAD_REFUSED -> refused.by("reason", "queue_full");
+      case LOAD_WAITED_OUT -> refused.by("reason", "timeout");
+      case PREVENTED_STAMPEDE ->
+          new Family("corral.prevented.stampede", "Reads that waited for another read's load");
+      case REFRESH_EARLY -> refreshes.by("reason", "early");
+      case REFRESH_STALE -> refreshes.by("reason", "stale");
+      case STALE_REVALIDATING -> stale.by("reason", "revalidating");
+      case STALE_ERROR -> stale.by("reason", "error");
+      case STALE_DEPENDENCY -> stale.by("reason", "dependency");
+      case ARBITER_SILENT -> timeouts.by("of", "arbiter");
+      case LEADER_SILENT -> timeouts.by("of", "leader");
+      case TAKEOVER ->
+          new Family("corral.election.takeovers", "Loads taken over from another leader");
+      case EVICTED ->
+          new Family("corral.local.evictions", "Copies dropped to stay within localMaxSize");
+      case VALUE_TOO_LARGE -> unstored.by("reason", "too_large");
+      case TOO_MANY_TAGS -> unstored.by("reason", "too_many_tags");
+      case CORRUPT_ENTRY -> unreadable.by("reason", "corrupt");
+      case UNDECODABLE_VALUE -> unreadable.by("reason", "undecodable");
+      case WRITE_CONFIRMED -> writes.by("outcome", "confirmed");
+      case WRITE_UNCONFIRMED -> writes.by("outcome", "unconfirmed");
+      case WRITE_FAILED -> writes.by("outcome", "failed");
+      case WRITE_REFUSED -> writes.by("outcome", "refused");
+      case DELIVERED -> deliveries.by("outcome", "written");
+      case DELIVERY_REJECTED -> deliveries.by("outcome", "rejected");
+      case DELIVERY_FAILED ->
+          new Family(
+              "corral.delivery.failures", "Batches of queued writes that will be tried again");
+    };
+  }
+}

@@ -1,0 +1,134 @@
+package io.corral.impl.metrics;
+
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Registers a node's meters, if it has a registry, and removes them. Any thread may call it. */
+final class Meters {
+  /** From a local hit to the default {@code loadTimeout}. */
+  static final Duration[] LATENCIES =
+      LongStream.of(
+              1,
+              10,
+              100,
+              250,
+              500,
+              1000,
+              2500,
+              5000,
+              10_000,
+              25_000,
+              50_000,
+              100_000,
+              250_000,
+              500_000,
+              1_000_000,
+              2_500_000,
+              5_000_000,
+              10_000_000)
+          .mapToObj(micros -> Duration.ofNanos(MICROSECONDS.toNanos(micros)))
+          .toArray(Duration[]::new);
+
+  static final Duration[] AGES =
+      LongStream.of(1, 5, 15, 30, 60, 120, 300, 900, 3600, 21_600, 86_400)
+          .mapToObj(Duration::ofSeconds)
+          .toArray(Duration[]::new);
+
+  private final @Nullable MeterRegistry registry;
+  private final List<Meter> registered;
+  private final Tags labels;
+
+  Meters(@Nullable MeterRegistry registry) {
+    this(registry, new CopyOnWriteArrayList<>(), Tags.empty());
+  }
+
+  private Meters(@Nullable MeterRegistry registry, List<Meter> registered, Tags labels) {
+    this.registry = registry;
+    this.registered = registered;
+    this.labels = labels;
+  }
+
+  /** The same, with one more label on each meter. */
+  Meters with(String label, Object value) {
+    String text =
+        value instanceof Enum<?> constant
+            ? constant.name().toLowerCase(Locale.ROOT)
+            : value.toString();
+    return new Meters(registry, registered, labels.and(label, text));
+  }
+
+  /** A counter that reads a count which the node keeps anyway, so counting costs no call. */
+  void counter(String name, String description, LongSupplier count) {
+    if (registry != null) {
+      // The registry holds the object weakly and the function strongly.
+      registered.add(
+          FunctionCounter.builder(name, registered, any -> count.getAsLong())
+              .description(description)
+              .tags(labels)
+              .register(registry));
+    }
+  }
+
+  void gauge(String name, String description, Supplier<Number> value) {
+    if (registry != null) {
+      registered.add(
+          Gauge.builder(name, value).description(description).tags(labels).register(registry));
+    }
+  }
+
+  void flag(String name, String description, BooleanSupplier isSet) {
+    gauge(name, description, () -> isSet.getAsBoolean() ? 1 : 0);
+  }
+
+  /** A gauge of a time in nanoseconds. */
+  void time(String name, String description, LongSupplier nanos) {
+    if (registry != null) {
+      registered.add(
+          TimeGauge.builder(name, nanos::getAsLong, NANOSECONDS)
+              .description(description)
+              .tags(labels)
+              .register(registry));
+    }
+  }
+
+  /** Returns what records a time in nanoseconds. */
+  LongConsumer histogram(String name, String description, Duration[] buckets) {
+    if (registry == null) {
+      return nanos -> {};
+    }
+    Timer timer =
+        Timer.builder(name)
+            .description(description)
+            .tags(labels)
+            .serviceLevelObjectives(buckets)
+            .register(registry);
+    registered.add(timer);
+    return nanos -> timer.record(nanos, NANOSECONDS);
+  }
+
+  /** Removes them all, or those of a node that starts later would not be registered. */
+  void close() {
+    if (registry != null) {
+      registered.forEach(registry::remove);
+    }
+    registered.clear();
+  }
+}

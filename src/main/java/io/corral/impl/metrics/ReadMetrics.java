@@ -1,0 +1,190 @@
+package io.corral.impl.metrics;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.impl.cache.Answer;
+import io.corral.impl.cache.Copy;
+import io.corral.impl.cache.Counters;
+import io.corral.impl.coherence.Loop;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+
+/**
+ * Measures one cache's reads. Counts are exact. The times of local hits, and the hot keys, come
+ * from samples. Any thread may report a read.
+ */
+public final class ReadMetrics {
+  private static final int HOT = 10;
+  private static final long RANKING_INTERVAL = SECONDS.toNanos(1);
+
+  private final Loop loop;
+  private final Map<Operation, Counters<Outcome>> counts = new EnumMap<>(Operation.class);
+  private final LongAdder localGets;
+  private final LongAdder nearExpiry = new LongAdder();
+  private final LongAdder hotMisses = new LongAdder();
+  private final Map<Outcome, LongConsumer> latencies = new EnumMap<>(Outcome.class);
+  private final Map<Outcome, LongConsumer> ages = new EnumMap<>(Outcome.class);
+  private final Sampler localHits = new Sampler();
+  private final Sampler redisHits = new Sampler();
+  private final Sampler misses = new Sampler();
+  private final HotKeys hotKeys;
+  private volatile Set<String> hottest = Set.of();
+  private long rankAt;
+
+  ReadMetrics(Loop loop, Meters meters) {
+    this.loop = loop;
+    this.hotKeys = new HotKeys(loop.now());
+    for (Operation operation : Operation.values()) {
+      counts.put(operation, new Counters<>(Outcome.class));
+      addLookups(operation, meters.with("operation", operation));
+    }
+    this.localGets = adder(Operation.GET, Outcome.LOCAL);
+    for (Outcome outcome : Outcome.values()) {
+      Meters from = meters.with("source", outcome);
+      latencies.put(
+          outcome,
+          from.histogram(
+              "corral.read.duration",
+              "Time to answer a read; local hits are sampled",
+              Meters.LATENCIES));
+      if (outcome != Outcome.FAILED) {
+        from.counter("corral.gets", "Reads answered", () -> count(outcome));
+        ages.put(
+            outcome,
+            from.histogram(
+                "corral.value.age",
+                "Age of values when served; local hits are sampled",
+                Meters.AGES));
+      }
+    }
+    meters.counter("corral.failed.gets", "Reads that failed", () -> count(Outcome.FAILED));
+    meters.counter(
+        "corral.near.expiry.hits", "Hits in the last tenth of a value's lifetime", nearExpiry::sum);
+    meters.counter(
+        "corral.hot.key.misses", "Misses of the keys that this node reads most", hotMisses::sum);
+  }
+
+  /** A {@code get} that began at {@code now} has found a fresh local copy. Allocates nothing. */
+  public void onLocalGet(String key, Copy copy, long now) {
+    localGets.increment();
+    onLocalHit(key, copy, now);
+  }
+
+  public void onAnswer(Operation operation, String key, Answer answer, long begunAt) {
+    Outcome outcome = Outcome.of(answer.source());
+    Copy copy = answer.copy();
+    adder(operation, outcome).increment();
+    if (outcome == Outcome.LOCAL) {
+      onLocalHit(key, copy, begunAt);
+      return;
+    }
+    long now = loop.now();
+    record(outcome, now - begunAt, copy.age(now));
+    if (outcome.isHit()) {
+      countIfNearExpiry(copy, now);
+      sample(redisHits, key, copy.stored().size());
+    } else {
+      onMiss(key, copy.stored().size());
+    }
+  }
+
+  public void onFailure(Operation operation, String key, long begunAt) {
+    adder(operation, Outcome.FAILED).increment();
+    requireNonNull(latencies.get(Outcome.FAILED)).accept(loop.now() - begunAt);
+    onMiss(key, 0);
+  }
+
+  /** How many reads have ended so. */
+  public long count(Outcome outcome) {
+    return counts.values().stream().mapToLong(some -> some.of(outcome).sum()).sum();
+  }
+
+  /** This node's leading keys. On the loop. */
+  public List<HotKey> hotKeys() {
+    collect();
+    return hotKeys.leaders();
+  }
+
+  /** Takes in the samples. On the loop. */
+  void collect() {
+    long now = loop.now();
+    hotKeys.advance(now);
+    localHits.drain(
+        (key, size, weight, age, latency) -> {
+          hotKeys.add(key, weight, 0, size);
+          record(Outcome.LOCAL, latency, age);
+        });
+    redisHits.drain((key, size, weight, age, latency) -> hotKeys.add(key, weight, 0, size));
+    misses.drain((key, size, weight, age, latency) -> hotKeys.add(key, weight, weight, size));
+    if (now >= rankAt) {
+      rankAt = now + RANKING_INTERVAL;
+      hottest = hotKeys.mostRead(HOT);
+    }
+  }
+
+  private void onLocalHit(String key, Copy copy, long begunAt) {
+    countIfNearExpiry(copy, begunAt);
+    int weight = localHits.draw();
+    if (weight > 0) {
+      long now = loop.now();
+      localHits.add(key, copy.stored().size(), weight, copy.age(now), now - begunAt);
+    }
+  }
+
+  private void onMiss(String key, int size) {
+    if (hottest.contains(key)) {
+      hotMisses.increment();
+    }
+    sample(misses, key, size);
+  }
+
+  private void countIfNearExpiry(Copy copy, long now) {
+    if (copy.isNearExpiry(now)) {
+      nearExpiry.increment();
+    }
+  }
+
+  private static void sample(Sampler sampler, String key, int size) {
+    int weight = sampler.draw();
+    if (weight > 0) {
+      sampler.add(key, size, weight, 0, 0);
+    }
+  }
+
+  private void record(Outcome outcome, long latency, long age) {
+    requireNonNull(latencies.get(outcome)).accept(latency);
+    requireNonNull(ages.get(outcome)).accept(age);
+  }
+
+  private void addLookups(Operation operation, Meters meters) {
+    LongSupplier local = () -> sum(operation, Outcome.LOCAL);
+    LongSupplier redis = () -> sum(operation, Outcome.REDIS);
+    LongSupplier neither =
+        () ->
+            sum(operation, Outcome.PEER)
+                + sum(operation, Outcome.ORIGIN)
+                + sum(operation, Outcome.FAILED);
+    addLookups(meters.with("tier", "local"), local, () -> redis.getAsLong() + neither.getAsLong());
+    addLookups(meters.with("tier", "redis"), redis, neither);
+  }
+
+  private static void addLookups(Meters tier, LongSupplier hits, LongSupplier misses) {
+    String description = "Reads that a tier answered, or passed on";
+    tier.with("result", "hit").counter("corral.lookups", description, hits);
+    tier.with("result", "miss").counter("corral.lookups", description, misses);
+  }
+
+  private long sum(Operation operation, Outcome outcome) {
+    return adder(operation, outcome).sum();
+  }
+
+  private LongAdder adder(Operation operation, Outcome outcome) {
+    return requireNonNull(counts.get(operation)).of(outcome);
+  }
+}

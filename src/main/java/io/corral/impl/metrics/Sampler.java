@@ -1,0 +1,75 @@
+package io.corral.impl.metrics;
+
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes some reads from their threads to the loop, with no lock and no allocation.
+ *
+ * <p>While reads are few, it takes every one. Each time that it has taken {@link #STEP} since the
+ * loop last came, it halves its rate, and each sample stands for twice as many reads.
+ */
+final class Sampler {
+  private static final int STEP = 512;
+  private static final int SLOTS = 8 * STEP;
+  private static final int LOWEST_RATE = 24;
+
+  /** Takes a sample. */
+  interface Sink {
+    void accept(String key, int size, long weight, long age, long latency);
+  }
+
+  private final AtomicInteger taken = new AtomicInteger();
+
+  /** A slot's key is set last, and publishes the rest. */
+  private final AtomicReferenceArray<@Nullable String> keys = new AtomicReferenceArray<>(SLOTS);
+
+  private final int[] sizes = new int[SLOTS];
+  private final int[] weights = new int[SLOTS];
+  private final long[] ages = new long[SLOTS];
+  private final long[] latencies = new long[SLOTS];
+
+  /** One read in 2 to the power of this is taken. A lost update only skews the rate. */
+  private volatile int halvings;
+
+  /** Returns how many reads this one stands for, or 0 if it is not to be taken. */
+  int draw() {
+    int weight = 1 << halvings;
+    return (ThreadLocalRandom.current().nextInt() & (weight - 1)) == 0 ? weight : 0;
+  }
+
+  void add(String key, int size, int weight, long age, long latency) {
+    int slot = taken.getAndIncrement();
+    if (slot % STEP == STEP - 1) {
+      setHalvings(halvings + 1);
+    }
+    if (slot >= 0 && slot < SLOTS) {
+      sizes[slot] = size;
+      weights[slot] = weight;
+      ages[slot] = age;
+      latencies[slot] = latency;
+      keys.setRelease(slot, key);
+    }
+  }
+
+  /** On the loop. A sample that is added just now may be missed. */
+  void drain(Sink sink) {
+    int count = Math.min(SLOTS, taken.get());
+    for (int slot = 0; slot < count; slot++) {
+      String key = keys.getAndSet(slot, null);
+      if (key != null) {
+        sink.accept(key, sizes[slot], weights[slot], ages[slot], latencies[slot]);
+      }
+    }
+    taken.set(0);
+    // The rate rises only so far that the same traffic would stay short of one step.
+    int room = Integer.numberOfLeadingZeros(count) - Integer.numberOfLeadingZeros(STEP / 2);
+    setHalvings(count == 0 ? 0 : halvings - Math.max(0, room));
+  }
+
+  private void setHalvings(int count) {
+    halvings = Math.max(0, Math.min(LOWEST_RATE, count));
+  }
+}

@@ -1,0 +1,65 @@
+package io.corral.impl.report;
+
+import io.corral.Corral;
+import io.corral.impl.metrics.HotKey;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.util.Collection;
+import java.util.List;
+
+/** The JSON of {@link Corral#top}. */
+public final class TopReport {
+  private static final int LENGTH = 20;
+
+  private TopReport() {}
+
+  /** One node's part. */
+  public static JsonObject of(List<HotKey> keys) {
+    return JsonObject.of("keys", listOf(keys));
+  }
+
+  public static JsonObject merge(String cache, List<JsonObject> nodes) {
+    Collection<HotKey> keys =
+        HotKey.merge(
+            nodes.stream()
+                .flatMap(node -> node.getJsonArray("keys", new JsonArray()).stream())
+                .map(JsonObject.class::cast)
+                .map(
+                    key ->
+                        new HotKey(
+                            key.getString("key"),
+                            key.getLong("reads"),
+                            key.getLong("misses"),
+                            key.getInteger("size"))));
+    List<String> silent =
+        nodes.stream()
+            .filter(node -> node.containsKey("error"))
+            .map(node -> node.getString("node"))
+            .toList();
+    return new JsonObject()
+        .put("cache", cache)
+        .put("byReads", listOf(HotKey.By.READS.top(keys, LENGTH)))
+        .put("byMisses", listOf(HotKey.By.MISSES.top(keys, LENGTH)))
+        .put("bySize", listOf(HotKey.By.SIZE.top(keys, LENGTH)))
+        .put("silentNodes", new JsonArray(silent));
+  }
+
+  private static JsonArray listOf(List<HotKey> keys) {
+    JsonArray list = new JsonArray();
+    keys.forEach(
+        key ->
+            list.add(
+                JsonObject.of(
+                    "key",
+                    key.key(),
+                    "reads",
+                    key.reads(),
+                    "misses",
+                    key.misses(),
+                    "hitRatio",
+                    key.hitRatio(),
+                    "size",
+                    key.size())));
+    return list;
+  }
+}
