@@ -5,6 +5,7 @@ import io.corral.cluster.history.History;
 import io.corral.cluster.history.Violation;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Setup;
+import io.corral.cluster.outbox.PriceTable;
 import io.corral.cluster.process.Wait;
 import io.corral.cluster.redis.Topology;
 import java.time.Duration;
@@ -31,11 +32,14 @@ public final class Chaos {
   }
 
   private final Cluster cluster;
+  private final PriceTable prices;
   private final Summary summary = new Summary();
   private final long began = System.nanoTime();
 
   private Chaos(Cluster cluster) {
     this.cluster = cluster;
+    this.prices = new PriceTable(cluster.processes());
+    cluster.addOptionalDependencies();
   }
 
   public static void main(String[] arguments) {
@@ -51,6 +55,7 @@ public final class Chaos {
     }
     System.out.printf("%nIn all, after %s:%n%s", chaos.clock(), chaos.summary);
     System.out.println(kept ? "Every promise was kept." : "FAILED with seed " + seed + ".");
+    chaos.prices.close();
     System.exit(kept ? 0 : 1);
   }
 
@@ -81,7 +86,7 @@ public final class Chaos {
     Trial trial = null;
     try {
       cluster.switchTo(round.setup());
-      trial = new Trial(cluster, round.nodes(), round.seed());
+      trial = Trial.withWrites(cluster, prices, round.nodes(), round.seed());
       inflictFaults(trial, round, until);
       return judge(trial.finish());
     } catch (Exception e) {
@@ -117,7 +122,7 @@ public final class Chaos {
   }
 
   private boolean judge(History history) {
-    List<Violation> violations = Checker.check(history, Trial.MAX_CONCURRENT_LOADS);
+    List<Violation> violations = Checker.checkWithWrites(history, Trial.MAX_CONCURRENT_LOADS);
     summary.add(history, violations);
     System.out.print(new Summary().add(history, violations));
     violations.stream().limit(MOST_SHOWN).forEach(one -> System.out.println("  " + one));

@@ -37,6 +37,11 @@ public enum Fault {
     };
   }
 
+  /** Whether Redis may lose what it has acked, or refuses a queue meanwhile. */
+  boolean destroysData() {
+    return this == OUTAGE || this == FLUSH || this == OLD_SNAPSHOT || this == EVICTION;
+  }
+
   boolean splitsHazelcast() {
     return this == FREEZE || this == SPLIT;
   }

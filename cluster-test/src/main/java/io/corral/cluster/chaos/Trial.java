@@ -1,5 +1,6 @@
 package io.corral.cluster.chaos;
 
+import io.corral.WriteMode;
 import io.corral.cluster.history.Checker;
 import io.corral.cluster.history.Event;
 import io.corral.cluster.history.History;
@@ -7,6 +8,7 @@ import io.corral.cluster.history.Journal;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Setup;
+import io.corral.cluster.outbox.PriceTable;
 import io.corral.cluster.process.Wait;
 import io.corral.cluster.programs.Progress;
 import io.corral.cluster.redis.Topology;
@@ -18,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
 /** Traffic on every node of a cluster, the faults that it meets, and the history that it leaves. */
@@ -32,10 +35,15 @@ public final class Trial {
   private final Path history;
   private final Journal journal;
   private final List<Program> busy = new ArrayList<>();
+  private final List<Sideline> sidelines;
   private int size;
 
   /** Returns once so many nodes are healthy and under traffic. */
   public Trial(Cluster cluster, int size, long seed) {
+    this(cluster, size, seed, journal -> List.of());
+  }
+
+  private Trial(Cluster cluster, int size, long seed, Function<Journal, List<Sideline>> sidelines) {
     this.cluster = cluster;
     this.random = new Random(seed);
     try {
@@ -44,11 +52,26 @@ public final class Trial {
       throw new UncheckedIOException(e);
     }
     journal = new Journal(history, "origin");
+    this.sidelines = sidelines.apply(journal);
+    cluster.warehouse().setWitness(journal::add);
     cluster.origin().setDelay(LOAD_TIME);
     cluster
         .origin()
         .setWitness((node, began, ended) -> journal.add(new Event.Load(node, began, ended)));
     resize(size);
+  }
+
+  /** A trial whose traffic also writes through, behind, and to PostgreSQL with an outbox. */
+  static Trial withWrites(Cluster cluster, PriceTable prices, int size, long seed) {
+    return new Trial(
+        cluster,
+        size,
+        seed,
+        journal ->
+            List.of(
+                new StockSideline(cluster, WriteMode.THROUGH, journal),
+                new StockSideline(cluster, WriteMode.BEHIND, journal),
+                new OutboxSideline(prices, journal)));
   }
 
   /** The options that trials run with. A {@code rideThrough} of zero is the default. */
@@ -73,6 +96,7 @@ public final class Trial {
   /** Runs a fault, and returns once it has taken effect, been lifted, and been recovered from. */
   public void inflict(Fault fault) {
     Program victim = busy.get(random.nextInt(busy.size()));
+    sidelines.stream().filter(one -> one.sitsOut(fault)).forEach(Sideline::stop);
     long began = System.nanoTime();
     fault.run(this, victim);
     journal.add(new Event.Disturbance(victim.name(), began, System.nanoTime(), fault.label()));
@@ -96,22 +120,26 @@ public final class Trial {
     }
     busy.removeIf(node -> !node.process().isAlive());
     Health.await(cluster);
+    sidelines.forEach(one -> one.start(busy, history, random));
+    List<Runnable> waits = sidelines.stream().map(Sideline::expectWork).toList();
     // Twice what the checker asks for, since it does not count the calls that were under way.
     awaitMore("local hits", busy, Progress::localHits, 2 * Checker.LEAST_HITS);
     awaitMore("confirmations", busy, Progress::confirmed, 2 * Checker.LEAST_CONFIRMED);
+    waits.forEach(Runnable::run);
   }
 
   /** Stops the traffic, and reads what it recorded. */
   public History finish() {
     stopTraffic();
     cluster.origin().setWitness((node, began, ended) -> {});
+    cluster.warehouse().setWitness(arrival -> {});
     journal.close();
     return recorded();
   }
 
   /** What has been recorded so far. */
   public History recorded() {
-    return new History(Journal.readAll(history));
+    return History.soFar(history);
   }
 
   List<Program> allBut(Program victim) {
@@ -129,6 +157,7 @@ public final class Trial {
   }
 
   private void stopTraffic() {
+    sidelines.forEach(Sideline::stop);
     busy.forEach(Program::stopTraffic);
     busy.clear();
   }

@@ -1,9 +1,15 @@
 package io.corral.cluster.history;
 
+import io.corral.WriteMode;
+import io.corral.cluster.history.Event.Commit;
 import io.corral.cluster.history.Event.Disturbance;
+import io.corral.cluster.history.Event.Drain;
+import io.corral.cluster.history.Event.Edit;
 import io.corral.cluster.history.Event.Failure;
 import io.corral.cluster.history.Event.Load;
+import io.corral.cluster.history.Event.Lookup;
 import io.corral.cluster.history.Event.Read;
+import io.corral.cluster.history.Event.Receipt;
 import io.corral.cluster.history.Event.Write;
 import io.corral.cluster.history.Violation.Kind;
 import java.util.ArrayDeque;
@@ -13,7 +19,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.function.Predicate;
+import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 
 /** Judges a finished history. It knows nothing of how Corral works. */
 public final class Checker {
@@ -22,34 +29,52 @@ public final class Checker {
 
   public static final int LEAST_CONFIRMED = 5;
 
+  private record Period(Kind kind, String when, LongPredicate counts) {}
+
   private final History history;
+  private final boolean needsWrites;
   private final List<Violation> found = new ArrayList<>();
 
-  private Checker(History history) {
+  private Checker(History history, boolean needsWrites) {
     this.history = history;
+    this.needsWrites = needsWrites;
   }
 
   public static List<Violation> check(History history, int maxConcurrentLoads) {
-    Checker checker = new Checker(history);
-    checker.checkFresh();
-    checker.checkCalls();
-    checker.checkLoads(maxConcurrentLoads);
-    checker.checkRecoveries();
-    checker.checkSubstance();
-    return List.copyOf(checker.found);
+    return new Checker(history, false).judge(maxConcurrentLoads);
+  }
+
+  /** Also requires that write-through, write-behind and the outbox were at work. */
+  public static List<Violation> checkWithWrites(History history, int maxConcurrentLoads) {
+    return new Checker(history, true).judge(maxConcurrentLoads);
+  }
+
+  private List<Violation> judge(int maxConcurrentLoads) {
+    checkFresh();
+    found.addAll(StockChecker.check(history));
+    checkRelayed();
+    checkCalls();
+    checkLoads(maxConcurrentLoads);
+    checkRecoveries();
+    checkSubstance();
+    return List.copyOf(found);
   }
 
   private void checkFresh() {
-    Queue<Write> coming =
+    Queue<Edit> coming =
         new ArrayDeque<>(
-            history.confirmed().sorted(Comparator.comparingLong(Write::ended)).toList());
-    Map<String, Write> newest = new HashMap<>();
+            history
+                .all(Edit.class)
+                .filter(Edit::confirmed)
+                .sorted(Comparator.comparingLong(Edit::ended))
+                .toList());
+    Map<String, Edit> newest = new HashMap<>();
     for (Read read : history.all(Read.class).toList()) {
       while (!coming.isEmpty() && coming.element().ended() < read.began()) {
-        Write write = coming.remove();
+        Edit write = coming.remove();
         newest.merge(write.key(), write, (a, b) -> a.revision() >= b.revision() ? a : b);
       }
-      Write owed = newest.get(read.key());
+      Edit owed = newest.get(read.key());
       if (owed != null && read.revision() < owed.revision()) {
         report(
             Kind.STALE_READ,
@@ -65,6 +90,21 @@ public final class Checker {
                     owed.revision()));
       }
     }
+  }
+
+  private void checkRelayed() {
+    history
+        .all(Commit.class)
+        .filter(commit -> !commit.confirmed())
+        .forEach(
+            commit ->
+                report(
+                    Kind.UNRELAYED_ROW,
+                    "the row of revision "
+                        + commit.revision()
+                        + " of "
+                        + commit.key()
+                        + " stayed"));
   }
 
   private void checkCalls() {
@@ -95,25 +135,48 @@ public final class Checker {
       requireWork(
           Kind.NO_RECOVERY,
           "after " + fault.fault() + " at " + fault.began(),
-          event -> event.began() > fault.ended() && event.began() < next);
+          time -> time > fault.ended() && time < next);
     }
   }
 
   private void checkSubstance() {
-    requireWork(Kind.VACUOUS, "in the whole run", event -> true);
+    requireWork(Kind.VACUOUS, "in the whole run", time -> true);
     if (history.all(Load.class).findAny().isEmpty()) {
       report(Kind.VACUOUS, "the origin recorded no load");
     }
+    if (needsWrites && history.all(Drain.class).findAny().isEmpty()) {
+      report(Kind.VACUOUS, "the queue of writes was never seen empty");
+    }
   }
 
-  private void requireWork(Kind kind, String when, Predicate<Event> counts) {
-    long hits = history.localHits().filter(counts).limit(LEAST_HITS).count();
-    long confirmed = history.confirmed().filter(counts).limit(LEAST_CONFIRMED).count();
-    if (hits < LEAST_HITS) {
-      report(kind, "only " + hits + " local hits " + when);
+  private void requireWork(Kind kind, String when, LongPredicate counts) {
+    Period period = new Period(kind, when, counts);
+    require(period, LEAST_HITS, "local hits", history.localHits().map(Read::began));
+    require(
+        period, LEAST_CONFIRMED, "confirmed invalidations", history.confirmed().map(Write::began));
+    if (needsWrites) {
+      for (WriteMode mode : WriteMode.values()) {
+        require(
+            period,
+            LEAST_CONFIRMED,
+            "accepted writes " + mode,
+            history.accepted(mode).map(Receipt::ended));
+        require(
+            period,
+            LEAST_CONFIRMED,
+            "reads of writes " + mode,
+            history.lookups(mode).map(Lookup::ended));
+      }
+      require(period, LEAST_CONFIRMED, "relayed rows", history.relayed().map(Commit::ended));
+      require(
+          period, LEAST_CONFIRMED, "reads of commits", history.readsOfCommits().map(Read::began));
     }
-    if (confirmed < LEAST_CONFIRMED) {
-      report(kind, "only " + confirmed + " confirmed invalidations " + when);
+  }
+
+  private void require(Period period, int least, String what, Stream<Long> times) {
+    long count = times.filter(period.counts()::test).limit(least).count();
+    if (count < least) {
+      report(period.kind(), "only " + count + " " + what + " " + period.when());
     }
   }
 

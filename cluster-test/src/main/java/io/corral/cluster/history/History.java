@@ -1,10 +1,17 @@
 package io.corral.cluster.history;
 
 import io.corral.Source;
+import io.corral.WriteMode;
+import io.corral.cluster.history.Event.Arrival;
+import io.corral.cluster.history.Event.Commit;
 import io.corral.cluster.history.Event.Disturbance;
+import io.corral.cluster.history.Event.Fate;
 import io.corral.cluster.history.Event.Load;
+import io.corral.cluster.history.Event.Lookup;
 import io.corral.cluster.history.Event.Read;
+import io.corral.cluster.history.Event.Receipt;
 import io.corral.cluster.history.Event.Write;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,13 +19,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The events of a run in the order in which they began, and the figures that they give. */
 public record History(List<Event> events) {
   public History {
     events = events.stream().sorted(Comparator.comparingLong(Event::began)).toList();
+  }
+
+  /**
+   * What the journals in a directory have so far. They are read one after another, so it leaves out
+   * any later effect of a write, whose offer may be in a journal that it has already read.
+   */
+  public static History soFar(Path directory) {
+    long now = System.nanoTime();
+    return new History(
+        Journal.readAll(directory).stream()
+            .filter(event -> !(event instanceof Arrival arrival && arrival.began() > now))
+            .filter(event -> !(event instanceof Lookup lookup && lookup.ended() > now))
+            .filter(event -> !(event instanceof Receipt receipt && receipt.ended() > now))
+            .toList());
   }
 
   public <E extends Event> Stream<E> all(Class<E> kind) {
@@ -31,6 +54,24 @@ public record History(List<Event> events) {
 
   public Stream<Write> confirmed() {
     return all(Write.class).filter(Write::confirmed);
+  }
+
+  public Stream<Receipt> accepted(WriteMode mode) {
+    return all(Receipt.class).filter(one -> one.mode() == mode && one.fate() == Fate.ACCEPTED);
+  }
+
+  public Stream<Lookup> lookups(WriteMode mode) {
+    return all(Lookup.class).filter(one -> one.mode() == mode);
+  }
+
+  public Stream<Commit> relayed() {
+    return all(Commit.class).filter(Commit::confirmed);
+  }
+
+  /** The reads of keys that are edited in PostgreSQL. */
+  public Stream<Read> readsOfCommits() {
+    Set<String> keys = all(Commit.class).map(Commit::key).collect(Collectors.toSet());
+    return all(Read.class).filter(read -> keys.contains(read.key()));
   }
 
   /** For each node, the most loads that the origin had from it at once. */

@@ -5,6 +5,9 @@ public record Violation(Kind kind, String detail) {
   /** What was broken. */
   public enum Kind {
     STALE_READ,
+    LOST_WRITE,
+    REORDERED_WRITE,
+    UNRELAYED_ROW,
     FAILED_CALL,
     TOO_MANY_LOADS,
     NO_RECOVERY,

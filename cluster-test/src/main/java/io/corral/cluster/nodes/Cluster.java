@@ -3,7 +3,9 @@ package io.corral.cluster.nodes;
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.http.NodeStatus;
 import io.corral.cluster.http.Origin;
+import io.corral.cluster.http.Warehouse;
 import io.corral.cluster.net.Network;
+import io.corral.cluster.process.Checkout;
 import io.corral.cluster.process.Child;
 import io.corral.cluster.process.Jvm;
 import io.corral.cluster.process.Ports;
@@ -30,6 +32,8 @@ public final class Cluster implements AutoCloseable {
   private final Network network = new Network();
   private final Vertx vertx = Vertx.vertx();
   private final Origin origin = Origin.start(vertx);
+  private final Warehouse warehouse = Warehouse.start(vertx);
+  private final List<String> nodeClasspath = new ArrayList<>(Jvm.classpath());
   private final List<Program> nodes = new ArrayList<>();
   private final Map<Child, String> addresses = new LinkedHashMap<>();
   private Setup setup;
@@ -56,6 +60,15 @@ public final class Cluster implements AutoCloseable {
 
   public Origin origin() {
     return origin;
+  }
+
+  public Warehouse warehouse() {
+    return warehouse;
+  }
+
+  /** Gives the nodes that start from now on Corral's optional dependencies, as a relay needs. */
+  public void addOptionalDependencies() {
+    nodeClasspath.add(Checkout.resolve("target/corral-node.jar").toString());
   }
 
   public Fleet redis() {
@@ -91,7 +104,7 @@ public final class Cluster implements AutoCloseable {
 
   /** Starts a node with these {@code NAME=value} in its environment, and does not wait for it. */
   public Program addNode(List<String> environment) {
-    Program node = start(Application.class, Jvm.classpath(), environment);
+    Program node = start(Application.class, nodeClasspath, environment);
     nodes.add(node);
     return node;
   }

@@ -74,7 +74,12 @@ public record Program(String name, Child process, int port, Endpoint commands) {
   }
 
   public Progress progress() {
-    return call("/traffic/progress").toJsonObject().mapTo(Progress.class);
+    return progress("/traffic/progress");
+  }
+
+  /** The progress of the traffic that this command reports on. */
+  public Progress progress(String command) {
+    return call(command).toJsonObject().mapTo(Progress.class);
   }
 
   public NodeStatus status() {

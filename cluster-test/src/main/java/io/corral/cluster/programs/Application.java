@@ -70,7 +70,9 @@ public final class Application extends VerticleBase {
   }
 
   private Map<String, Command> commands() {
-    Map<String, Command> all = new HashMap<>();
+    Map<String, Command> all =
+        new HashMap<>(
+            new WriteCommands(vertx, config().getString("name"), () -> catalog().options()).all());
     all.put("/get", Commands.reads(key -> catalog().read(key)));
     all.put("/invalidate", params -> catalog().invalidate(params.get("key")));
     all.put("/confirms", params -> Catalog.isConfirmed(catalog().invalidate(params.get("key"))));

@@ -26,6 +26,7 @@ final class Catalog {
   private final Vertx vertx;
   private final Endpoint origin;
   private final String node;
+  private final CacheOptions options;
   private final CorralCache<Product> products;
   private @Nullable Traffic traffic;
 
@@ -33,6 +34,7 @@ final class Catalog {
     this.vertx = vertx;
     this.origin = origin;
     this.node = node;
+    this.options = options;
     this.products =
         Corral.of(vertx)
             .cache(
@@ -60,6 +62,10 @@ final class Catalog {
                 failure instanceof CorralException e && e.code() == ErrorCode.UNCONFIRMED
                     ? succeededFuture(false)
                     : failedFuture(failure));
+  }
+
+  CacheOptions options() {
+    return new CacheOptions(options);
   }
 
   Future<JsonObject> read(String key) {

@@ -1,7 +1,5 @@
 package io.corral.cluster.programs;
 
-import static io.vertx.core.Future.succeededFuture;
-
 import io.corral.Corral;
 import io.corral.CorralCache;
 import io.corral.Entry;
@@ -14,10 +12,8 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.Json;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Random;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A node's readers and writers, which record every call. Use it on one context. */
 final class Traffic {
@@ -25,7 +21,6 @@ final class Traffic {
   private static final int TICK_MILLIS = 50;
   private static final int READS_A_TICK = 8;
   private static final int TICKS_A_WRITE = 4;
-  private static final int MOST_CALLS = 64;
 
   private final Vertx vertx;
   private final CorralCache<Product> products;
@@ -33,8 +28,8 @@ final class Traffic {
   private final String node;
   private final Journal journal;
   private final Random random;
-  private final Set<Future<?>> reading = new HashSet<>();
-  private final Set<Future<?>> writing = new HashSet<>();
+  private final Calls reading;
+  private final Calls writing;
   private final long timer;
   private long reads;
   private long localHits;
@@ -53,6 +48,8 @@ final class Traffic {
     this.node = node;
     this.journal = journal;
     this.random = new Random(seed);
+    this.reading = new Calls(node, journal);
+    this.writing = new Calls(node, journal);
     this.timer = vertx.setPeriodic(TICK_MILLIS, id -> tick());
   }
 
@@ -63,16 +60,15 @@ final class Traffic {
   /** Ends when every call has. */
   Future<?> stop() {
     vertx.cancelTimer(timer);
-    return Future.join(Future.join(List.copyOf(reading)), Future.join(List.copyOf(writing)))
-        .andThen(ended -> journal.close());
+    return Future.join(reading.ended(), writing.ended()).andThen(ended -> journal.close());
   }
 
   private void tick() {
-    for (int i = 0; i < READS_A_TICK && reading.size() < MOST_CALLS; i++) {
-      track(reading, read(nextKey()));
+    for (int i = 0; i < READS_A_TICK && reading.hasRoom(); i++) {
+      reading.track(read(nextKey()));
     }
-    if (random.nextInt(TICKS_A_WRITE) == 0 && writing.size() < MOST_CALLS) {
-      track(writing, write(nextKey()));
+    if (random.nextInt(TICKS_A_WRITE) == 0 && writing.hasRoom()) {
+      writing.track(random.nextInt(3) == 0 ? update(nextKey()) : write(nextKey()));
     }
   }
 
@@ -97,20 +93,39 @@ final class Traffic {
   }
 
   private Future<?> write(String key) {
-    return origin
-        .send(HttpMethod.POST, "/" + key)
-        .map(reply -> Json.decodeValue(reply.body(), Product.class).revision())
+    return edit(key)
         .compose(
-            revision -> {
+            edited -> {
               long began = System.nanoTime();
               return Catalog.isConfirmed(invalidate(key))
-                  .map(
-                      sure -> {
-                        confirmed += sure ? 1 : 0;
-                        return note(
-                            new Event.Write(node, began, System.nanoTime(), key, revision, sure));
-                      });
+                  .map(sure -> noteWrite(key, began, edited.revision(), sure));
             });
+  }
+
+  private Future<?> update(String key) {
+    long began = System.nanoTime();
+    // An update that goes unconfirmed does not return its value.
+    AtomicInteger revision = new AtomicInteger();
+    Future<?> update =
+        products.update(
+            key,
+            (same, load) -> {
+              load.tag(Catalog.tagOf(key));
+              return edit(key).onSuccess(edited -> revision.set(edited.revision()));
+            });
+    return Catalog.isConfirmed(update.mapEmpty())
+        .map(sure -> noteWrite(key, began, revision.get(), sure));
+  }
+
+  private Future<Product> edit(String key) {
+    return origin
+        .send(HttpMethod.POST, "/" + key)
+        .map(reply -> Json.decodeValue(reply.body(), Product.class));
+  }
+
+  private Event noteWrite(String key, long began, int revision, boolean sure) {
+    confirmed += sure ? 1 : 0;
+    return note(new Event.Write(node, began, System.nanoTime(), key, revision, sure));
   }
 
   /** Never the whole cache, which would wipe out the stale copies that a fault has left. */
@@ -118,20 +133,6 @@ final class Traffic {
     return random.nextInt(10) == 0
         ? Corral.of(vertx).invalidateTag(Catalog.tagOf(key))
         : products.invalidate(key);
-  }
-
-  private void track(Set<Future<?>> calls, Future<?> call) {
-    long began = System.nanoTime();
-    Future<?> noted =
-        call.transform(
-            result -> {
-              if (result.failed()) {
-                note(new Event.Failure(node, began, result.cause().toString()));
-              }
-              return succeededFuture();
-            });
-    calls.add(noted);
-    noted.onComplete(ended -> calls.remove(noted));
   }
 
   private Event note(Event event) {

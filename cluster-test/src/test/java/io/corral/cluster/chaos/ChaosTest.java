@@ -7,6 +7,7 @@ import io.corral.cluster.history.History;
 import io.corral.cluster.history.Violation;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Setup;
+import io.corral.cluster.outbox.PriceTable;
 import io.corral.cluster.process.Wait;
 import io.corral.cluster.redis.Topology;
 import java.time.Duration;
@@ -29,10 +30,13 @@ class ChaosTest {
   private static final int NODES = 3;
 
   private static Cluster cluster;
+  private static PriceTable prices;
 
   @BeforeAll
   static void startCluster() {
     cluster = new Cluster("chaos", Trial.setup(Topology.STANDALONE, Duration.ZERO));
+    cluster.addOptionalDependencies();
+    prices = new PriceTable(cluster.processes());
   }
 
   @AfterEach
@@ -42,6 +46,7 @@ class ChaosTest {
 
   @AfterAll
   static void stopCluster() {
+    prices.close();
     cluster.close();
   }
 
@@ -62,7 +67,7 @@ class ChaosTest {
     "CLUSTER, DEPOSED_PRIMARY"
   })
   @Execution(ExecutionMode.SAME_THREAD)
-  void readsStayFreshAndTheOriginUnderItsLimit(Topology topology, Fault fault) {
+  void readsStayFreshWritesArriveAndTheOriginStaysUnderItsLimit(Topology topology, Fault fault) {
     Trial trial = trialWith(Trial.setup(topology, Duration.ZERO));
 
     trial.inflict(fault);
@@ -82,7 +87,8 @@ class ChaosTest {
         "the checker objects",
         () -> {
           trial.inflict(Fault.CLOSED_LINK);
-          return !violationsOf(trial.recorded()).isEmpty();
+          return violationsOf(trial.recorded()).stream()
+              .anyMatch(one -> one.kind() == Violation.Kind.STALE_READ);
         });
 
     assertThat(violationsOf(trial.finish()))
@@ -94,10 +100,10 @@ class ChaosTest {
     if (!cluster.setup().equals(setup)) {
       cluster.switchTo(setup);
     }
-    return new Trial(cluster, NODES, 1);
+    return Trial.withWrites(cluster, prices, NODES, 1);
   }
 
   private static List<Violation> violationsOf(History history) {
-    return Checker.check(history, Trial.MAX_CONCURRENT_LOADS);
+    return Checker.checkWithWrites(history, Trial.MAX_CONCURRENT_LOADS);
   }
 }

@@ -1,14 +1,25 @@
 package io.corral.cluster.history;
 
+import static io.corral.WriteMode.BEHIND;
+import static io.corral.WriteMode.THROUGH;
+import static io.corral.cluster.history.Event.ABSENT;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.corral.Source;
+import io.corral.WriteMode;
+import io.corral.cluster.history.Event.Arrival;
+import io.corral.cluster.history.Event.Commit;
 import io.corral.cluster.history.Event.Disturbance;
+import io.corral.cluster.history.Event.Drain;
 import io.corral.cluster.history.Event.Failure;
+import io.corral.cluster.history.Event.Fate;
 import io.corral.cluster.history.Event.Load;
+import io.corral.cluster.history.Event.Lookup;
+import io.corral.cluster.history.Event.Offer;
 import io.corral.cluster.history.Event.Read;
+import io.corral.cluster.history.Event.Receipt;
 import io.corral.cluster.history.Event.Write;
 import io.corral.cluster.history.Violation.Kind;
 import java.io.IOException;
@@ -17,6 +28,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -113,8 +125,155 @@ class CheckerTest {
   }
 
   @Test
+  void oldPriceReadAfterItsRowHasGoneIsStale() {
+    add(new Commit("outbox", 10, 20, "k", 2, true), read(1, 19));
+    assertThat(violations()).isEmpty();
+
+    add(read(1, 21));
+    assertThat(kinds()).containsExactly(Kind.STALE_READ);
+  }
+
+  @Test
+  void rowThatStaysInTheOutboxIsReported() {
+    add(new Commit("outbox", 10, 20, "k", 2, false), read(1, 21));
+
+    assertThat(kinds()).containsExactly(Kind.UNRELAYED_ROW);
+  }
+
+  @Test
+  void valueOrAbsenceReadAfterANewerWriteWasAcceptedIsStale() {
+    queue(1, 10, 20, Fate.ACCEPTED);
+    queue(2, 30, 40, Fate.ACCEPTED);
+    add(lookup(ABSENT, 19), lookup(1, 39), lookup(2, 31), lookup(2, 41));
+    assertThat(violations()).isEmpty();
+
+    add(lookup(ABSENT, 21), lookup(1, 41));
+    assertThat(kinds()).containsExactly(Kind.STALE_READ, Kind.STALE_READ);
+  }
+
+  @Test
+  void removalExplainsOnlyTheAbsenceThatFollowsIt() {
+    queue(1, 10, 20, Fate.ACCEPTED);
+    queue(ABSENT, 30, 40, Fate.ACCEPTED);
+    add(lookup(ABSENT, 35), lookup(ABSENT, 41));
+    assertThat(violations()).isEmpty();
+
+    add(lookup(ABSENT, 25), lookup(1, 41));
+    assertThat(kinds()).containsExactly(Kind.STALE_READ, Kind.STALE_READ);
+  }
+
+  @Test
+  void originDecidesBetweenWritesThatRaced() {
+    queue(1, 10, 20, Fate.ACCEPTED);
+    queue(2, 11, 21, Fate.ACCEPTED);
+    add(lookup(1, 30), lookup(2, 30));
+    assertThat(violations()).isEmpty();
+
+    add(arrival("a", 2, 40), arrival("b", 1, 41));
+    assertThat(violations()).singleElement().asString().contains("STALE_READ", "read the value 2");
+  }
+
+  @Test
+  void writeThatWasNotAcceptedIsNeitherOwedNorRuledOut() {
+    queue(1, 10, 20, Fate.FAILED);
+    add(new Offer("killed", 11, BEHIND, "k", 2));
+    queue(3, 30, 40, Fate.ACCEPTED);
+    queue(4, 50, 60, Fate.UNCONFIRMED);
+    add(lookup(1, 70), lookup(2, 70), lookup(3, 70), lookup(4, 70));
+
+    assertThat(violations()).isEmpty();
+  }
+
+  @Test
+  void acceptedWriteMustBeAtTheOriginOnceTheQueueIsEmpty() {
+    queue(1, 10, 20, Fate.ACCEPTED);
+    queue(2, 30, 40, Fate.ACCEPTED);
+    queue(ABSENT, 50, 60, Fate.ACCEPTED);
+    add(arrival("b", 2, 42), new Drain("redis", 43, 44), new Drain("redis", 59, 61));
+    assertThat(violations()).as("the first may be skipped").isEmpty();
+
+    add(new Drain("redis", 70, 71), arrival("c", ABSENT, 72));
+    assertThat(kinds()).containsExactly(Kind.LOST_WRITE);
+  }
+
+  @Test
+  void writeThatSharesAnIdWithAnotherIsLost() {
+    queue(1, 10, 20, Fate.ACCEPTED);
+    queue(2, 30, 40, Fate.ACCEPTED);
+    add(arrival("a", 1, 50), arrival("a", 2, 51));
+
+    assertThat(kinds()).containsExactly(Kind.LOST_WRITE);
+  }
+
+  @Test
+  void lateArrivalMustBeARepeat() {
+    queue(1, 10, 20, Fate.ACCEPTED);
+    queue(2, 11, 21, Fate.ACCEPTED);
+    add(arrival("b", 2, 50), arrival("a", 1, 60));
+    assertThat(kinds()).containsExactly(Kind.REORDERED_WRITE);
+
+    add(arrival("a", 1, 40), new Drain("redis", 70, 71));
+    assertThat(violations()).isEmpty();
+  }
+
+  @Test
+  void risingIdsDoNotExcuseWritesThatArriveOutOfOrder() {
+    queue(ABSENT, 10, 20, Fate.ACCEPTED);
+    queue(1, 30, 40, Fate.ACCEPTED);
+    add(arrival("a", 1, 50), arrival("b", ABSENT, 60));
+
+    assertThat(kinds()).containsExactly(Kind.REORDERED_WRITE);
+  }
+
+  @Test
+  void writeThroughMustReachTheOriginBeforeItIsAccepted() {
+    add(new Offer("a", 10, THROUGH, "k", 1), new Receipt("a", 10, 20, THROUGH, "k", Fate.ACCEPTED));
+    add(new Arrival("a", 21, THROUGH, "k", "a", 1));
+    assertThat(kinds()).containsExactly(Kind.LOST_WRITE);
+
+    add(new Arrival("a", 19, THROUGH, "k", "a", 1));
+    assertThat(violations()).isEmpty();
+  }
+
+  @Test
+  void runThatLeavesOutAKindOfWriteProvesNothingOfIt() {
+    events.addAll(writesAt(1000));
+    assertThat(Checker.checkWithWrites(new History(events), LIMIT)).isEmpty();
+
+    List<Predicate<Event>> parts =
+        List.of(
+            event -> event instanceof Receipt receipt && receipt.mode() == THROUGH,
+            event -> event instanceof Receipt receipt && receipt.mode() == BEHIND,
+            event -> event instanceof Lookup lookup && lookup.mode() == THROUGH,
+            event -> event instanceof Lookup lookup && lookup.mode() == BEHIND,
+            event -> event instanceof Commit commit && commit.revision() > 1,
+            event -> event instanceof Read read && read.key().equals("price"),
+            Drain.class::isInstance);
+    for (Predicate<Event> missing : parts) {
+      History rest = new History(events.stream().filter(missing.negate()).toList());
+
+      assertThat(Checker.checkWithWrites(rest, LIMIT))
+          .extracting(Violation::kind)
+          .containsExactly(Kind.VACUOUS);
+    }
+  }
+
+  @Test
+  void writesMustResumeAfterAFault() {
+    events.addAll(writesAt(100));
+    add(new Disturbance("a", 300, 400, "kill"));
+    assertThat(Checker.checkWithWrites(new History(events), LIMIT))
+        .hasSize(6)
+        .allMatch(one -> one.kind() == Kind.NO_RECOVERY);
+
+    events.addAll(writesAt(1000));
+    assertThat(Checker.checkWithWrites(new History(events), LIMIT)).isEmpty();
+  }
+
+  @Test
   void journalKeepsEveryEventAndDropsOnlyATornLastLine(@TempDir Path history) throws IOException {
     add(new Failure("a", 1, "lost"), new Disturbance("a", 2, 3, "old snapshot"));
+    events.addAll(writesAt(1000));
     try (Journal journal = new Journal(history, "a")) {
       events.forEach(journal::add);
     }
@@ -135,6 +294,36 @@ class CheckerTest {
       work.add(new Write("c", time, time + 1, "edited", 2 + i, true));
     }
     return work;
+  }
+
+  private static List<Event> writesAt(long time) {
+    List<Event> work = new ArrayList<>(List.of(new Drain("redis", time + 4, time + 5)));
+    for (int i = 1; i <= Checker.LEAST_CONFIRMED; i++) {
+      String key = time + "-" + i;
+      for (WriteMode mode : WriteMode.values()) {
+        work.add(new Offer("c", time, mode, key, i));
+        work.add(new Arrival("c", time + 1, mode, key, "id", i));
+        work.add(new Receipt("c", time, time + 2, mode, key, Fate.ACCEPTED));
+        work.add(new Lookup("c", time + 3, time + 4, mode, key, i));
+      }
+      work.add(new Commit("outbox", time, time + 1, "price", i, true));
+      work.add(new Read("c", time + 2, "price", Checker.LEAST_CONFIRMED, Source.ORIGIN));
+    }
+    return work;
+  }
+
+  private void queue(long value, long began, long ended, Fate fate) {
+    add(
+        new Offer("a", began, BEHIND, "k", value),
+        new Receipt("a", began, ended, BEHIND, "k", fate));
+  }
+
+  private static Lookup lookup(long value, long began) {
+    return new Lookup("b", began, began + 1, BEHIND, "k", value);
+  }
+
+  private static Arrival arrival(String id, long value, long time) {
+    return new Arrival("a", time, BEHIND, "k", id, value);
   }
 
   private static Write confirmed(int revision, long began, long ended) {

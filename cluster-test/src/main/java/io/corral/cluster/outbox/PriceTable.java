@@ -1,0 +1,55 @@
+package io.corral.cluster.outbox;
+
+import io.corral.cluster.process.Checkout;
+import io.corral.cluster.process.Ports;
+import io.corral.cluster.process.PostgresServer;
+import io.corral.cluster.process.Processes;
+import io.corral.cluster.process.Psql;
+import io.corral.cluster.process.Wait;
+import io.vertx.core.Vertx;
+
+/** Prices in PostgreSQL with the shipped outbox and trigger, and an origin that queries them. */
+public final class PriceTable implements AutoCloseable {
+  /** The ids start at 1. */
+  public static final int PRODUCTS = 16;
+
+  private final Vertx vertx = Vertx.vertx();
+  private final PostgresServer postgres;
+  private final Psql origin;
+  private final int originPort = Ports.free();
+
+  public PriceTable(Processes processes) {
+    postgres = PostgresServer.start(processes, "--fsync=off");
+    origin = postgres.psql();
+    origin.run(
+        """
+        CREATE TABLE products (id int PRIMARY KEY, price int);
+        INSERT INTO products SELECT generate_series(1, %d), 0;
+        \\i '%s'
+        \\i '%s'"""
+            .formatted(
+                PRODUCTS,
+                Checkout.resolve("conf/outbox.sql"),
+                Checkout.resolve("conf/outbox-trigger.sql")));
+    Wait.result(
+        vertx
+            .createHttpServer()
+            .requestHandler(new PriceOrigin(vertx, origin))
+            .listen(originPort, Ports.LOOPBACK));
+  }
+
+  public PostgresServer postgres() {
+    return postgres;
+  }
+
+  public int originPort() {
+    return originPort;
+  }
+
+  @Override
+  public void close() {
+    origin.close();
+    postgres.close();
+    Wait.result(vertx.close());
+  }
+}
