@@ -42,7 +42,7 @@ public final class Demo {
       scenes.edit();
       scenes.traffic(workload, keys, Boolean.getBoolean("demo.terminal"));
       if (Boolean.getBoolean("demo.keep")) {
-        scenes.invitation();
+        scenes.keepOpen();
         new CountDownLatch(1).await();
       }
       return 0;

@@ -89,11 +89,16 @@ final class Scenes {
         total(tiers), seconds, origin.loads() - loadsBefore);
   }
 
-  void invitation() {
+  void keepOpen() {
     List<Endpoint> nodes = shop.nodes();
     String entry = Shop.pathOf("teapot");
-    origin.setDelay(SLOW);
-    say("%nIt is all still running. Try:");
+    Bustle.start(context, shop);
+    say("%nIt is all still running, with reads, edits and queued writes. Once a minute a sale");
+    say("brings more edits and a slow origin.");
+    say("%n  Status page: %s", nodes.get(0).url("/"));
+    for (int node = 1; node <= nodes.size(); node++) {
+      say("  Node %d: %s", node, nodes.get(node - 1).url(""));
+    }
     say("%n  # Read a key. Cache-Status tells where the answer came from.");
     nodes.forEach(node -> say("  curl -i %s", node.url(entry)));
     say("%n  # Edit it at the origin, invalidate it on one node, and read it from another.");

@@ -16,11 +16,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Redis and three nodes in front of an origin. */
-record Shop(Origin origin, List<Endpoint> nodes) {
+/** Redis and three nodes in front of the origins of two caches. */
+record Shop(Origin origin, ViewedOrigin viewed, List<Endpoint> nodes) {
   private static final int NODES = 3;
 
-  // The ttl outlasts any replay, so that a key is loaded again only if it is invalidated.
+  // A product's ttl outlasts any replay, so that a key is loaded again only if it is invalidated.
   private static final String NODE_FILE =
       """
       namespace: demo
@@ -31,12 +31,17 @@ record Shop(Origin origin, List<Endpoint> nodes) {
         product:
           ttl: 1d
           loader: {url: "http://127.0.0.1:%d/{key}"}
+        viewed:
+          ttl: 30s
+          loader: {url: "http://127.0.0.1:%d/{key}"}
+          writer: {url: "http://127.0.0.1:%<d/{key}", mode: behind}
       """;
 
   /** Returns once the nodes have all found each other. */
   static Shop open(Vertx vertx, Processes processes) throws IOException {
     Origin origin = Origin.start(vertx);
-    RedisServer redis = RedisServer.start(processes);
+    ViewedOrigin viewed = ViewedOrigin.start(vertx);
+    RedisServer redis = RedisServer.start(processes, "--appendonly", "yes");
     List<Child> jvms = new ArrayList<>();
     List<Integer> httpPorts = new ArrayList<>();
     int firstMember = Ports.free();
@@ -51,7 +56,8 @@ record Shop(Origin origin, List<Endpoint> nodes) {
               node == 1 ? firstMember : Ports.free(),
               firstMember,
               httpPort,
-              origin.port()));
+              origin.port(),
+              viewed.port()));
       jvms.add(processes.start("node-" + node, NodeScript.command(file)));
       httpPorts.add(httpPort);
       // Members that find no cluster to join would each begin their own.
@@ -64,7 +70,7 @@ record Shop(Origin origin, List<Endpoint> nodes) {
     Wait.until(
         "the nodes have found each other",
         () -> NodeStatus.isRosterStable(nodes.stream().map(NodeScript::status).toList()));
-    return new Shop(origin, nodes);
+    return new Shop(origin, viewed, nodes);
   }
 
   static String pathOf(String key) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.http.Origin;
+import io.corral.cluster.nodes.NodeScript;
 import io.corral.cluster.process.Child;
 import io.corral.cluster.process.Jvm;
 import io.corral.cluster.process.Ports;
@@ -12,12 +13,14 @@ import io.corral.cluster.process.Processes;
 import io.corral.cluster.process.Wait;
 import io.corral.cluster.workload.SkewedKeys;
 import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -42,6 +45,37 @@ class DemoTest {
         .contains("Node 3 answers revision 2")
         .containsPattern("Correct answers: 900, in .* s. Loads: " + Set.copyOf(keys).size() + "\\.")
         .doesNotContain("\r");
+    assertThat(started).isNotEmpty().noneMatch(ProcessHandle::isAlive);
+  }
+
+  @Test
+  void keepsTrafficFlowingAtThePrintedAddressesAndLeavesNoProcess() throws IOException {
+    Child demo = start(List.of("get 1"), "-Ddemo.keep=true");
+    demo.await("has printed its addresses", () -> demo.output().contains("Ctrl-C stops"));
+    List<ProcessHandle> started = demo.handle().descendants().toList();
+    List<Integer> ports =
+        Pattern.compile("Node \\d: http://127.0.0.1:(\\d+)")
+            .matcher(demo.output())
+            .results()
+            .map(match -> Integer.valueOf(match.group(1)))
+            .toList();
+
+    assertThat(ports).hasSize(3);
+    assertThat(demo.output()).contains("Status page: http://127.0.0.1:" + ports.get(0) + "/");
+    Vertx vertx = Vertx.vertx();
+    try {
+      for (int port : ports) {
+        Endpoint node = new Endpoint(vertx, port);
+        demo.await(
+            "reads and writes on every node",
+            () ->
+                count(node, "product", "get_origin") > 5
+                    && count(node, "viewed", "write_confirmed") > 0);
+      }
+    } finally {
+      Wait.result(vertx.close());
+    }
+    demo.stop();
     assertThat(started).isNotEmpty().noneMatch(ProcessHandle::isAlive);
   }
 
@@ -78,11 +112,17 @@ class DemoTest {
     }
   }
 
+  private static long count(Endpoint node, String cache, String name) {
+    JsonObject caches = NodeScript.status(node).json().getJsonObject("caches");
+    return caches.getJsonObject(cache).getJsonObject("counts").getLong(name);
+  }
+
   /** Not through its script, which would rebuild the classes that this test is running from. */
-  private Child start(List<String> lines) throws IOException {
+  private Child start(List<String> lines, String... properties) throws IOException {
     Path trace = Files.write(processes.directory().resolve("trace.txt"), lines);
     List<String> command = new ArrayList<>(Jvm.command(Jvm.classpath(), Demo.class));
     command.add(1, "-Ddemo.trace=" + trace);
+    command.addAll(1, List.of(properties));
     return processes.start("demo", command);
   }
 }
