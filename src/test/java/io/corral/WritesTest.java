@@ -10,6 +10,7 @@ import io.corral.testing.Catalog;
 import io.corral.testing.Database;
 import io.corral.testing.RedisFleet;
 import io.corral.testing.RedisServer;
+import io.corral.testing.Status;
 import io.corral.testing.TestCluster;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -174,6 +175,20 @@ class WritesTest {
     cluster.redis().start();
     database.failWith(null);
     Await.until(() -> assertThat(database.rows()).isEqualTo(Map.of("a", "queued")));
+  }
+
+  @Test
+  void writeThatFailedOnAFrozenRedisIsNotQueuedWhenItThaws() {
+    CorralCache<String> products = caches(1, Database.behind()).get(0);
+    Await.result(products.put("a", "before"));
+    cluster.redis().freeze();
+    Status.awaitLease(Corral.of(TestCluster.vertx(0)), false);
+    Await.failure(products.put("late", "1"), ErrorCode.WRITE_FAILED);
+
+    cluster.redis().thaw();
+    Await.result(products.put("a", "after"));
+    Await.until(() -> assertThat(database.rows()).containsEntry("a", "after"));
+    assertThat(database.rows()).doesNotContainKey("late");
   }
 
   @Test

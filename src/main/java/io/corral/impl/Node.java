@@ -228,6 +228,7 @@ public final class Node implements BusActions.OfNode {
     }
     service.close();
     caches.values().forEach(NodeCache::closeDoor);
+    loop.execute(() -> caches.values().forEach(cache -> cache.writes().path().hurry()));
     return loop.call(
         () ->
             loop.until(this::isIdle, DRAIN_POLL, DRAIN_TIMEOUT)

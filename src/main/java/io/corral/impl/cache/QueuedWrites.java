@@ -45,6 +45,8 @@ final class QueuedWrites {
 
   /** Whether the origin is known to be behind at times. */
   boolean isInUse() {
+    View view = tiers.view();
+    inUse |= view.lastRecordOf(scopes[0]) > (view == emptyIn ? emptyAt : 0);
     return inUse || options.writesBehind();
   }
 

@@ -108,6 +108,11 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
     return follower.lapses();
   }
 
+  /** Whether there has been a sync, and the last one succeeded. */
+  public boolean isInSync() {
+    return joined.future().isComplete() && trouble == null;
+  }
+
   /** Why the last sync failed, or null if it did not. */
   public @Nullable String trouble() {
     return trouble == null ? null : Text.reason(trouble);

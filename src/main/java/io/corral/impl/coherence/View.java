@@ -116,6 +116,11 @@ public final class View {
     return true;
   }
 
+  /** The position of the scope's latest record, or 0 if the view knows of none. */
+  public long lastRecordOf(long scope) {
+    return floors.of(scope);
+  }
+
   /** The time of the first soft invalidation of a valid value, or {@code Long.MAX_VALUE}. */
   public long softenedAt(long stamp, long[] scopes) {
     long first = Long.MAX_VALUE;

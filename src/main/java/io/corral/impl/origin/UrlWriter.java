@@ -63,6 +63,8 @@ final class UrlWriter implements ContextSink.Code {
 
   private Future<Void> exchange(
       HttpClientRequest request, Change change, BooleanSupplier mayStart) {
+    // Its failures reach the future. Without a handler, a reset before sending is logged as well.
+    request.exceptionHandler(reported -> {});
     long timer = context.setTimer(timeoutMillis, id -> request.reset());
     return succeededFuture(request)
         .compose(open -> send(open, change, mayStart))

@@ -36,6 +36,11 @@ final class RedisErrors {
     return replyOf(failure).startsWith(code + " ");
   }
 
+  /** Inside a script, Redis 6 puts its own words before the code. */
+  static boolean isFull(Throwable failure) {
+    return replyOf(failure).contains("OOM command not allowed");
+  }
+
   /** What Redis itself said, or else the message of the network's failure. */
   static String replyOf(Throwable failure) {
     boolean explained = failure instanceof Failure || failure instanceof Log.Refusal;
@@ -50,7 +55,7 @@ final class RedisErrors {
     if (is(failure, "NOSCRIPT")) {
       return RedisEvent.SCRIPT_MISSING;
     }
-    if (replyOf(failure).contains("OOM command not allowed")) {
+    if (isFull(failure)) {
       return RedisEvent.FULL;
     }
     boolean script = List.of(Command.EVALSHA, Command.EVAL).contains(request.command());

@@ -9,8 +9,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.cache.Content;
+import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.RedisClock;
+import io.corral.impl.coherence.Settings;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.Place;
 import io.corral.impl.write.WriteQueue;
@@ -40,8 +42,8 @@ final class RedisQueue implements WriteQueue {
   private static final Script REVIVE = script("revive");
 
   /**
-   * Redis refuses an addition that is older. It is within the lane's patience, so a write that has
-   * timed out cannot be queued behind the caller's next.
+   * Redis refuses an addition that is older, and no unanswered one is reported sooner. So a write
+   * that has failed cannot be queued behind the caller's next.
    */
   private static final long ADD_TIMEOUT = SECONDS.toNanos(2);
 
@@ -87,7 +89,7 @@ final class RedisQueue implements WriteQueue {
                 reply.size() == 1 ? failedFuture("it reached Redis too late") : replicate(reply),
             failure ->
                 failedFuture(
-                    RedisErrors.replyOf(failure).contains("OOM command not allowed")
+                    RedisErrors.isFull(failure)
                         ? new CorralException(
                             ErrorCode.OVERLOADED,
                             "Redis is at its maxmemory, and takes no more writes")
@@ -119,6 +121,15 @@ final class RedisQueue implements WriteQueue {
                 clock.observe(
                     MICROSECONDS.toNanos(reply.result().get(0).toLong()), askedAt, loop.now());
               }
+            })
+        .recover(
+            failure -> {
+              boolean answered =
+                  failure instanceof Log.Refusal
+                      || RedisErrors.isFull(failure)
+                      || changes.isEmpty();
+              return loop.after(answered ? 0 : askedAt + ADD_TIMEOUT + Settings.MARGIN - loop.now())
+                  .compose(over -> failedFuture(failure));
             });
   }
 

@@ -1,6 +1,5 @@
 package io.corral.impl.write;
 
-import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.WriteRejectedException;
@@ -26,8 +25,9 @@ final class Delivery {
    *
    * @param settled how many writes have left the queue
    * @param failure why others have not, if any
+   * @param asOne whether the writer failed the batch without saying which write was at fault
    */
-  record Outcome(int settled, @Nullable Throwable failure) {}
+  record Outcome(int settled, @Nullable Throwable failure, boolean asOne) {}
 
   private final Writing writing;
   private final Loop loop;
@@ -51,13 +51,13 @@ final class Delivery {
     timer = loop.schedule(renewal.lease() / 4, this::renew);
     // Not loadTimeout: a call that is still running could land after the writes that follow it.
     return loop.within(writing.patience(), writing.sink().write(taken.writes(), this::isLeased))
-        .recover(
+        .compose(
+            failures -> settle(failures, false),
             failure ->
                 taken.writes().size() == 1
-                    ? succeededFuture(Map.of(taken.writes().get(0), failure))
-                    : failedFuture(failure))
-        .compose(this::settle)
-        .otherwise(failure -> new Outcome(0, failure))
+                    ? settle(Map.of(taken.writes().get(0), failure), true)
+                    : succeededFuture(new Outcome(0, failure, true)))
+        .otherwise(failure -> new Outcome(0, failure, false))
         .andThen(ended -> stop());
   }
 
@@ -86,7 +86,7 @@ final class Delivery {
             });
   }
 
-  private Future<Outcome> settle(Map<Change, Throwable> failures) {
+  private Future<Outcome> settle(Map<Change, Throwable> failures, boolean asOne) {
     List<Change> written = new ArrayList<>();
     Map<Change, String> rejected = new LinkedHashMap<>();
     Throwable passing = null;
@@ -100,7 +100,7 @@ final class Delivery {
         passing = failure;
       }
     }
-    Outcome outcome = new Outcome(written.size() + rejected.size(), passing);
+    Outcome outcome = new Outcome(written.size() + rejected.size(), passing, asOne);
     if (outcome.settled == 0) {
       return succeededFuture(outcome);
     }

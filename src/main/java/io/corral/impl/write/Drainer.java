@@ -14,13 +14,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Rule 20: takes a cache's queue to the origin, whenever this node can get the lease.
  *
- * <p>It goes through the queue in passes, and on past a batch that has failed. After a failure it
- * starts again from batches of one, so a write that always fails ends up alone.
+ * <p>It goes through the queue in passes, and on past a batch that has failed. The pause after a
+ * failure is shared out over the pass, so writes that keep failing delay the others by about one
+ * pause. Where a writer fails batches as a whole, it starts again from batches of one, so that such
+ * a write ends up alone.
  */
 final class Drainer {
   private static final Logger LOG = System.getLogger(Drainer.class.getName());
   private static final long POLL = MILLISECONDS.toNanos(200);
-  private static final long FIRST_PAUSE = MILLISECONDS.toNanos(100);
+  private static final long FIRST_PAUSE = MILLISECONDS.toNanos(200);
   private static final long LONGEST_PAUSE = SECONDS.toNanos(5);
 
   private final Writing writing;
@@ -34,10 +36,13 @@ final class Drainer {
   private long left;
 
   private boolean passFailed;
+  private boolean passSplit;
   private boolean passSettled;
   private int size;
-  private long pause;
+  private long pause = FIRST_PAUSE;
   private boolean hasWork;
+  private boolean stuck;
+  private boolean waiting;
   private boolean stopped;
   private @Nullable Delivery delivery;
   private @Nullable String trouble;
@@ -71,13 +76,32 @@ final class Drainer {
 
   /** Whether waiting would get no more writes to the origin through this node. */
   boolean isIdle() {
-    return delivery == null && (!hasWork || pause > 0);
+    return delivery == null && (!hasWork || stuck);
+  }
+
+  /** The node is about to stop, so the origin gets one more try now. */
+  void hurry() {
+    stuck = false;
+    if (waiting) {
+      timer.cancel();
+      take();
+    }
   }
 
   /** Another node may take over at once, unless a write of this one's may still land. */
   void stop() {
     stopped = true;
     timer.cancel();
+    waiting = false;
+    if (hasWork && state.writes() > 0) {
+      LOG.log(
+          Level.WARNING,
+          "Stopping with about "
+              + state.writes()
+              + " queued writes of cache "
+              + writing.cache()
+              + " undelivered");
+    }
     if (delivery == null) {
       writing.queue().take(claim(0));
     } else {
@@ -91,8 +115,11 @@ final class Drainer {
   }
 
   private void take() {
+    waiting = false;
     long askedAt = loop.now();
-    WriteQueue.Claim claim = claim(writing.sink().isAvailable() ? writing.lease() : 0);
+    // A new primary fails syncs until no node can be draining the deposed one's queue.
+    boolean able = writing.sink().isAvailable() && writing.coherence().isInSync();
+    WriteQueue.Claim claim = claim(able ? writing.lease() : 0);
     writing
         .queue()
         .take(claim)
@@ -124,15 +151,18 @@ final class Drainer {
       later(0);
       return;
     }
-    if (outcome.settled() > 0) {
+    stuck = outcome.settled() == 0;
+    if (!stuck) {
       passSettled = true;
-      pause = 0;
       size = Math.min(batchSize, 2 * size);
     }
     if (failure != null) {
       onFailure(failure);
+      passSplit |= outcome.asOne();
+      size = outcome.asOne() ? 1 : size;
     }
-    later(Math.max(advance(taken), failure == null ? 0 : pause));
+    long share = pause * taken.scanned() / Math.max(taken.scanned(), taken.state().writes());
+    later(Math.max(advance(taken), stuck ? Math.max(FIRST_PAUSE, share) : 0));
   }
 
   private void onFailure(Throwable failure) {
@@ -147,8 +177,6 @@ final class Drainer {
     }
     trouble = Text.reason(failure);
     passFailed = true;
-    size = 1;
-    pause = Math.min(LONGEST_PAUSE, Math.max(FIRST_PAUSE, 2 * pause));
   }
 
   /** Moves on in the pass, or to the next one. Returns how long to wait. */
@@ -161,7 +189,9 @@ final class Drainer {
     }
     long wait = passSettled ? 0 : POLL;
     cursor = Place.START;
-    size = passFailed ? 1 : batchSize;
+    size = passSplit ? 1 : batchSize;
+    pause = passFailed ? Math.min(LONGEST_PAUSE, 2 * pause) : FIRST_PAUSE;
+    passSplit = false;
     trouble = passFailed ? trouble : null;
     passFailed = false;
     passSettled = false;
@@ -170,6 +200,7 @@ final class Drainer {
 
   private void later(long delay) {
     if (!stopped) {
+      waiting = true;
       timer = loop.schedule(delay, this::take);
     }
   }

@@ -103,6 +103,11 @@ public final class WritePath {
     return running == 0 && drainer.isIdle();
   }
 
+  /** Ends the pause after a failed delivery, since the node is about to stop. */
+  public void hurry() {
+    drainer.hurry();
+  }
+
   /** Refuses later writes, and leaves the queue to other nodes. */
   public void close() {
     closed = true;

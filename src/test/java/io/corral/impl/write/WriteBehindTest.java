@@ -23,6 +23,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Rules 19 and 20, on the simulated cluster. */
 class WriteBehindTest {
@@ -71,6 +73,20 @@ class WriteBehindTest {
   }
 
   @Test
+  void nodeWithoutAWriterThatHasHeardOfAQueuedWriteLoadsNothingWithoutRedis() {
+    SimNode reader = cluster.join(new CacheOptions().setTtl(Duration.ofHours(1)));
+    world.await(reader.ready());
+    cluster.get(3, "other");
+    writes.fails = change -> true;
+    put("k");
+
+    reader.link().set(SimLink.State.REFUSED);
+    assertThat(codeOf(world.await(reader.get("k")))).isEqualTo(ErrorCode.LOAD_FAILED);
+    world.run(World.seconds(5));
+    assertThat(codeOf(world.await(reader.get("k")))).isEqualTo(ErrorCode.LOAD_FAILED);
+  }
+
+  @Test
   void withoutRedisWritesAndMissesFail() {
     cluster.node(0).link().set(SimLink.State.REFUSED);
 
@@ -101,19 +117,46 @@ class WriteBehindTest {
     assertThat(writes.batches()).hasSizeLessThan(40).allMatch(batch -> batch.size() <= 100);
   }
 
-  @Test
-  void failingOriginIsTriedAgainWithinFiveSecondsAndNotHammered() {
+  @ParameterizedTest
+  @CsvSource({"1, 20", "300, 310"})
+  void failingOriginIsTriedAgainWithinFiveSecondsAndNotHammered(int queued, int mostCalls) {
     writes.fails = change -> true;
     cluster.node(1).stop();
     cluster.node(2).stop();
-    putMany(300);
+    putMany(queued);
     world.run(World.seconds(60));
 
     List<Long> times = writes.callTimes();
-    assertThat(times).hasSizeBetween(12, 20);
+    assertThat(times).hasSizeBetween(12, mostCalls);
     for (int i = 1; i < times.size(); i++) {
       assertThat(times.get(i) - times.get(i - 1)).isLessThan(World.seconds(5.3));
     }
+  }
+
+  @Test
+  void writesThatKeepFailingDelayAnotherByAboutOnePause() {
+    writes.fails = change -> change.key().startsWith("k");
+    putMany(20);
+    world.run(World.seconds(100));
+
+    put("healthy");
+    world.run(World.seconds(11));
+    assertThat(origin.version("healthy")).isOne();
+  }
+
+  @Test
+  void nodeThatIsAboutToStopDoesNotWaitOutItsPause() {
+    cluster.node(1).stop();
+    cluster.node(2).stop();
+    writes.fails = change -> true;
+    put("k");
+    world.run(World.seconds(18));
+
+    writes.fails = change -> false;
+    cluster.node(0).writes().hurry();
+    assertThat(cluster.node(0).writes().isIdle()).isFalse();
+    world.run(World.millis(100));
+    assertThat(origin.version("k")).isOne();
   }
 
   @Test
