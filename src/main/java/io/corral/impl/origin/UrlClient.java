@@ -41,7 +41,17 @@ final class UrlClient {
             .setFollowRedirects(false)
             .setConnectTimeout(options.getLoadTimeout().toMillis());
     url.headers().forEach(request::putHeader);
-    return client().request(request);
+    // The request fails with the connection. Without a handler, Vert.x would log the cause too.
+    return client()
+        .request(request)
+        .onSuccess(open -> open.connection().exceptionHandler(reported -> {}));
+  }
+
+  /** Rewords the HTTP decoder's failures. They quote the answer, which may repeat the URL. */
+  static Throwable withoutQuotation(Throwable failure) {
+    return failure instanceof IllegalArgumentException
+        ? new IllegalStateException("the origin's answer is not well-formed HTTP")
+        : failure;
   }
 
   /** Made at first use, on the context: a client dies with the context that made it. */

@@ -48,7 +48,7 @@ final class UrlLoader implements DeclaredLoader {
         .map(open -> etag == null ? open : open.putHeader(HttpHeaders.IF_NONE_MATCH, etag))
         .compose(open -> exchange(open, etag == null ? null : wanted, loaded.future()))
         .onSuccess(loaded::tryComplete)
-        .onFailure(loaded::tryFail);
+        .onFailure(failure -> loaded.tryFail(UrlClient.withoutQuotation(failure)));
     return loaded.future().andThen(ended -> context.owner().cancelTimer(timer));
   }
 

@@ -71,7 +71,8 @@ final class UrlWriter implements ContextSink.Code {
         .compose(response -> response.handler(ignored -> {}).end().map(response.statusCode()))
         .andThen(ended -> context.owner().cancelTimer(timer))
         .onFailure(failure -> request.reset())
-        .compose(UrlWriter::interpret);
+        .compose(
+            UrlWriter::interpret, failure -> failedFuture(UrlClient.withoutQuotation(failure)));
   }
 
   private static Future<HttpClientResponse> send(
