@@ -8,11 +8,20 @@
   3. Off loopback, set hazelcast.local.localAddress to this machine's private address.
   4. Start the JVM with -Dvertx.hazelcast.config=conf/hazelcast.xml, or put this file on the
      classpath as cluster.xml. Check the path: without the file, Vert.x falls back on multicast.
+     Hazelcast's port has no TLS and no authentication, so the network must be private.
   5. Bind the event bus to the same address:
 
        VertxOptions options = new VertxOptions();
        options.getEventBusOptions().setHost("127.0.0.1");
        Vertx.builder().with(options).withClusterManager(new HazelcastClusterManager()).buildClustered();
+
+  6. If the nodes have cluster.tls, give the bus a certificate from their authority first:
+
+       options.getEventBusOptions().setSsl(true).setTrustAll(false).setClientAuth(ClientAuth.REQUIRED)
+           .setKeyCertOptions(new PemKeyCertOptions().setCertPath("bus.crt").setKeyPath("bus.key"))
+           .setTrustOptions(new PemTrustOptions().addCertPath("ca.crt"));
+
+  A member below stands for one address. If the nodes use cluster.dns, name some of them here.
 -->
 <hazelcast xmlns="http://www.hazelcast.com/schema/config"
            xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"

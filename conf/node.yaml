@@ -1,6 +1,6 @@
 # A Corral node. Run it with: scripts/corral node conf/node.yaml
 # docs/node.md describes this file, and docs/options.md every cache option.
-# A value may read the environment, as "${NAME}".
+# A value may read the environment, as "${NAME}", or a file, as "${file:/run/secrets/name}".
 
 # Nodes with the same namespace and Redis share their caches.
 namespace: shop
@@ -11,7 +11,7 @@ redis: redis://127.0.0.1:6379
 # redis: {endpoints: ["redis://127.0.0.1:6379"], password: "${REDIS_PASSWORD}"}
 
 # How the nodes find each other. Give each node on one machine its own port.
-# Nothing here authenticates peers, so any host but loopback must be on a private network.
+# Any host but loopback needs a private network, and tls for the event bus: see docs/deploying.md.
 cluster:
   host: 127.0.0.1
   port: 5701
@@ -22,6 +22,9 @@ http:
   port: 8080
   # Required on any host but loopback. Clients send it as "Authorization: Bearer ...".
   # token: "${CORRAL_TOKEN}"
+  # A second token, which may only read.
+  # readToken: "${CORRAL_READ_TOKEN}"
+  # tls: {certFile: /etc/corral/http.crt, keyFile: /etc/corral/http.key}
 
 # Relays the invalidations that transactions insert into PostgreSQL. See docs/outbox.md.
 # outbox: {url: "postgresql://corral@127.0.0.1:5432/shop", password: "${PGPASSWORD}"}

@@ -1,4 +1,5 @@
-# One of three nodes in production, with Redis under Sentinel. conf/node.yaml has the basics.
+# One of three nodes in production, with Redis under Sentinel. conf/node.yaml has the basics,
+# and docs/deploying.md explains the tokens, certificates and ports.
 namespace: shop
 
 redis:
@@ -10,23 +11,30 @@ redis:
     - rediss://sentinel-2.shop.internal:26379
     - rediss://sentinel-3.shop.internal:26379
   user: corral
-  password: "${REDIS_PASSWORD}"
+  password: "${file:/etc/corral/redis-password}"
   caFile: /etc/corral/redis-ca.pem
 
 # Nodes stay warm through a failover or restart of Redis. The price: on first boot, invalidations
 # are applied but reported UNCONFIRMED for this long. See docs/faults.md.
 rideThrough: 60s
 
-# On a private network: nothing here authenticates peers.
+# On a private network: tls covers the event bus, but Hazelcast's port authenticates nobody.
 cluster:
   host: "${NODE_ADDRESS}"
   port: 5701
+  busPort: 5702
   members: ["10.0.0.1:5701", "10.0.0.2:5701", "10.0.0.3:5701"]
+  tls:
+    certFile: /etc/corral/bus.crt
+    keyFile: /etc/corral/bus.key
+    caFile: /etc/corral/bus-ca.crt
 
 http:
   host: "${NODE_ADDRESS}"
-  port: 8080
-  token: "${CORRAL_TOKEN}"
+  port: 8443
+  token: "${file:/etc/corral/token}"
+  readToken: "${file:/etc/corral/read-token}" # For Prometheus, and services that only read.
+  tls: {certFile: /etc/corral/http.crt, keyFile: /etc/corral/http.key}
 
 caches:
   product:

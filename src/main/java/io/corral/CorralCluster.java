@@ -1,12 +1,23 @@
 package io.corral;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.hazelcast.config.Config;
+import com.hazelcast.config.DiscoveryStrategyConfig;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.MultiMapConfig;
 import com.hazelcast.config.NetworkConfig;
+import io.corral.impl.cluster.DnsDiscovery;
+import io.corral.impl.config.Fields;
+import io.corral.impl.config.Hosts;
+import io.corral.impl.tls.Identity;
+import io.netty.util.NetUtil;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import io.vertx.core.eventbus.EventBusOptions;
+import io.vertx.core.http.ClientAuth;
+import io.vertx.core.net.HostAndPort;
 import io.vertx.spi.cluster.hazelcast.HazelcastClusterManager;
 import java.util.Map;
 
@@ -35,33 +46,86 @@ public final class CorralCluster {
     return join(cluster, new VertxOptions());
   }
 
-  /** Like {@link #join(ClusterOptions)}. The event bus listens on the cluster's host. */
+  /**
+   * Like {@link #join(ClusterOptions)}. It fails with {@link IllegalArgumentException} for options
+   * that {@link ClusterOptions#check} refuses, and like that, reads files on the caller's thread.
+   */
   public static Future<Vertx> join(ClusterOptions cluster, VertxOptions options) {
-    VertxOptions bound = new VertxOptions(options);
-    bound.getEventBusOptions().setHost(cluster.getHost());
-    return Vertx.builder()
-        .with(bound)
-        .withClusterManager(new HazelcastClusterManager(hazelcastConfig(cluster)))
-        .buildClustered();
+    try {
+      return Vertx.builder()
+          .with(vertxOptions(cluster, options))
+          .withClusterManager(new HazelcastClusterManager(hazelcastConfig(cluster)))
+          .buildClustered();
+    } catch (IllegalArgumentException refused) {
+      return Future.failedFuture(refused);
+    }
   }
 
-  /** The configuration that {@link #join} uses, for those who build their own Vert.x. */
+  /**
+   * A copy of the options with the event bus's address and TLS. Those who build their own Vert.x
+   * need both this and {@link #hazelcastConfig}.
+   */
+  public static VertxOptions vertxOptions(ClusterOptions cluster, VertxOptions options) {
+    Fields.within("cluster", cluster::check);
+    VertxOptions copy = new VertxOptions(options);
+    EventBusOptions bus = copy.getEventBusOptions();
+    // An address, since Vert.x has a resolver of its own, and the bus must be where it was checked.
+    bus.setHost(NetUtil.toAddressString(Hosts.resolve(cluster.getHost())));
+    bus.setClusterPublicHost(hostForPeers(cluster));
+    if (cluster.getBusPort() != 0) {
+      bus.setPort(cluster.getBusPort());
+    }
+    if (cluster.getAdvertisedBusPort() != 0) {
+      bus.setClusterPublicPort(cluster.getAdvertisedBusPort());
+    }
+    TlsOptions tls = cluster.getTls();
+    if (tls != null) {
+      Identity identity = new Identity(tls);
+      // By default the bus asks no client for a certificate, and trusts that of any server.
+      bus.setSsl(true)
+          .setClientAuth(ClientAuth.REQUIRED)
+          .setTrustAll(false)
+          .setKeyCertOptions(identity.keyCert())
+          .setTrustOptions(identity.mutualTrust(tls));
+    }
+    return copy;
+  }
+
+  /** Hazelcast's part of what {@link #join} uses. {@link #vertxOptions} is the event bus's. */
   public static Config hazelcastConfig(ClusterOptions cluster) {
+    Fields.within("cluster", cluster::check);
     Config config = new Config().setClusterName(cluster.getName());
     PROPERTIES.forEach(config::setProperty);
     config.setProperty("hazelcast.local.localAddress", cluster.getHost());
 
     NetworkConfig network = config.getNetworkConfig();
     network.setPort(cluster.getPort()).setPortAutoIncrement(false);
+    if (cluster.getAdvertisedHost() != null || cluster.getAdvertisedPort() != 0) {
+      network.setPublicAddress(
+          NetUtil.toSocketAddressString(hostForPeers(cluster), cluster.portForPeers()));
+    }
     JoinConfig join = network.getJoin();
     join.getMulticastConfig().setEnabled(false);
     join.getAutoDetectionConfig().setEnabled(false);
-    join.getTcpIpConfig().setEnabled(true).setMembers(cluster.getMembers());
+    String dns = cluster.getDns();
+    if (dns == null) {
+      join.getTcpIpConfig().setEnabled(true).setMembers(cluster.getMembers());
+    } else {
+      HostAndPort name = HostAndPort.parseAuthority(dns, cluster.portForPeers());
+      config.setProperty("hazelcast.discovery.enabled", "true");
+      join.getDiscoveryConfig()
+          .addDiscoveryStrategyConfig(
+              new DiscoveryStrategyConfig(new DnsDiscovery(name.host(), name.port())));
+    }
 
     // What vertx-hazelcast needs: the event bus's subscriptions are a set for each address.
     config
         .getMultiMapConfig("__vertx.subs")
         .setValueCollectionType(MultiMapConfig.ValueCollectionType.SET);
     return config;
+  }
+
+  private static String hostForPeers(ClusterOptions cluster) {
+    return requireNonNullElse(cluster.getAdvertisedHost(), cluster.getHost());
   }
 }

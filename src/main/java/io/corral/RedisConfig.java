@@ -131,7 +131,7 @@ public final class RedisConfig {
 
   /** A PEM file of the authorities to trust for TLS, instead of the JVM's. */
   public RedisConfig setCaFile(String caFile) {
-    this.caFile = Limits.notBlank("caFile", caFile);
+    this.caFile = Limits.path("caFile", caFile);
     return this;
   }
 
@@ -141,7 +141,7 @@ public final class RedisConfig {
 
   /** A PEM file of this node's certificate, for a Redis that asks for one. */
   public RedisConfig setCertFile(String certFile) {
-    this.certFile = Limits.notBlank("certFile", certFile);
+    this.certFile = Limits.path("certFile", certFile);
     return this;
   }
 
@@ -151,7 +151,7 @@ public final class RedisConfig {
 
   /** A PEM file of the private key that goes with {@link #setCertFile}. */
   public RedisConfig setKeyFile(String keyFile) {
-    this.keyFile = Limits.notBlank("keyFile", keyFile);
+    this.keyFile = Limits.path("keyFile", keyFile);
     return this;
   }
 

@@ -1,72 +1,135 @@
 package io.corral.node;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.vertx.core.http.HttpMethod.GET;
+import static io.vertx.core.http.HttpMethod.HEAD;
+import static io.vertx.core.http.HttpMethod.POST;
 
 import io.corral.ErrorCode;
+import io.corral.impl.config.Hosts;
 import io.corral.impl.config.Text;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.ext.web.RoutingContext;
-import java.security.MessageDigest;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Who may use the HTTP API: holders of the token, or without one, programs on this machine. */
+/** Who may use the HTTP API: holders of a token, or without one, programs on this machine. */
 final class Access {
   private static final String BEARER = "Bearer ";
+  private static final Pattern GET_ALL = Pattern.compile("/v1/caches/[^/]+/get-all");
+  private static final Pattern PAST_ORIGIN = Pattern.compile("(?<![:/])/.*");
 
-  private final byte @Nullable [] token;
+  /** The node's own page, and the address bar. Another port of this host is {@code same-site}. */
+  private static final Set<String> OWN_SITES = Set.of("same-origin", "none");
+
+  private final @Nullable Token token;
+  private final @Nullable Token readToken;
   private final List<String> hosts;
 
   Access(HttpOptions options) {
-    String given = options.token();
-    this.token = given == null ? null : given.getBytes(UTF_8);
+    this.token = tokenOf(options.token());
+    this.readToken = tokenOf(options.readToken());
     this.hosts = options.hosts();
   }
 
   /**
-   * Any web page can make a browser call loopback: directly, which shows in Origin, or through a
-   * name of its own that it points here, which shows in Host. No page knows the token.
+   * Any web page can make a browser call loopback: through a name of its own that it points here,
+   * which shows in Host, or directly, which shows in other headers. No page knows a token.
    */
   void refuseWebPages(RoutingContext context) {
-    if (token != null) {
+    String refusal = token == null ? refusalOf(context.request()) : null;
+    if (refusal == null) {
       context.next();
-      return;
-    }
-    HostAndPort authority = context.request().authority();
-    String host = context.request().getHeader(HttpHeaders.HOST);
-    String origin = context.request().getHeader(HttpHeaders.ORIGIN);
-    if (host != null && (authority == null || !serves(authority.host()))) {
-      Problem.forbidden(
-              "Host is " + Text.quote(host) + "; list its name in http.hosts, or set http.token")
-          .send(context.response());
-    } else if (origin != null && !isOwn(origin, host)) {
-      Problem.forbidden(
-              "Origin is " + Text.quote(origin) + "; other sites' pages may not call this node")
-          .send(context.response());
     } else {
-      context.next();
+      Problem.forbidden(refusal).send(context.response());
     }
   }
 
   void requireToken(RoutingContext context) {
-    String header = context.request().getHeader(HttpHeaders.AUTHORIZATION);
-    if (token == null || (header != null && holdsToken(header))) {
+    if (token == null) {
       context.next();
       return;
     }
-    Problem.of(
-            ErrorCode.UNAUTHORIZED,
-            "the token is "
-                + (header == null ? "missing" : "wrong")
-                + "; send http.token as Authorization: Bearer TOKEN")
-        .send(context.response().putHeader("WWW-Authenticate", "Bearer realm=\"corral\""));
+    String header = context.request().getHeader(HttpHeaders.AUTHORIZATION);
+    Token sent = new Token(bearerOf(header));
+    boolean mayWrite = token.matches(sent);
+    boolean mayRead = readToken != null && readToken.matches(sent);
+    if (mayWrite || (mayRead && onlyReads(context.request()))) {
+      context.next();
+    } else if (mayRead) {
+      Problem.forbidden("the token is http.readToken, which only reads; send http.token")
+          .send(context.response());
+    } else {
+      Problem.of(
+              ErrorCode.UNAUTHORIZED,
+              "the token is "
+                  + (header == null ? "missing" : "wrong")
+                  + "; send http.token as Authorization: Bearer TOKEN")
+          .send(context.response().putHeader("WWW-Authenticate", "Bearer realm=\"corral\""));
+    }
   }
 
-  private boolean holdsToken(String header) {
-    // The time that isEqual takes depends only on the length of its first argument.
-    return header.regionMatches(true, 0, BEARER, 0, BEARER.length())
-        && MessageDigest.isEqual(header.substring(BEARER.length()).strip().getBytes(UTF_8), token);
+  private @Nullable String refusalOf(HttpServerRequest request) {
+    HostAndPort authority = request.authority();
+    String host = request.getHeader(HttpHeaders.HOST);
+    if (host != null && (authority == null || !serves(authority.host()))) {
+      return "Host is " + Text.quote(host) + "; list its name in http.hosts, or set http.token";
+    }
+    String sign = opensStatusPage(request) ? null : signOfAnotherSite(request, host);
+    return sign == null ? null : sign + "; other sites' pages may not call this node";
+  }
+
+  /** Images, scripts, frames, links and GET forms send no Origin, and would start loads. */
+  private static @Nullable String signOfAnotherSite(
+      HttpServerRequest request, @Nullable String host) {
+    String origin = request.getHeader(HttpHeaders.ORIGIN);
+    if (origin != null && !isOwn(origin, host)) {
+      return "Origin is " + Text.quote(origin);
+    }
+    String site = request.getHeader("Sec-Fetch-Site");
+    if (site != null && !OWN_SITES.contains(site)) {
+      return "Sec-Fetch-Site is " + Text.quote(site);
+    }
+    // A page's prefetch may pass for the address bar.
+    String purpose = request.getHeader("Sec-Purpose");
+    if (purpose != null) {
+      return "Sec-Purpose is " + Text.quote(purpose);
+    }
+    // Over plain HTTP, a browser sends Sec- headers to loopback only, not to a name in http.hosts.
+    String referer = request.getHeader(HttpHeaders.REFERER);
+    return referer == null || isOwn(PAST_ORIGIN.matcher(referer).replaceFirst(""), host)
+        ? null
+        : "Referer is of another origin";
+  }
+
+  /** A link from elsewhere may open it, in a window: the page itself holds no data. */
+  private static boolean opensStatusPage(HttpServerRequest request) {
+    return request.method().equals(GET)
+        && "/".equals(request.path())
+        && "document".equals(request.getHeader("Sec-Fetch-Dest"));
+  }
+
+  /** The path is the one that was sent, as it is for the routes. */
+  private static boolean onlyReads(HttpServerRequest request) {
+    HttpMethod method = request.method();
+    return method.equals(GET)
+        || method.equals(HEAD)
+        || (method.equals(POST) && GET_ALL.matcher(request.path()).matches());
+  }
+
+  /** Empty, which no token is, if the header holds none. */
+  private static String bearerOf(@Nullable String header) {
+    return header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
+        ? header.substring(BEARER.length()).strip()
+        : "";
+  }
+
+  private static @Nullable Token tokenOf(@Nullable String text) {
+    return text == null ? null : new Token(text);
   }
 
   private boolean serves(String host) {

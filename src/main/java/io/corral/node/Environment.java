@@ -1,8 +1,10 @@
 package io.corral.node;
 
+import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -10,11 +12,17 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces <code>${NAME}</code> in the values of a parsed file. A variable is therefore only ever
- * text: it needs no escaping, and cannot add options.
+ * Replaces <code>${NAME}</code> and <code>${file:PATH}</code> in the values of a parsed file. What
+ * they stand for is therefore only ever text: it needs no escaping, and cannot add options.
  */
 final class Environment {
-  private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_]\\w*)})?");
+  /** A path may itself read variables, as in <code>${file:${SECRETS}/token}</code>. */
+  private static final Pattern REFERENCE =
+      Pattern.compile(
+          "\\$\\$\\{|\\$\\{(?:([A-Za-z_]\\w*)}|file:((?:[^${}]++|\\$\\{\\w+}|\\$)++)})?");
+
+  private static final Pattern LAST_LINE_BREAKS = Pattern.compile("(?<![\\r\\n])[\\r\\n]++\\z");
+  private static final int MOST_FILE_BYTES = (int) (64 * Sizes.KB);
 
   private final Map<String, String> variables;
 
@@ -43,19 +51,28 @@ final class Environment {
       list.forEach(item -> expanded.add(expandValue(path, item)));
       return expanded;
     }
-    return value instanceof String text
-        ? REFERENCE.matcher(text).replaceAll(found -> Matcher.quoteReplacement(lookUp(path, found)))
-        : value;
+    return value instanceof String text ? expandText(path, text) : value;
+  }
+
+  private String expandText(String path, String text) {
+    return REFERENCE
+        .matcher(text)
+        .replaceAll(found -> Matcher.quoteReplacement(lookUp(path, found)));
   }
 
   private String lookUp(String path, MatchResult reference) {
     if (reference.group().equals("$${")) {
       return "${";
     }
+    if (reference.group(2) != null) {
+      return read(path, expandText(path, reference.group(2).strip()));
+    }
     String name = reference.group(1);
     if (name == null) {
       throw new IllegalArgumentException(
-          path + " has a ${ that is not a plain ${NAME}; write $${ for the characters themselves");
+          path
+              + " has a ${ that is not a plain ${NAME} or ${file:PATH}; write $${ for"
+              + " the characters themselves");
     }
     String value = variables.get(name);
     if (value == null) {
@@ -63,5 +80,19 @@ final class Environment {
           path + " needs the environment variable " + name + ", which is not set");
     }
     return value;
+  }
+
+  private static String read(String path, String file) {
+    String needs = path + " needs the file " + Text.quote(file) + ": ";
+    String text;
+    try {
+      text = TextFile.read(Path.of(file), MOST_FILE_BYTES);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(needs + Text.reason(e));
+    }
+    if (text.isBlank()) {
+      throw new IllegalArgumentException(needs + "the file is empty");
+    }
+    return LAST_LINE_BREAKS.matcher(text).replaceFirst("");
   }
 }

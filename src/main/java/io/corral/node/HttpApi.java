@@ -291,6 +291,7 @@ final class HttpApi {
         .putHeader(HttpHeaders.CACHE_CONTROL, "no-store")
         .putHeader("X-Content-Type-Options", "nosniff")
         .putHeader("Content-Security-Policy", "sandbox; default-src 'none'")
+        .putHeader("X-Frame-Options", "DENY")
         .putHeader("Cross-Origin-Resource-Policy", "same-origin");
     context.next();
   }

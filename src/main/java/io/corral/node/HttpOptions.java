@@ -1,10 +1,14 @@
 package io.corral.node;
 
+import io.corral.TlsOptions;
 import io.corral.impl.config.Fields;
+import io.corral.impl.config.Hosts;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
+import io.corral.impl.tls.Identity;
 import io.netty.util.NetUtil;
 import io.vertx.core.json.JsonObject;
+import io.vertx.core.net.KeyCertOptions;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -18,6 +22,8 @@ final class HttpOptions {
   private InetAddress address = Hosts.resolve("127.0.0.1");
   private int port = 8080;
   private @Nullable String token;
+  private @Nullable String readToken;
+  private @Nullable Identity identity;
   private List<String> hosts = List.of();
 
   void read(JsonObject json) {
@@ -25,8 +31,22 @@ final class HttpOptions {
         .string("host", host -> address = Hosts.resolve(Limits.notBlank("host", host)))
         .integer("port", given -> port = Limits.between("port", given, 0, 65_535))
         .secret("token", given -> token = checkToken("token", given))
+        .secret("readToken", given -> readToken = checkToken("readToken", given))
         .strings("hosts", this::setHosts)
+        .object("tls", this::readTls)
         .refuseOthers();
+    if (json.containsKey("tls") && identity == null) {
+      throw new IllegalArgumentException(
+          "tls is empty; give certFile and keyFile, or leave it out");
+    }
+    if (readToken != null && token == null) {
+      throw new IllegalArgumentException(
+          "token is missing; readToken needs it, or callers with no token could do more");
+    }
+    if (readToken != null && readToken.equals(token)) {
+      throw new IllegalArgumentException(
+          "readToken is the same as token, and so could write; give it a value of its own");
+    }
     if (token == null && !address.isLoopbackAddress()) {
       throw new IllegalArgumentException(
           "token is missing; it is required because " + host() + " is not a loopback address");
@@ -39,6 +59,11 @@ final class HttpOptions {
           name + " must be 1 to 1,024 ASCII characters, with no space or line break");
     }
     return token;
+  }
+
+  private void readTls(JsonObject json) {
+    Fields.of(json).skip("certFile", "keyFile").refuseOthers();
+    identity = new Identity(new TlsOptions(json));
   }
 
   private void setHosts(List<String> hosts) {
@@ -65,6 +90,19 @@ final class HttpOptions {
 
   @Nullable String token() {
     return token;
+  }
+
+  @Nullable String readToken() {
+    return readToken;
+  }
+
+  /** Null for plain HTTP. */
+  @Nullable KeyCertOptions keyCert() {
+    return identity == null ? null : identity.keyCert();
+  }
+
+  String scheme() {
+    return identity == null ? "http" : "https";
   }
 
   /** The names, besides loopback's, that a node without a token answers to. */

@@ -47,6 +47,9 @@ final class HttpVerticle extends VerticleBase {
             .setMaxInitialLineLength(LINE_BYTES)
             .setMaxHeaderSize(HEADER_BYTES)
             .setIdleTimeout(idleSeconds(file.corral()));
+    if (http.keyCert() != null) {
+      options.setSsl(true).setUseAlpn(false).setKeyCertOptions(http.keyCert());
+    }
     server =
         vertx
             .createHttpServer(options)

@@ -75,7 +75,7 @@ record NodeFile(
       if (!json.getJsonObject("cluster").containsKey("name")) {
         joined.setName(namespace);
       }
-      Fields.within("cluster", () -> Hosts.resolve(joined.getHost()));
+      Fields.within("cluster", joined::check);
     }
     return new NodeFile(path, corral, joined, http, outbox.get());
   }

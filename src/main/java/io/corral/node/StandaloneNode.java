@@ -8,6 +8,7 @@ import io.corral.CorralCluster;
 import io.corral.CorralOptions;
 import io.corral.impl.NodeHost;
 import io.corral.impl.config.Durations;
+import io.corral.impl.config.Hosts;
 import io.corral.impl.config.Text;
 import io.corral.outbox.OutboxOptions;
 import io.corral.outbox.OutboxRelay;
@@ -86,7 +87,7 @@ final class StandaloneNode implements AutoCloseable {
   }
 
   String url() {
-    return "http://" + NetUtil.toSocketAddressString(file.http().host(), port);
+    return file.http().scheme() + "://" + NetUtil.toSocketAddressString(file.http().host(), port);
   }
 
   boolean isReady() {
@@ -128,14 +129,19 @@ final class StandaloneNode implements AutoCloseable {
   }
 
   private Vertx joinCluster(ClusterOptions cluster) {
-    String address = NetUtil.toSocketAddressString(cluster.getHost(), cluster.getPort());
-    // Hazelcast finds this out only after seconds, and words it in terms of its own options.
+    checkFree(cluster.getHost(), cluster.getPort());
+    checkFree(cluster.getHost(), cluster.getBusPort());
+    return await("cluster cannot be joined", CorralCluster.join(cluster, vertxOptions()));
+  }
+
+  /** Joining finds this out only after seconds, and words it in terms of other options. */
+  private void checkFree(String host, int clusterPort) {
     try {
-      new ServerSocket(cluster.getPort(), 1, Hosts.resolve(cluster.getHost())).close();
+      new ServerSocket(clusterPort, 1, Hosts.resolve(host)).close();
     } catch (IOException e) {
+      String address = NetUtil.toSocketAddressString(host, clusterPort);
       throw failure("cluster cannot listen on " + address, Text.reason(e));
     }
-    return await("cluster cannot be joined", CorralCluster.join(cluster, vertxOptions()));
   }
 
   private <T> T await(String problem, Future<T> step) {

@@ -154,7 +154,7 @@ public final class OutboxOptions {
 
   /** A PEM file of the authorities to trust for TLS, instead of the JVM's. */
   public OutboxOptions setCaFile(String caFile) {
-    this.caFile = Limits.notBlank("caFile", caFile);
+    this.caFile = Limits.path("caFile", caFile);
     return this;
   }
 
@@ -164,7 +164,7 @@ public final class OutboxOptions {
 
   /** A PEM file of this relay's certificate, for a server that asks for one. */
   public OutboxOptions setCertFile(String certFile) {
-    this.certFile = Limits.notBlank("certFile", certFile);
+    this.certFile = Limits.path("certFile", certFile);
     return this;
   }
 
@@ -174,7 +174,7 @@ public final class OutboxOptions {
 
   /** A PEM file of the private key that goes with {@link #setCertFile}. */
   public OutboxOptions setKeyFile(String keyFile) {
-    this.keyFile = Limits.notBlank("keyFile", keyFile);
+    this.keyFile = Limits.path("keyFile", keyFile);
     return this;
   }
 

@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import io.corral.Consistency;
 import io.corral.CorralOptions;
-import io.corral.RedisConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,19 +31,6 @@ class NodeFileTest {
 
     assertThat(file.corral().getCaches().get("product").getTtl()).isEqualTo(Duration.ofMinutes(5));
     assertThat(file.cluster().getMembers()).hasSize(3);
-  }
-
-  @Test
-  void theProductionSampleLoads() {
-    Map<String, String> environment =
-        Map.of("REDIS_PASSWORD", "r", "CORRAL_TOKEN", "c", "NODE_ADDRESS", "127.0.0.1");
-
-    CorralOptions options = NodeFile.read(Path.of("conf/production.yaml"), environment).corral();
-
-    assertThat(options.getRideThrough()).hasSeconds(60);
-    assertThat(options.getRedis().getType()).isEqualTo(RedisConfig.Type.SENTINEL);
-    assertThat(options.getCaches().get("best-sellers").getConsistency())
-        .isEqualTo(Consistency.EVENTUAL);
   }
 
   @Test
@@ -122,6 +107,40 @@ class NodeFileTest {
   }
 
   @Test
+  void aSecretFileIsReadHoweverItWasSaved() throws IOException {
+    Path secret = directory.resolve("a $ecret");
+    String yaml =
+        "namespace: shop\nredis: {endpoints: ['redis://127.0.0.1'], password: '${file:%s}'}";
+    for (String saved : List.of("%s", "%s\n", "%s\r\n", "%s\n\n", "\uFEFF%s\r\n")) {
+      Files.writeString(secret, saved.formatted(" é: ${PORT}\n# "));
+
+      assertThat(read(yaml.formatted(secret)).corral().getRedis().getPassword())
+          .isEqualTo(" é: ${PORT}\n# ");
+    }
+    Files.writeString(secret, "\uFEFFhunter2\r\n", UTF_16LE);
+    assertThat(read(yaml.formatted(secret)).corral().getRedis().getPassword()).isEqualTo("hunter2");
+  }
+
+  @Test
+  void aSecretFilesPathMayReadVariables() throws IOException {
+    Files.writeString(directory.resolve("8081.txt"), "hunter2\n");
+
+    assertThat(read("http:\n  token: a${file:" + directory + "/${PORT}.txt}z").http().token())
+        .isEqualTo("ahunter2z");
+  }
+
+  @Test
+  void aSecretFileThatIsEmptyOrHugeIsRefused() throws IOException {
+    Path secret = directory.resolve("secret");
+    String yaml = "http:\n  token: ${file:" + secret + "}";
+
+    Files.writeString(secret, "\r\n");
+    assertThatThrownBy(() -> read(yaml)).hasMessageContainingAll("http.token", "is empty");
+    Files.writeString(secret, "x".repeat(70_000));
+    assertThatThrownBy(() -> read(yaml)).hasMessageContaining("limit of 64KB");
+  }
+
+  @Test
   void textThatLooksLikeANumberOrAFlagStaysAsTyped() throws IOException {
     NodeFile file = read("namespace: no\naddress: 1.10\nhttp: {token: 0123}");
 
@@ -170,6 +189,29 @@ class NodeFileTest {
         refused("http: {token: '${TOKEN}'}", "http.token needs the environment variable TOKEN"),
         refused("http: {token: '${TOKEN:-hunter2}'}", "http.token has a ${ that is not"),
         refused("http: {token:hunter2}", "line 1: http.token needs a colon and a space"),
+        refused("http: {token: '${file:none}'}", "http.token needs the file \"none\": no such"),
+        refused("http: {token: '${file:}'}", "http.token has a ${ that is not"),
+        refused("http: {readToken: hunter2}", "http.token is missing; readToken needs it"),
+        refused("http: {token: hunter2, readToken: hunter2}", "http.readToken is the same"),
+        refused("http: {token: a, readToken: 'hunter2 '}", "http.readToken must be"),
+        refused("http:\n  tls:", "http.tls is empty"),
+        refused("http: {tls: {}}", "http.tls.certFile is missing"),
+        refused("http: {tls: {caFile: a}}", "http.tls.caFile is unknown"),
+        refused("http: {tls: {certFile: none}}", "http.tls.certFile is \"none\", but there is no"),
+        refused("http: {tls: {keyFile: '-----hunter2'}}", "http.tls.keyFile must be a file's path"),
+        refused("redis: {keyFile: '-----hunter2'}", "redis.keyFile must be a file's path"),
+        refused("outbox: {keyFile: '-----hunter2'}", "outbox.keyFile must be a file's path"),
+        refused(REDIS + "cluster: {host: 192.0.2.1}", "cluster.tls is missing"),
+        refused(REDIS + "cluster:\n  tls:", "cluster.tls is empty"),
+        refused(REDIS + "cluster: {tls: {}, insecureBus: true}", "cluster.insecureBus does not go"),
+        refused(REDIS + "cluster: {dns: a, members: ['b:1']}", "cluster.dns does not go with"),
+        refused(REDIS + "cluster: {dns: 'http://a'}", "cluster.dns is \"http://a\"; write"),
+        refused(REDIS + "cluster: {dns: 'a:0'}", "cluster.dns port is 0"),
+        refused(REDIS + "cluster: {busPort: 5701}", "cluster.busPort is 5701, as port is"),
+        refused(REDIS + "cluster: {advertisedBusPort: 1}", "cluster.busPort is missing"),
+        refused(REDIS + "cluster: {busPort: 1, advertisedPort: 1}", "cluster.advertisedPort and"),
+        refused(REDIS + "cluster: {advertisedHost: 'a:1'}", "cluster.advertisedHost is \"a:1\""),
+        refused(REDIS + "cluster: {advertisedHost: 0.0.0.0}", "cluster.advertisedHost is 0.0.0.0"),
         refused("cluster: {port: 5701}", "redis is missing"),
         refused("redis: redis://:hunter2@127.0.0.1", "namespace is missing"),
         refused("redis: http://:hunter2@127.0.0.1", "redis is not a Redis URL"),

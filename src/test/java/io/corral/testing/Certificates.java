@@ -56,7 +56,7 @@ public record Certificates(Path certFile, Path keyFile) {
         .setKeyFile(keyFile.toString());
   }
 
-  private static Path pem(Path file, String label, byte[] content) throws IOException {
+  static Path pem(Path file, String label, byte[] content) throws IOException {
     String base64 = java.util.Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content);
     return Files.writeString(
         file, "-----BEGIN " + label + "-----\n" + base64 + "\n-----END " + label + "-----\n");

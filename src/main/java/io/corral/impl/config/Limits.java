@@ -82,6 +82,14 @@ public final class Limits {
     return value;
   }
 
+  /** Refuses a file's content in place of its path, since paths show in errors and the status. */
+  public static String path(String name, String path) {
+    if (notBlank(name, path).contains("-----") || path.chars().anyMatch(Character::isISOControl)) {
+      throw new IllegalArgumentException(name + " must be a file's path, not its content");
+    }
+    return path;
+  }
+
   private static String text(String what, @Nullable String text, int mostBytes) {
     if (text == null || text.isEmpty()) {
       throw badRequest(what + " is " + (text == null ? "missing" : "empty"));

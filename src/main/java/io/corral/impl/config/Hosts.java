@@ -1,16 +1,16 @@
-package io.corral.node;
+package io.corral.impl.config;
 
-import io.corral.impl.config.Text;
 import io.netty.util.NetUtil;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 
 /** What a host's name or address stands for. */
-final class Hosts {
+public final class Hosts {
   private Hosts() {}
 
   /** Looks up a {@code host} option. It blocks. */
-  static InetAddress resolve(String host) {
+  public static InetAddress resolve(String host) {
     try {
       return InetAddress.getByName(host);
     } catch (UnknownHostException e) {
@@ -21,9 +21,14 @@ final class Hosts {
     }
   }
 
-  /** Looks nothing up: anyone can point a name of theirs at 127.0.0.1. */
-  static boolean isLoopback(String host) {
+  /**
+   * Looks nothing up: anyone can point a name of theirs at 127.0.0.1. An IPv4 address written as
+   * IPv6 does not count, since browsers do not treat it as loopback either.
+   */
+  public static boolean isLoopback(String host) {
     InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
-    return literal == null ? host.equalsIgnoreCase("localhost") : literal.isLoopbackAddress();
+    return literal == null
+        ? host.equalsIgnoreCase("localhost")
+        : literal.isLoopbackAddress() && host.contains(":") == (literal instanceof Inet6Address);
   }
 }

@@ -1,0 +1,58 @@
+package io.corral.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.corral.testing.Await;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** A node in a JVM of its own, which knows only the names in its directory's file {@code hosts}. */
+final class NodeProcess implements AutoCloseable {
+  private final Path output;
+  private final Process process;
+
+  NodeProcess(Path directory, String name, String yaml) throws IOException {
+    Path file = Files.writeString(directory.resolve(name + ".yaml"), yaml);
+    Path uncached =
+        Files.writeString(
+            directory.resolve(name + ".security"),
+            "networkaddress.cache.ttl=0\nnetworkaddress.cache.negative.ttl=0\n");
+    output = directory.resolve(name + ".log");
+    process =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-Djdk.net.hosts.file=" + directory.resolve("hosts"),
+                "-Djava.security.properties=" + uncached,
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName(),
+                "node",
+                file.toString())
+            .directory(directory.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile())
+            .start();
+  }
+
+  /** Standard output and standard error so far. */
+  String output() throws IOException {
+    return Files.readString(output);
+  }
+
+  void awaitOutput(String text) {
+    Await.until(
+        () -> {
+          if (!process.isAlive() && !output().contains(text)) {
+            throw new IllegalStateException(output());
+          }
+          assertThat(output()).contains(text);
+        });
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}
