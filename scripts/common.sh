@@ -6,7 +6,7 @@ set -euo pipefail
 root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 conda_tools=${XDG_CACHE_HOME:-${HOME:-$root/target}/.cache}/corral
-PATH=$PATH:$conda_tools/redis-server/bin:$conda_tools/shellcheck/bin:$conda_tools/postgresql/bin
+PATH=$PATH:/usr/sbin:$conda_tools/redis-server/bin:$conda_tools/shellcheck/bin:$conda_tools/postgresql/bin
 
 say() { printf '%s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null; }
@@ -34,6 +34,15 @@ need_jdk() {
 # need PROGRAM FORMULA: ends the script unless it can be obtained.
 need() {
   obtain "$@" || fail "$1 is not on PATH, and could not be installed with apt, Homebrew or conda; install it by hand"
+}
+
+# With the module xkey, which Debian packages apart.
+need_varnish() {
+  need varnishd varnish varnish
+  if has apt-get && ! dpkg-query --show --showformat='${Status}' varnish-modules 2>/dev/null | grep -q 'ok installed'; then
+    say "Installing varnish-modules with apt."
+    install_with_apt varnish-modules || fail "varnish-modules could not be installed; install it by hand"
+  fi
 }
 
 # Puts PostgreSQL's server on PATH, which Debian and Homebrew leave it off, or ends the script.
@@ -82,6 +91,8 @@ install_with_apt() {
     apt-get -qq -o DPkg::Lock::Timeout=120 install --no-install-recommends "$1" >/dev/null || return
   case $1 in
     redis-server) turn_off redis-server Redis 6379 ;;
+    varnish) turn_off varnish Varnish 6081 ;;
+    nginx-light) turn_off nginx nginx 80 ;;
     postgresql) turn_off postgresql PostgreSQL 5432 ;;
   esac
 }

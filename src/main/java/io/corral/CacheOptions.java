@@ -34,6 +34,7 @@ public final class CacheOptions {
   private Duration replicaLag = Duration.ZERO;
   private @Nullable LoaderOptions loader;
   private @Nullable WriterOptions writer;
+  private HttpCaching http = new HttpCaching();
 
   /** The defaults. */
   public CacheOptions() {}
@@ -56,6 +57,7 @@ public final class CacheOptions {
     minReloadInterval = other.minReloadInterval;
     replicaLag = other.replicaLag;
     loader = other.loader;
+    http = new HttpCaching(other.http);
     writer = other.writer == null ? null : new WriterOptions(other.writer);
   }
 
@@ -79,6 +81,7 @@ public final class CacheOptions {
         .duration("replicaLag", this::setReplicaLag)
         .object("loader", loader -> setLoader(LoaderOptions.fromJson(loader)))
         .object("writer", writer -> setWriter(new WriterOptions(writer)))
+        .object("http", http -> setHttp(new HttpCaching(http)))
         .refuseOthers();
   }
 
@@ -296,6 +299,16 @@ public final class CacheOptions {
     return writer != null && writer.getMode() == WriteMode.BEHIND;
   }
 
+  /** What browsers and edges may do with this cache's values. By default they may keep none. */
+  public CacheOptions setHttp(HttpCaching http) {
+    this.http = requireNonNull(http, "http");
+    return this;
+  }
+
+  public HttpCaching getHttp() {
+    return http;
+  }
+
   /** These options, defaults included and secrets masked. */
   public JsonObject toJson() {
     JsonObject json = new JsonObject();
@@ -314,7 +327,8 @@ public final class CacheOptions {
         .put("staleWhileRevalidate", Durations.format(staleWhileRevalidate))
         .put("staleIfError", Durations.format(staleIfError))
         .put("minReloadInterval", Durations.format(minReloadInterval))
-        .put("replicaLag", Durations.format(replicaLag));
+        .put("replicaLag", Durations.format(replicaLag))
+        .put("http", http.toJson());
     if (loader != null) {
       json.put("loader", loader.toJson());
     }

@@ -1,8 +1,10 @@
 package io.corral;
 
 import io.vertx.core.Future;
+import io.vertx.core.http.HttpServerRequest;
 import java.util.Collection;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +52,24 @@ public interface CorralCache<V> {
    * three quarters of the ttl. If a load fails it goes on, and fails at the end.
    */
   Future<Void> warm(Collection<String> keys);
+
+  /**
+   * Reads a key and answers an HTTP request with the stored value, or 404, with an {@code ETag} or
+   * a 304, and with what {@link CacheOptions#setHttp} lets browsers and edges do.
+   *
+   * @return a future that fails, with nothing sent, if the read does
+   */
+  Future<Void> respond(HttpServerRequest request, String key);
+
+  /**
+   * Like {@link #respond(HttpServerRequest, String)}, with a body that is sent as UTF-8. It must be
+   * made from the value alone, or null for the 404, since edges give it to every visitor.
+   */
+  Future<Void> respond(
+      HttpServerRequest request,
+      String key,
+      String contentType,
+      Function<@Nullable V, String> render);
 
   /**
    * Runs your write on the calling context, caches the value that it returns (null for absent), and

@@ -2,14 +2,19 @@ package io.corral;
 
 import static java.util.Objects.requireNonNull;
 
+import io.corral.edge.Edge;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
+import io.corral.impl.config.Text;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +32,7 @@ public final class CorralOptions {
   private Duration rideThrough = Duration.ZERO;
   private @Nullable Duration failoverOverlap;
   private final Map<String, CacheOptions> caches = new LinkedHashMap<>();
+  private final List<Edge> edges = new ArrayList<>();
   private @Nullable MeterRegistry meterRegistry;
 
   /** The defaults. */
@@ -43,6 +49,7 @@ public final class CorralOptions {
     rideThrough = other.rideThrough;
     failoverOverlap = other.failoverOverlap;
     other.caches.forEach((name, cache) -> caches.put(name, new CacheOptions(cache)));
+    edges.addAll(other.edges);
     meterRegistry = other.meterRegistry;
   }
 
@@ -58,6 +65,7 @@ public final class CorralOptions {
         .duration("rideThrough", this::setRideThrough)
         .duration("failoverOverlap", this::setFailoverOverlap)
         .object("caches", this::addCaches)
+        .objects("edges", edge -> addEdge(Edge.fromJson(edge)))
         .refuseOthers();
   }
 
@@ -210,6 +218,26 @@ public final class CorralOptions {
     return Collections.unmodifiableMap(caches);
   }
 
+  /**
+   * Adds a reverse proxy or CDN that is in front of this node, and that invalidations are to reach.
+   */
+  public CorralOptions addEdge(Edge edge) {
+    if (edge instanceof Edge.Purgeable added
+        && edges.stream()
+            .anyMatch(
+                known ->
+                    known instanceof Edge.Purgeable other && other.name().equals(added.name()))) {
+      throw new IllegalArgumentException(
+          "edge " + Text.quote(added.name()) + " is given twice; keep one");
+    }
+    edges.add(requireNonNull(edge, "edge"));
+    return this;
+  }
+
+  public List<Edge> getEdges() {
+    return List.copyOf(edges);
+  }
+
   /** Where metrics go. The default is the registry of vertx-micrometer-metrics, if that is on. */
   public CorralOptions setMeterRegistry(MeterRegistry meterRegistry) {
     this.meterRegistry = requireNonNull(meterRegistry, "meterRegistry");
@@ -239,6 +267,7 @@ public final class CorralOptions {
         .put("lease", Durations.format(lease))
         .put("logWindow", logWindow)
         .put("rideThrough", Durations.format(rideThrough))
+        .put("edges", new JsonArray(edges.stream().map(Edge::toJson).toList()))
         .put("caches", byName);
   }
 }

@@ -9,6 +9,8 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.vertx.core.AsyncResult;
+import io.vertx.core.Completable;
+import io.vertx.core.CompositeFuture;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Promise;
@@ -29,6 +31,7 @@ class ArchitectureTest {
   private static final String CACHE = "io.corral.impl.cache";
   private static final String OUTBOX = "io.corral.impl.outbox";
   private static final String WRITE = "io.corral.impl.write";
+  private static final String PURGE = "io.corral.impl.purge";
 
   @Test
   void protocolPackagesUseOnlyThoseBelowThemAndFutures() {
@@ -36,6 +39,7 @@ class ArchitectureTest {
     mayUse(FLIGHT, COHERENCE);
     mayUse(CACHE, FLIGHT, COHERENCE, "com.github.benmanes.caffeine..");
     mayUse(OUTBOX, COHERENCE);
+    mayUse(PURGE, COHERENCE);
     mayUse(WRITE, CACHE, FLIGHT, COHERENCE);
   }
 
@@ -43,7 +47,7 @@ class ArchitectureTest {
   void protocolHasNoClockChanceOrThreadOfItsOwn() {
     noClasses()
         .that()
-        .resideInAnyPackage(COHERENCE, FLIGHT, CACHE, WRITE, OUTBOX)
+        .resideInAnyPackage(COHERENCE, FLIGHT, CACHE, WRITE, OUTBOX, PURGE)
         .should()
         .callMethod(System.class, "nanoTime")
         .orShould()
@@ -107,8 +111,8 @@ class ArchitectureTest {
                     Promise.class,
                     AsyncResult.class,
                     Handler.class,
-                    io.vertx.core.Completable.class,
-                    io.vertx.core.CompositeFuture.class));
+                    Completable.class,
+                    CompositeFuture.class));
     classes().that().resideInAPackage(user).should().onlyDependOnClassesThat(allowed).check(SOURCE);
   }
 }

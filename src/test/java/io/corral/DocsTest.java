@@ -29,7 +29,9 @@ class DocsTest {
       import com.fasterxml.jackson.core.type.TypeReference;
       import io.corral.*;
       import io.corral.outbox.*;
+      import io.corral.edge.*;
       import io.vertx.core.*;
+      import io.vertx.core.http.*;
       import io.vertx.core.eventbus.*;
       import io.vertx.core.json.*;
       import java.time.Duration;

@@ -24,6 +24,7 @@ import io.corral.impl.flight.Cycles;
 import io.corral.impl.flight.Election;
 import io.corral.impl.flight.Probe;
 import io.corral.impl.flight.Verdict;
+import io.corral.impl.purge.Cursors;
 import io.corral.impl.redis.Dialer;
 import io.corral.impl.redis.RedisCounts;
 import io.corral.impl.redis.RedisStore;
@@ -119,6 +120,10 @@ final class Engine {
 
   Protocol protocol() {
     return protocol;
+  }
+
+  Cursors cursors() {
+    return redis == null ? Cursors.ALONE : redis.cursors();
   }
 
   long lease() {

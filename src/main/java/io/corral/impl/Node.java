@@ -50,6 +50,7 @@ public final class Node implements BusActions.OfNode {
   private final NodeMetrics metrics;
   private final Map<String, NodeCache> caches;
 
+  private final Edges edges;
   private final Reports reports;
   private final Doors doors;
   private final BusService service;
@@ -71,7 +72,14 @@ public final class Node implements BusActions.OfNode {
             engine.protocol().coherence(),
             engine.redisCounts(),
             engine.directory().undeclared());
-    this.reports = new Reports(vertx, options, engine, caches);
+    this.edges =
+        new Edges(
+            options.getEdges(),
+            engine,
+            doors,
+            metrics,
+            () -> caches.values().stream().map(NodeCache::options));
+    this.reports = new Reports(vertx, options, engine, edges, caches);
   }
 
   /** Starts a node. One that cannot start has been closed by the time that the future fails. */
@@ -82,6 +90,7 @@ public final class Node implements BusActions.OfNode {
   private Future<Node> join() {
     return engine
         .start()
+        .onSuccess(joined -> edges.start())
         .compose(
             ready ->
                 loop.within(Engine.REGISTRATION_TIMEOUT, onLoop(service.open())).otherwiseEmpty(),
@@ -126,6 +135,7 @@ public final class Node implements BusActions.OfNode {
     }
     CacheOptions copy = new CacheOptions(given);
     Fields.within("caches." + Limits.name("cache name", name), copy::getTtl);
+    Fields.within("caches." + name, () -> edges.downstreamOf(copy.getHttp()));
     NodeCache old = caches.get(name);
     if (old != null) {
       try {
@@ -141,7 +151,8 @@ public final class Node implements BusActions.OfNode {
     }
 
     NodeCache cache =
-        new NodeCache(new NodeCache.Parts(name, copy, loop, engine, doors), metrics.cache(name));
+        new NodeCache(
+            new NodeCache.Parts(name, copy, loop, engine, doors, edges), metrics.cache(name));
     caches.put(name, cache);
     cache.adopt(copy, codec, declarer);
     return cache;
@@ -244,6 +255,7 @@ public final class Node implements BusActions.OfNode {
 
   private boolean isIdle() {
     return engine.protocol().coherence().isIdle()
+        && edges.isIdle()
         && caches.values().stream().allMatch(NodeCache::isIdle);
   }
 

@@ -20,6 +20,7 @@ import io.corral.impl.cache.ReadPath;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Limits;
+import io.corral.impl.http.Responder;
 import io.corral.impl.metrics.CacheMetrics;
 import io.corral.impl.origin.ContextOrigin;
 import io.corral.impl.origin.DeclaredLoader;
@@ -27,6 +28,7 @@ import io.corral.impl.origin.JavaLoader;
 import io.corral.impl.origin.Loaders;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.internal.ContextInternal;
 import java.time.Duration;
 import java.util.Collection;
@@ -34,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One cache of one node, shared by every declaration of it and by every door. */
@@ -46,6 +49,7 @@ public final class NodeCache implements BusActions.OfCache {
   private final ReadPath reads;
   private final CacheWrites writes;
   private final Decoding decoding;
+  private final Responder responder;
   private final BusService service;
   private final Loaders loaders = new Loaders(this::listenIf);
 
@@ -58,7 +62,8 @@ public final class NodeCache implements BusActions.OfCache {
   private volatile boolean doorClosed;
 
   /** What a cache is made of. */
-  record Parts(String name, CacheOptions options, NodeLoop loop, Engine engine, Doors doors) {}
+  record Parts(
+      String name, CacheOptions options, NodeLoop loop, Engine engine, Doors doors, Edges edges) {}
 
   NodeCache(Parts parts, CacheMetrics metrics) {
     this.metrics = metrics;
@@ -76,6 +81,7 @@ public final class NodeCache implements BusActions.OfCache {
             metrics::onLoadTime);
     this.writes = new CacheWrites(parts, reads, () -> codec);
     this.decoding = new Decoding(name, reads, metrics.reads(), loop, doors.owner());
+    this.responder = new Responder(parts.edges.downstreamOf(options.getHttp()), reads, loop);
     metrics.watch(options, reads::state, writes.path()::backlog);
     this.service = parts.doors.service("." + name, BusActions.of(this));
   }
@@ -83,6 +89,28 @@ public final class NodeCache implements BusActions.OfCache {
   @Override
   public Future<Entry<Content>> getContent(String key) {
     return decoding.read(key, Query.of(loaders), answer -> entry(answer, contentOf(answer)));
+  }
+
+  /** Answers an HTTP request with the value as it is stored, or with a 404 of this body. */
+  public Future<Void> respond(HttpServerRequest request, String key, Supplier<Content> ifAbsent) {
+    return respond(request, key, Query.of(loaders), ifAbsent);
+  }
+
+  Future<Void> respond(
+      HttpServerRequest request, String key, Query query, Supplier<Content> ifAbsent) {
+    return decoding
+        .read(
+            key,
+            query,
+            answer -> {
+              contentOf(answer);
+              return answer;
+            })
+        .compose(answer -> responder.sendStored(request, answer, ifAbsent));
+  }
+
+  Responder responder() {
+    return responder;
   }
 
   @Override

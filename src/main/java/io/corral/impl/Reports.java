@@ -28,14 +28,20 @@ import java.util.TreeMap;
 final class Reports {
   private final CorralOptions options;
   private final Engine engine;
+  private final Edges edges;
   private final Map<String, NodeCache> caches;
   private final String address;
   private final Inquiries inquiries;
 
   Reports(
-      VertxInternal vertx, CorralOptions options, Engine engine, Map<String, NodeCache> caches) {
+      VertxInternal vertx,
+      CorralOptions options,
+      Engine engine,
+      Edges edges,
+      Map<String, NodeCache> caches) {
     this.options = options;
     this.engine = engine;
+    this.edges = edges;
     this.caches = caches;
     this.address = vertx.isClustered() ? addressOf(vertx.clusterManager().getNodeInfo()) : "local";
     this.inquiries = engine.inquiries(this::answer);
@@ -81,7 +87,9 @@ final class Reports {
     JsonObject self = JsonObject.of("address", address, "pid", ProcessHandle.current().pid());
     String about = question.getString("about");
     if (about.equals("status")) {
-      return succeededFuture(self.mergeIn(StatusReport.of(options, engine, new TreeMap<>(caches))));
+      return succeededFuture(
+          self.mergeIn(StatusReport.of(options, engine, new TreeMap<>(caches)))
+              .put("edges", edges.status()));
     }
     NodeCache cache = caches.get(question.getString("cache"));
     self.put("declared", cache != null);

@@ -1,6 +1,7 @@
 package io.corral.impl;
 
 import static io.vertx.core.Future.succeededFuture;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.Codec;
 import io.corral.CorralCache;
@@ -9,22 +10,29 @@ import io.corral.Entry;
 import io.corral.Invalidation;
 import io.corral.Loader;
 import io.corral.impl.cache.Answer;
+import io.corral.impl.cache.Content;
 import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.cache.Parent;
 import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
+import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.metrics.ReadMetrics;
 import io.corral.impl.origin.Nestable;
 import io.vertx.core.Future;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.internal.VertxInternal;
 import java.util.Collection;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A cache as one declaration sees it: with its type, and its own loader first. */
 final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
+  private static final Content NOT_FOUND =
+      new Content(MediaTypes.TEXT, "Not found\n".getBytes(UTF_8));
+
   private final VertxInternal vertx;
   private final Node node;
   private final NodeCache cache;
@@ -91,6 +99,31 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
   @Override
   public Future<Entry<V>> getEntry(String key) {
     return cache.decoding().read(key, query, answer -> cache.entry(answer, valueOf(answer)));
+  }
+
+  @Override
+  public Future<Void> respond(HttpServerRequest request, String key) {
+    return cache.respond(request, key, query, () -> NOT_FOUND);
+  }
+
+  @Override
+  public Future<Void> respond(
+      HttpServerRequest request,
+      String key,
+      String contentType,
+      Function<@Nullable V, String> render) {
+    record Read<T>(Answer answer, @Nullable T value) {}
+    return cache
+        .decoding()
+        .read(key, query, answer -> new Read<V>(answer, valueOf(answer)))
+        .compose(
+            read ->
+                cache
+                    .responder()
+                    .sendRendered(
+                        request,
+                        read.answer,
+                        new Content(contentType, render.apply(read.value).getBytes(UTF_8))));
   }
 
   @Override

@@ -8,7 +8,6 @@ import static io.vertx.core.http.HttpMethod.PUT;
 
 import io.corral.CorralException;
 import io.corral.DeadLetters;
-import io.corral.Entry;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.impl.CacheWrites;
@@ -25,11 +24,9 @@ import io.corral.impl.config.Text;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
@@ -37,7 +34,6 @@ import io.vertx.ext.web.RoutingContext;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -110,8 +106,7 @@ final class HttpApi {
     return readiness
         .node()
         .cache(path.cache())
-        .getContent(path.key())
-        .map(entry -> sendEntry(context.response(), path, entry));
+        .respond(context.request(), path.key(), () -> absent(path));
   }
 
   private Future<?> delete(RoutingContext context) {
@@ -251,38 +246,15 @@ final class HttpApi {
         .otherwiseEmpty();
   }
 
-  private static Future<?> sendEntry(
-      HttpServerResponse response, EntryPath path, Entry<Content> entry) {
-    response.putHeader("Cache-Status", cacheStatus(entry));
-    Content content = entry.value();
-    if (content == null) {
-      String detail = "cache " + path.cache() + " has no value for " + Text.quote(path.key());
-      return Problem.of(ErrorCode.ABSENT, detail).send(response);
-    }
-    return response
-        .putHeader(HttpHeaders.CONTENT_TYPE, content.mediaType())
-        .putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(content.bytes().length))
-        .end(Buffer.buffer(content.bytes()));
-  }
-
-  static String cacheStatus(Entry<?> entry) {
-    String outcome =
-        switch (entry.source()) {
-          case LOCAL, REDIS -> "hit";
-          case PEER -> "fwd=uri-miss; collapsed";
-          case ORIGIN -> "fwd=uri-miss";
-        };
-    // Seconds are rounded down, so a value that has only just expired shows -1, not 0.
-    String ttl = entry.stale() ? "; ttl=" + entry.remainingTtl().toSeconds() : "";
-    return "corral; "
-        + outcome
-        + ttl
-        + "; detail="
-        + entry.source().name().toLowerCase(Locale.ROOT);
+  private static Content absent(EntryPath path) {
+    return Problem.of(
+            ErrorCode.ABSENT,
+            "cache " + path.cache() + " has no value for " + Text.quote(path.key()))
+        .toContent();
   }
 
   /**
-   * No cache on the way may keep an answer, since no invalidation would reach it. A cached page
+   * No cache on the way may keep an answer, unless it is a value whose cache says so. A cached page
    * must not run as this node's own, nor a cached script in another site's page.
    */
   private static void addSafeHeaders(RoutingContext context) {

@@ -35,6 +35,7 @@ record NodeFile(
     "logWindow",
     "rideThrough",
     "failoverOverlap",
+    "edges",
     "caches"
   };
 

@@ -1,8 +1,12 @@
 package io.corral.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.corral.ErrorCode;
+import io.corral.impl.cache.Content;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.DecodeException;
@@ -11,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An error as RFC 9457 has it. Its code is an {@link ErrorCode}, or one that only HTTP needs. */
 record Problem(int status, String code, String detail) {
+
+  private static final String MEDIA_TYPE = "application/problem+json";
 
   static Problem of(ErrorCode code, String detail) {
     return new Problem(code.status(), code.name(), detail);
@@ -49,13 +55,17 @@ record Problem(int status, String code, String detail) {
     if (response.headWritten() || response.closed()) {
       return Future.succeededFuture();
     }
+    return response
+        .setStatusCode(status)
+        .putHeader(HttpHeaders.CONTENT_TYPE, MEDIA_TYPE)
+        .putHeader(HttpHeaders.CACHE_CONTROL, "no-store")
+        .end(Buffer.buffer(toContent().bytes()));
+  }
+
+  Content toContent() {
     String title = HttpResponseStatus.valueOf(status).reasonPhrase();
     JsonObject body =
         JsonObject.of("title", title, "status", status, "code", code, "detail", detail);
-    return response
-        .setStatusCode(status)
-        .putHeader(HttpHeaders.CONTENT_TYPE, "application/problem+json")
-        .putHeader(HttpHeaders.CACHE_CONTROL, "no-store")
-        .end(body.encode() + "\n");
+    return new Content(MEDIA_TYPE, (body.encode() + "\n").getBytes(UTF_8));
   }
 }

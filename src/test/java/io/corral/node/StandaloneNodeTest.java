@@ -3,16 +3,12 @@ package io.corral.node;
 import static io.corral.node.Client.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.Entry;
-import io.corral.Source;
 import io.corral.testing.Await;
 import io.corral.testing.Ports;
 import io.corral.testing.RedisServer;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;
-import java.time.Duration;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -67,25 +63,6 @@ class StandaloneNodeTest {
 
       assertThat(b.client().get(entry("page", "1")).body()).isEqualTo("edited");
     }
-  }
-
-  @Test
-  void cacheStatusIsAHitOrAForwardWithTheSourceAsDetail() {
-    assertThat(cacheStatus(Source.REDIS, 5000)).isEqualTo("corral; hit; detail=redis");
-    assertThat(cacheStatus(Source.PEER, 5000))
-        .isEqualTo("corral; fwd=uri-miss; collapsed; detail=peer");
-  }
-
-  @Test
-  void aStaleValuesTtlIsNegativeFromTheFirstMoment() {
-    assertThat(cacheStatus(Source.LOCAL, -1)).isEqualTo("corral; hit; ttl=-1; detail=local");
-    assertThat(cacheStatus(Source.REDIS, -2500)).isEqualTo("corral; hit; ttl=-3; detail=redis");
-  }
-
-  private static String cacheStatus(Source source, long millisLeft) {
-    Duration left = Duration.ofMillis(millisLeft);
-    return HttpApi.cacheStatus(
-        new Entry<>("v", source, Duration.ZERO, left, left.isNegative(), Set.of()));
   }
 
   private static JsonObject status(Client client) {

@@ -227,6 +227,17 @@ final class Checker {
         .mapEmpty();
   }
 
+  void checkHeldByAnEdge(Map<String, Integer> rows) {
+    rows.forEach(
+        (row, version) -> {
+          if (version < confirmed.getOrDefault(row, 0)) {
+            fail(
+                "Purged: the edge still has %s v%d, though v%d was confirmed",
+                row, version, confirmed.get(row));
+          }
+        });
+  }
+
   /** Every queued write has reached the origin, confirmed or not, and from now on must be read. */
   void checkDrained() {
     cluster

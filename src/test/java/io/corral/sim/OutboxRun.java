@@ -103,11 +103,11 @@ public final class OutboxRun {
     outbox.trouble = world.pick(List.of(0.0, 0.0, 0.2));
     Faults faults = new Faults(cluster, checker);
     long end = world.now() + STORM;
-    repeat(world.spread(millis(400), seconds(4)), end, faults::inject);
-    repeat(seconds(4), end, this::troubleRelay);
-    repeat(seconds(2), end, this::buryRelays);
-    repeat(world.spread(millis(100), seconds(1)), end, this::transact);
-    repeat(
+    world.repeat(world.spread(millis(400), seconds(4)), end, faults::inject);
+    world.repeat(seconds(4), end, this::troubleRelay);
+    world.repeat(seconds(2), end, this::buryRelays);
+    world.repeat(world.spread(millis(100), seconds(1)), end, this::transact);
+    world.repeat(
         millis(300),
         end,
         () -> cluster.running().forEach(node -> checker.read(node, world.pick(KEYS))));
@@ -182,12 +182,6 @@ public final class OutboxRun {
     relays.keySet().removeIf(relay -> relay.loop().hasCrashed());
     if (relays.isEmpty()) {
       startRelay();
-    }
-  }
-
-  private void repeat(long gap, long end, Runnable task) {
-    for (long at = world.now(); (at += (long) (gap * world.random().nextExponential())) < end; ) {
-      world.after(at - world.now(), task);
     }
   }
 

@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** One seed's story: a calm cluster, a storm of faults under traffic, and calm again. */
@@ -182,45 +181,25 @@ public final class Run {
       cluster.writes().rejects = change -> SimWrites.versionOf(change.content()) % 7 == 0;
     }
     Faults faults = new Faults(cluster, checker);
-    repeat(world.spread(millis(400), seconds(4)), end, faults::inject);
-    repeat(
+    world.repeat(world.spread(millis(400), seconds(4)), end, faults::inject);
+    world.repeat(
         world.spread(millis(30), millis(300)),
         end,
-        () -> onSomeNode(node -> checker.read(node, world.pick(readable))));
-    repeat(
+        () -> cluster.onSomeNode(node -> checker.read(node, world.pick(readable))));
+    world.repeat(
         seconds(2),
         end,
         () ->
-            onSomeNode(
+            cluster.onSomeNode(
                 node ->
                     checker.read(
                         node, readable.stream().filter(key -> world.chance(0.6)).toList())));
-    repeat(seconds(20), end, () -> onSomeNode(checker::warm));
-    repeat(
+    world.repeat(seconds(20), end, () -> cluster.onSomeNode(checker::warm));
+    world.repeat(
         world.spread(millis(100), seconds(2)),
         end,
-        () -> onSomeNode(node -> checker.edit(node, world.pick(keys))));
+        () -> cluster.onSomeNode(node -> checker.edit(node, world.pick(keys))));
     world.run(STORM);
     world.run(Math.max(0, faults.lastRepair() - world.now()));
-  }
-
-  private void onSomeNode(Consumer<SimNode> call) {
-    List<SimNode> running = cluster.running();
-    if (!running.isEmpty()) {
-      call.accept(world.pick(running));
-    }
-  }
-
-  /** Runs a task at random moments, on average {@code gap} apart. */
-  private void repeat(long gap, long end, Runnable task) {
-    long delay = (long) (gap * world.random().nextExponential());
-    if (world.now() + delay < end) {
-      world.after(
-          delay,
-          () -> {
-            task.run();
-            repeat(gap, end, task);
-          });
-    }
   }
 }

@@ -6,6 +6,7 @@ import io.corral.impl.coherence.Settings;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Simulated nodes, with their bus, their Redis and their origin. */
@@ -17,9 +18,12 @@ public final class SimCluster {
       java.util.logging.Logger.getLogger("io.corral.impl.coherence");
   private static final java.util.logging.Logger WRITE_LOG =
       java.util.logging.Logger.getLogger("io.corral.impl.write");
+  private static final java.util.logging.Logger PURGE_LOG =
+      java.util.logging.Logger.getLogger("io.corral.impl.purge");
 
   static {
     PROTOCOL_LOG.setLevel(java.util.logging.Level.OFF);
+    PURGE_LOG.setLevel(java.util.logging.Level.OFF);
     WRITE_LOG.setLevel(java.util.logging.Level.OFF);
   }
 
@@ -109,6 +113,13 @@ public final class SimCluster {
   /** The nodes that can take a call now. */
   public List<SimNode> running() {
     return nodes.stream().filter(node -> node.isAlive() && node.loop().isRunning()).toList();
+  }
+
+  void onSomeNode(Consumer<SimNode> call) {
+    List<SimNode> running = running();
+    if (!running.isEmpty()) {
+      call.accept(world.pick(running));
+    }
   }
 
   public long overlap() {

@@ -9,7 +9,9 @@ import io.corral.impl.cache.Modes;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
+import io.corral.impl.coherence.Stamp;
 import io.corral.impl.flight.CacheKey;
+import io.corral.impl.purge.Cursors;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -110,6 +112,10 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   @Override
   public Future<ModeTable> merge(ModeTable table) {
     return send(appends, redis -> redis.merge(table));
+  }
+
+  Future<Cursors.Claimed> claim(long node, long lease, Stamp done) {
+    return send(appends, redis -> redis.claim(node, lease, done));
   }
 
   /** Runs a command whose future is complete at once. */

@@ -2,14 +2,22 @@ package io.corral.sim;
 
 import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Settings;
+import io.corral.impl.coherence.Stamp;
 import io.corral.impl.flight.CacheKey;
+import io.corral.impl.purge.Cursors;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** One simulated Redis primary. */
 public final class SimRedis {
   /** Its data at some moment. */
-  public record Snapshot(ControlModel control, Map<CacheKey, byte[]> entries, ModeTable modes) {}
+  public record Snapshot(
+      ControlModel control, Map<CacheKey, byte[]> entries, ModeTable modes, Cursor cursor) {}
+
+  /** That of the one edge. */
+  record Cursor(long holder, long until, Stamp done) {
+    static final Cursor NONE = new Cursor(0, 0, Stamp.NONE);
+  }
 
   private final World world;
   private final long overlap;
@@ -18,6 +26,7 @@ public final class SimRedis {
   private ControlModel control = new ControlModel();
   private Map<CacheKey, byte[]> entries = new LinkedHashMap<>();
   private ModeTable modes = ModeTable.EMPTY;
+  private Cursor cursor = Cursor.NONE;
   private boolean up = true;
 
   SimRedis(World world, long overlap) {
@@ -46,12 +55,20 @@ public final class SimRedis {
     return modes;
   }
 
+  Cursors.Claimed claim(long node, long lease, Stamp done) {
+    boolean taken = cursor.holder == node || (lease > 0 && cursor.until <= world.now());
+    if (taken) {
+      cursor = new Cursor(node, world.now() + lease, done.equals(Stamp.NONE) ? cursor.done : done);
+    }
+    return new Cursors.Claimed(taken && lease > 0, cursor.done);
+  }
+
   boolean isUp() {
     return up;
   }
 
   public Snapshot snapshot() {
-    return new Snapshot(control.copy(), new LinkedHashMap<>(entries), modes);
+    return new Snapshot(control.copy(), new LinkedHashMap<>(entries), modes, cursor);
   }
 
   public void kill() {
@@ -62,6 +79,7 @@ public final class SimRedis {
   public void startFrom(Snapshot snapshot) {
     control = snapshot.control.copy();
     modes = snapshot.modes;
+    cursor = snapshot.cursor;
     rollBackEntries(snapshot);
     replicationId = world.random().nextLong();
     up = true;
@@ -74,6 +92,7 @@ public final class SimRedis {
   public void flush() {
     evictControl();
     entries.clear();
+    cursor = Cursor.NONE;
     modes = ModeTable.EMPTY;
   }
 

@@ -2,6 +2,7 @@ package io.corral.sim;
 
 import io.corral.impl.coherence.Loop;
 import io.vertx.core.Future;
+import io.vertx.core.impl.future.FutureBase;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -78,11 +79,24 @@ public final class World {
     return event;
   }
 
+  /** Runs a task at random moments until {@code end}, on average {@code gap} apart. */
+  void repeat(long gap, long end, Runnable task) {
+    long delay = (long) (gap * random.nextExponential());
+    if (now + delay < end) {
+      after(
+          delay,
+          () -> {
+            task.run();
+            repeat(gap, end, task);
+          });
+    }
+  }
+
   /** Lets so much time pass. Throws what any check or handler threw meanwhile. */
   public void run(long duration) {
     long end = now + duration;
     // A handler of a future that has no context would otherwise swallow its exception.
-    io.vertx.core.impl.future.FutureBase.exceptionHandler(Thread.currentThread(), this::fail);
+    FutureBase.exceptionHandler(Thread.currentThread(), this::fail);
     try {
       while (failure == null && !events.isEmpty() && events.peek().at <= end) {
         Event event = events.remove();
@@ -92,7 +106,7 @@ public final class World {
         }
       }
     } finally {
-      io.vertx.core.impl.future.FutureBase.exceptionHandler(Thread.currentThread(), null);
+      FutureBase.exceptionHandler(Thread.currentThread(), null);
     }
     if (failure != null) {
       throw failure instanceof AssertionError broken ? broken : new AssertionError(failure);

@@ -1,5 +1,6 @@
 package io.corral.impl.cache;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.impl.coherence.Loop;
@@ -7,6 +8,7 @@ import io.corral.impl.coherence.View;
 import io.corral.impl.flight.CacheKey;
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A value as one view of one node holds it: in local time, with a stamp that can be raised. */
@@ -30,6 +32,7 @@ public final class Copy {
   private volatile boolean refreshDue;
   private volatile @Nullable Future<?> decoded;
   private volatile boolean readable;
+  private volatile @Nullable String etag;
 
   // Only the loop uses these.
   private long softenedAt = Long.MAX_VALUE;
@@ -80,11 +83,21 @@ public final class Copy {
     readable = true;
   }
 
+  /** The ETag of a value that is not absent, which is worked out once. */
+  public String etag(Function<Content, String> of) {
+    String known = etag;
+    if (known == null) {
+      known = of.apply(requireNonNull(stored.content()));
+      etag = known;
+    }
+    return known;
+  }
+
   long stamp() {
     return stamp;
   }
 
-  long[] scopes() {
+  public long[] scopes() {
     return scopes;
   }
 

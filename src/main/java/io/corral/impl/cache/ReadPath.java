@@ -3,7 +3,9 @@ package io.corral.impl.cache;
 import io.corral.CacheOptions;
 import io.corral.Consistency;
 import io.corral.CorralCache;
+import io.corral.Mode;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.View;
 import io.corral.impl.flight.CacheKey;
 import io.corral.impl.flight.LoadLimiter;
 import io.vertx.core.Future;
@@ -59,6 +61,16 @@ public final class ReadPath {
   /** The same, except that a nested read gets no hit that may have done without the lease. */
   public @Nullable Copy hit(@Nullable String key, Query query, long now) {
     return strict || query.parent() == null ? hit(key, now) : null;
+  }
+
+  /** Whether a cache outside Corral may be given the copy to keep. Any thread may ask. */
+  public boolean mayShare(Copy copy, long now) {
+    View view = tiers.view();
+    return tiers.mode() != Mode.BYPASS
+        && view.isLeased(now)
+        && copy.isUnexpired(now)
+        && copy.isOf(view)
+        && copy.isCurrent(view.pos());
   }
 
   /** Answers reads that {@link #hit} did not. Those that need a batch loader share one call. */

@@ -62,7 +62,7 @@ public record Stored(
   }
 
   /** Whether it may be served after its lifetime. */
-  boolean canGoStale() {
+  public boolean canGoStale() {
     return content != null && lifetime > 0 && trust == Trust.FULL;
   }
 

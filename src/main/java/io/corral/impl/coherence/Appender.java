@@ -73,6 +73,13 @@ final class Appender {
     return batches.size() == 1 ? batches.get(0) : Future.all(batches).mapEmpty();
   }
 
+  /** Confirms whatever the log holds by the next call, and adds nothing to it. */
+  Future<Void> barrier() {
+    Batch batch = batchWithRoom();
+    sendNext();
+    return batch.confirmed.future();
+  }
+
   /** Tries again what could not be logged. Its callers have been answered already. */
   void retry() {
     if (!unlogged.isEmpty()) {
@@ -153,7 +160,9 @@ final class Appender {
       if (!unlogged.contains(Scopes.ALL)) {
         Arrays.stream(batch.records()).forEach(unlogged::add);
       }
-      dropEverywhere.accept(batch.records());
+      if (batch.records().length > 0) {
+        dropEverywhere.accept(batch.records());
+      }
     }
     if (unlogged.size() > MOST_UNLOGGED) {
       unlogged.clear();

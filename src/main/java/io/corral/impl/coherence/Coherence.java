@@ -154,6 +154,13 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
                             + Text.reason(failure))));
   }
 
+  /** Succeeds once every record that is in the log now is as good as confirmed. */
+  public Future<Void> barrier() {
+    return stopped
+        ? failedFuture("the node has stopped")
+        : loop.within(confirmTimeout, appender.barrier());
+  }
+
   /** Whether no invalidation is under way. */
   public boolean isIdle() {
     return appender.isIdle() && confirmations.isIdle();

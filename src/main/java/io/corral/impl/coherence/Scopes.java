@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 
 /**
- * A scope is what one record invalidates: a 64-bit hash of a key, a tag or a whole cache. A
+ * A scope is what one record invalidates: a 63-bit hash of a key, a tag or a whole cache. A
  * collision only invalidates too much. Redis holds these hashes, so the function must never change.
  */
 public final class Scopes {
@@ -46,6 +46,10 @@ public final class Scopes {
     return ~scope;
   }
 
+  public static boolean isSoft(long record) {
+    return record < 0;
+  }
+
   /** The records that an invalidation appends. */
   public static long[] of(Invalidation invalidation) {
     LongStream.Builder scopes = LongStream.builder();
@@ -74,7 +78,7 @@ public final class Scopes {
   }
 
   private static long finish(long hash) {
-    long scope = mix(hash);
-    return scope >= -RESERVED && scope < RESERVED ? scope + 2 * RESERVED : scope;
+    long scope = mix(hash) & Long.MAX_VALUE;
+    return scope < RESERVED ? scope + RESERVED : scope;
   }
 }

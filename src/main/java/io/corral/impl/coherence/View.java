@@ -67,6 +67,20 @@ public final class View {
     return pos;
   }
 
+  /** The records at or below this are forgotten. */
+  public long horizon() {
+    return horizon;
+  }
+
+  /** The record at a position above the horizon. */
+  public long scopeAt(long position) {
+    return records.scope(position);
+  }
+
+  public long timeAt(long position) {
+    return records.time(position);
+  }
+
   /** How many records are above the horizon. */
   public long length() {
     return Math.max(0, pos - horizon);
@@ -163,6 +177,18 @@ public final class View {
   /** The position in the log's own terms: the stamp of a load that begins now. */
   public Stamp stamp() {
     return new Stamp(epoch, pos - base);
+  }
+
+  /** The reverse of {@link #locate}, or {@link Stamp#NONE} for a position of a forgotten epoch. */
+  public Stamp stampAt(long position) {
+    if (position >= base) {
+      return new Stamp(epoch, position - base);
+    }
+    return oldEpochs.stream()
+        .filter(old -> position >= old.base)
+        .map(old -> new Stamp(old.epoch, position - old.base))
+        .findFirst()
+        .orElse(Stamp.NONE);
   }
 
   /**

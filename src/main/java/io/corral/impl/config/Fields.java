@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
@@ -123,6 +124,22 @@ public final class Fields {
       within(name, () -> reader.accept(nested));
     } else if (value != null) {
       throw new IllegalArgumentException(name + " must be a mapping of names to values");
+    }
+    return this;
+  }
+
+  /** Reads a list of objects. One that is left empty in YAML, and so is null, is skipped. */
+  public Fields objects(String name, Consumer<JsonObject> reader) {
+    known.add(name);
+    Object value = Objects.requireNonNullElseGet(json.getValue(name), JsonArray::new);
+    if (!(value instanceof JsonArray items)
+        || !items.stream().allMatch(JsonObject.class::isInstance)) {
+      throw new IllegalArgumentException(
+          name + " must be a list of mappings, such as [{type: ...}]");
+    }
+    for (int i = 0; i < items.size(); i++) {
+      JsonObject item = items.getJsonObject(i);
+      within(name + "[" + i + "]", () -> reader.accept(item));
     }
     return this;
   }

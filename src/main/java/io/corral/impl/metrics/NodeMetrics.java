@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.purge.Purger;
 import io.corral.impl.redis.RedisCounts;
 import io.corral.impl.redis.RedisEvent;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -78,6 +79,25 @@ public final class NodeMetrics {
   public CacheMetrics cache(String name) {
     return caches.computeIfAbsent(
         name, absent -> new CacheMetrics(loop, meters.with("cache", name)));
+  }
+
+  public void addEdge(String name, Purger purger) {
+    Meters edge = meters.with("edge", name);
+    String calls = "Calls to purge that have ended";
+    edge.with("outcome", "purged")
+        .counter("corral.edge.purges", calls, purger.counts().purged()::sum);
+    edge.with("outcome", "flushed")
+        .counter("corral.edge.purges", calls, purger.counts().flushed()::sum);
+    edge.with("outcome", "failed")
+        .counter("corral.edge.purges", calls, purger.counts().failed()::sum);
+    edge.flag(
+        "corral.edge.purging", "1 on the node that purges the edge", () -> purger.state().active());
+    edge.gauge(
+        "corral.edge.purge.backlog",
+        "Records that await their first purge",
+        () -> purger.state().backlog());
+    edge.time(
+        "corral.edge.purge.lag", "Age of the oldest of those records", () -> purger.state().lag());
   }
 
   /** Where to count an invalidation. Names that the node does not declare are never labels. */

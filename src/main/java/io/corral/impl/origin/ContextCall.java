@@ -7,6 +7,7 @@ import io.corral.impl.cache.Origin;
 import io.corral.impl.coherence.Loop;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Closeable;
+import io.vertx.core.Completable;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.internal.ContextInternal;
@@ -18,7 +19,7 @@ import java.util.function.Supplier;
  * <p>When a verticle is undeployed, its timers and clients die, and its calls may never end. So
  * they end then as {@link Origin.Withdrawn}, and another verticle takes over.
  */
-final class ContextCall<T> implements Closeable {
+public final class ContextCall<T> implements Closeable {
   private final ContextInternal context;
   private final Loop loop;
   private final Promise<T> result = Promise.promise();
@@ -28,7 +29,7 @@ final class ContextCall<T> implements Closeable {
     this.loop = loop;
   }
 
-  static <T> Future<T> run(ContextInternal context, Loop loop, Supplier<Future<T>> code) {
+  public static <T> Future<T> run(ContextInternal context, Loop loop, Supplier<Future<T>> code) {
     ContextCall<T> call = new ContextCall<>(context, loop);
     if (!context.closeFuture().add(call)) {
       return failedFuture(new Origin.Withdrawn());
@@ -38,7 +39,7 @@ final class ContextCall<T> implements Closeable {
   }
 
   @Override
-  public void close(io.vertx.core.Completable<Void> closed) {
+  public void close(Completable<Void> closed) {
     end(failedFuture(new Origin.Withdrawn()));
     closed.succeed();
   }

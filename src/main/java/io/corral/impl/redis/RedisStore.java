@@ -4,14 +4,15 @@ import io.corral.impl.cache.EntryStore;
 import io.corral.impl.cache.Modes;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Settings;
+import io.corral.impl.purge.Cursors;
 import io.corral.impl.write.WriteQueue;
 import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's Redis: the log, the entries, the modes and the queues of its namespace. Make and use it
- * on the loop.
+ * A node's Redis: the log, the entries, the modes, the queues and the edges' cursors of its
+ * namespace. Make and use it on the loop.
  */
 public final class RedisStore {
   /** In a routine failover, the old primary takes writes for about 11 s. */
@@ -21,6 +22,7 @@ public final class RedisStore {
   private final Log log;
   private final EntryStore entries;
   private final Modes.Store modes;
+  private final Cursors cursors;
   private final Function<String, WriteQueue> queues;
 
   /** With no {@code overlap}, the type of Redis decides it. */
@@ -38,6 +40,7 @@ public final class RedisStore {
     this.log = new RedisLog(topology, namespace, settings);
     this.entries = new RedisEntries(topology, dialer.loop(), namespace);
     this.modes = new RedisModes(topology, namespace);
+    this.cursors = new RedisCursors(topology, namespace);
     this.queues = cache -> new RedisQueue(topology, dialer.loop(), namespace, cache);
   }
 
@@ -51,6 +54,10 @@ public final class RedisStore {
 
   public Modes.Store modes() {
     return modes;
+  }
+
+  public Cursors cursors() {
+    return cursors;
   }
 
   /** Any thread may call this one. */

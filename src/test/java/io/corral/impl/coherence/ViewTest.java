@@ -94,7 +94,7 @@ class ViewTest {
             List.of(
                 Scopes.ofKey("product", "42"), Scopes.ofTag("brand:7"), Scopes.ofCache("product")))
         .map(Long::toHexString)
-        .containsExactly("c85c667dd5dd434b", "132bb3c372b0b93b", "f019f549455bfdc8");
+        .containsExactly("485c667dd5dd434b", "132bb3c372b0b93b", "7019f549455bfdc8");
   }
 
   private static long scope(int key) {

@@ -1,0 +1,175 @@
+package io.corral.impl.http;
+
+import io.corral.HttpCaching;
+import io.corral.edge.Edge;
+import io.corral.edge.EdgeResponse;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** Works out the caching headers of one cache's responses. */
+public final class Downstream {
+  static final Map<String, String> NO_STORE = Map.of("Cache-Control", "no-store");
+
+  /** No purge reaches such an edge, so unless it is given its own, an edit must outlast its ttl. */
+  private static final long UNPURGEABLE_TTL = 1;
+
+  /**
+   * What the headers depend on.
+   *
+   * @param remaining of the value's lifetime, in seconds
+   * @param mayGoStale whether the value may be served after that
+   * @param personal whether the request was authenticated, or the response sets a cookie
+   */
+  record Subject(
+      long remaining, boolean mayGoStale, boolean found, boolean personal, long[] scopes) {}
+
+  private final HttpCaching options;
+  private final List<Edge> edges;
+  private final EdgeTags tags;
+  private final int maxHeaderBytes;
+
+  public Downstream(HttpCaching options, List<Edge> edges, EdgeTags tags) {
+    for (String type : options.getEdgeTtls().keySet()) {
+      if (!edges.isEmpty() && edges.stream().noneMatch(edge -> edge.type().equals(type))) {
+        throw new IllegalArgumentException(
+            "http.edgeTtls." + type + " names no type in edges; check its spelling");
+      }
+    }
+    this.options = options;
+    this.edges = edges;
+    this.tags = tags;
+    this.maxHeaderBytes = edges.stream().mapToInt(Edge::maxHeaderBytes).min().orElse(0);
+  }
+
+  boolean sharesAuthenticated() {
+    return options.isShareAuthenticated();
+  }
+
+  /** Whether any response can be kept at all. */
+  boolean isOn() {
+    return !options.getBrowserTtl().isZero()
+        || !options.getEdgeTtl().isZero()
+        || !options.getEdgeTtls().isEmpty();
+  }
+
+  /** In the order in which they must be sent: nginx reads its own only before Cache-Control. */
+  Map<String, String> headersOf(Subject subject) {
+    long browserTtl = Math.min(subject.remaining, options.getBrowserTtl().toSeconds());
+    boolean shared = !subject.personal && subject.remaining > 0 && anyEdgeKeeps();
+    if (!shared && browserTtl == 0) {
+      return NO_STORE;
+    }
+    Draft draft = new Draft(subject);
+    draft.directives.put("max-age", browserTtl);
+    // With no lifetime of its own, a browser would use a window to show what has been purged.
+    if (browserTtl > 0) {
+      draft.addWindow("stale-while-revalidate", options.getStaleWhileRevalidate());
+      draft.addWindow("stale-if-error", options.getStaleIfError());
+    }
+    if (shared && edges.isEmpty()) {
+      draft.directives.put(
+          "s-maxage", Math.min(subject.remaining, options.getEdgeTtl().toSeconds()));
+    } else if (shared) {
+      List<String> names = tags.of(subject.scopes);
+      edges.forEach(
+          edge ->
+              edge.describe(draft.new ForEdge(Math.min(subject.remaining, ttlAt(edge)), names)));
+    }
+    // A tag that was cut off would leave the response out of reach.
+    if (draft.headers.entrySet().stream()
+        .anyMatch(
+            header -> header.getKey().length() + header.getValue().length() + 2 > maxHeaderBytes)) {
+      return NO_STORE;
+    }
+    StringJoiner control = new StringJoiner(", ");
+    if (!shared || options.isShareAuthenticated()) {
+      control.add(shared ? "public" : "private");
+    }
+    draft.directives.forEach((name, seconds) -> control.add(name + "=" + seconds));
+    if (options.isImmutable() && subject.found) {
+      control.add("immutable");
+    }
+    draft.headers.put("Cache-Control", control.toString());
+    return draft.headers;
+  }
+
+  private boolean anyEdgeKeeps() {
+    return edges.isEmpty()
+        ? !options.getEdgeTtl().isZero()
+        : edges.stream().anyMatch(edge -> ttlAt(edge) > 0);
+  }
+
+  private long ttlAt(Edge edge) {
+    Duration own = options.getEdgeTtls().get(edge.type());
+    if (own != null) {
+      return own.toSeconds();
+    }
+    long usual = options.getEdgeTtl().toSeconds();
+    return edge instanceof Edge.Purgeable || options.isImmutable()
+        ? usual
+        : Math.min(usual, UNPURGEABLE_TTL);
+  }
+
+  private final class Draft {
+    final Subject subject;
+    final Map<String, String> headers = new LinkedHashMap<>();
+    final Map<String, Long> directives = new LinkedHashMap<>();
+
+    Draft(Subject subject) {
+      this.subject = subject;
+    }
+
+    long window(Duration configured) {
+      return subject.mayGoStale ? configured.toSeconds() : 0;
+    }
+
+    void addWindow(String name, Duration configured) {
+      if (window(configured) > 0) {
+        directives.put(name, window(configured));
+      }
+    }
+
+    final class ForEdge implements EdgeResponse {
+      private final long ttl;
+      private final List<String> tags;
+
+      ForEdge(long ttl, List<String> tags) {
+        this.ttl = ttl;
+        this.tags = tags;
+      }
+
+      @Override
+      public long ttl() {
+        return ttl;
+      }
+
+      @Override
+      public long staleWhileRevalidate() {
+        return ttl == 0 ? 0 : window(options.getStaleWhileRevalidate());
+      }
+
+      @Override
+      public long staleIfError() {
+        return ttl == 0 ? 0 : window(options.getStaleIfError());
+      }
+
+      @Override
+      public List<String> tags() {
+        return tags;
+      }
+
+      @Override
+      public void header(String name, String value) {
+        headers.put(name, value);
+      }
+
+      @Override
+      public void directive(String name, long seconds) {
+        directives.merge(name, seconds, Math::min);
+      }
+    }
+  }
+}

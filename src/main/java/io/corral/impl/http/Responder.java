@@ -1,0 +1,117 @@
+package io.corral.impl.http;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.corral.Source;
+import io.corral.impl.cache.Answer;
+import io.corral.impl.cache.Content;
+import io.corral.impl.cache.Copy;
+import io.corral.impl.cache.ReadPath;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Fields;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.http.impl.ServerCookie;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Sends one cache's answers over HTTP. Any thread may call it. */
+public record Responder(Downstream downstream, ReadPath reads, Loop loop) {
+  /** Sends the value as it is stored. */
+  public Future<Void> sendStored(
+      HttpServerRequest request, Answer answer, Supplier<Content> ifAbsent) {
+    Copy copy = answer.copy();
+    Content content = copy.stored().content();
+    return content == null
+        ? send(request, answer, ifAbsent.get(), null)
+        : send(request, answer, content, copy.etag(EntityTags::of));
+  }
+
+  /** Sends what has been made from the value. */
+  public Future<Void> sendRendered(HttpServerRequest request, Answer answer, Content body) {
+    return send(
+        request,
+        answer,
+        body,
+        answer.copy().stored().content() == null ? null : EntityTags.of(body));
+  }
+
+  /** The header of RFC 9211. */
+  static String cacheStatus(Source source, @Nullable Duration staleFor) {
+    String outcome =
+        switch (source) {
+          case LOCAL, REDIS -> "hit";
+          case PEER -> "fwd=uri-miss; collapsed";
+          case ORIGIN -> "fwd=uri-miss";
+        };
+    // Seconds are rounded down, so a value that has only just expired shows -1, not 0.
+    String ttl = staleFor == null ? "" : "; ttl=" + Math.min(-1, staleFor.negated().toSeconds());
+    return "corral; " + outcome + ttl + "; detail=" + Fields.spelling(source);
+  }
+
+  /** With no ETag for an absent value, which is a 404. */
+  private Future<Void> send(
+      HttpServerRequest request, Answer answer, Content body, @Nullable String etag) {
+    HttpServerResponse response = request.response();
+    if (response.closed()) {
+      return succeededFuture();
+    }
+    long now = loop.now();
+    response.headers().remove(HttpHeaders.CACHE_CONTROL);
+    cachingOf(request, answer, now).forEach(response::putHeader);
+    response.putHeader(
+        "Cache-Status",
+        cacheStatus(
+            answer.source(), answer.stale() ? Duration.ofNanos(now - answer.expiresAt()) : null));
+    if (etag == null) {
+      response.setStatusCode(404);
+    } else {
+      response.putHeader(HttpHeaders.ETAG, etag);
+      if (isRead(request)
+          && EntityTags.matches(request.headers().getAll(HttpHeaders.IF_NONE_MATCH), etag)) {
+        return response.setStatusCode(304).end().otherwiseEmpty();
+      }
+    }
+    return response
+        .putHeader(HttpHeaders.CONTENT_TYPE, body.mediaType())
+        .putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(body.bytes().length))
+        .end(Buffer.buffer(body.bytes()))
+        .otherwiseEmpty();
+  }
+
+  private Map<String, String> cachingOf(HttpServerRequest request, Answer answer, long now) {
+    Copy copy = answer.copy();
+    // Checked now, not when it was read: its purge may have come and gone since.
+    if (!downstream.isOn() || !isRead(request) || answer.stale() || !reads.mayShare(copy, now)) {
+      return Downstream.NO_STORE;
+    }
+    boolean authenticated =
+        request.headers().contains(HttpHeaders.AUTHORIZATION)
+            || request.headers().contains(HttpHeaders.COOKIE);
+    return downstream.headersOf(
+        new Downstream.Subject(
+            NANOSECONDS.toSeconds(answer.expiresAt() - now),
+            copy.stored().canGoStale(),
+            copy.stored().content() != null,
+            (authenticated && !downstream.sharesAuthenticated()) || setsCookie(request),
+            copy.scopes()));
+  }
+
+  private static boolean isRead(HttpServerRequest request) {
+    return request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);
+  }
+
+  private static boolean setsCookie(HttpServerRequest request) {
+    // A cookie that was added to the response is in the request's jar, and not yet a header.
+    return request.response().headers().contains(HttpHeaders.SET_COOKIE)
+        || request.cookies().stream()
+            .anyMatch(cookie -> !(cookie instanceof ServerCookie known) || known.isChanged());
+  }
+}

@@ -1,0 +1,114 @@
+package io.corral.impl.purge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.corral.Invalidation;
+import io.corral.impl.coherence.Scopes;
+import io.corral.impl.coherence.Settings;
+import io.corral.sim.SimCluster;
+import io.corral.sim.SimEdge;
+import io.corral.sim.SimNode;
+import io.corral.sim.World;
+import io.corral.testing.Catalog;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Rule 22, on the simulated cluster. */
+class PurgerTest {
+  private static final long KEY = Scopes.ofKey(SimNode.CACHE, "k");
+
+  private final SimCluster cluster =
+      SimCluster.settled(
+          3, new Settings(World.seconds(2), 250_000, World.seconds(10)), 0, Catalog.options());
+  private final World world = cluster.world();
+  private final SimEdge edge = new SimEdge(cluster);
+
+  @BeforeEach
+  void start() {
+    edge.attach();
+    world.run(World.seconds(2));
+    assertThat(edge.purges())
+        .extracting(SimEdge.Purge::scopes)
+        .containsExactly(List.of(Scopes.ALL));
+    edge.purges().clear();
+  }
+
+  @Test
+  void oneNodePurgesAtOnceASecondLaterAndAfterTheSlowestResponse() {
+    world.await(other().invalidate("k"));
+    long confirmed = world.now();
+    world.run(World.seconds(10));
+
+    assertThat(edge.purges()).allMatch(purge -> purge.scopes().equals(List.of(KEY)));
+    assertThat(edge.purges())
+        .extracting(purge -> (purge.at() - confirmed) / World.millis(200))
+        .containsExactly(0L, 5L, 20L);
+  }
+
+  @Test
+  void firstPurgeWaitsForANodeThatMayStillServeTheOldValue() {
+    SimNode purging = edge.purging();
+    other().loop().freeze();
+    Future<Void> invalidation = purging.invalidate("k");
+    world.run(World.seconds(1.5));
+    assertThat(edge.purges()).isEmpty();
+
+    world.await(invalidation);
+    world.run(World.millis(300));
+    assertThat(edge.purges()).hasSize(1);
+  }
+
+  @Test
+  void purgeSurvivesItsNodeAndAnEdgeThatIsDown() {
+    edge.down = true;
+    SimNode purging = edge.purging();
+    world.await(purging.invalidate("k"));
+    purging.loop().crash();
+    world.run(World.seconds(600));
+
+    edge.down = false;
+    world.run(World.seconds(5.1));
+    assertThat(edge.purges()).extracting(SimEdge.Purge::scopes).containsExactly(List.of(KEY));
+  }
+
+  @Test
+  void warmNodesFlushNothingWhenRedisLosesItsData() {
+    world.run(World.seconds(10));
+    cluster.redis().flush();
+    world.await(other().invalidate("k"));
+    world.run(World.seconds(10));
+
+    assertThat(edge.purges()).isNotEmpty().allMatch(purge -> purge.scopes().equals(List.of(KEY)));
+  }
+
+  @Test
+  void invalidationThatCannotBeLoggedGetsOnePurgeInCaseItHelps() {
+    cluster.redis().kill();
+    world.await(other().invalidate("k"));
+    world.run(World.seconds(1));
+
+    assertThat(edge.purges()).extracting(SimEdge.Purge::scopes).containsExactly(List.of(KEY));
+  }
+
+  @Test
+  void edgeThatCannotKeepUpIsFlushedWithinItsRate() {
+    edge.interval = World.seconds(12);
+    List<String> keys = IntStream.range(0, 5000).mapToObj(i -> "k" + i).toList();
+    other().invalidate(new Invalidation().keys(SimNode.CACHE, keys));
+    world.run(World.seconds(300));
+
+    assertThat(edge.purges())
+        .extracting(purge -> purge.scopes().size())
+        .containsExactly(100, 100, 100, 100, 100, 1);
+  }
+
+  private SimNode other() {
+    return cluster.running().stream()
+        .filter(node -> node != edge.purging())
+        .findFirst()
+        .orElseThrow();
+  }
+}

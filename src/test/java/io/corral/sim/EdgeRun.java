@@ -1,0 +1,101 @@
+package io.corral.sim;
+
+import static io.corral.sim.World.millis;
+import static io.corral.sim.World.seconds;
+
+import io.corral.impl.coherence.Settings;
+import io.corral.testing.Catalog;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * One seed's story of an edge: visits and edits in a storm of faults, then calm. After that, the
+ * edge may hold no row whose invalidation had succeeded.
+ */
+public final class EdgeRun {
+  private static final long STORM = seconds(15);
+  private static final List<String> KEYS = IntStream.range(0, 12).mapToObj(i -> "k" + i).toList();
+
+  private final World world;
+  private final SimCluster cluster;
+  private final Checker checker;
+  private final SimEdge edge;
+  private AssertionError failure;
+
+  private EdgeRun(long seed) {
+    this.world = new World(seed);
+    Settings settings =
+        new Settings(
+            seconds(2), world.pick(List.of(20, 5000, 5000)), seed % 2 == 0 ? 0 : seconds(7));
+    this.cluster =
+        new SimCluster(
+            world,
+            settings,
+            world.pick(List.of(0L, seconds(4))),
+            Catalog.options().setLoadTimeout(Duration.ofSeconds(2)));
+    this.checker = new Checker(cluster, KEYS);
+    this.edge = new SimEdge(cluster);
+  }
+
+  public static EdgeRun of(long seed) {
+    EdgeRun run = new EdgeRun(seed);
+    try {
+      run.play();
+    } catch (AssertionError broken) {
+      run.failure = broken;
+    }
+    return run;
+  }
+
+  /** The promise that was broken, or null. */
+  public String failure() {
+    return failure == null ? null : failure.getMessage();
+  }
+
+  String report() {
+    return String.join("\n", world.history()) + "\n\n" + failure();
+  }
+
+  long held() {
+    return edge.held().count();
+  }
+
+  /** Mostly by key, since each purge of a tag hides what was lost before it. */
+  private void edit(SimNode node) {
+    checker.edit(
+        node,
+        world.pick(KEYS),
+        world.chance(0.9) ? Checker.By.KEY : Checker.By.TAG,
+        /* soft= */ false);
+  }
+
+  private void play() {
+    for (int nodes = 2 + world.random().nextInt(2); nodes > 0; nodes--) {
+      cluster.join(Run.clockRate(world));
+    }
+    edge.scopesPerPurge = world.pick(List.of(3, 400));
+    world.run(cluster.timeToSettle());
+    Faults faults = new Faults(cluster, checker);
+    long end = world.now() + STORM;
+    long slowest = world.pick(List.of(millis(10), seconds(3.5)));
+    world.repeat(world.spread(seconds(1), seconds(8)), end, faults::inject);
+    world.repeat(seconds(5), end, () -> edge.down = world.chance(0.3));
+    world.repeat(
+        millis(50),
+        end + seconds(8),
+        () ->
+            cluster.onSomeNode(
+                node -> edge.visit(node, world.pick(KEYS), world.spread(millis(1), slowest))));
+    world.repeat(millis(500), end, () -> cluster.onSomeNode(node -> edit(node)));
+    while (world.now() < Math.max(end, faults.lastRepair()) + cluster.timeToSettle()) {
+      edge.attach();
+      world.run(millis(250));
+    }
+    edge.down = false;
+    edge.attach();
+    world.run(seconds(12));
+    edge.held().forEach(checker::checkHeldByAnEdge);
+    world.run(0);
+  }
+}
