@@ -20,6 +20,7 @@ import io.vertx.core.eventbus.ReplyFailure;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetClientOptions;
+import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.net.ssl.SSLHandshakeException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -89,14 +91,12 @@ class BusTlsTest {
     Vertx stranger = join("stranger", member().setTls(tls(foreign).setCaFile(both.toString())));
     Vertx plain = join("plain", member());
 
-    List<Future<Message<Object>>> requests =
-        List.of(
-            ask(stranger, "first"),
-            ask(plain, "first"),
-            ask(first, "stranger"),
-            ask(first, "plain"));
-
-    for (Future<?> request : requests) {
+    for (String outsider : List.of("stranger", "plain")) {
+      assertThat(Await.failure(first.eventBus().sender(outsider).write("private")))
+          .isInstanceOf(SSLHandshakeException.class);
+    }
+    // A sender does not learn that it was refused. The next test sees that on the connection.
+    for (Future<?> request : List.of(ask(stranger, "first"), ask(plain, "first"))) {
       assertThat(Await.failure(request))
           .as("the consumer was found, and not reached")
           .isInstanceOfSatisfying(
@@ -107,25 +107,21 @@ class BusTlsTest {
   }
 
   @Test
-  void aTlsClientWithoutACertificateIsHungUpOn() {
-    NetClient client =
-        first.createNetClient(
-            new NetClientOptions()
-                .setSsl(true)
-                .setHostnameVerificationAlgorithm("HTTPS")
-                .setTrustOptions(new PemTrustOptions().addCertPath(authority.caFile().toString())));
-    Promise<Throwable> refusal = Promise.promise();
+  void aClientWithoutACertificateOrOfAnotherAuthorityIsHungUpOn() {
+    NetClientOptions anonymous =
+        new NetClientOptions()
+            .setSsl(true)
+            .setHostnameVerificationAlgorithm("HTTPS")
+            .setTrustOptions(new PemTrustOptions().addCertPath(authority.caFile().toString()));
+    NetClientOptions stranger =
+        new NetClientOptions(anonymous)
+            .setKeyCertOptions(
+                new PemKeyCertOptions()
+                    .setCertPath(foreign.certFile().toString())
+                    .setKeyPath(foreign.keyFile().toString()));
 
-    // From TLS 1.3 on, a client's handshake ends before the server has judged it.
-    first.runOnContext(
-        start ->
-            client
-                .connect(BUS_PORT, "127.0.0.1")
-                .onSuccess(socket -> socket.exceptionHandler(refusal::tryComplete))
-                .onFailure(refusal::tryComplete));
-
-    assertThat(result(refusal.future())).hasStackTraceContaining("fatal alert");
-    result(client.close());
+    assertThat(refusalOf(anonymous)).hasStackTraceContaining("fatal alert");
+    assertThat(refusalOf(stranger)).hasStackTraceContaining("fatal alert");
   }
 
   @Test
@@ -231,7 +227,20 @@ class BusTlsTest {
   }
 
   private static Future<Message<Object>> ask(Vertx from, String address) {
-    return from.eventBus().request(address, "private", new DeliveryOptions().setSendTimeout(2000));
+    return from.eventBus().request(address, "private", new DeliveryOptions().setSendTimeout(1000));
+  }
+
+  /** From TLS 1.3 on, a client's handshake ends before the server has judged it. */
+  private static Throwable refusalOf(NetClientOptions options) {
+    NetClient client = first.createNetClient(options);
+    Promise<Throwable> refusal = Promise.promise();
+    first.runOnContext(
+        start ->
+            client
+                .connect(BUS_PORT, "127.0.0.1")
+                .onSuccess(socket -> socket.exceptionHandler(refusal::tryComplete))
+                .onFailure(refusal::tryComplete));
+    return result(refusal.future().eventually(client::close));
   }
 
   /** Forwards a port, and counts its connections. */
