@@ -1,114 +1,200 @@
 package io.corral.node;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.corral.ErrorCode;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Durations;
+import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
+import io.corral.impl.config.UrlTemplate;
+import io.corral.node.view.ClusterStatus;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
-import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
-import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
-/** Calls a running node's HTTP API for a command, and blocks until it answers. */
+/**
+ * Calls a running node's HTTP API for a command, and blocks until it answers. Anything but the
+ * success that the API promises is a {@link CommandFailure}.
+ */
 final class NodeClient {
   static final String TOKEN_VARIABLE = "CORRAL_TOKEN";
 
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
-  private static final Duration TIMEOUT = Duration.ofMinutes(5);
   private static final Pattern URL =
       Pattern.compile(
           "https?://(?:[A-Za-z0-9.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?(?:/[\\w./~-]*)?");
+  private static final Pattern CACHE_STATUS =
+      Pattern.compile("corral; [^,]*?(?<stale>ttl=-?\\d+; )?detail=(?<source>\\w+)");
 
-  /** The node's own answer that it could not do what was asked. */
-  static final class Refusal extends IOException {
-    private static final long serialVersionUID = 1L;
-
-    private final String code;
-
-    Refusal(String code, String detail) {
-      super(code + ": " + detail);
-      this.code = code;
-    }
-
-    String code() {
-      return code;
-    }
-  }
+  /** The answer to a read. */
+  record Value(byte[] bytes, String mediaType, String source, boolean stale) {}
 
   private final String url;
   private final @Nullable String token;
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .connectTimeout(CONNECT_TIMEOUT)
-          .build();
+  private final Duration timeout;
+  private final HttpClient http;
 
-  /** Neither a bad URL nor a bad token is shown, since either may hold a secret. */
-  NodeClient(String url, Map<String, String> environment) {
+  NodeClient(String url, @Nullable String token, SSLContext trust, Duration timeout) {
+    this.url = url;
+    this.token = token;
+    this.timeout = timeout;
+    this.http =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(CONNECT_TIMEOUT)
+            .sslContext(trust)
+            .build();
+  }
+
+  /** A bad URL is not shown, since it may hold a secret. */
+  static String checkUrl(String name, String url) {
     if (!URL.matcher(url).matches()) {
       throw new IllegalArgumentException(
-          "--url must be like http://127.0.0.1:8080, with no user, password or query");
+          name + " must be like http://127.0.0.1:8080, with no user, password or query");
     }
-    String given = environment.getOrDefault(TOKEN_VARIABLE, "");
-    this.url = url.replaceFirst("/+$", "");
-    this.token = given.isEmpty() ? null : HttpOptions.checkToken(TOKEN_VARIABLE, given);
+    return url.replaceFirst("/+$", "");
+  }
+
+  /** Java 17 cannot close a client, and its exit waits 300 ms for one that is still selecting. */
+  static void endThreads() {
+    Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().matches("HttpClient-\\d+-SelectorManager"))
+        .forEach(Thread::interrupt);
+  }
+
+  static String pathOf(String cache, String part) {
+    return "/v1/caches/" + segment(Limits.cacheName(cache)) + "/" + part;
+  }
+
+  static String pathOf(String cache, String part, String key) {
+    return pathOf(cache, part) + "/" + segment(Limits.key(key));
+  }
+
+  ClusterStatus status() throws InterruptedException {
+    return new ClusterStatus(ask("GET", "/v1/status", "nodes"));
+  }
+
+  Value get(String cache, String key) throws InterruptedException {
+    HttpResponse<byte[]> response = exchange(request(pathOf(cache, "entries", key)));
+    Matcher found =
+        CACHE_STATUS.matcher(String.join(",", response.headers().allValues("Cache-Status")));
+    if (response.statusCode() != 200 || !found.find()) {
+      throw failureOf(response);
+    }
+    return new Value(
+        response.body(),
+        response.headers().firstValue("Content-Type").orElse(MediaTypes.BINARY),
+        found.group("source"),
+        found.group("stale") != null);
+  }
+
+  /** Sends a request without a body, whose success is an object that has this field. */
+  JsonObject ask(String method, String path, String field) throws InterruptedException {
+    HttpResponse<byte[]> response = exchange(request(path).method(method, BodyPublishers.noBody()));
+    try {
+      if (response.statusCode() == 200
+          && Json.decodeValue(Buffer.buffer(response.body())) instanceof JsonObject reply
+          && reply.containsKey(field)) {
+        return reply;
+      }
+    } catch (DecodeException notJson) {
+      throw failureOf(response);
+    }
+    throw failureOf(response);
   }
 
   /** Sends a request whose success is a 204. */
-  void send(String method, String path, JsonObject body) throws IOException, InterruptedException {
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder(URI.create(url + path))
-            .header("Content-Type", MediaTypes.JSON)
-            .method(method, BodyPublishers.ofString(body.encode()));
-    if (token != null) {
-      request.header("Authorization", "Bearer " + token);
-    }
-    HttpResponse<String> response = exchange(request.build());
+  void send(String method, String path, JsonObject body) throws InterruptedException {
+    send(method, path, MediaTypes.JSON, body.encode().getBytes(UTF_8));
+  }
+
+  void send(String method, String path, String mediaType, byte[] body) throws InterruptedException {
+    HttpResponse<byte[]> response =
+        exchange(
+            request(path)
+                .header("Content-Type", mediaType)
+                .method(method, BodyPublishers.ofByteArray(body)));
     if (response.statusCode() != 204) {
       throw failureOf(response);
     }
   }
 
-  private HttpResponse<String> exchange(HttpRequest request)
-      throws IOException, InterruptedException {
+  /** With its dots encoded, ".." is less likely to be taken for a step up on the way. */
+  private static String segment(String text) {
+    return UrlTemplate.encode(text).replace(".", "%2E");
+  }
+
+  private HttpRequest.Builder request(String path) {
+    HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path));
+    return token == null ? request : request.header("Authorization", "Bearer " + token);
+  }
+
+  private HttpResponse<byte[]> exchange(HttpRequest.Builder request) throws InterruptedException {
     try {
       // The request's own timeout would end with the headers.
-      return http.sendAsync(request, BodyHandlers.ofString()).get(TIMEOUT.toSeconds(), SECONDS);
+      return http.sendAsync(request.build(), BodyHandlers.ofByteArray())
+          .get(timeout.toMillis(), MILLISECONDS);
     } catch (TimeoutException e) {
-      throw new IOException(url + " did not answer in " + Durations.format(TIMEOUT), e);
+      throw unreachable(
+          url
+              + " did not answer in "
+              + Durations.format(timeout)
+              + "; try another node, or a longer --timeout");
     } catch (ExecutionException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      throw new IOException(
-          cause instanceof ConnectException
-              ? "cannot connect to " + url + "; start a node there, or give --url"
-              : "the request to " + url + " failed: " + Text.reason(cause),
-          e);
+      Throwable cause = requireNonNullElse(e.getCause(), e);
+      if (cause instanceof ConnectException || cause instanceof HttpConnectTimeoutException) {
+        throw unreachable("cannot connect to " + url + "; start a node there, or give --url");
+      }
+      throw unreachable(
+          "the request to "
+              + url
+              + " failed: "
+              + Text.reason(cause)
+              + (cause instanceof SSLHandshakeException
+                  ? "; use a name that its certificate has, and give its authority as --ca-file"
+                  : "; check that the node runs, and whether it speaks http or https"));
     }
   }
 
-  private IOException failureOf(HttpResponse<String> response) {
-    Problem problem = Problem.parse(response.statusCode(), response.body());
+  private CommandFailure failureOf(HttpResponse<byte[]> response) {
+    Problem problem = Problem.parse(response.statusCode(), new String(response.body(), UTF_8));
     if (problem == null) {
-      return new IOException(
+      return unreachable(
           url + " answered " + response.statusCode() + ", and not as a Corral node does");
     }
-    return new Refusal(
-        problem.code(),
+    return new CommandFailure(
         problem.status() == 401
-            ? "set " + TOKEN_VARIABLE + " to the node's http.token"
-            : problem.detail());
+            ? Problem.of(
+                ErrorCode.UNAUTHORIZED,
+                "the token is "
+                    + (token == null ? "missing" : "wrong")
+                    + "; put the node's in "
+                    + TOKEN_VARIABLE
+                    + " or --token-file")
+            : problem);
+  }
+
+  private static CommandFailure unreachable(String detail) {
+    return new CommandFailure(Exit.UNREACHABLE, detail);
   }
 }

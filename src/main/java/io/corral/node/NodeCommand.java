@@ -18,6 +18,7 @@ final class NodeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
+    Logging.install();
     Logger log = System.getLogger(NodeCommand.class.getName());
     StandaloneNode node = new StandaloneNode(NodeFile.read(file, System.getenv()));
     CountDownLatch stopped = new CountDownLatch(1);

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,10 +42,16 @@ record NodeFile(
 
   /** Throws {@link StartFailure} for the first fault. */
   static NodeFile read(Path path, Map<String, String> environment) {
+    return read(path, environment, json -> {});
+  }
+
+  /** The same, with an edit of the file's options before they are checked. */
+  static NodeFile read(Path path, Map<String, String> environment, Consumer<JsonObject> edit) {
     try {
-      return of(
-          path,
-          new Environment(environment).expand(YamlDocument.parse(TextFile.read(path, MOST_BYTES))));
+      JsonObject json =
+          new Environment(environment).expand(YamlDocument.parse(TextFile.read(path, MOST_BYTES)));
+      edit.accept(json);
+      return of(path, json);
     } catch (IllegalArgumentException | IOException e) {
       throw new StartFailure(path, Text.reason(e));
     }

@@ -27,14 +27,20 @@ final class TextFile {
       StringWriter text = new StringWriter();
       new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
       return text.toString();
-    } catch (NoSuchFileException e) {
-      throw new IllegalArgumentException("no such file", e);
-    } catch (AccessDeniedException e) {
-      throw new IllegalArgumentException("permission to read it is denied", e);
     } catch (CharacterCodingException e) {
       throw new IllegalArgumentException("the file is not UTF-8; save it in that encoding", e);
     } catch (IOException e) {
-      throw new IllegalArgumentException(Text.reason(e), e);
+      throw new IllegalArgumentException(reason(e), e);
     }
+  }
+
+  /** Why a file of any kind cannot be read. */
+  static String reason(IOException failure) {
+    if (failure instanceof NoSuchFileException) {
+      return "no such file";
+    }
+    return failure instanceof AccessDeniedException
+        ? "permission to read it is denied"
+        : Text.reason(failure);
   }
 }

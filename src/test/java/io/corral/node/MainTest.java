@@ -9,6 +9,7 @@ import io.corral.testing.Await;
 import io.corral.testing.Ports;
 import io.corral.testing.RedisServer;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.junit5.VertxExtension;
 import java.io.File;
@@ -25,9 +26,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -133,38 +135,32 @@ class MainTest {
   }
 
   @Test
-  void warmSendsEveryChunkWithTheTokenOfTheEnvironment(Vertx vertx) throws Exception {
+  void aValueSentToAFileKeepsItsBytes(Vertx vertx) throws Exception {
     Site site = new Site(vertx);
+    byte[] value = {0x1b, '[', '2', 'J', (byte) 0xff, 0, '\r'};
+    site.on("/1", asked -> asked.response().end(Buffer.buffer(value)));
     try (TestNode node = lockedNode(site)) {
-      warm(node, numbers(600));
+      run("get", "page", "1", "--url", node.node().url());
 
       assertThat(exitStatus()).isZero();
-      assertThat(output().lines()).endsWith("100% 600 of 600", "Warmed 600 keys of cache page.");
-      assertThat(IntStream.rangeClosed(1, 600)).allMatch(key -> site.requests("/" + key) == 1);
+      assertThat(directory.resolve("out")).hasBinaryContent(value);
     }
   }
 
   @Test
-  void warmGoesOnAfterAFailedLoadAndFailsAtTheEnd(Vertx vertx) throws Exception {
-    Site site = new Site(vertx);
-    site.on("/7", asked -> asked.response().setStatusCode(500).end());
-    try (TestNode node = lockedNode(site)) {
-      warm(node, numbers(300));
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "On macOS, arguments are always read as UTF-8.")
+  void aKeyThatThePosixLocaleWouldChangeIsRefused() throws Exception {
+    // The shell makes the bytes, which this JVM's own locale might not.
+    String withKey = "LC_ALL=C exec \"$@\" \"$(printf 'caf\\303\\251')\"";
+    run(
+        List.of("sh", "-c", withKey, "sh"),
+        "get",
+        "--url",
+        "http://127.0.0.1:" + Ports.free(),
+        "page");
 
-      assertThat(refusal()).contains("1 of 2 chunks", "1 of 250 keys", "500");
-      assertThat(site.requests("/300")).isOne();
-    }
-  }
-
-  @Test
-  void warmSendsNothingFromAFileWithABadKey(Vertx vertx) throws Exception {
-    Site site = new Site(vertx);
-    try (TestNode node = lockedNode(site)) {
-      warm(node, numbers(300) + "k".repeat(1025));
-
-      assertThat(refusal()).startsWith("keys.txt: line 301: key ");
-      assertThat(site.requests("/1")).isZero();
-    }
+    assertThat(refusal()).contains("cannot be read exactly", "LC_ALL=C.UTF-8");
+    assertThat(exitStatus()).isEqualTo(2);
   }
 
   @Test
@@ -183,24 +179,19 @@ class MainTest {
             .formatted(site.url()));
   }
 
-  private static String numbers(int last) {
-    return IntStream.rangeClosed(1, last).mapToObj(key -> key + "\n").collect(joining());
-  }
-
-  private void warm(TestNode node, String keys) throws IOException {
-    Files.writeString(directory.resolve("keys.txt"), keys);
-    run("warm", "keys.txt", "--cache", "page", "--url", node.node().url());
-  }
-
   private void runNode(String yaml) throws IOException {
     Files.writeString(directory.resolve("node.yaml"), yaml);
     run("node", "node.yaml");
   }
 
   private void run(String... arguments) throws IOException {
+    run(List.of(), arguments);
+  }
+
+  private void run(List<String> launcher, String... arguments) throws IOException {
     // With a hosts file of its own, the JVM asks no name server.
     Path hosts = Files.writeString(directory.resolve("hosts"), "127.0.0.1 localhost\n");
-    List<String> command = new ArrayList<>();
+    List<String> command = new ArrayList<>(launcher);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Djdk.net.hosts.file=" + hosts, "-XX:TieredStopAtLevel=1"));
     command.addAll(

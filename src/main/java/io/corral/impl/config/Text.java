@@ -38,7 +38,8 @@ public final class Text {
     return text.codePoints().skip(longest).findAny().isPresent() ? safe + "..." : safe.toString();
   }
 
-  private static boolean isPrintable(int point) {
+  /** False for what could move a cursor, reorder a line or pass unseen. */
+  public static boolean isPrintable(int point) {
     return switch (Character.getType(point)) {
       case Character.CONTROL,
           Character.FORMAT,

@@ -47,8 +47,7 @@ public final class UrlTemplate {
 
   /** Puts the key in, percent-encoded once, so that it can change nothing else in the URL. */
   public static String expand(String template, String key) {
-    String encoded = URLEncoder.encode(key, UTF_8).replace("+", "%20").replace("*", "%2A");
-    String url = template.replace(KEY, encoded);
+    String url = template.replace(KEY, encode(key));
     // Encoding does not help here: servers read %2E%2E as "..", too.
     if (DOT_SEGMENT.matcher(url).find()) {
       throw new CorralException(
@@ -56,6 +55,11 @@ public final class UrlTemplate {
           "key " + Text.quote(key) + " would name another path of the origin's URL");
     }
     return url;
+  }
+
+  /** As one segment of a path, or one value of a query. */
+  public static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("*", "%2A");
   }
 
   /** Throws if the key cannot be put in. */

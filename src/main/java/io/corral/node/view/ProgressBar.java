@@ -1,10 +1,10 @@
-package io.corral.node;
+package io.corral.node.view;
 
 import java.io.PrintWriter;
 import java.util.Locale;
 
 /** Redraws one line on a terminal. Anywhere else it prints a line for each tenth. */
-final class ProgressBar implements AutoCloseable {
+public final class ProgressBar implements AutoCloseable {
   private static final int WIDTH = 30;
 
   private final PrintWriter out;
@@ -12,13 +12,13 @@ final class ProgressBar implements AutoCloseable {
   private final int total;
   private long tenthsShown;
 
-  ProgressBar(PrintWriter out, boolean terminal, int total) {
+  public ProgressBar(PrintWriter out, boolean terminal, int total) {
     this.out = out;
     this.terminal = terminal;
     this.total = total;
   }
 
-  void show(int done) {
+  public void show(int done) {
     String count = String.format(Locale.ROOT, "%3d%% %,d of %,d", 100L * done / total, done, total);
     long tenths = 10L * done / total;
     if (terminal) {

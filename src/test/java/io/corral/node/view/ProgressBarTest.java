@@ -1,4 +1,4 @@
-package io.corral.node;
+package io.corral.node.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

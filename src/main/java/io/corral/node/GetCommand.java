@@ -1,0 +1,70 @@
+package io.corral.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.Base64;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code corral get CACHE KEY}. */
+@Command(
+    name = "get",
+    description = {
+      "Read a value, loading it if need be.",
+      "A file or a pipe gets its very bytes; a terminal gets it as text."
+    })
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+final class GetCommand extends ClientCommand {
+  @Parameters(index = "0", paramLabel = "CACHE", description = "The cache.")
+  String cache;
+
+  @Parameters(
+      index = "1",
+      paramLabel = "KEY",
+      description = "The key; after --, if it starts with -.")
+  String key;
+
+  @Override
+  Exit run(NodeClient node) throws IOException, InterruptedException {
+    NodeClient.Value value = node.get(cache, key);
+    if (json) {
+      shell().print(toJson(value));
+      return Exit.OK;
+    }
+    shell().printValue(value.bytes());
+    if (shell().terminal() || value.stale()) {
+      shell()
+          .tell(
+              (value.stale() ? "Stale, from " : "From ")
+                  + value.source()
+                  + ", as "
+                  + value.mediaType());
+    }
+    return Exit.OK;
+  }
+
+  private JsonObject toJson(NodeClient.Value value) {
+    JsonObject result =
+        JsonObject.of(
+            "cache",
+            cache,
+            "key",
+            key,
+            "source",
+            value.source(),
+            "stale",
+            value.stale(),
+            "contentType",
+            value.mediaType());
+    try {
+      return result.put(
+          "value", UTF_8.newDecoder().decode(ByteBuffer.wrap(value.bytes())).toString());
+    } catch (CharacterCodingException binary) {
+      return result.put("base64", Base64.getEncoder().encodeToString(value.bytes()));
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.corral.node;
+
+import io.corral.impl.config.Limits;
+import io.corral.node.view.ClusterStatus;
+import io.corral.node.view.Health;
+import io.corral.node.view.StatusView;
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code corral status}. */
+@Command(
+    name = "status",
+    description = "Show every node and cache, and exit with 7 if something is wrong.")
+final class StatusCommand extends ClientCommand {
+  @Option(
+      names = "--nodes",
+      paramLabel = "N",
+      description = "Also unhealthy if fewer nodes than this answer.")
+  int nodes = 1;
+
+  @Override
+  Exit run(NodeClient node) throws IOException, InterruptedException {
+    Limits.between("--nodes", nodes, 1, 10_000);
+    ClusterStatus status = node.status();
+    Health health = Health.of(status, nodes);
+    JsonObject verdict =
+        JsonObject.of(
+            "healthy", health.isGood(), "problems", health.problems(), "notes", health.notes());
+    report(verdict.mergeIn(status.json()), StatusView.of(status, health));
+    return health.isGood() ? Exit.OK : Exit.UNHEALTHY;
+  }
+}

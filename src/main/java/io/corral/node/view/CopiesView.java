@@ -1,0 +1,172 @@
+package io.corral.node.view;
+
+import static io.corral.node.view.Replies.objects;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.corral.impl.config.Text;
+import io.vertx.core.json.JsonObject;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code corral inspect} prints: why a read gets what it gets, then every copy. */
+public final class CopiesView {
+  /** Nodes answer up to 750 ms apart, so each gives one invalidation a slightly different age. */
+  private static final long SKEW_MILLIS = 1000;
+
+  private final JsonObject report;
+  private final List<JsonObject> nodes;
+  private final List<JsonObject> copies;
+  private final @Nullable JsonObject last;
+
+  public CopiesView(JsonObject report) {
+    this.report = report;
+    this.nodes = objects(report, "nodes");
+    this.copies =
+        Stream.concat(nodes.stream(), objects(report, "redis").stream())
+            .map(holder -> holder.getJsonObject("copy"))
+            .filter(Objects::nonNull)
+            .toList();
+    this.last = report.getJsonObject("lastInvalidation");
+  }
+
+  public List<String> lines() {
+    List<String> lines = new ArrayList<>(verdict());
+    lines.add("");
+    lines.addAll(table().lines());
+    lines.add("");
+    lines.add("Last invalidation: " + (last == null ? "none on record" : invalidation(last)));
+    String tags =
+        copies.stream()
+            .flatMap(copy -> copy.getJsonArray("tags").stream())
+            .distinct()
+            .map(tag -> Shown.name(tag.toString()))
+            .collect(joining(" "));
+    lines.add("Tags: " + (tags.isEmpty() ? "none known" : tags));
+    return lines;
+  }
+
+  private List<String> verdict() {
+    List<String> lines = new ArrayList<>();
+    Optional<JsonObject> fresh = oldest("fresh");
+    Optional<JsonObject> stale = oldest("stale");
+    fresh.ifPresent(copy -> lines.add("Reads get a fresh copy, from " + ago(copy) + "."));
+    stale.ifPresent(
+        copy ->
+            lines.add(
+                "Reads may get a stale copy, from "
+                    + ago(copy)
+                    + ": "
+                    + copy.getString("why")
+                    + "."));
+    if (lines.isEmpty()) {
+      lines.add("No copy that was found would be served: the next read loads.");
+    }
+    List<String> behind =
+        nodes.stream().filter(this::isBehind).map(node -> node.getString("node")).toList();
+    if (report.getBoolean("queued")) {
+      lines.add("A queued write or a dead letter of this key hides the origin's value.");
+    } else if (!behind.isEmpty()) {
+      lines.add("The last invalidation has not reached " + String.join(", ", behind) + ".");
+    } else if (fresh.isPresent()) {
+      lines.addAll(ifItIsOld());
+    }
+    return lines;
+  }
+
+  private List<String> ifItIsOld() {
+    String suspects = "look for a missing tag, or a backlog in the outbox.";
+    return last == null
+        ? List.of("If the origin has changed since, nobody invalidated it: " + suspects)
+        : List.of(
+            "If the edit came after the last invalidation, nobody invalidated it: " + suspects,
+            "If it came before, the loader read an old row, as from a replica or before the commit.");
+  }
+
+  private boolean isBehind(JsonObject node) {
+    JsonObject copy = node.getJsonObject("copy");
+    JsonObject heard = node.getJsonObject("lastInvalidation");
+    return last != null
+        && copy != null
+        && copy.getString("state").equals("fresh")
+        && ageOf(copy) > ageOf(last)
+        && (heard == null || ageOf(heard) > ageOf(last) + SKEW_MILLIS);
+  }
+
+  private Optional<JsonObject> oldest(String state) {
+    return copies.stream()
+        .filter(copy -> copy.getString("state").equals(state))
+        .max(Comparator.comparingLong(CopiesView::ageOf));
+  }
+
+  private Table table() {
+    Table table =
+        new Table("WHERE", "VERSION", "STATE", "AGE", "TTL LEFT", "SIZE", "LOAD", "WHY", "VALUE");
+    for (JsonObject node : nodes) {
+      String address = node.getString("address");
+      addRow(table, node.getString("node") + (address == null ? "" : " " + address), node);
+    }
+    objects(report, "redis").forEach(entry -> addRow(table, "Redis", entry));
+    return table;
+  }
+
+  private static void addRow(Table table, String where, JsonObject holder) {
+    String version = Objects.toString(holder.getInteger("version"), "");
+    JsonObject copy = holder.getJsonObject("copy");
+    String load = load(holder.getJsonObject("load"));
+    if (copy == null) {
+      String error = holder.getString("error", "");
+      String state =
+          !error.isEmpty()
+              ? "unknown"
+              : holder.getBoolean("declared", true) ? "no copy" : "undeclared";
+      table.row(where, version, state, "", "", "", load, error);
+      return;
+    }
+    long left = copy.getLong("remainingMs");
+    table.row(
+        where,
+        version,
+        copy.getString("state"),
+        Shown.time(ageOf(copy)),
+        left > 0 ? Shown.time(left) : "none",
+        Shown.size(copy.getLong("size")),
+        load,
+        requireNonNullElse(copy.getString("why"), ""),
+        copy.getBoolean("absent") ? "(absent)" : Text.escape(copy.getString("preview")));
+  }
+
+  private static String load(@Nullable JsonObject load) {
+    if (load == null) {
+      return "";
+    }
+    String leader = load.getString("leader");
+    return load.getString("state")
+        + (leader == null ? "" : " " + leader)
+        + " for "
+        + Shown.time(ageOf(load))
+        + ", "
+        + Shown.count(load.getLong("reads"), "read");
+  }
+
+  private static String invalidation(JsonObject last) {
+    return "of "
+        + last.getString("of")
+        + ", "
+        + ago(last)
+        + (last.getBoolean("soft") ? ", soft" : "");
+  }
+
+  private static String ago(JsonObject aged) {
+    return Shown.time(ageOf(aged)) + " ago";
+  }
+
+  private static long ageOf(JsonObject aged) {
+    return aged.getLong("ageMs");
+  }
+}

@@ -1,0 +1,78 @@
+package io.corral.node.view;
+
+import io.vertx.core.json.JsonObject;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What {@code corral status} prints: the verdict, the nodes and the caches. */
+public final class StatusView {
+  private StatusView() {}
+
+  public static List<String> of(ClusterStatus status, Health health) {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        health.isGood()
+            ? "Healthy: " + Shown.count(status.nodes().size(), "node") + "."
+            : "Unhealthy:");
+    health.problems().forEach(problem -> lines.add("  " + problem));
+    health.notes().forEach(note -> lines.add("Note: " + note));
+    lines.add("");
+    lines.addAll(nodes(status).lines());
+    if (!status.caches().isEmpty()) {
+      lines.add("");
+      lines.add("Over all nodes, each since its start:");
+      lines.addAll(caches(status).lines());
+    }
+    return lines;
+  }
+
+  private static Table nodes(ClusterStatus status) {
+    Table table = new Table("NODE", "ADDRESS", "PID", "LEASE", "PEERS", "LOG POSITION");
+    for (JsonObject node : status.nodes()) {
+      JsonObject lease = node.getJsonObject("lease");
+      table.row(
+          node.getString("node"),
+          node.getString("address"),
+          node.getLong("pid").toString(),
+          !lease.getBoolean("held") ? "none" : lease.getBoolean("riding") ? "riding" : "held",
+          Shown.number(node.getJsonArray("peers").size()),
+          Shown.number(node.getJsonObject("log").getLong("position")));
+    }
+    status.silentNodes().forEach(node -> table.row(node, "no answer"));
+    return table;
+  }
+
+  private static Table caches(ClusterStatus status) {
+    Table table =
+        new Table(
+            "CACHE",
+            "MODE",
+            "READS",
+            "HITS",
+            "FAILED",
+            "KEYS LOADED",
+            "MEAN LOAD",
+            "LOCAL",
+            "BACKLOG");
+    for (String cache : status.caches()) {
+      Traffic traffic = status.trafficOf(cache);
+      table.row(
+          cache,
+          String.join(", ", status.modesOf(cache)),
+          Shown.number(traffic.reads()),
+          Shown.percent(traffic.hitRatio()),
+          Shown.number(traffic.failedReads()),
+          Shown.number(traffic.loadedKeys()),
+          traffic.meanLoadTime(),
+          Shown.size(status.sumOf(cache, "localBytes")),
+          status.backlogsOf(cache).isEmpty() ? "" : backlog(status, cache));
+    }
+    return table;
+  }
+
+  private static String backlog(ClusterStatus status, String cache) {
+    long writes = status.backlogOf(cache, "writes");
+    return Shown.number(writes)
+        + (writes == 0 ? "" : ", oldest " + Shown.time(status.backlogOf(cache, "ageMs")));
+  }
+}

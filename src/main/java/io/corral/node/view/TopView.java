@@ -1,0 +1,112 @@
+package io.corral.node.view;
+
+import static io.corral.node.view.Replies.objects;
+import static java.util.Objects.requireNonNullElse;
+
+import io.vertx.core.json.JsonObject;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What {@code corral top} prints. Misses come first, since they are what the origin feels. */
+public final class TopView {
+  /** The rankings of a reply to {@code GET /v1/caches/{cache}/top}. */
+  public static final List<String> RANKINGS = List.of("byMisses", "byReads", "bySize");
+
+  private static final String SPAN = "in the last one to two minutes";
+
+  private TopView() {}
+
+  public static List<String> ofCache(JsonObject top) {
+    if (top.getJsonArray("byReads").isEmpty()) {
+      return List.of("No reads of cache " + top.getString("cache") + " " + SPAN + ".");
+    }
+    List<String> lines = new ArrayList<>(misses(keysOf(top, "byMisses").toList()));
+    lines.addAll(List.of("", "Most read:"));
+    lines.addAll(table(keysOf(top, "byReads").toList()));
+    lines.addAll(List.of("", "Largest:"));
+    lines.addAll(table(keysOf(top, "bySize").toList()));
+    return lines;
+  }
+
+  /** Each cache's rates between two statuses, the one that loads most first. */
+  public static List<JsonObject> rates(ClusterStatus before, ClusterStatus after, double seconds) {
+    List<JsonObject> caches = new ArrayList<>();
+    for (String cache : after.caches()) {
+      Traffic traffic = after.trafficSince(before, cache);
+      caches.add(
+          new JsonObject()
+              .put("cache", cache)
+              .put("loadedKeysPerSecond", traffic.loadedKeys() / seconds)
+              .put("readsPerSecond", traffic.reads() / seconds)
+              .put("hitRatio", traffic.reads() == 0 ? null : traffic.hitRatio())
+              .put(
+                  "meanLoadMs",
+                  traffic.loads() == 0 ? null : traffic.loadMillis() / traffic.loads())
+              .put("runningLoads", after.sumOf(cache, "runningLoads"))
+              .put("waitingLoads", after.sumOf(cache, "waitingLoads"))
+              .put("mode", String.join(", ", after.modesOf(cache))));
+    }
+    caches.sort(Comparator.comparingDouble(cache -> -cache.getDouble("loadedKeysPerSecond")));
+    return caches;
+  }
+
+  /** Takes the {@link #rates}, each with its cache's rankings merged in. */
+  public static List<String> ofCluster(List<JsonObject> caches, int limit) {
+    if (caches.isEmpty()) {
+      return List.of("No node declares a cache.");
+    }
+    Table table =
+        new Table(
+            "CACHE", "KEYS LOADED/S", "READS/S", "HITS", "MEAN LOAD", "RUNNING", "WAITING", "MODE");
+    for (JsonObject cache : caches) {
+      Double loadTime = cache.getDouble("meanLoadMs");
+      table.row(
+          cache.getString("cache"),
+          Shown.decimal(cache.getDouble("loadedKeysPerSecond")),
+          Shown.decimal(cache.getDouble("readsPerSecond")),
+          Shown.percent(requireNonNullElse(cache.getDouble("hitRatio"), Double.NaN)),
+          loadTime == null ? "-" : Shown.time(Math.round(loadTime)),
+          Shown.number(cache.getLong("runningLoads")),
+          Shown.number(cache.getLong("waitingLoads")),
+          cache.getString("mode"));
+    }
+    List<String> lines = new ArrayList<>(List.of("Loads from the origin, now:"));
+    lines.addAll(table.lines());
+    lines.add("");
+    lines.addAll(
+        misses(
+            caches.stream()
+                .flatMap(cache -> keysOf(cache, "byMisses"))
+                .sorted(Comparator.comparingLong(key -> -key.getLong("misses")))
+                .limit(limit)
+                .toList()));
+    return lines;
+  }
+
+  private static Stream<JsonObject> keysOf(JsonObject top, String ranking) {
+    return objects(top, ranking).stream()
+        .map(key -> key.copy().put("cache", top.getString("cache")));
+  }
+
+  private static List<String> misses(List<JsonObject> keys) {
+    return keys.isEmpty()
+        ? List.of("No misses " + SPAN + ".")
+        : Stream.concat(Stream.of("Most missed, " + SPAN + ":"), table(keys).stream()).toList();
+  }
+
+  private static List<String> table(List<JsonObject> keys) {
+    Table table = new Table("MISSES", "READS", "HITS", "SIZE", "CACHE", "KEY");
+    for (JsonObject key : keys) {
+      table.row(
+          Shown.number(key.getLong("misses")),
+          Shown.number(key.getLong("reads")),
+          Shown.percent(key.getDouble("hitRatio")),
+          Shown.size(key.getLong("size")),
+          key.getString("cache"),
+          Shown.name(key.getString("key")));
+    }
+    return keys.isEmpty() ? List.of("none") : table.lines();
+  }
+}
