@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 
 /** Reads a file of {@code get KEY} lines, gzipped or not. */
-final class Trace {
+public final class Trace {
   /** A byte order mark can start any line of files that were joined. */
   private static final Pattern LINE =
       Pattern.compile("(?iU)\\uFEFF?\\s*(?:get\\s+([^\\s\\p{Cc}\\uFFFD]+)\\s*)?");
@@ -29,7 +29,7 @@ final class Trace {
   private Trace() {}
 
   /** Returns the keys in order, or throws a message that names the file and the line. */
-  static List<String> read(Path file) {
+  public static List<String> read(Path file) {
     List<String> keys = new ArrayList<>();
     try (InputStream bytes = new BufferedInputStream(Files.newInputStream(file));
         LineNumberReader lines = new LineNumberReader(new InputStreamReader(unzip(bytes), UTF_8))) {

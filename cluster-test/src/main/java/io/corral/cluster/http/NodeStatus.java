@@ -16,6 +16,15 @@ public record NodeStatus(JsonObject json) {
     return nodes.stream().allMatch(node -> node.isLeased() && node.hasReachedExactly(ids));
   }
 
+  /** Whether it holds a lease, and has reached the others of so many nodes. */
+  public boolean isSettledAmong(int nodes) {
+    JsonArray peers = json.getJsonArray("peers");
+    return isLeased()
+        && peers.size() == nodes - 1
+        && IntStream.range(0, peers.size())
+            .allMatch(at -> peers.getJsonObject(at).getBoolean("reached"));
+  }
+
   public String id() {
     return json.getString("node");
   }

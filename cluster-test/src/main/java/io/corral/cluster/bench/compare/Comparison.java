@@ -1,0 +1,88 @@
+package io.corral.cluster.bench.compare;
+
+import static java.util.stream.Collectors.joining;
+
+import io.corral.cluster.bench.contenders.Contender;
+import io.corral.cluster.process.Processes;
+import io.corral.cluster.process.RedisServer;
+import io.corral.cluster.process.Wait;
+import io.vertx.core.Vertx;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Runs a plan: in each round every contender has one turn, and another of them goes first. */
+final class Comparison implements AutoCloseable {
+  private final Vertx vertx = Vertx.vertx();
+  private final Processes processes = new Processes("bench");
+  private final Map<Contender, Team> teams = new EnumMap<>(Contender.class);
+  private final Results results = new Results();
+  private final Plan plan;
+
+  private Comparison(Plan plan) {
+    this.plan = plan;
+  }
+
+  static Results run(Plan plan) {
+    try (Comparison comparison = new Comparison(plan)) {
+      System.err.println("Logs: " + comparison.processes.directory());
+      plan.measurements().forEach(comparison::measure);
+      return comparison.results;
+    }
+  }
+
+  private void measure(Measurement measurement) {
+    if (measurement == Measurement.TRACE && plan.trace().isEmpty()) {
+      System.err.println("There is no trace, so traceVsBestPeer is left out; give --trace FILE.");
+      return;
+    }
+    List<Contender> order =
+        new ArrayList<>(plan.contenders().stream().filter(measurement::takes).toList());
+    int warmups = plan.warmups().orElse(measurement.warmups());
+    for (int round = -warmups; round < plan.rounds(); round++) {
+      for (Contender contender : order) {
+        Map<Figure, Double> figures =
+            new TreeMap<>(round(measurement, contender, round == -warmups));
+        System.err.printf(
+            "%-10s %-9s %-9s %s%n",
+            measurement.id(),
+            round < 0 ? "warm-up" : (round + 1) + " of " + plan.rounds(),
+            contender.label(),
+            figures.entrySet().stream()
+                .map(each -> each.getKey().id() + " " + each.getKey().format(each.getValue()))
+                .collect(joining(", ")));
+        if (round >= 0) {
+          figures.forEach((figure, value) -> results.add(figure, contender, value));
+        }
+      }
+      Collections.rotate(order, -1);
+    }
+  }
+
+  private Map<Figure, Double> round(Measurement measurement, Contender contender, boolean first) {
+    return switch (measurement) {
+      case HIT -> HitRound.run(processes, contender);
+      case TRACE -> Rounds.trace(team(contender), plan.trace());
+      case REDIS -> Rounds.redis(team(contender), first);
+      case STAMPEDE -> Rounds.stampedes(team(contender));
+      case INVALIDATE -> Rounds.invalidations(team(contender), first);
+    };
+  }
+
+  private Team team(Contender contender) {
+    return teams.computeIfAbsent(
+        contender, absent -> new Team(vertx, processes, contender, RedisServer.start(processes)));
+  }
+
+  @Override
+  public void close() {
+    try (processes) {
+      teams.values().forEach(Team::close);
+    } finally {
+      Wait.result(vertx.close());
+    }
+  }
+}

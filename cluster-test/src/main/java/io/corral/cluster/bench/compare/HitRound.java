@@ -1,0 +1,62 @@
+package io.corral.cluster.bench.compare;
+
+import io.corral.cluster.bench.contenders.Contender;
+import io.corral.cluster.bench.contenders.LocalHit;
+import io.corral.cluster.bench.contenders.Place;
+import io.corral.cluster.process.Child;
+import io.corral.cluster.process.Jvm;
+import io.corral.cluster.process.Ports;
+import io.corral.cluster.process.Processes;
+import io.corral.cluster.process.RedisServer;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.openjdk.jmh.Main;
+
+/** One fork of {@link LocalHit}. JMH forks with its own classpath, so it too gets a JVM. */
+final class HitRound {
+  private HitRound() {}
+
+  static Map<Figure, Double> run(Processes processes, Contender contender) {
+    RedisServer redis = RedisServer.start(processes);
+    int member = Ports.free();
+    Place place = new Place(0, redis.url(), "hit-" + member, member, member);
+    List<String> flags = new ArrayList<>(Launch.flags());
+    flags.add("-D" + LocalHit.CONTENDER + "=" + contender.name());
+    flags.add("-D" + LocalHit.PLACE + "=" + place.text());
+    // The clients' threads never end, and JMH would wait for them.
+    flags.add("-Djmh.shutdownTimeout=0");
+    Path file = processes.directory().resolve("hit-" + contender.id() + ".json");
+    String method = contender == Contender.FLOOR ? "caffeine" : "contender";
+    List<String> command =
+        new ArrayList<>(
+            Jvm.command(
+                Launch.classpath(contender), Main.class, LocalHit.class.getName() + "." + method));
+    command.addAll(List.of("-prof", "gc", "-foe", "true", "-rf", "json", "-rff", file.toString()));
+    flags.forEach(flag -> command.addAll(List.of("-jvmArgs", flag)));
+    Child jmh = processes.start("hit-" + contender.id(), command);
+    if (jmh.awaitExit() != 0) {
+      jmh.requireAlive();
+    }
+    redis.process().kill();
+    try {
+      JsonObject result = new JsonArray(Files.readString(file)).getJsonObject(0);
+      return Map.of(
+          Figure.HIT_NANOS,
+          result.getJsonObject("primaryMetric").getDouble("score"),
+          Figure.HIT_BYTES,
+          result
+              .getJsonObject("secondaryMetrics")
+              .getJsonObject("gc.alloc.rate.norm")
+              .getDouble("score"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package io.corral.cluster.bench.compare;
+
+import io.corral.cluster.bench.contenders.Contender;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The measured rounds of a run. */
+final class Results {
+  private final Map<Figure, Map<Contender, Sample>> samples = new EnumMap<>(Figure.class);
+
+  void add(Figure figure, Contender contender, double value) {
+    Map<Contender, Sample> row =
+        samples.computeIfAbsent(figure, first -> new EnumMap<>(Contender.class));
+    List<Double> rounds =
+        new ArrayList<>(row.getOrDefault(contender, new Sample(List.of())).rounds());
+    rounds.add(value);
+    row.put(contender, new Sample(rounds));
+  }
+
+  Map<Figure, Map<Contender, Sample>> samples() {
+    return samples;
+  }
+
+  Optional<Double> median(Figure figure, Contender contender) {
+    return Optional.ofNullable(samples.getOrDefault(figure, Map.of()).get(contender))
+        .map(Sample::median);
+  }
+}

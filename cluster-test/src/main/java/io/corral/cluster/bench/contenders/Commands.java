@@ -1,0 +1,146 @@
+package io.corral.cluster.bench.contenders;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.cluster.bench.contenders.Client.Cache;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** What a measured JVM can be told to do. Each command has a cache, numbers and keys. */
+final class Commands {
+  private static final long TIMEOUT_SECONDS = 100;
+
+  /** A key that is still old this long after its turn to be invalidated is given up. */
+  private static final long WATCH_MICROS = 1_000_000;
+
+  private final Client client;
+  private final Origin origin = new Origin();
+  private final Map<String, Cache> caches = new ConcurrentHashMap<>();
+
+  Commands(Client client) {
+    this.client = client;
+  }
+
+  long[] run(String command, String name, long[] numbers, String[] keys) {
+    switch (command) {
+      case "awaitPeers" -> client.awaitPeers((int) numbers[0]);
+      case "open" -> caches.put(name, client.open(name, numbers[0] != 0, origin));
+      case "discard" -> requireNonNull(caches.remove(name)).discard();
+      case "origin" -> origin.set((int) numbers[0], numbers[1]);
+      case "hold" -> origin.hold();
+      case "release" -> origin.release();
+      case "loads" -> {
+        return new long[] {origin.loads()};
+      }
+      default -> {
+        return run(command, requireNonNull(caches.get(name), name), numbers, keys);
+      }
+    }
+    return new long[0];
+  }
+
+  private long[] run(String command, Cache cache, long[] numbers, String[] keys) {
+    return switch (command) {
+      case "read" -> read(cache, keys, (int) numbers[0], numbers[1]);
+      case "cycle" -> cycle(cache, keys, (int) numbers[0], numbers[1]);
+      case "revisions" -> Stream.of(keys).mapToLong(key -> revision(cache, key)).toArray();
+      case "invalidate" -> invalidate(cache, keys);
+      case "invalidateAt" -> invalidateAt(cache, keys, numbers[0], numbers[1]);
+      case "watch" -> watch(cache, keys, numbers[0], numbers[1]);
+      default -> throw new IllegalArgumentException("no such command: " + command);
+    };
+  }
+
+  static <T> T result(CompletableFuture<T> future) {
+    return future.orTimeout(TIMEOUT_SECONDS, SECONDS).join();
+  }
+
+  /** Reads each key once from that moment on, and gives the moment of the last answer. */
+  private long[] read(Cache cache, String[] keys, int count, long moment) {
+    Callers callers = new Callers(cache, keys, keys.length, origin.revision());
+    Moment.await(moment);
+    return new long[] {result(callers.start(client, count))[1]};
+  }
+
+  /** Reads round and round, and gives the answers and the microseconds that they took. */
+  private long[] cycle(Cache cache, String[] keys, int count, long micros) {
+    Callers callers = new Callers(cache, keys, Integer.MAX_VALUE, origin.revision());
+    long start = Moment.now();
+    CompletableFuture<long[]> run = callers.start(client, count);
+    Moment.await(start + micros);
+    callers.stop();
+    long[] end = result(run);
+    return new long[] {end[0], end[1] - start};
+  }
+
+  /** Invalidates one key after another, and gives the nanoseconds of each. */
+  private long[] invalidate(Cache cache, String[] keys) {
+    CompletableFuture<long[]> done = new CompletableFuture<>();
+    client.start(() -> invalidateFrom(0, cache, keys, new long[keys.length], done));
+    return result(done);
+  }
+
+  private static void invalidateFrom(
+      int at, Cache cache, String[] keys, long[] nanos, CompletableFuture<long[]> done) {
+    if (at == keys.length) {
+      done.complete(nanos);
+      return;
+    }
+    long start = System.nanoTime();
+    cache.invalidate(
+        keys[at],
+        (nothing, failure) -> {
+          nanos[at] = System.nanoTime() - start;
+          if (failure == null) {
+            invalidateFrom(at + 1, cache, keys, nanos, done);
+          } else {
+            done.completeExceptionally(failure);
+          }
+        });
+  }
+
+  /** Invalidates the keys at a steady pace, and gives the moment at which each call succeeded. */
+  private static long[] invalidateAt(Cache cache, String[] keys, long first, long pace) {
+    long[] moments = new long[keys.length];
+    for (int i = 0; i < keys.length; i++) {
+      Moment.await(first + i * pace);
+      CompletableFuture<Long> done = new CompletableFuture<>();
+      cache.invalidate(
+          keys[i],
+          (nothing, failure) -> {
+            if (failure == null) {
+              done.complete(Moment.now());
+            } else {
+              done.completeExceptionally(failure);
+            }
+          });
+      moments[i] = result(done);
+    }
+    return moments;
+  }
+
+  /** Reads each key until it is new, and gives the moment at which its last old read began. */
+  private long[] watch(Cache cache, String[] keys, long first, long pace) {
+    long[] moments = new long[keys.length];
+    for (int i = 0; i < keys.length; i++) {
+      long turn = first + i * pace;
+      Moment.await(turn);
+      for (long began = Moment.now();
+          revision(cache, keys[i]) != origin.revision();
+          began = Moment.now()) {
+        moments[i] = began;
+        if (began > turn + WATCH_MICROS) {
+          break;
+        }
+      }
+    }
+    return moments;
+  }
+
+  private static int revision(Cache cache, String key) {
+    return result(cache.get(key)).revision();
+  }
+}

@@ -1,0 +1,33 @@
+package io.corral.cluster.bench.contenders;
+
+import java.util.Locale;
+
+/** Who is measured. */
+public enum Contender {
+  CORRAL("Corral"),
+  RECIPE("Recipe"),
+  FLOOR("Floor");
+
+  private final String label;
+
+  Contender(String label) {
+    this.label = label;
+  }
+
+  public String label() {
+    return label;
+  }
+
+  /** Its name on the command line, in results and in the names of files. */
+  public String id() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  Client connect(Place place) {
+    return switch (this) {
+      case CORRAL -> new CorralClient(place);
+      case RECIPE -> new RecipeClient(place);
+      case FLOOR -> new FloorClient(place);
+    };
+  }
+}

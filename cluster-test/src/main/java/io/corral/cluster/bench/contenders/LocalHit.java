@@ -1,0 +1,107 @@
+package io.corral.cluster.bench.contenders;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.corral.cluster.workload.SkewedKeys;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+
+/** The cost of a local hit, from the key to the value. One fork is one round of one contender. */
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(NANOSECONDS)
+@Fork(1)
+@Warmup(iterations = 4, time = 500, timeUnit = MILLISECONDS)
+@Measurement(iterations = 3, time = 500, timeUnit = MILLISECONDS)
+public class LocalHit {
+  /** The system property that names the contender. */
+  public static final String CONTENDER = "bench.contender";
+
+  /** The system property with its {@link Place}. */
+  public static final String PLACE = "bench.place";
+
+  private static final int READS = 1 << 16;
+  private static final List<String> KEYS = SkewedKeys.generate(READS, 10_000);
+
+  @Benchmark
+  public Item contender(Node node, Cursor keys) {
+    return found(node.items.hit(keys.next()));
+  }
+
+  @Benchmark
+  public Item caffeine(Expiring caffeine, Cursor keys) {
+    return found(caffeine.items.getIfPresent(keys.next()));
+  }
+
+  private static Item found(@Nullable Item item) {
+    if (item == null) {
+      throw new IllegalStateException("a read was not a local hit");
+    }
+    return item;
+  }
+
+  /** One thread's place in the sequence of keys. */
+  @State(Scope.Thread)
+  public static class Cursor {
+    private final String[] keys = KEYS.toArray(String[]::new);
+    private int position;
+
+    String next() {
+      return keys[position++ & (READS - 1)];
+    }
+  }
+
+  /** The floor: Caffeine with a lifetime and nothing else. */
+  @State(Scope.Benchmark)
+  public static class Expiring {
+    final Cache<String, Item> items = Caffeine.newBuilder().expireAfterWrite(Client.TTL).build();
+
+    public Expiring() {
+      KEYS.stream().distinct().forEach(key -> items.put(key, new Item(key, 0, Item.TEXT)));
+    }
+  }
+
+  /** A contender that is connected to a real Redis, and holds every key. */
+  @State(Scope.Benchmark)
+  public static class Node {
+    private final String[] distinct = KEYS.stream().distinct().toArray(String[]::new);
+    private final Client.Cache items;
+    private final List<Item> held;
+
+    public Node() {
+      Client client =
+          Contender.valueOf(System.getProperty(CONTENDER))
+              .connect(Place.parse(System.getProperty(PLACE)));
+      items = client.open("hit", false, new Origin());
+      // Twice, since a peer's own broadcast of a load may drop the copy that the load left.
+      for (int pass = 0; pass < 2; pass++) {
+        Commands.result(new Callers(items, distinct, distinct.length, 0).start(client, 16));
+      }
+      held = Arrays.stream(distinct).map(key -> found(items.hit(key))).toList();
+    }
+
+    /** A read from Redis or the origin would have left another object behind. */
+    @TearDown
+    @SuppressWarnings("ReferenceEquality")
+    public void check() {
+      for (int i = 0; i < distinct.length; i++) {
+        if (items.hit(distinct[i]) != held.get(i) || !held.get(i).isOf(distinct[i])) {
+          throw new IllegalStateException(distinct[i] + " did not stay in local memory");
+        }
+      }
+    }
+  }
+}
