@@ -16,6 +16,7 @@ import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
 import io.corral.impl.cache.Stored;
 import io.corral.impl.codec.Codecs;
+import io.corral.impl.codec.Footprint;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
@@ -94,7 +95,7 @@ final class Decoding {
     if (shared != null) {
       return (V) shared.result();
     }
-    Content content = copy.stored().content();
+    Content content = copy.content();
     if (content != null && copy.isReadable()) {
       return Codecs.decode(codec, content.bytes());
     }
@@ -134,6 +135,14 @@ final class Decoding {
             });
   }
 
+  /** Lets the local tier learn how much room the decoded values take that it shares. */
+  private void weigh(Copy copy) {
+    Future<?> shared = copy.decoded();
+    if (shared != null && shared.result() != null && reads.weights().wantsSample()) {
+      reads.weights().addSample(copy.size(), Footprint.of(shared.result()));
+    }
+  }
+
   private static <T extends @Nullable Object> Future<T> notingFailure(
       Future<T> result, Query query) {
     Parent parent = query.parent();
@@ -163,14 +172,18 @@ final class Decoding {
     }
 
     Future<T> finish(String key, Query query, Answer answer) {
+      boolean wasReadable = answer.copy().isReadable();
       T result;
       try {
         result = present.apply(answer);
       } catch (RuntimeException e) {
         return askAgain(key, query, answer, e);
       }
+      if (!wasReadable) {
+        weigh(answer.copy());
+      }
       metrics.onAnswer(operation, key, answer, begunAt);
-      if (answer.copy().stored().trust() == Stored.Trust.STALE) {
+      if (answer.copy().trust() == Stored.Trust.STALE) {
         reads.counters().increment(CacheEvent.STALE_DEPENDENCY);
       }
       Parent parent = query.parent();
@@ -188,7 +201,7 @@ final class Decoding {
         return fail(key, new CorralException(ErrorCode.LOAD_FAILED, message, why));
       }
       long newerThan =
-          query.newerThan() == Query.ANY ? undecodable.copy().stored().loadedAt() : Query.OWN_LOAD;
+          query.newerThan() == Query.ANY ? undecodable.copy().loadedAt() : Query.OWN_LOAD;
       return ask(key, query.newerThan(newerThan));
     }
 

@@ -203,6 +203,10 @@ public final class NodeCache implements BusActions.OfCache {
     writes.adoptTarget(more.getWriter());
     declarers.add(declarer);
     codec = known != null ? known : offered;
+    if (known == null && offered != null && offered.isShared()) {
+      // Until one has been decoded, which may be long after a warming.
+      reads.weights().addSample(1, 1);
+    }
     if (declared == null && loader != null) {
       DeclaredLoader created = DeclaredLoader.create(doors, name, options, loader);
       declared = loader;
@@ -267,7 +271,7 @@ public final class NodeCache implements BusActions.OfCache {
     if (known != null && !answer.copy().isReadable()) {
       Decoding.valueOf(answer.copy(), known);
     }
-    return answer.copy().stored().content();
+    return answer.copy().content();
   }
 
   private void listenIf(boolean canLoad) {

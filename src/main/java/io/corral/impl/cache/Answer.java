@@ -16,7 +16,6 @@ public record Answer(Copy copy, Source source, long expiresAt, boolean stale, bo
   }
 
   static Answer of(Copy copy, Source source, boolean noStore) {
-    return new Answer(
-        copy, source, copy.expiresAt(), copy.stored().trust() == Stored.Trust.STALE, noStore);
+    return new Answer(copy, source, copy.expiresAt(), copy.trust() == Stored.Trust.STALE, noStore);
   }
 }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Scopes;
+import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.View;
 import io.corral.impl.flight.CacheKey;
 import io.vertx.core.Future;
@@ -11,7 +13,10 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A value as one view of one node holds it: in local time, with a stamp that can be raised. */
+/**
+ * A value as one view of one node holds it: in local time, with a stamp that can be raised. It is a
+ * {@link Stored} laid flat, since a local tier may hold millions.
+ */
 public final class Copy {
   /** Beyond the loader's own time, a refresh needs Redis and the election. */
   private static final long REFRESH_OVERHEAD = MILLISECONDS.toNanos(20);
@@ -19,11 +24,28 @@ public final class Copy {
   /** So many leads before expiry, one read in 3,000 would refresh; earlier ones skip the draw. */
   private static final int LEADS_IN_WINDOW = 8;
 
-  private final Stored stored;
-  private final long[] scopes;
+  /** Uses are told apart to about 8 ms. */
+  private static final int USE_SHIFT = 23;
+
+  /** What only a copy past its time needs. Only the loop uses it. */
+  private static final class Decline {
+    long softenedAt = Long.MAX_VALUE;
+    long pause;
+    long retryAt;
+  }
+
+  private final Traits traits;
+  private final boolean ownsTraits;
+  private final byte @Nullable [] bytes;
+  private final @Nullable String originEtag;
+  private final long keyScope;
+  private final long epoch;
+  private final long seq;
+  private final long loadedAt;
+  private final long lifetime;
+  private final long loadTime;
   private final View view;
   private final long expiresAt;
-  private final long nearExpiryAt;
 
   /** Until this time, a hit need not think about expiry or refresh. */
   private volatile long calmUntil;
@@ -33,39 +55,87 @@ public final class Copy {
   private volatile @Nullable Future<?> decoded;
   private volatile boolean readable;
   private volatile @Nullable String etag;
+  private int usedIn = -1;
+  private @Nullable Decline decline;
 
-  // Only the loop uses these.
-  private long softenedAt = Long.MAX_VALUE;
-  private long pause;
-  private long retryAt;
-
-  Copy(Stored stored, long[] scopes, View view, long expiresAt, boolean earlyRefresh) {
-    this.stored = stored;
-    this.scopes = scopes;
+  Copy(
+      CacheKey key,
+      Stored stored,
+      Traits.Pool pool,
+      View view,
+      long expiresAt,
+      boolean earlyRefresh) {
+    Traits shared = pool.find(stored);
+    Content content = stored.content();
+    this.traits = shared != null ? shared : pool.add(key, stored);
+    this.ownsTraits = shared == null;
+    this.bytes = content == null ? null : content.bytes();
+    this.originEtag = stored.etag();
+    this.keyScope = Scopes.ofKey(key.cache(), key.key());
+    this.epoch = stored.stamp().epoch();
+    this.seq = stored.stamp().seq();
+    this.loadedAt = stored.loadedAt();
+    this.lifetime = stored.lifetime();
+    this.loadTime = stored.loadTime();
     this.view = view;
     this.stamp = view.locate(stored.stamp());
     this.expiresAt = expiresAt;
-    this.nearExpiryAt = expiresAt - stored.lifetime() / 10;
-    long window = Math.min(LEADS_IN_WINDOW * lead(), stored.lifetime() / 3);
+    long window = Math.min(LEADS_IN_WINDOW * lead(), lifetime / 3);
     this.calmUntil = earlyRefresh ? expiresAt - window : expiresAt;
   }
 
   /** Those of a value that is yet to be loaded. With no earlier one to tell, any tag may be its. */
   static long[] likelyScopes(CacheKey key, @Nullable Copy earlier) {
-    return earlier != null ? earlier.scopes : Stored.scopes(key, null, List.of(), new long[0]);
+    return earlier != null ? earlier.scopes() : Stored.scopes(key, null, List.of(), new long[0]);
   }
 
+  /** Puts the value together again. */
   public Stored stored() {
-    return stored;
+    return new Stored(
+        new Stamp(epoch, seq),
+        loadedAt,
+        lifetime,
+        loadTime,
+        trust(),
+        traits.tags(),
+        traits.inherited(),
+        originEtag,
+        content());
+  }
+
+  /** Null when the origin has no such value. */
+  public @Nullable Content content() {
+    return bytes == null ? null : new Content(requireNonNull(traits.mediaType()), bytes);
+  }
+
+  /** Of the encoded value. */
+  public int size() {
+    return bytes == null ? 0 : bytes.length;
+  }
+
+  public Stored.Trust trust() {
+    return traits.trust();
+  }
+
+  public long loadedAt() {
+    return loadedAt;
+  }
+
+  /** Every scope whose invalidation ends it. */
+  public long[] scopes() {
+    long[] all = new long[1 + traits.scopes().length];
+    all[0] = keyScope;
+    System.arraycopy(traits.scopes(), 0, all, 1, all.length - 1);
+    return all;
   }
 
   public long age(long now) {
-    return Math.max(0, now - (expiresAt - stored.lifetime()));
+    return Math.max(0, now - (expiresAt - lifetime));
   }
 
   /** Whether it is in the last tenth of its lifetime. */
   public boolean isNearExpiry(long now) {
-    return now >= nearExpiryAt && now < expiresAt;
+    return now >= expiresAt - lifetime / 10 && now < expiresAt;
   }
 
   /** The completed future that every hit returns, once a shared value has been decoded. */
@@ -87,22 +157,39 @@ public final class Copy {
   public String etag(Function<Content, String> of) {
     String known = etag;
     if (known == null) {
-      known = of.apply(requireNonNull(stored.content()));
+      known = of.apply(requireNonNull(content()));
       etag = known;
     }
     return known;
+  }
+
+  /**
+   * About how much of the heap its tags and such take, unless another copy was charged for them.
+   */
+  int sizeOfTraits() {
+    return (ownsTraits ? traits.size() : 0) + (originEtag == null ? 0 : 40 + originEtag.length());
+  }
+
+  /** Notes a use, and returns whether it is the first for a while. A lost update does no harm. */
+  boolean noteUse(long now) {
+    int period = (int) (now >>> USE_SHIFT);
+    if (usedIn == period) {
+      return false;
+    }
+    usedIn = period;
+    return true;
   }
 
   long stamp() {
     return stamp;
   }
 
-  public long[] scopes() {
-    return scopes;
-  }
-
   long expiresAt() {
     return expiresAt;
+  }
+
+  long loadTime() {
+    return loadTime;
   }
 
   boolean isUnexpired(long now) {
@@ -110,8 +197,7 @@ public final class Copy {
   }
 
   boolean isSameLoad(Copy other) {
-    return stored.loadedAt() == other.stored.loadedAt()
-        && stored.stamp().equals(other.stored.stamp());
+    return loadedAt == other.loadedAt && epoch == other.epoch && seq == other.seq;
   }
 
   /** Whether its stamp means anything in a view: a flight may hold it across a cold reset. */
@@ -121,7 +207,7 @@ public final class Copy {
 
   /** Rule 3. */
   boolean isValid(View current) {
-    return isOf(current) && view.isValid(stamp, scopes);
+    return isOf(current) && view.isValid(stamp, keyScope, traits.scopes());
   }
 
   /**
@@ -134,7 +220,7 @@ public final class Copy {
     if (known >= pos) {
       return true;
     }
-    if (!view.isCurrent(known, scopes)) {
+    if (!view.isCurrent(known, keyScope, traits.scopes())) {
       return false;
     }
     stamp = pos;
@@ -143,24 +229,28 @@ public final class Copy {
 
   /** When a valid copy expires or was first softly invalidated, whichever is earlier. */
   long staleSince() {
-    if (softenedAt == Long.MAX_VALUE) {
-      softenedAt = view.softenedAt(stamp, scopes);
+    long softenedAt = decline == null ? Long.MAX_VALUE : decline.softenedAt;
+    if (softenedAt == Long.MAX_VALUE && stamp < view.pos()) {
+      softenedAt = view.softenedAt(stamp, scopes());
+      if (softenedAt != Long.MAX_VALUE) {
+        decline().softenedAt = softenedAt;
+      }
     }
     return Math.min(expiresAt, softenedAt);
   }
 
   /** The pause after the last load that failed to replace it, or 0 if none has. */
   long pause() {
-    return pause;
+    return decline == null ? 0 : decline.pause;
   }
 
   long retryAt() {
-    return retryAt;
+    return decline == null ? 0 : decline.retryAt;
   }
 
   void pause(long length, long until) {
-    pause = length;
-    retryAt = until;
+    decline().pause = length;
+    decline().retryAt = until;
   }
 
   /**
@@ -184,12 +274,21 @@ public final class Copy {
   /** Returns true once after a hit has drawn the refresh. */
   boolean takeRefresh() {
     boolean due = refreshDue;
-    refreshDue = false;
+    if (due) {
+      refreshDue = false;
+    }
     return due;
   }
 
   /** How long before expiry a refresh should start, to land in time. */
   private long lead() {
-    return 2 * stored.loadTime() + REFRESH_OVERHEAD;
+    return 2 * loadTime + REFRESH_OVERHEAD;
+  }
+
+  private Decline decline() {
+    if (decline == null) {
+      decline = new Decline();
+    }
+    return decline;
   }
 }

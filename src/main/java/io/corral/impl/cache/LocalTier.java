@@ -2,6 +2,7 @@ package io.corral.impl.cache;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Policy;
 import io.corral.impl.coherence.View;
 import java.util.Iterator;
 import java.util.Map;
@@ -14,26 +15,28 @@ import org.jspecify.annotations.Nullable;
  * <p>Caffeine bounds the size and nothing else: its own expiry would read the clock a second time.
  */
 final class LocalTier {
-  /** Caffeine's node and table slot, a {@link Copy} and its parts, and the key's object. */
-  private static final int ENTRY_OVERHEAD = 400;
-
-  private static final int TAG_OVERHEAD = 56;
-
   private final View view;
   private final Cache<String, Copy> copies;
+  private final Policy<String, Copy> quietly;
   private final boolean needsLease;
 
   LocalTier(
-      View view, long maxSize, boolean needsLease, Executor housekeeping, Runnable onEvicted) {
+      View view,
+      long maxSize,
+      Weights weights,
+      boolean needsLease,
+      Executor housekeeping,
+      Runnable onEvicted) {
     this.view = view;
     this.needsLease = needsLease;
     this.copies =
         Caffeine.newBuilder()
             .maximumWeight(maxSize)
-            .weigher(LocalTier::weigh)
+            .weigher(weights::of)
             .evictionListener((key, copy, cause) -> onEvicted.run())
             .executor(housekeeping)
             .build();
+    this.quietly = copies.policy();
   }
 
   /** Rule 4(a) but for expiry: the key's copy, if no record covers it and the node may serve it. */
@@ -42,8 +45,16 @@ final class LocalTier {
       return null;
     }
     long pos = view.pos();
-    Copy copy = copies.getIfPresent(key);
-    return copy != null && copy.isCurrent(pos) ? copy : null;
+    Copy copy = peek(key);
+    if (copy == null || !copy.isCurrent(pos)) {
+      return null;
+    }
+    // A hundred uses a second tell Caffeine all it needs of a hot key, and each costs it more than
+    // the look.
+    if (copy.noteUse(now)) {
+      get(key);
+    }
+    return copy;
   }
 
   boolean needsLease() {
@@ -57,7 +68,7 @@ final class LocalTier {
 
   /** The same, without counting as a use. */
   @Nullable Copy peek(String key) {
-    return copies.policy().getIfPresentQuietly(key);
+    return quietly.getIfPresentQuietly(key);
   }
 
   void put(String key, Copy copy) {
@@ -78,15 +89,5 @@ final class LocalTier {
 
   long bytes() {
     return copies.policy().eviction().orElseThrow().weightedSize().orElseThrow();
-  }
-
-  private static int weigh(String key, Copy copy) {
-    // Twice the value: its bytes, and the object that they are decoded to.
-    int weight = ENTRY_OVERHEAD + key.length() + 2 * copy.stored().size();
-    weight += 2 * Long.BYTES * copy.stored().inherited().length;
-    for (String tag : copy.stored().tags()) {
-      weight += TAG_OVERHEAD + tag.length();
-    }
-    return weight;
   }
 }

@@ -59,7 +59,7 @@ public final class Parent {
     Arrays.stream(child.copy().scopes()).filter(scope -> scope != Scopes.ALL).forEach(scopes::add);
     expiresAt = Math.min(expiresAt, child.expiresAt());
     noStore |= child.noStore();
-    lowerTrust(child.stale() ? Stored.Trust.STALE : child.copy().stored().trust());
+    lowerTrust(child.stale() ? Stored.Trust.STALE : child.copy().trust());
   }
 
   /** A read has failed. If the loader goes on regardless, its value lacks a part. */

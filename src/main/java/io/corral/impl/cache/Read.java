@@ -77,14 +77,14 @@ final class Read {
 
   /** Whether the copy is newer than any that this read has found useless. */
   boolean wants(Copy copy) {
-    return copy.stored().loadedAt() > query.newerThan();
+    return copy.loadedAt() > query.newerThan();
   }
 
   /** Whether it wants the copy, and that was unexpired when the read arrived. */
   boolean canUse(Copy copy) {
     // The window of a stale part may have closed while its page was being loaded.
-    boolean staleParts = copy.stored().trust() == Stored.Trust.STALE;
-    return copy.isUnexpired(arrivedAt + (staleParts ? copy.stored().loadTime() : 0)) && wants(copy);
+    boolean staleParts = copy.trust() == Stored.Trust.STALE;
+    return copy.isUnexpired(arrivedAt + (staleParts ? copy.loadTime() : 0)) && wants(copy);
   }
 
   /** Rule 4(b): the value reflects every invalidation that had succeeded when the read arrived. */

@@ -97,6 +97,10 @@ public final class ReadPath {
     return inspector.inspect(keys.apply(key));
   }
 
+  public Weights weights() {
+    return tiers.weights();
+  }
+
   public Counters<CacheEvent> counters() {
     return counters;
   }

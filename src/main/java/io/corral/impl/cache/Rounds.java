@@ -168,7 +168,7 @@ final class Rounds {
   private void refresh(Read read, Copy old, CacheEvent reason) {
     if (!flights.has(read.key().key()) && !staleness.isPausing(old)) {
       counters.increment(reason);
-      Query query = new Query(read.origin(), Query.Purpose.REFRESH, old.stored().loadedAt(), null);
+      Query query = new Query(read.origin(), Query.Purpose.REFRESH, old.loadedAt(), null);
       attempt(arrive(read.key(), query, read.batch(), Promise.promise()));
     }
   }

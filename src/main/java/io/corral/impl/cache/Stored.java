@@ -40,7 +40,7 @@ public record Stored(
     STALE
   }
 
-  /** Every scope whose invalidation ends this value. */
+  /** Every scope whose invalidation ends this value, the key's first. */
   long[] scopes(CacheKey key) {
     return scopes(key, content, tags, inherited);
   }

@@ -19,6 +19,8 @@ final class Tiers implements Coherence.Copies {
   private final SharedTier shared;
   private final Staleness staleness;
   private final Sweeper sweeper;
+  private final Traits.Pool traits = new Traits.Pool();
+  private final Weights weights = new Weights();
   private final Runnable onEvicted;
   private volatile Mode mode = Mode.NORMAL;
   private boolean gone;
@@ -54,14 +56,17 @@ final class Tiers implements Coherence.Copies {
   public void onReset(View view) {
     boolean strict = options.getConsistency() == Consistency.STRICT;
     local =
-        new LocalTier(view, options.getLocalMaxSize(), strict, protocol.housekeeping(), onEvicted);
+        new LocalTier(
+            view, options.getLocalMaxSize(), weights, strict, protocol.housekeeping(), onEvicted);
     onMode(mode);
   }
 
   @Override
   public void onLeft() {
     gone = true;
-    local = new LocalTier(view(), 0, /* needsLease= */ true, protocol.housekeeping(), () -> {});
+    local =
+        new LocalTier(
+            view(), 0, weights, /* needsLease= */ true, protocol.housekeeping(), () -> {});
     onMode(mode);
   }
 
@@ -87,6 +92,10 @@ final class Tiers implements Coherence.Copies {
 
   boolean isStarted() {
     return local != null;
+  }
+
+  Weights weights() {
+    return weights;
   }
 
   Staleness staleness() {
@@ -143,10 +152,7 @@ final class Tiers implements Coherence.Copies {
     }
     // Redis may still have an older value than this node does.
     boolean outdone =
-        held != null
-            && held.stored().loadedAt() > copy.stored().loadedAt()
-            && !isFresh(copy)
-            && isValid(held);
+        held != null && held.loadedAt() > copy.loadedAt() && !isFresh(copy) && isValid(held);
     if (mayKeep(copy) && !outdone) {
       local().put(key, copy);
     }
@@ -163,7 +169,7 @@ final class Tiers implements Coherence.Copies {
     long loadedAt =
         Math.min(protocol.coherence().clock().toLocal(stored.loadedAt()), protocol.loop().now());
     boolean refreshes = options.isEarlyRefresh() && stored.trust() == Stored.Trust.FULL;
-    return new Copy(stored, stored.scopes(key), view(), loadedAt + stored.lifetime(), refreshes);
+    return new Copy(key, stored, traits, view(), loadedAt + stored.lifetime(), refreshes);
   }
 
   /** Only valid values enter a tier, while they are fresh or within a stale window. */
@@ -174,6 +180,7 @@ final class Tiers implements Coherence.Copies {
   /** Whether a copy could answer a read, or could as lately as {@code then}. */
   private boolean isOfUse(Copy copy, long then) {
     return (isCurrent(copy) || isValid(copy))
-        && then < copy.staleSince() + staleness.afterlife(copy.stored());
+        && (then < copy.staleSince()
+            || then < copy.staleSince() + staleness.afterlife(copy.stored()));
   }
 }

@@ -59,8 +59,8 @@ public final class Codecs {
 
   /** Decodes bytes that have passed {@link #decodeChecked}. */
   public static <V> V decode(Codec<V> codec, byte[] bytes) {
-    return unwrap(codec) instanceof JsonCodec<V> json
-        ? json.decode(bytes)
+    return unwrap(codec) instanceof BytesCodec<V> own
+        ? own.decode(bytes)
         : requireNonNull(codec.decode(Buffer.buffer(bytes)), "the codec decoded null");
   }
 

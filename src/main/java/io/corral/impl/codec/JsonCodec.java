@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
-import io.corral.Codec;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.lang.reflect.Type;
@@ -23,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** JSON of one type. */
-final class JsonCodec<V> implements Codec<V> {
+final class JsonCodec<V> implements BytesCodec<V> {
   private final JavaType type;
   private final ObjectReader reader;
   private final ObjectWriter writer;
@@ -49,11 +48,7 @@ final class JsonCodec<V> implements Codec<V> {
   }
 
   @Override
-  public V decode(Buffer bytes) {
-    return decode(bytes.getBytes());
-  }
-
-  V decode(byte[] json) {
+  public V decode(byte[] json) {
     try {
       return requireNonNull(reader.readValue(json), "the JSON is null");
     } catch (IOException e) {

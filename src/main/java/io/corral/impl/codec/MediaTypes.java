@@ -59,6 +59,11 @@ public final class MediaTypes {
   }
 
   static String text(byte[] bytes, Charset charset) {
+    // This is much quicker than a decoder, and marks what is malformed.
+    String lenient = new String(bytes, charset);
+    if (lenient.indexOf('\ufffd') < 0) {
+      return lenient;
+    }
     try {
       return charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {

@@ -102,14 +102,28 @@ public final class View {
     return stamp >= horizon;
   }
 
+  /** The same, with one scope apart from the others. */
+  public boolean isValid(long stamp, long scope, long[] others) {
+    return stamp >= floors.of(scope) && isValid(stamp, others);
+  }
+
   /** Whether the value is valid, and no soft invalidation covers it either. */
   public boolean isCurrent(long stamp, long[] scopes) {
     for (long scope : scopes) {
-      if (stamp < floors.of(Scopes.soft(scope))) {
+      if (isSoftened(stamp, scope)) {
         return false;
       }
     }
     return isValid(stamp, scopes);
+  }
+
+  /** The same, with one scope apart from the others. */
+  public boolean isCurrent(long stamp, long scope, long[] others) {
+    return stamp >= floors.of(scope) && !isSoftened(stamp, scope) && isCurrent(stamp, others);
+  }
+
+  private boolean isSoftened(long stamp, long scope) {
+    return stamp < floors.of(Scopes.soft(scope));
   }
 
   /**

@@ -28,7 +28,7 @@ public record Responder(Downstream downstream, ReadPath reads, Loop loop) {
   public Future<Void> sendStored(
       HttpServerRequest request, Answer answer, Supplier<Content> ifAbsent) {
     Copy copy = answer.copy();
-    Content content = copy.stored().content();
+    Content content = copy.content();
     return content == null
         ? send(request, answer, ifAbsent.get(), null)
         : send(request, answer, content, copy.etag(EntityTags::of));
@@ -37,10 +37,7 @@ public record Responder(Downstream downstream, ReadPath reads, Loop loop) {
   /** Sends what has been made from the value. */
   public Future<Void> sendRendered(HttpServerRequest request, Answer answer, Content body) {
     return send(
-        request,
-        answer,
-        body,
-        answer.copy().stored().content() == null ? null : EntityTags.of(body));
+        request, answer, body, answer.copy().content() == null ? null : EntityTags.of(body));
   }
 
   /** The header of RFC 9211. */
@@ -99,7 +96,7 @@ public record Responder(Downstream downstream, ReadPath reads, Loop loop) {
         new Downstream.Subject(
             NANOSECONDS.toSeconds(answer.expiresAt() - now),
             copy.stored().canGoStale(),
-            copy.stored().content() != null,
+            copy.content() != null,
             (authenticated && !downstream.sharesAuthenticated()) || setsCookie(request),
             copy.scopes()));
   }

@@ -11,6 +11,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
@@ -25,7 +26,7 @@ public final class ReadMetrics {
 
   private final Loop loop;
   private final Map<Operation, Counters<Outcome>> counts = new EnumMap<>(Operation.class);
-  private final LongAdder localGets;
+  private final HitCount localGets = new HitCount();
   private final LongAdder nearExpiry = new LongAdder();
   private final LongAdder hotMisses = new LongAdder();
   private final Map<Outcome, LongConsumer> latencies = new EnumMap<>(Outcome.class);
@@ -44,7 +45,7 @@ public final class ReadMetrics {
       counts.put(operation, new Counters<>(Outcome.class));
       addLookups(operation, meters.with("operation", operation));
     }
-    this.localGets = adder(Operation.GET, Outcome.LOCAL);
+
     for (Outcome outcome : Outcome.values()) {
       Meters from = meters.with("source", outcome);
       latencies.put(
@@ -72,8 +73,7 @@ public final class ReadMetrics {
 
   /** A {@code get} that began at {@code now} has found a fresh local copy. Allocates nothing. */
   public void onLocalGet(String key, Copy copy, long now) {
-    localGets.increment();
-    onLocalHit(key, copy, now);
+    onLocalHit(key, copy, now, localGets.increment());
   }
 
   public void onAnswer(Operation operation, String key, Answer answer, long begunAt) {
@@ -81,16 +81,16 @@ public final class ReadMetrics {
     Copy copy = answer.copy();
     adder(operation, outcome).increment();
     if (outcome == Outcome.LOCAL) {
-      onLocalHit(key, copy, begunAt);
+      onLocalHit(key, copy, begunAt, ThreadLocalRandom.current().nextLong());
       return;
     }
     long now = loop.now();
     record(outcome, now - begunAt, copy.age(now));
     if (outcome.isHit()) {
       countIfNearExpiry(copy, now);
-      sample(redisHits, key, copy.stored().size());
+      sample(redisHits, key, copy.size());
     } else {
-      onMiss(key, copy.stored().size());
+      onMiss(key, copy.size());
     }
   }
 
@@ -102,7 +102,7 @@ public final class ReadMetrics {
 
   /** How many reads have ended so. */
   public long count(Outcome outcome) {
-    return counts.values().stream().mapToLong(some -> some.of(outcome).sum()).sum();
+    return counts.keySet().stream().mapToLong(operation -> sum(operation, outcome)).sum();
   }
 
   /** This node's leading keys. On the loop. */
@@ -114,6 +114,7 @@ public final class ReadMetrics {
   /** Takes in the samples. On the loop. */
   void collect() {
     long now = loop.now();
+    localGets.freeCells();
     hotKeys.advance(now);
     localHits.drain(
         (key, size, weight, age, latency) -> {
@@ -128,12 +129,12 @@ public final class ReadMetrics {
     }
   }
 
-  private void onLocalHit(String key, Copy copy, long begunAt) {
+  private void onLocalHit(String key, Copy copy, long begunAt, long ticket) {
     countIfNearExpiry(copy, begunAt);
-    int weight = localHits.draw();
+    int weight = localHits.draw(ticket);
     if (weight > 0) {
       long now = loop.now();
-      localHits.add(key, copy.stored().size(), weight, copy.age(now), now - begunAt);
+      localHits.add(key, copy.size(), weight, copy.age(now), now - begunAt);
     }
   }
 
@@ -151,7 +152,7 @@ public final class ReadMetrics {
   }
 
   private static void sample(Sampler sampler, String key, int size) {
-    int weight = sampler.draw();
+    int weight = sampler.draw(ThreadLocalRandom.current().nextLong());
     if (weight > 0) {
       sampler.add(key, size, weight, 0, 0);
     }
@@ -181,7 +182,8 @@ public final class ReadMetrics {
   }
 
   private long sum(Operation operation, Outcome outcome) {
-    return adder(operation, outcome).sum();
+    boolean quickest = operation == Operation.GET && outcome == Outcome.LOCAL;
+    return adder(operation, outcome).sum() + (quickest ? localGets.sum() : 0);
   }
 
   private LongAdder adder(Operation operation, Outcome outcome) {

@@ -1,6 +1,5 @@
 package io.corral.impl.metrics;
 
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +14,9 @@ final class Sampler {
   private static final int STEP = 512;
   private static final int SLOTS = 8 * STEP;
   private static final int LOWEST_RATE = 24;
+
+  /** Its multiples spread evenly, and in step with no cycle of keys. */
+  private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
   /** Takes a sample. */
   interface Sink {
@@ -34,10 +36,14 @@ final class Sampler {
   /** One read in 2 to the power of this is taken. A lost update only skews the rate. */
   private volatile int halvings;
 
-  /** Returns how many reads this one stands for, or 0 if it is not to be taken. */
-  int draw() {
-    int weight = 1 << halvings;
-    return (ThreadLocalRandom.current().nextInt() & (weight - 1)) == 0 ? weight : 0;
+  /**
+   * Returns how many reads this one stands for, or 0 if it is not to be taken.
+   *
+   * @param ticket a random number, or the next of a count
+   */
+  int draw(long ticket) {
+    int rate = halvings;
+    return ((ticket * GOLDEN_RATIO) >>> 1) >>> (Long.SIZE - 1 - rate) == 0 ? 1 << rate : 0;
   }
 
   void add(String key, int size, int weight, long age, long latency) {

@@ -56,7 +56,7 @@ final class JavaLoad<V> implements Load {
   public synchronized <T> @Nullable T previous() {
     Copy copy = request.previous();
     if (previous == null && copy != null) {
-      previous = Codecs.decodeIfReadable(codec, copy.stored().content());
+      previous = Codecs.decodeIfReadable(codec, copy.content());
     }
     return (T) previous;
   }

@@ -55,7 +55,7 @@ class HotKeysTest {
     Sampler sampler = new Sampler();
     for (int reads : new int[] {300, 100_000, 3_000_000, 0, 300}) {
       for (int i = 0; i < reads; i++) {
-        int weight = sampler.draw();
+        int weight = sampler.draw(i);
         if (weight > 0) {
           sampler.add("k", 0, weight, 0, 0);
         }
@@ -63,8 +63,7 @@ class HotKeysTest {
       long[] sum = {0};
       sampler.drain((key, size, weight, age, latency) -> sum[0] += weight);
 
-      // The margin is more than eight standard deviations.
-      assertThat(sum[0]).isCloseTo(reads, Percentage.withPercentage(reads < 512 ? 0 : 40));
+      assertThat(sum[0]).isCloseTo(reads, Percentage.withPercentage(reads < 512 ? 0 : 2));
     }
   }
 }

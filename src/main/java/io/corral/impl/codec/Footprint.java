@@ -1,0 +1,125 @@
+package io.corral.impl.codec;
+
+import io.vertx.core.buffer.Buffer;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Estimates how much of the heap a decoded value takes, with compressed pointers. */
+public final class Footprint {
+  private static final int HEADER = 12;
+  private static final int ARRAY_HEADER = 16;
+  private static final int POINTER = 4;
+  private static final int MAP_ENTRY = 40;
+
+  /** For a JDK object that cannot be looked into, such as a date or a decimal. */
+  private static final int CLOSED_OBJECT = 40;
+
+  private static final ClassValue<List<Field>> FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+          return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+              .flatMap(declaring -> Arrays.stream(declaring.getDeclaredFields()))
+              .filter(field -> !Modifier.isStatic(field.getModifiers()))
+              .toList();
+        }
+      };
+
+  /** A value from a user's codec may point to half the application. */
+  private static final int MOST_OBJECTS = 100_000;
+
+  private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Deque<Object> unmeasured = new ArrayDeque<>();
+
+  private Footprint() {}
+
+  public static long of(Object value) {
+    Footprint walk = new Footprint();
+    walk.add(value);
+    long size = 0;
+    while (!walk.unmeasured.isEmpty()) {
+      size += walk.measure(walk.unmeasured.remove());
+    }
+    return size;
+  }
+
+  private void add(@Nullable Object part) {
+    if (part != null
+        && !(part instanceof Enum<?> || part instanceof Boolean)
+        && seen.size() < MOST_OBJECTS
+        && seen.add(part)) {
+      unmeasured.add(part);
+    }
+  }
+
+  private long measure(Object one) {
+    if (one instanceof String text) {
+      return 24
+          + aligned(
+              ARRAY_HEADER + (long) text.length() * (text.chars().allMatch(c -> c < 256) ? 1 : 2));
+    }
+    if (one instanceof Buffer buffer) {
+      return CLOSED_OBJECT + ARRAY_HEADER + (long) buffer.length();
+    }
+    if (one instanceof Map<?, ?> map) {
+      map.keySet().forEach(this::add);
+      map.values().forEach(this::add);
+      return 2 * CLOSED_OBJECT + (long) MAP_ENTRY * map.size();
+    }
+    if (one instanceof Collection<?> items) {
+      items.forEach(this::add);
+      return CLOSED_OBJECT + (long) (one instanceof List<?> ? POINTER : MAP_ENTRY) * items.size();
+    }
+    if (one instanceof Object[] items) {
+      Arrays.stream(items).forEach(this::add);
+    } else if (one instanceof Optional<?> optional) {
+      add(optional.orElse(null));
+    }
+    return one.getClass().isArray()
+        ? aligned(
+            ARRAY_HEADER + (long) Array.getLength(one) * widthOf(one.getClass().getComponentType()))
+        : measureFields(one);
+  }
+
+  private long measureFields(Object one) {
+    long size = HEADER;
+    for (Field field : FIELDS.get(one.getClass())) {
+      size += widthOf(field.getType());
+      if (!field.getType().isPrimitive()
+          && !one.getClass().getName().startsWith("java.")
+          && field.trySetAccessible()) {
+        try {
+          add(field.get(one));
+        } catch (IllegalAccessException e) {
+          throw new IllegalStateException("the field was just made accessible", e);
+        }
+      }
+    }
+    return aligned(size);
+  }
+
+  private static int widthOf(Class<?> type) {
+    if (type == long.class || type == double.class) {
+      return Long.BYTES;
+    }
+    return type == byte.class || type == boolean.class ? 1 : POINTER;
+  }
+
+  private static long aligned(long size) {
+    return (size + 7) & -8;
+  }
+}
