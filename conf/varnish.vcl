@@ -51,6 +51,17 @@ sub vcl_hit {
   }
 }
 
+sub vcl_backend_fetch {
+  # A node without a token refuses other hosts' names and other sites' pages. Its entries are public here.
+  if (bereq.url ~ "^/v1/caches/") {
+    set bereq.http.Host = "localhost";
+    unset bereq.http.Origin;
+    unset bereq.http.Referer;
+    unset bereq.http.Sec-Fetch-Site;
+    unset bereq.http.Sec-Purpose;
+  }
+}
+
 sub vcl_backend_response {
   # An error must not replace a response that may still be served.
   if (beresp.status >= 500 && (bereq.is_bgfetch || bereq.http.X-Stale)) {

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -45,9 +46,20 @@ final class PurgeCall {
     }
     return client
         .request(request)
-        .compose(
-            open ->
-                (body == null ? open.send() : open.send(body.toBuffer())).compose(PurgeCall::read));
+        .compose(open -> exchange(open, body))
+        // The HTTP decoder's failures quote the answer.
+        .recover(
+            failure ->
+                failedFuture(
+                    failure instanceof IllegalArgumentException
+                        ? new IllegalStateException("its answer is not well-formed HTTP")
+                        : failure));
+  }
+
+  private static Future<Buffer> exchange(HttpClientRequest request, @Nullable JsonObject body) {
+    // The request fails with the connection. Without a handler, Vert.x would log the cause too.
+    request.connection().exceptionHandler(reported -> {});
+    return (body == null ? request.send() : request.send(body.toBuffer())).compose(PurgeCall::read);
   }
 
   private static Future<Buffer> read(HttpClientResponse response) {

@@ -105,6 +105,24 @@ class CdnTest {
   }
 
   @Test
+  void malformedAnswerIsNotQuoted(Vertx vertx) {
+    int port =
+        Await.result(
+                vertx
+                    .createNetServer()
+                    .connectHandler(
+                        socket ->
+                            socket.handler(
+                                request -> socket.write(CdnMock.TOKEN + " is wrong\r\n\r\n")))
+                    .listen(0, "127.0.0.1"))
+            .actualPort();
+    Edge.Purgeable edge = (Edge.Purgeable) Edge.varnish("http://127.0.0.1:" + port);
+
+    assertThat(Await.failure(edge.purge(vertx.createHttpClient(), List.of(EVERYTHING), false)))
+        .hasMessage("its answer is not well-formed HTTP");
+  }
+
+  @Test
   void nodeThatStartsLaterPurgesWhatTheLastOneLeftAndFlushesNothing() {
     CorralOptions options = cluster.options().addEdge(cdn.fastly());
     Corral first = cluster.start(0, options);

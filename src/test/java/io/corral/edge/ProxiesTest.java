@@ -10,6 +10,7 @@ import io.corral.Invalidation;
 import io.corral.testing.Await;
 import io.corral.testing.Catalog;
 import io.corral.testing.Ports;
+import io.corral.testing.ProxyServer;
 import io.corral.testing.Status;
 import io.corral.testing.Visitor;
 import io.vertx.core.Future;

@@ -1,8 +1,7 @@
-package io.corral.edge;
+package io.corral.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.testing.Await;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -15,7 +14,7 @@ import java.util.stream.Stream;
 /**
  * A real Varnish or nginx from PATH, with the shipped configuration but for its ports and paths.
  */
-final class ProxyServer implements AutoCloseable {
+public final class ProxyServer implements AutoCloseable {
   private final Process process;
   private final Thread reaper = new Thread(this::stop);
 
@@ -28,7 +27,7 @@ final class ProxyServer implements AutoCloseable {
     assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
   }
 
-  static ProxyServer varnish(Path directory, int port, int backend) throws IOException {
+  public static ProxyServer varnish(Path directory, int port, int backend) throws IOException {
     Path vcl =
         Files.writeString(
             directory.resolve("varnish.vcl"),
@@ -52,7 +51,7 @@ final class ProxyServer implements AutoCloseable {
         "malloc,16m");
   }
 
-  static ProxyServer nginx(Path directory, int port, int backend) throws IOException {
+  public static ProxyServer nginx(Path directory, int port, int backend) throws IOException {
     String site =
         Files.readString(Path.of("conf/nginx.conf"))
             .replace("8080", "" + backend)
