@@ -81,6 +81,18 @@ class ProxiesTest {
                 caches.put(
                     name,
                     corral.cache(name, String.class, Catalog.options().setHttp(http), CATALOG)));
+    // Its origin answers each key once.
+    Set<String> loaded = ConcurrentHashMap.newKeySet();
+    caches.put(
+        "stale",
+        corral.cache(
+            "stale",
+            String.class,
+            Catalog.options()
+                .setStaleWhileRevalidate(hour)
+                .setHttp(new HttpCaching().setEdgeTtl(hour).setStaleWhileRevalidate(hour)),
+            (key, load) ->
+                loaded.add(key) ? CATALOG.load(key, load) : Future.failedFuture("down")));
     Await.result(
         vertx
             .createHttpServer()
@@ -174,6 +186,22 @@ class ProxiesTest {
                 .isTrue());
     line.complete();
     Await.until(() -> assertThat(varnish.get(path).body()).isEqualTo("v2"));
+  }
+
+  @Test
+  void varnishKeepsItsStaleCopyWhileCorralHasOnlyAStaleOneToo() {
+    String path = put("stale", "both", "v1");
+    awaitHit(path);
+    int before = requests("both");
+    Await.result(corral.invalidate(new Invalidation().key("stale", "both").soft()));
+
+    Await.until(
+        () -> {
+          if (!varnish.get(path).header("Cache-Status").endsWith("varnish; hit")) {
+            throw new IllegalStateException("Varnish gave up its copy");
+          }
+          assertThat(requests("both")).isGreaterThan(before + 2);
+        });
   }
 
   @Test

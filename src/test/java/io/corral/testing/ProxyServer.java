@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,6 +29,10 @@ public final class ProxyServer implements AutoCloseable {
   }
 
   public static ProxyServer varnish(Path directory, int port, int backend) throws IOException {
+    Files.copy(
+        Path.of("conf/corral.vcl"),
+        directory.resolve("corral.vcl"),
+        StandardCopyOption.REPLACE_EXISTING);
     Path vcl =
         Files.writeString(
             directory.resolve("varnish.vcl"),
