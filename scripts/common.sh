@@ -161,6 +161,20 @@ build() {
   touch "$stamp"
 }
 
+# What scripts/catalog and scripts/drill need: `launch`, the servers, and examples/catalog compiled.
+prepare_catalog() {
+  local example=$root/examples/catalog
+  prepare_launch
+  need_postgres
+  need_varnish
+  if [ ! -f "$example/target/built" ] ||
+    [ -n "$(find "$root/pom.xml" "$example"/{pom.xml,src} -newer "$example/target/built")" ]; then
+    say "Building examples/catalog..."
+    maven --quiet --file examples/catalog/pom.xml compile >&2
+    touch "$example/target/built"
+  fi
+}
+
 # Sets the array `launch` to a java command line, without a main class, for cluster-test's programs.
 prepare_launch() {
   need_jdk

@@ -22,6 +22,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DocsTest {
   private static final Pattern SNIPPET = Pattern.compile("(?s)```java\n(.*?)```");
   private static final Pattern LINK = Pattern.compile("]\\(([^)#:]+)[)#]");
+  private static final Path TUTORIAL = Path.of("docs/tutorial.md");
+
+  /** A link to a file of the example, a colon, and a block of its code. */
+  private static final Pattern QUOTATION =
+      Pattern.compile("(?s)(?:]\\(([^)]+)\\):\n\n)?```(?:java|sql|vcl)\n(.*?)```");
 
   /** What a snippet that is not a whole file may take for granted. */
   private static final String SURROUNDINGS =
@@ -61,11 +66,22 @@ class DocsTest {
   @MethodSource("pages")
   void snippetsCompileAndLinksResolve(Path page) throws IOException {
     String text = Files.readString(page);
-    for (String snippet : snippets(text)) {
+    for (String snippet : page.equals(TUTORIAL) ? List.<String>of() : snippets(text)) {
       compile(snippet.startsWith("import ") ? snippet : SURROUNDINGS + snippet + "}}");
     }
     assertThat(LINK.matcher(text).results().map(link -> page.resolveSibling(link.group(1))))
         .allMatch(Files::exists);
+  }
+
+  @Test
+  void tutorialQuotesTheExampleAsItIs() throws IOException {
+    var quotations = QUOTATION.matcher(Files.readString(TUTORIAL)).results().toList();
+    assertThat(quotations).isNotEmpty();
+    for (var quotation : quotations) {
+      assertThat(quotation.group(1)).as("the link before " + quotation.group(2)).isNotNull();
+      assertThat(Files.readString(TUTORIAL.resolveSibling(quotation.group(1))))
+          .containsIgnoringWhitespaces(quotation.group(2));
+    }
   }
 
   @Test

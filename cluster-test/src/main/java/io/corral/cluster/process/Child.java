@@ -99,6 +99,16 @@ public final class Child {
     awaitExit();
   }
 
+  /** Sends a signal unless it has ended, and waits for the end. */
+  public void endWith(String signal) {
+    try {
+      signal(signal);
+    } catch (IllegalStateException e) {
+      // It has ended, as it may at any moment after Ctrl-C, or the wait below says that it has not.
+    }
+    awaitExit();
+  }
+
   /** Sends a signal by its name, such as {@code STOP} or {@code CONT}. */
   public void signal(String signal) {
     requireAlive();

@@ -25,11 +25,16 @@ public final class Jvm {
 
   public static List<String> command(
       List<String> options, List<String> classpath, Class<?> main, String... arguments) {
+    return command(options, classpath, main.getName(), arguments);
+  }
+
+  public static List<String> command(
+      List<String> options, List<String> classpath, String main, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(options);
     command.add("-Dcorral.checkout=" + Checkout.resolve("."));
-    command.addAll(List.of("-cp", String.join(File.pathSeparator, classpath), main.getName()));
+    command.addAll(List.of("-cp", String.join(File.pathSeparator, classpath), main));
     command.addAll(List.of(arguments));
     return command;
   }

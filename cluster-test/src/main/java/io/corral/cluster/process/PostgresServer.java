@@ -13,8 +13,7 @@ import java.util.stream.Stream;
 
 /**
  * A real PostgreSQL on a free loopback port, with the database and the superuser {@code postgres},
- * who signs in with SCRAM. Close it before its {@link Processes}: a server that is killed leaves a
- * segment of shared memory behind.
+ * who signs in with SCRAM.
  */
 public final class PostgresServer implements AutoCloseable {
   private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
@@ -47,6 +46,9 @@ public final class PostgresServer implements AutoCloseable {
     command.add("--dynamic_shared_memory_type=mmap");
     command.addAll(List.of(arguments));
     process = launch();
+    // At SIGTERM it would wait for its clients, and killed, it would leave its shared memory
+    // behind.
+    processes.beforeKilling(() -> process.endWith("QUIT"));
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
   }
 
@@ -97,11 +99,7 @@ public final class PostgresServer implements AutoCloseable {
     if (!Files.exists(directory)) {
       return;
     }
-    // At this JVM's exit, Processes may be killing it already.
-    if (!processes.isClosed() && process.isAlive()) {
-      crash();
-    }
-    process.kill();
+    process.endWith("QUIT");
     try (Stream<Path> files = Files.walk(directory)) {
       files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
     } catch (IOException e) {

@@ -12,6 +12,7 @@ import java.util.List;
 public final class Processes implements AutoCloseable {
   private final Path directory;
   private final Deque<Child> children = new ArrayDeque<>();
+  private final Deque<Runnable> farewells = new ArrayDeque<>();
   private boolean closed;
 
   /** Makes a new directory for the run, in {@code cluster-test/target/runs}. */
@@ -44,6 +45,11 @@ public final class Processes implements AutoCloseable {
     }
   }
 
+  /** Runs the action at the end, before the kills, for a server that must tidy up after itself. */
+  public synchronized void beforeKilling(Runnable farewell) {
+    farewells.push(farewell);
+  }
+
   public synchronized boolean isClosed() {
     return closed;
   }
@@ -51,6 +57,9 @@ public final class Processes implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
+    while (!farewells.isEmpty()) {
+      farewells.pop().run();
+    }
     // Newest first, so that no log ends with the loss of a server that its process was using.
     children.forEach(Child::kill);
     children.clear();

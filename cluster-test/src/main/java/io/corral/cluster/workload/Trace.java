@@ -1,4 +1,4 @@
-package io.corral.cluster.demo;
+package io.corral.cluster.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,0 +1,135 @@
+package example.catalog;
+
+import io.corral.Corral;
+import io.corral.CorralCache;
+import io.corral.CorralException;
+import io.corral.CorralOptions;
+import io.corral.edge.Edge;
+import io.corral.outbox.OutboxOptions;
+import io.corral.outbox.OutboxRelay;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.BodyHandler;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Starts Corral, the outbox's relay and the web server. */
+final class Shop extends VerticleBase {
+  /** One spelling for each id: nothing would invalidate the key "042". */
+  static final String ID = "[1-9][0-9]{0,8}";
+
+  private final PrometheusMeterRegistry metrics =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final JsonObject config;
+  private final Assets assets = new Assets("shop.css", "shop.js");
+  private final Pages pages = new Pages(assets);
+
+  Shop(JsonObject config) throws IOException {
+    this.config = config;
+  }
+
+  @Override
+  public Future<?> start() {
+    String url = config.getString("database");
+    String password = config.getString("password");
+    Database database = new Database(vertx, url, password);
+    OutboxOptions outbox =
+        new OutboxOptions().setUrl(url).setPassword(password).setRelay(config.getBoolean("relay"));
+    CorralOptions options =
+        new CorralOptions()
+            .setNamespace("catalog")
+            .setRedis(config.getString("redis"))
+            .setRideThrough(Duration.ofSeconds(10))
+            .addEdge(Edge.varnish(config.getString("varnish")))
+            .setMeterRegistry(metrics);
+    return Corral.create(vertx, options)
+        .map(corral -> routes(new Caches(corral, database, assets), database))
+        .compose(router -> vertx.deployVerticle(new OutboxRelay(outbox)).map(router))
+        .compose(
+            router ->
+                vertx
+                    .createHttpServer()
+                    .requestHandler(router)
+                    .listen(config.getInteger("port"), "127.0.0.1"));
+  }
+
+  private Router routes(Caches caches, Database database) {
+    Router router = Router.router(vertx);
+    router.route().handler(Shop::guard).failureHandler(Shop::apologise);
+    router.get("/").handler(http -> page(http, caches.bestSellers, "all", pages::shelf));
+    router
+        .getWithRegex("/products/(?<id>" + ID + ")")
+        .handler(http -> page(http, caches.cards, http.pathParam("id"), pages::product));
+    router
+        .getWithRegex("/categories/(?<id>" + ID + ")")
+        .handler(http -> page(http, caches.categories, http.pathParam("id"), pages::shelf));
+    router.get("/assets/:name").handler(http -> asset(http, caches, http.pathParam("name")));
+    router.postWithRegex("/me/viewed/(?<id>" + ID + ")").handler(new Shopper(caches)::view);
+
+    Admin admin = new Admin(database, pages);
+    router.get("/admin").handler(admin::show);
+    router
+        .post("/admin")
+        .handler(BodyHandler.create(false).setBodyLimit(1024))
+        .handler(admin::save);
+
+    router.get("/health").handler(RoutingContext::end);
+    router
+        .get("/metrics")
+        .handler(
+            http ->
+                http.response()
+                    .putHeader("Content-Type", "text/plain; version=0.0.4")
+                    .end(metrics.scrape()));
+    return router;
+  }
+
+  private static <V> void page(
+      RoutingContext http, CorralCache<V> cache, String key, Function<@Nullable V, String> render) {
+    cache.respond(http.request(), key, Pages.HTML, render).onFailure(http::fail);
+  }
+
+  private static void asset(RoutingContext http, Caches caches, String name) {
+    String type = name.endsWith(".css") ? "text/css" : "text/javascript";
+    caches
+        .assets
+        .respond(http.request(), name, type, text -> text == null ? "" : text)
+        .onFailure(http::fail);
+  }
+
+  /** Nothing is kept unless a cache says so, and only the shop's own pages may post. */
+  private static void guard(RoutingContext http) {
+    http.response()
+        .putHeader("Cache-Control", "no-store")
+        .putHeader("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'");
+    var host = http.request().authority();
+    // Another site can point a name of its own at this address, and would then match its Origin.
+    boolean ours = host != null && Set.of("127.0.0.1", "localhost").contains(host.host());
+    if (http.request().method().name().equals("GET")
+        || (ours && ("http://" + host).equals(http.request().getHeader("Origin")))) {
+      http.next();
+    } else {
+      http.response().setStatusCode(403).end("Only the shop's own pages may post.");
+    }
+  }
+
+  private static void apologise(RoutingContext http) {
+    int status =
+        http.failure() instanceof CorralException e ? e.code().status() : http.statusCode();
+    if (status == 500) {
+      System.getLogger("catalog")
+          .log(System.Logger.Level.WARNING, "A request failed", http.failure());
+    }
+    http.response()
+        .setStatusCode(status)
+        .end(status < 500 ? "That request is not valid." : "Please try again in a moment.");
+  }
+}
