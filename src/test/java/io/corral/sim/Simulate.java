@@ -1,5 +1,6 @@
 package io.corral.sim;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
@@ -23,6 +24,12 @@ public final class Simulate implements Callable<Integer> {
   private Long seed;
 
   @Option(
+      names = "--nodes",
+      split = ",",
+      description = "Instead, count the messages and time of invalidations on so many nodes.")
+  private List<Integer> nodes;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this.")
@@ -34,6 +41,14 @@ public final class Simulate implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    if (nodes != null) {
+      if (nodes.stream().anyMatch(size -> size < 1)) {
+        System.err.println("--nodes is " + nodes + "; give numbers from 1, such as 2,8,50");
+        return 2;
+      }
+      System.out.print(Traffic.table(nodes));
+      return 0;
+    }
     if (seed != null) {
       Run run = Run.of(seed);
       System.out.println(run.report());

@@ -13,8 +13,12 @@ public final class NodeScript {
   private NodeScript() {}
 
   public static List<String> command(Path file) {
+    return command(Jvm.OPTIONS, file);
+  }
+
+  public static List<String> command(List<String> jvmOptions, Path file) {
     String script = Checkout.resolve("scripts/corral").toString();
-    String options = "JAVA_OPTS=" + String.join(" ", Jvm.OPTIONS);
+    String options = "JAVA_OPTS=" + String.join(" ", jvmOptions);
     return List.of("env", options, script, "node", file.toString());
   }
 

@@ -4,10 +4,10 @@ import static io.corral.cluster.scale.Table.decimal;
 import static io.corral.cluster.scale.Table.whole;
 
 import io.corral.CorralCache;
-import io.corral.cluster.process.Processes;
 import io.corral.cluster.process.Wait;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 
 /** The part {@code heap}: what an entry really takes, and how true {@code localMaxSize} is. */
 final class Footprint {
@@ -19,6 +19,9 @@ final class Footprint {
 
   /** The heap that more entries took, and what the local tier counted for them. */
   private record Fill(Census grown, double counted) {}
+
+  /** The heap of a value's two forms. The decoded one is 0 if the cache does not hold it. */
+  private record Parts(long encoded, long decoded) {}
 
   private final Host host;
   private final int entries;
@@ -38,23 +41,21 @@ final class Footprint {
       new Table("A full local tier", "Entries", "Heap, KB", "Heap over `localMaxSize`");
   private int caches;
 
-  private Footprint(Host host, boolean quick) {
+  Footprint(Host host, boolean quick) {
     this.host = host;
     this.entries = quick ? 10_000 : 50_000;
     this.limit = (quick ? 4 : 16) * MB;
   }
 
-  static void run(Processes processes, boolean quick) {
-    try (Host host = Host.start(processes)) {
-      new Footprint(host, quick).measure();
-    }
-  }
-
-  private void measure() {
+  void measure() {
     List<Kind<?>> kinds =
         List.of(Kind.text("String of 100 bytes", 100), Kind.RECORD, Kind.MUTABLE, Kind.TAGGED);
     long key = Census.sizeOf(Kind::key);
-    kinds.forEach(kind -> weigh(kind, key));
+    // Before any node has run, whose remains would be freed between two censuses.
+    List<Parts> parts = kinds.stream().map(Footprint::parts).toList();
+    for (int i = 0; i < kinds.size(); i++) {
+      weigh(kinds.get(i), key, parts.get(i));
+    }
     sizes.print();
     classes.print();
     kinds.forEach(this::overfill);
@@ -62,11 +63,17 @@ final class Footprint {
     limits.print();
   }
 
-  private <V> void weigh(Kind<V> kind, long key) {
-    long encoded =
-        Census.sizeOf(i -> kind.codec().encode(kind.valueOf().apply(Kind.key(i))).getBytes());
+  private static <V> Parts parts(Kind<V> kind) {
+    IntFunction<V> value = i -> kind.valueOf().apply(Kind.key(i));
+    return new Parts(
+        Census.sizeOf(i -> kind.codec().encode(value.apply(i)).getBytes()),
+        kind.codec().isShared() ? Census.sizeOf(value::apply) : 0);
+  }
+
+  private <V> void weigh(Kind<V> kind, long key, Parts parts) {
+    long encoded = parts.encoded;
+    long decoded = parts.decoded;
     boolean shared = kind.codec().isShared();
-    long decoded = shared ? Census.sizeOf(i -> kind.valueOf().apply(Kind.key(i))) : 0;
     String cache = "cache" + caches++;
     for (String source : List.of("origin", "redis")) {
       Fill fill = fill(kind, cache, source);
@@ -134,7 +141,7 @@ final class Footprint {
   private <V> void read(Kind<V> kind, CorralCache<V> cache, int from, int count) {
     Wait.result(
         Callers.count(
-            host.context(),
+            host.context(0),
             CALLERS,
             count,
             i ->

@@ -4,6 +4,7 @@ import io.corral.ClusterOptions;
 import io.corral.Corral;
 import io.corral.CorralCluster;
 import io.corral.CorralOptions;
+import io.corral.cluster.http.NodeStatus;
 import io.corral.cluster.process.Ports;
 import io.corral.cluster.process.Processes;
 import io.corral.cluster.process.RedisServer;
@@ -12,10 +13,25 @@ import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Redis;
+import io.vertx.redis.client.RedisConnection;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** A clustered Vert.x of one member in this JVM, and a Redis, on which nodes run one at a time. */
-record Host(Vertx vertx, Context context, RedisServer redis) implements AutoCloseable {
+/**
+ * A Redis, and clustered Vert.x instances in this JVM on which nodes can run. Each is a Hazelcast
+ * member with its own threads, and they reach each other over TCP.
+ */
+final class Host implements AutoCloseable {
+  static final String NAMESPACE = "bench";
 
   /** A node with metrics on. */
   record Node(Corral corral, MeterRegistry meters) implements AutoCloseable {
@@ -37,23 +53,102 @@ record Host(Vertx vertx, Context context, RedisServer redis) implements AutoClos
     }
   }
 
-  static Host start(Processes processes) {
-    String name = processes.directory().getFileName().toString();
-    Vertx vertx =
-        Wait.result(CorralCluster.join(new ClusterOptions().setName(name).setPort(Ports.free())));
-    return new Host(vertx, vertx.getOrCreateContext(), RedisServer.start(processes));
+  private final String name;
+  private final int firstPort = Ports.free();
+  private final RedisServer redis;
+  private final List<Vertx> members = new ArrayList<>();
+  private final List<Context> contexts = new ArrayList<>();
+  private final Redis client;
+  private final RedisConnection bare;
+
+  Host(Processes processes) {
+    name = processes.directory().getFileName().toString();
+    redis = RedisServer.start(processes);
+    join(new ClusterOptions().setName(name).setPort(firstPort));
+    client = Redis.createClient(members.get(0), redis.url());
+    bare = Wait.result(client.connect());
+  }
+
+  /** The options with which one more member joins. */
+  ClusterOptions newcomer() {
+    return new ClusterOptions()
+        .setName(name)
+        .setPort(Ports.free())
+        .setMembers(List.of(Ports.LOOPBACK + ":" + firstPort));
+  }
+
+  /** Starts it, and those before it, if need be. */
+  Vertx member(int index) {
+    while (members.size() <= index) {
+      join(newcomer());
+    }
+    return members.get(index);
+  }
+
+  Context context(int member) {
+    return contexts.get(member);
+  }
+
+  RedisServer redis() {
+    return redis;
+  }
+
+  /** Sends a command on a plain pipelined connection of the first member, for a baseline. */
+  Future<Response> bare(Command command, String... arguments) {
+    Request request = Request.cmd(command);
+    Stream.of(arguments).forEach(request::arg);
+    return bare.send(request);
+  }
+
+  /** Runs {@link Callers} on the first member, and returns the calls a second. */
+  double rate(int callers, int calls, IntFunction<Future<?>> call) {
+    return Wait.result(Callers.count(context(0), callers, calls, call));
   }
 
   /** Starts a node with empty local tiers. What earlier ones left in Redis is still valid. */
   Node open() {
+    return open(0, NAMESPACE);
+  }
+
+  Node open(int member, String namespace) {
     MeterRegistry meters = new SimpleMeterRegistry();
     CorralOptions options =
-        new CorralOptions().setNamespace("bench").setRedis(redis.url()).setMeterRegistry(meters);
-    return new Node(Wait.result(Corral.create(vertx, options)), meters);
+        new CorralOptions()
+            .setNamespace(namespace)
+            .setAddress(namespace)
+            .setRedis(redis.url())
+            .setMeterRegistry(meters);
+    return new Node(Wait.result(Corral.create(member(member), options)), meters);
+  }
+
+  /** Starts a node on each of so many members, and waits until invalidations are confirmed. */
+  List<Node> openCluster(int size) {
+    List<Node> nodes = IntStream.range(0, size).mapToObj(i -> open(i, NAMESPACE)).toList();
+    settle(nodes);
+    return nodes;
+  }
+
+  static void settle(List<Node> nodes) {
+    Wait.until(
+        "the nodes know each other",
+        () ->
+            NodeStatus.isRosterStable(
+                nodes.stream()
+                    .map(node -> new NodeStatus(Wait.result(node.corral().status())))
+                    .toList()));
+    // The first one waits out a new epoch's grace.
+    Wait.result(nodes.get(0).corral().invalidateTag("settled"));
+  }
+
+  private void join(ClusterOptions options) {
+    Vertx vertx = Wait.result(CorralCluster.join(options));
+    members.add(vertx);
+    contexts.add(vertx.getOrCreateContext());
   }
 
   @Override
   public void close() {
-    Wait.result(vertx.close());
+    Wait.result(client.close());
+    members.forEach(member -> Wait.result(member.close()));
   }
 }

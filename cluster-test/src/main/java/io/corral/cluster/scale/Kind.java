@@ -21,7 +21,11 @@ record Kind<V>(String name, Codec<V> codec, Function<String, V> valueOf, boolean
   /** Deeply immutable, so callers share it. */
   public record Item(String id, String title, long cents, int stock) {
     static Item of(String key) {
-      return new Item("sku-" + key, "A lamp with a shade, number " + key, 4000, key.length());
+      return new Item(
+          "sku-" + key,
+          "A lamp with a shade, number " + key,
+          1000L + Math.floorMod(key.hashCode(), 9000),
+          key.length());
     }
   }
 

@@ -3,14 +3,14 @@ package io.corral.cluster.scale;
 import io.corral.cluster.process.Processes;
 import java.util.List;
 
-/** Runs one part. It exits with 1 if an answer was wrong, and with 2 for bad arguments. */
+/** Runs one part. It exits with 1 if a check fails, and with 2 for bad arguments. */
 public final class Scale {
   private Scale() {}
 
   public static void main(String[] arguments) {
-    Request request;
+    Job job;
     try {
-      request = Request.parse(List.of(arguments));
+      job = Job.parse(List.of(arguments));
     } catch (IllegalArgumentException refused) {
       System.err.println("bench: " + refused.getMessage());
       System.exit(2);
@@ -23,10 +23,23 @@ public final class Scale {
               thread.getThreadGroup().uncaughtException(thread, failure);
               System.exit(1);
             });
-    try (Processes processes = new Processes("scale")) {
+    try (Processes processes = new Processes("scale");
+        Host host = new Host(processes)) {
       System.err.println("Logs: " + processes.directory());
-      switch (request.part()) {
-        case HEAP -> Footprint.run(processes, request.quick());
+      switch (job.part()) {
+        case HITS -> Hits.run(host, job);
+        case INVALIDATIONS -> {
+          Invalidations.run(host, job);
+          HitRatio.run(host, job);
+        }
+        case DOORS -> Doors.run(processes, host, job);
+        case GROWTH -> {
+          DataGrowth.run(host, job);
+          LogGrowth.run(host, job);
+          ClusterGrowth.run(host, job);
+        }
+        case HEAP -> new Footprint(host, job.quick()).measure();
+        case SOAK -> Soak.run(host, job);
       }
     }
     System.exit(0);
