@@ -1,6 +1,6 @@
 package io.corral.cluster.scale;
 
-import io.corral.cluster.demo.Trace;
+import io.corral.cluster.workload.Trace;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
