@@ -296,3 +296,26 @@ tests:
               summary: "Malformed rows of the outbox have invalidated nothing: 1"
               runbook: docs/runbook.md#corraloutboxrowssetaside
       - {alertname: CorralOutboxRowsSetAside, eval_time: 9m, exp_alerts: []}
+
+  - name: purges
+    interval: 1m
+    input_series:
+      - {series: 'corral_edge_purge_lag_seconds{job="shop", instance="a", edge="down"}', values: 0 0 30 90 150}
+      - {series: 'corral_edge_purge_lag_seconds{job="shop", instance="b", edge="down"}', values: 0x4}
+      - {series: 'corral_edge_purge_lag_seconds{job="shop", instance="a", edge="well"}', values: 0.1x4}
+      - {series: 'corral_edge_purging{job="shop", instance="a", edge="well"}', values: 1 1 0 0 0}
+      - {series: 'corral_edge_purging{job="shop", instance="b", edge="well"}', values: 0 0 1 1 1}
+      - {series: 'corral_edge_purging{job="shop", instance="a", edge="orphan"}', values: 1 1 0 0 0}
+    alert_rule_test:
+      - {alertname: CorralEdgePurgesLate, eval_time: 2m, exp_alerts: []}
+      - alertname: CorralEdgePurgesLate
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {job: shop, edge: down, severity: critical}
+            exp_annotations:
+              summary: "Invalidations are not reaching down"
+              runbook: docs/runbook.md#corraledgepurgeslate
+          - exp_labels: {job: shop, edge: orphan, severity: critical}
+            exp_annotations:
+              summary: "Invalidations are not reaching orphan"
+              runbook: docs/runbook.md#corraledgepurgeslate

@@ -155,3 +155,13 @@ groups:
         annotations:
           summary: No node can read the outbox
           runbook: docs/runbook.md#corraloutboxunreadable
+
+      - alert: CorralEdgePurgesLate
+        expr: |
+          max by (job, edge) (corral_edge_purge_lag_seconds) > 10
+          or max by (job, edge) (corral_edge_purging) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Invalidations are not reaching {{ $labels.edge }}"
+          runbook: docs/runbook.md#corraledgepurgeslate

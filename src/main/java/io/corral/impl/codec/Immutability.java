@@ -45,12 +45,15 @@ final class Immutability {
     return new Immutability(types).holds(type);
   }
 
+  /** Whether it is one immutable value, with no fields in its JSON. */
+  static boolean isLeaf(Class<?> type) {
+    return !type.isArray()
+        && (type.isPrimitive() || type.isEnum() || LEAVES.contains(type) || isTime(type));
+  }
+
   private boolean holds(JavaType type) {
     Class<?> raw = type.getRawClass();
-    if (raw.isArray()) {
-      return false;
-    }
-    if (raw.isPrimitive() || raw.isEnum() || LEAVES.contains(raw) || isTime(raw)) {
+    if (isLeaf(raw)) {
       return true;
     }
     if (raw == Optional.class) {

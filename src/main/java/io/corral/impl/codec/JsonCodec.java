@@ -28,6 +28,9 @@ final class JsonCodec<V> implements BytesCodec<V> {
   private final ObjectWriter writer;
   private final boolean immutable;
 
+  /** Refuses JSON with other fields, for as long as it has refused nothing that is right. */
+  private volatile @Nullable ObjectReader exact;
+
   JsonCodec(Type type) {
     this.type = ValueMapper.INSTANCE.constructType(type);
     this.reader =
@@ -35,6 +38,12 @@ final class JsonCodec<V> implements BytesCodec<V> {
             .readerFor(this.type)
             .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     this.writer = ValueMapper.writing(this.type).writerFor(this.type);
+    this.exact =
+        PlainRecords.only(this.type)
+            ? reader.withFeatures(
+                DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
+                DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+            : null;
     this.immutable = Immutability.isDeep(this.type, ValueMapper.INSTANCE.getTypeFactory());
   }
 
@@ -58,9 +67,24 @@ final class JsonCodec<V> implements BytesCodec<V> {
 
   /**
    * Decodes, and throws if the type has gained or lost a field since the JSON was written. Jackson
-   * can tell that only for constructor arguments, so the value is written again and compared.
+   * can tell that only for constructor arguments, so other values are written again and compared.
    */
   V decodeSameFields(byte[] json) {
+    ObjectReader quick = exact;
+    if (quick == null) {
+      return decodeAndCompare(json);
+    }
+    try {
+      return requireNonNull(quick.readValue(json), "the JSON is null");
+    } catch (IOException e) {
+      V value = decodeAndCompare(json);
+      // It was right after all, as with a record that has a getter besides its components.
+      exact = null;
+      return value;
+    }
+  }
+
+  private V decodeAndCompare(byte[] json) {
     V value = decode(json);
     try {
       byte[] again = writer.writeValueAsBytes(value);

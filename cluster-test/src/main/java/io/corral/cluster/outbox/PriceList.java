@@ -94,7 +94,7 @@ public final class PriceList implements AutoCloseable {
   }
 
   /** Starts a node that relays, or only watches the backlog. It waits only for the first. */
-  public Node addNode(boolean relay) throws IOException {
+  public Node addNode(boolean relay, String... moreLines) throws IOException {
     int member = Ports.free();
     int http = Ports.free();
     String name = "node-" + (members.size() + 1);
@@ -110,7 +110,7 @@ public final class PriceList implements AutoCloseable {
                 postgres.url(),
                 postgres.password(),
                 relay,
-                originPort));
+                originPort) + String.join("\n", moreLines));
     members.add("\"" + Ports.LOOPBACK + ":" + member + "\"");
     Node node =
         new Node(processes.start(name, NodeScript.command(file)), new Endpoint(vertx, http));

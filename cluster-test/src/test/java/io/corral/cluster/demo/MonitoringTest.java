@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.outbox.PriceList;
 import io.corral.cluster.process.Checkout;
+import io.corral.cluster.process.Ports;
 import io.corral.cluster.process.Processes;
 import io.corral.cluster.process.Wait;
 import io.vertx.core.Future;
@@ -25,7 +26,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * The shipped dashboard and alerts, against a Prometheus that scrapes the demo's nodes under its
- * traffic. The demo has no outbox, so one node with a relay is scraped too.
+ * traffic. The demo has no outbox and no edge, so one node with both is scraped too.
  */
 class MonitoringTest {
   private static final Pattern SELECTOR = Pattern.compile("([\\w:]*corral_[\\w:]+)(?:\\{[^}]*})?");
@@ -56,7 +57,7 @@ class MonitoringTest {
     outboxProcesses = new Processes("monitoring-outbox");
     priceList = new PriceList(outboxProcesses, 1, "--fsync=off");
     List<Endpoint> nodes = new ArrayList<>(shop.nodes());
-    nodes.add(priceList.addNode(/* relay= */ true).http());
+    nodes.add(priceList.addNode(/* relay= */ true, "edges: [{type: varnish, url: \"http://127.0.0.1:" + Ports.free() + "\"}]").http());
     prometheus = Prometheus.scraping(vertx, processes, nodes);
     for (String sign :
         List.of(
