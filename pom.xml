@@ -156,7 +156,10 @@
         <configuration>
           <!-- As in production: the Redis client asserts on a connection that fails, then closes. -->
           <enableAssertions>false</enableAssertions>
+          <!-- Most tests wait for leases and timeouts, so two run at once. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
+            <fork>$${surefire.forkNumber}</fork>
             <java.util.logging.config.file>${project.basedir}/src/test/resources/logging.properties</java.util.logging.config.file>
           </systemPropertyVariables>
         </configuration>

@@ -39,7 +39,6 @@ import java.security.SecureRandom;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ForkJoinPool;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -104,8 +103,7 @@ final class Engine {
             modeStore,
             bus.peers(ModeTable.class),
             options.getConfirmTimeout().toNanos());
-    this.protocol =
-        new Protocol(loop, coherence, election, cycles, modes, entries, ForkJoinPool.commonPool());
+    this.protocol = new Protocol(loop, coherence, election, cycles, modes, entries, loop::execute);
     this.directory = new CacheDirectory(bus, coherence.roster(), declares);
     bus.route(Notice.class, coherence);
     bus.route(Ask.class, coherence.voucher());

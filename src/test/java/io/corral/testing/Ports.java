@@ -10,9 +10,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Ports {
   // Below the range from which the kernel picks the ports of outgoing connections, so that none is
   // taken between this check and its use. So is the port 10,000 higher, which a Redis Cluster
-  // takes.
+  // takes. Each of the two test JVMs has a range of its own.
   private static final AtomicInteger NEXT =
-      new AtomicInteger(11_000 + 500 * (int) (ProcessHandle.current().pid() % 20));
+      new AtomicInteger(
+          6_000
+              + 5_000 * Integer.getInteger("fork", 1)
+              + 500 * (int) (ProcessHandle.current().pid() % 8));
 
   private Ports() {}
 

@@ -114,6 +114,28 @@ class JsonCodecTest {
         .isEqualTo("a");
   }
 
+  record Computed(int price) {
+    public int getDoubled() {
+      return 2 * price;
+    }
+  }
+
+  record Lines(List<Money> lines) {}
+
+  @Test
+  void recordsAreCheckedAlikeWhetherOrNotJacksonCanTell() {
+    Codec<Computed> computed = Codec.json(Computed.class);
+    Codec<Lines> lines = Codec.json(Lines.class);
+
+    assertThat(Codecs.decodeChecked(computed, Codecs.encode(computed, new Computed(2)).bytes()))
+        .isEqualTo(new Computed(2));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Codecs.decodeChecked(computed, "{\"doubled\":4}".getBytes(UTF_8)));
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () -> Codecs.decodeChecked(lines, "{\"lines\":[{\"amount\":\"1\"}]}".getBytes(UTF_8)));
+  }
+
   static class Animal {
     private int legs;
 
