@@ -3,6 +3,7 @@ package io.corral.cluster.scale;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
@@ -44,6 +45,15 @@ final class Callers {
         .done.future();
   }
 
+  /** A cache of another Vert.x instance answers on a thread of that one. */
+  private void resume() {
+    if (context.equals(Vertx.currentContext())) {
+      work();
+    } else {
+      context.runOnContext(back -> work());
+    }
+  }
+
   private void work() {
     for (int i = 0; i < TURN; i++) {
       if (done.future().failed() || !more.test(made)) {
@@ -54,7 +64,7 @@ final class Callers {
       }
       Future<?> answer = call.apply(made++);
       if (!answer.succeeded()) {
-        answer.onComplete(answered -> work(), done::tryFail);
+        answer.onComplete(answered -> resume(), done::tryFail);
         return;
       }
     }

@@ -15,7 +15,7 @@ import java.util.function.Function;
 
 /**
  * An origin that knows which answers are stale. A value's revision is the number of edits made
- * before it was loaded, of any key. Call it from one thread at a time; its loader runs on any.
+ * before it was loaded, of any key. Any thread may call it.
  */
 final class Ledger {
   /** The keys whose last edit is remembered, so that a soak's own heap is bounded. */
@@ -56,7 +56,7 @@ final class Ledger {
 
   /** Fails if the answer is another key's, or older than an edit that had been confirmed. */
   Future<?> read(CorralCache<Product> cache, String key) {
-    int least = confirmed.getOrDefault(key, 0);
+    int least = confirmedOf(key);
     return cache
         .get(key)
         .compose(
@@ -80,10 +80,7 @@ final class Ledger {
         .andThen(
             told -> {
               if (told.succeeded()) {
-                confirmed.merge(key, revision, Math::max);
-                if (confirmed.size() > REMEMBERED) {
-                  confirmed.remove(confirmed.keySet().iterator().next());
-                }
+                confirm(key, revision);
               }
             });
   }
@@ -99,9 +96,20 @@ final class Ledger {
     readEverywhere(host, caches, keys);
     int revision = edits.incrementAndGet();
     double figure = invalidations.getAsDouble();
-    keys.forEach(key -> confirmed.put(key, revision));
+    keys.forEach(key -> confirm(key, revision));
     readEverywhere(host, caches, keys);
     return figure;
+  }
+
+  private synchronized int confirmedOf(String key) {
+    return confirmed.getOrDefault(key, 0);
+  }
+
+  private synchronized void confirm(String key, int revision) {
+    confirmed.merge(key, revision, Math::max);
+    if (confirmed.size() > REMEMBERED) {
+      confirmed.remove(confirmed.keySet().iterator().next());
+    }
   }
 
   private void readEverywhere(Host host, List<CorralCache<Product>> caches, List<String> keys) {
