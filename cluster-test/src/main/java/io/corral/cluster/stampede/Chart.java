@@ -2,8 +2,8 @@ package io.corral.cluster.stampede;
 
 import static java.util.stream.Collectors.joining;
 
+import io.corral.cluster.chart.Svg;
 import java.util.Arrays;
-import java.util.Formatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
@@ -20,7 +20,8 @@ final class Chart {
   private static final int HEIGHT = FIRST_PANEL + 3 * PANEL_PITCH - 10;
   private static final int SECONDS_A_TICK = 10;
 
-  private final Formatter svg = new Formatter(Locale.ROOT);
+  private final Svg svg =
+      new Svg(WIDTH, HEIGHT, "Origin queries and latency while a filled cache expires");
   private final Outcome outcome;
   private final int seconds;
 
@@ -45,28 +46,23 @@ final class Chart {
   }
 
   private String draw() {
-    svg.format(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %d' role='img'"
-            + " font-family='Helvetica, Arial, DejaVu Sans, sans-serif' font-size='14' fill='#222'>%n"
-            + "<title>Origin queries and latency while a filled cache expires</title>%n"
-            + "<rect width='100%%' height='100%%' fill='white'/>%n",
-        WIDTH, HEIGHT);
-    text(LEFT, 30, "font-size='19' font-weight='bold'", "When a filled cache expires");
-    text(LEFT, 54, "", Report.workload(outcome));
-    text(LEFT, 73, "", Report.options() + " The fills are not drawn.");
+    svg.text(LEFT, 30, "font-size='19' font-weight='bold'", "When a filled cache expires");
+    svg.text(LEFT, 54, "", Report.workload(outcome));
+    svg.text(LEFT, 73, "", Report.options() + " The fills are not drawn.");
     legend();
     panel(0, "Origin queries a second", Tally.Period::queries);
     panel(1, "p95 latency in each second (ms)", second -> second.percentile(95));
     panel(2, "p99 latency in each second (ms)", second -> second.percentile(99));
-    text(LEFT + PLOT_WIDTH / 2.0, HEIGHT - 14, "text-anchor='middle'", "Seconds since the fill");
-    return svg.format("</svg>%n").toString();
+    svg.text(
+        LEFT + PLOT_WIDTH / 2.0, HEIGHT - 14, "text-anchor='middle'", "Seconds since the fill");
+    return svg.end();
   }
 
   private void legend() {
     int x = LEFT;
     for (Contender contender : Contender.values()) {
-      svg.format("<path d='M%d 99h30' stroke='%s' stroke-width='4'/>%n", x, colour(contender));
-      text(x + 38, 104, "", contender.label());
+      svg.add("<path d='M%d 99h30' stroke='%s' stroke-width='4'/>", x, colour(contender));
+      svg.text(x + 38, 104, "", contender.label());
       x += 140;
     }
   }
@@ -83,15 +79,15 @@ final class Chart {
     int step = step(most);
     int ceiling = step * (int) Math.max(1, Math.ceil(most / step));
     double scale = (double) PLOT_HEIGHT / ceiling;
-    text(LEFT, top - 12, "font-weight='bold'", title);
+    svg.text(LEFT, top - 12, "font-weight='bold'", title);
     for (int value = 0; value <= ceiling; value += step) {
       double y = bottom - value * scale;
-      svg.format("<path d='M%d %.1fh%d' stroke='#ddd'/>%n", LEFT, y, PLOT_WIDTH);
-      text(LEFT - 8, y + 5, "text-anchor='end'", String.format(Locale.ROOT, "%,d", value));
+      svg.add("<path d='M%d %.1fh%d' stroke='#ddd'/>", LEFT, y, PLOT_WIDTH);
+      svg.text(LEFT - 8, y + 5, "text-anchor='end'", String.format(Locale.ROOT, "%,d", value));
     }
     for (int second = 0; second <= seconds; second += SECONDS_A_TICK) {
-      svg.format("<path d='M%.1f %dv5' stroke='#888'/>%n", x(second), bottom);
-      text(x(second), bottom + 21, "text-anchor='middle'", Integer.toString(second));
+      svg.add("<path d='M%.1f %dv5' stroke='#888'/>", x(second), bottom);
+      svg.text(x(second), bottom + 21, "text-anchor='middle'", Integer.toString(second));
     }
     for (Contender contender : Contender.values()) {
       List<Tally.Period> series = outcome.of(contender).seconds();
@@ -105,8 +101,8 @@ final class Chart {
                           x(at + 0.5),
                           bottom - scale * measure.applyAsDouble(series.get(at))))
               .collect(joining(" "));
-      svg.format(
-          "<polyline fill='none' stroke='%s' stroke-width='2' stroke-linejoin='round' points='%s'/>%n",
+      svg.add(
+          "<polyline fill='none' stroke='%s' stroke-width='2' stroke-linejoin='round' points='%s'/>",
           colour(contender), points);
     }
   }
@@ -115,16 +111,11 @@ final class Chart {
     return LEFT + second * PLOT_WIDTH / seconds;
   }
 
-  private void text(double x, double y, String attributes, String text) {
-    svg.format("<text x='%.1f' y='%.1f' %s>%s</text>%n", x, y, attributes, text);
-  }
-
-  /** Grey, orange and blue stay apart for colour-blind readers. */
   private static String colour(Contender contender) {
     return switch (contender) {
-      case NO_CACHE -> "#888888";
-      case PLAIN_TTL -> "#e07b00";
-      case CORRAL -> "#0062b2";
+      case NO_CACHE -> Svg.GREY;
+      case PLAIN_TTL -> Svg.ORANGE;
+      case CORRAL -> Svg.BLUE;
     };
   }
 }

@@ -22,6 +22,14 @@ public final class Bench {
       System.exit(2);
       return;
     }
+    if (plan.correctness()) {
+      CorrectnessTable.print(plan.contenders());
+    } else {
+      compare(plan);
+    }
+  }
+
+  private static void compare(Plan plan) throws IOException {
     JsonObject before = Machine.toJson();
     long start = System.nanoTime();
     Results results = Comparison.run(plan);
@@ -35,7 +43,8 @@ public final class Bench {
             .put("seconds", Duration.ofNanos(System.nanoTime() - start).toSeconds());
     Path json =
         Files.writeString(Checkout.resolve("cluster-test/target/bench.json"), all.encodePrettily());
-    System.err.println("Wrote " + json);
+    Path svg = Files.writeString(json.resolveSibling("bench.svg"), Bars.draw(results));
+    System.err.println("Wrote " + json + " and " + svg);
     System.out.println(plan.json() ? Report.ratios(results).encode() : Report.table(results));
   }
 }

@@ -1,5 +1,6 @@
 package io.corral.cluster.bench.compare;
 
+import io.corral.cluster.bench.contenders.Contender;
 import java.util.Locale;
 
 /** What a round yields. */
@@ -28,6 +29,22 @@ enum Figure {
 
   String label() {
     return label;
+  }
+
+  /** The contender's name in this figure's row, which for the floor says what it is. */
+  String label(Contender contender) {
+    if (contender != Contender.FLOOR) {
+      return contender.label();
+    }
+    return switch (this) {
+      case HIT_NANOS, HIT_BYTES -> "Bare Caffeine";
+      case REDIS_RATE -> "Bare GET";
+      default -> "Two round trips";
+    };
+  }
+
+  boolean moreIsBetter() {
+    return this == REDIS_RATE;
   }
 
   String format(double value) {

@@ -3,6 +3,10 @@ package io.corral.cluster.bench.compare;
 import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.process.Checkout;
 import io.corral.cluster.process.Jvm;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,7 +27,18 @@ final class Launch {
     return flags;
   }
 
+  /** A library has only its own jars, since each wants another Netty. */
   static List<String> classpath(Contender contender) {
-    return Jvm.classpath();
+    if (contender != Contender.JETCACHE && contender != Contender.REDISSON) {
+      return Jvm.classpath();
+    }
+    Path jars = Checkout.resolve("cluster-test/target/classpath-" + contender.id());
+    try {
+      return List.of(
+          Checkout.resolve("cluster-test/target/classes").toString(),
+          Files.readString(jars).strip());
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read " + jars + ", which scripts/bench writes", e);
+    }
   }
 }

@@ -23,7 +23,8 @@ record Plan(
     int rounds,
     OptionalInt warmups,
     List<String> trace,
-    boolean json) {
+    boolean json,
+    boolean correctness) {
 
   private static final int ROUNDS = 5;
   private static final String USUAL_TRACE = "../shared/traces/web07.txt.gz";
@@ -35,9 +36,11 @@ record Plan(
     OptionalInt warmups = OptionalInt.empty();
     List<String> trace = List.of();
     boolean json = false;
+    boolean correctness = false;
     for (Deque<String> words = new ArrayDeque<>(List.of(arguments)); !words.isEmpty(); ) {
       String word = words.remove();
       switch (word) {
+        case "correctness" -> correctness = true;
         case "--json" -> json = true;
         case "--rounds" -> rounds = number(word, value(word, words), 1);
         case "--warmups" -> warmups = OptionalInt.of(number(word, value(word, words), 0));
@@ -51,14 +54,17 @@ record Plan(
         default -> measurements.add(named("argument", word, Measurement.values(), Measurement::id));
       }
     }
-    if (measurements.isEmpty()) {
+    if (correctness && (json || !measurements.isEmpty())) {
+      throw new IllegalArgumentException("correctness takes only --only; run the rest apart");
+    }
+    if (measurements.isEmpty() && !correctness) {
       measurements.addAll(List.of(Measurement.values()));
     }
     Path usual = Checkout.resolve(USUAL_TRACE);
     if (trace.isEmpty() && measurements.contains(Measurement.TRACE) && Files.exists(usual)) {
       trace = Trace.read(usual);
     }
-    return new Plan(measurements, contenders, rounds, warmups, trace, json);
+    return new Plan(measurements, contenders, rounds, warmups, trace, json, correctness);
   }
 
   private static String value(String option, Deque<String> words) {

@@ -19,8 +19,9 @@ enum Ratio {
   INVALIDATE_VS_FLOOR("invalidateVsFloor", "at most 2"),
   TRACE_VS_BEST_PEER("traceVsBestPeer", "at least 1.2");
 
-  private static final List<Contender> LIBRARIES = List.of(Contender.RECIPE);
-  private static final List<Contender> PEERS = List.of(Contender.RECIPE);
+  private static final List<Contender> LIBRARIES = List.of(Contender.JETCACHE, Contender.REDISSON);
+  private static final List<Contender> PEERS =
+      List.of(Contender.JETCACHE, Contender.REDISSON, Contender.RECIPE);
 
   private final String id;
   private final String goal;
@@ -64,7 +65,7 @@ enum Ratio {
       return Optional.empty();
     }
     Comparator<Double> bestFirst =
-        figure == Figure.REDIS_RATE ? Comparator.reverseOrder() : Comparator.naturalOrder();
+        figure.moreIsBetter() ? Comparator.reverseOrder() : Comparator.naturalOrder();
     double best = medians.stream().min(bestFirst).orElseThrow();
     return results.median(figure, CORRAL).map(corral -> corral / best);
   }

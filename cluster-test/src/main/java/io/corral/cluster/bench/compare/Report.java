@@ -54,7 +54,7 @@ final class Report {
                   (contender, sample) ->
                       text.format(
                           "  %-38s %10s %10s %10s%n",
-                          contender.label(),
+                          figure.label(contender),
                           figure.format(sample.median()),
                           figure.format(sample.least()),
                           figure.format(sample.most())));

@@ -24,8 +24,11 @@ final class Results {
     return samples;
   }
 
+  Map<Contender, Sample> row(Figure figure) {
+    return samples.getOrDefault(figure, Map.of());
+  }
+
   Optional<Double> median(Figure figure, Contender contender) {
-    return Optional.ofNullable(samples.getOrDefault(figure, Map.of()).get(contender))
-        .map(Sample::median);
+    return Optional.ofNullable(row(figure).get(contender)).map(Sample::median);
   }
 }

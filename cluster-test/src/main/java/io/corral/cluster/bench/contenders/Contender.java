@@ -5,6 +5,8 @@ import java.util.Locale;
 /** Who is measured. */
 public enum Contender {
   CORRAL("Corral"),
+  JETCACHE("JetCache"),
+  REDISSON("Redisson"),
   RECIPE("Recipe"),
   FLOOR("Floor");
 
@@ -26,6 +28,8 @@ public enum Contender {
   Client connect(Place place) {
     return switch (this) {
       case CORRAL -> new CorralClient(place);
+      case JETCACHE -> new JetCacheClient(place);
+      case REDISSON -> new RedissonMapClient(place);
       case RECIPE -> new RecipeClient(place);
       case FLOOR -> new FloorClient(place);
     };

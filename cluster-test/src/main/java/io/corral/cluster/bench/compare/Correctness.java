@@ -1,0 +1,167 @@
+package io.corral.cluster.bench.compare;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.cluster.bench.contenders.Contender;
+import io.corral.cluster.bench.contenders.Moment;
+import io.corral.cluster.net.Network;
+import io.corral.cluster.process.Ports;
+import io.corral.cluster.process.Processes;
+import io.corral.cluster.process.RedisServer;
+import io.corral.cluster.process.Wait;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Puts one contender, set up as for its speed, through what goes wrong in two-tier caches. */
+final class Correctness {
+  private static final String NEW = "the new value";
+  private static final int STAMPEDES = 5;
+  private static final int SLOW_LOAD_MILLIS = 3000;
+  private static final int WATCHED_KEYS = 500;
+  private static final long PACE_MICROS = 10_000;
+  private static final long NOTICE_MICROS = 500_000;
+  private static final int RACES = 15;
+  private static final int REMOTE_NODE = 2;
+  private static final Duration CUT = Duration.ofSeconds(2);
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  /** Ample for a broadcast on loopback, so that a peer is not blamed here for being late. */
+  private static final Duration SETTLING = Duration.ofMillis(200);
+
+  private final Team team;
+  private final Network network;
+
+  private Correctness(Team team, Network network) {
+    this.team = team;
+    this.network = network;
+  }
+
+  /** What happened, by the name of each trial. */
+  static Map<String, String> of(Vertx vertx, Processes processes, Contender contender) {
+    RedisServer redis = RedisServer.start(processes);
+    try (Network network = new Network()) {
+      int proxy = Ports.free();
+      network.expose(redis.process(), proxy, redis.port());
+      String proxied = "redis://" + Ports.LOOPBACK + ":" + proxy;
+      try (Team team =
+          new Team(
+              vertx,
+              processes,
+              contender,
+              redis,
+              node -> node == REMOTE_NODE ? proxied : redis.url())) {
+        return new Correctness(team, network).run();
+      }
+    }
+  }
+
+  private Map<String, String> run() {
+    team.openCache(false);
+    Map<String, String> found = new LinkedHashMap<>();
+    // First, as it also warms the JVMs.
+    found.put("Old reads after invalidate had succeeded", staleReads());
+    found.put("Loads for 300 callers, 50 ms loader", loads(STAMPEDES, Rounds.STAMPEDE_LOAD_MILLIS));
+    found.put("Loads for 300 callers, 3 s loader", loads(1, SLOW_LOAD_MILLIS));
+    found.put("A slow load brings an old value back", slowLoadRaces());
+    found.putAll(lostConnection());
+    return found;
+  }
+
+  private String staleReads() {
+    List<String> keys = Team.keys("watched-", WATCHED_KEYS);
+    hold(keys);
+    team.revise(0);
+    long first = Moment.now() + NOTICE_MICROS;
+    Future<long[]> watching = team.send(1, "watch", keys, first, PACE_MICROS);
+    long[] succeeded = team.call(0, "invalidateAt", keys, first, PACE_MICROS);
+    long[] lastOldRead = Wait.result(watching);
+    return IntStream.range(0, WATCHED_KEYS).filter(key -> lastOldRead[key] > succeeded[key]).count()
+        + " of "
+        + WATCHED_KEYS
+        + " keys";
+  }
+
+  private String loads(int stampedes, int loadMillis) {
+    team.revise(loadMillis);
+    var loads =
+        Team.keys("stampede-" + loadMillis + "-", stampedes).stream()
+            .mapToLong(
+                key -> {
+                  long before = team.loads();
+                  Rounds.stampede(team, key);
+                  return team.loads() - before;
+                })
+            .summaryStatistics();
+    return loads.getMin() + (loads.getMin() == loads.getMax() ? "" : " to " + loads.getMax());
+  }
+
+  private String slowLoadRaces() {
+    team.revise(0);
+    return Team.keys("race-", RACES).stream().filter(this::losesRace).count() + " of " + RACES;
+  }
+
+  /** A load reads the origin, the origin changes, the key is invalidated, and the load returns. */
+  private boolean losesRace(String name) {
+    List<String> key = List.of(name);
+    long loads = team.loads();
+    team.callAll("hold", List.of());
+    Future<long[]> slow = team.send(0, "revisions", key);
+    Wait.until("the load has begun", () -> team.loads() > loads);
+    int revision = team.revise(0);
+    team.call(1, "invalidate", key);
+    Wait.pass(SETTLING);
+    team.callAll("release", List.of());
+    Wait.result(slow);
+    Wait.pass(SETTLING);
+    return team.callAll("revisions", key).stream().anyMatch(read -> read[0] != revision);
+  }
+
+  private Map<String, String> lostConnection() {
+    List<String> key = List.of("cut");
+    hold(key);
+    network.cut(
+        Network.Cut.CLOSED, List.of(team.jvm(REMOTE_NODE)), List.of(team.redis().process()));
+    int revision = team.revise(0);
+    team.call(0, "invalidate", key);
+    Map<String, String> found = new LinkedHashMap<>();
+    found.put("A node that has lost Redis serves", remoteRead(key, revision));
+    Wait.pass(CUT);
+    network.heal();
+    found.put("Once it has Redis again", recovery(key, revision));
+    return found;
+  }
+
+  private String recovery(List<String> key, int revision) {
+    long healed = System.nanoTime();
+    while (true) {
+      String read = remoteRead(key, revision);
+      long nanos = System.nanoTime() - healed;
+      if (read.equals(NEW) || nanos > PATIENCE.toNanos()) {
+        return String.format(Locale.ROOT, "%s after %.1f s", read, nanos / 1e9);
+      }
+      Wait.pass(Duration.ofMillis(50));
+    }
+  }
+
+  private String remoteRead(List<String> key, int revision) {
+    return Wait.result(
+        team.send(REMOTE_NODE, "revisions", key)
+            .timeout(CUT.toSeconds(), SECONDS)
+            .map(read -> read[0] == revision ? NEW : "the old value")
+            .otherwise("nothing"));
+  }
+
+  /** Twice, since a peer's broadcast of a load can drop the copies that others have just made. */
+  private void hold(List<String> keys) {
+    team.revise(0);
+    team.fill(keys);
+    Wait.pass(SETTLING);
+    team.fill(keys);
+  }
+}

@@ -1,0 +1,103 @@
+package io.corral.cluster.bench.contenders;
+
+import com.alicp.jetcache.CacheBuilder;
+import com.alicp.jetcache.CacheLoader;
+import com.alicp.jetcache.SimpleCacheManager;
+import com.alicp.jetcache.anno.CacheConsts;
+import com.alicp.jetcache.anno.CacheType;
+import com.alicp.jetcache.embedded.CaffeineCacheBuilder;
+import com.alicp.jetcache.embedded.LinkedHashMapCacheBuilder;
+import com.alicp.jetcache.redis.lettuce.JetCacheCodec;
+import com.alicp.jetcache.redis.lettuce.RedisLettuceCacheBuilder;
+import com.alicp.jetcache.support.Kryo5ValueDecoder;
+import com.alicp.jetcache.support.Kryo5ValueEncoder;
+import com.alicp.jetcache.template.CacheBuilderTemplate;
+import com.alicp.jetcache.template.NotifyMonitorInstaller;
+import com.alicp.jetcache.template.QuickConfig;
+import io.lettuce.core.RedisClient;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JetCache's two levels on Lettuce, with Kryo, {@code syncLocal} and {@code penetrationProtect}.
+ * Its two-level read blocks, even through {@code GET(key).future()}, so each caller is a thread.
+ */
+final class JetCacheClient implements Client {
+  /** After its default of a second, a slow reply would count as a miss. */
+  private static final long REPLY_MILLIS = 10_000;
+
+  private final SimpleCacheManager caches = new SimpleCacheManager();
+  private final Executor threads = Executors.newCachedThreadPool();
+
+  @SuppressWarnings("unchecked")
+  JetCacheClient(Place place) {
+    RedisClient lettuce = RedisClient.create(place.redis());
+    CacheBuilder local =
+        Boolean.getBoolean("lhm")
+            ? LinkedHashMapCacheBuilder.createLinkedHashMapCacheBuilder()
+            : CaffeineCacheBuilder.createCaffeineCacheBuilder();
+    CacheBuilder remote =
+        RedisLettuceCacheBuilder.createRedisLettuceCacheBuilder()
+            .redisClient(lettuce)
+            .connection(lettuce.connect(new JetCacheCodec()))
+            .pubSubConnection(lettuce.connectPubSub(new JetCacheCodec()))
+            .asyncResultTimeoutInMillis(REPLY_MILLIS)
+            .broadcastChannel("bench")
+            .keyPrefix("bench:")
+            .valueEncoder(Kryo5ValueEncoder.INSTANCE)
+            .valueDecoder(Kryo5ValueDecoder.INSTANCE);
+    CacheBuilderTemplate template =
+        new CacheBuilderTemplate(
+            true,
+            Map.of(CacheConsts.DEFAULT_AREA, local),
+            Map.of(CacheConsts.DEFAULT_AREA, remote));
+    // Without Spring, nothing else makes syncLocal work.
+    template.getCacheMonitorInstallers().add(new NotifyMonitorInstaller(area -> remote));
+    caches.setCacheBuilderTemplate(template);
+  }
+
+  @Override
+  public Cache open(String name, boolean cramped, Origin origin) {
+    CacheLoader<String, Item> loader = key -> Commands.result(origin.load(key));
+    return new Items(
+        caches.getOrCreateCache(
+            QuickConfig.newBuilder(name + ":")
+                .cacheType(CacheType.BOTH)
+                .expire(TTL)
+                .localLimit(cramped ? CRAMPED : ROOMY)
+                .syncLocal(true)
+                .penetrationProtect(true)
+                .loader(loader)
+                .build()));
+  }
+
+  @Override
+  public void start(Runnable caller) {
+    threads.execute(caller);
+  }
+
+  private record Items(com.alicp.jetcache.Cache<String, Item> items) implements Cache {
+    @Override
+    public void get(String key, BiConsumer<@Nullable Item, @Nullable Throwable> then) {
+      then.accept(items.get(key), null);
+    }
+
+    @Override
+    public @Nullable Item hit(String key) {
+      return items.get(key);
+    }
+
+    @Override
+    public void invalidate(String key, BiConsumer<@Nullable Object, @Nullable Throwable> then) {
+      var unused = items.REMOVE(key).future().whenComplete(then);
+    }
+
+    @Override
+    public void discard() {
+      items.unwrap(com.github.benmanes.caffeine.cache.Cache.class).invalidateAll();
+    }
+  }
+}

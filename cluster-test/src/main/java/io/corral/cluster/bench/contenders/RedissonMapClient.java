@@ -1,0 +1,83 @@
+package io.corral.cluster.bench.contenders;
+
+import java.util.concurrent.CompletionStage;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.redisson.Redisson;
+import org.redisson.api.AsyncIterator;
+import org.redisson.api.RLocalCachedMap;
+import org.redisson.api.RedissonClient;
+import org.redisson.api.map.MapLoaderAsync;
+import org.redisson.api.options.LocalCachedMapOptions;
+import org.redisson.api.options.LocalCachedMapOptions.EvictionPolicy;
+import org.redisson.api.options.LocalCachedMapOptions.ReconnectionStrategy;
+import org.redisson.config.Config;
+
+/**
+ * Redisson's {@code RLocalCachedMap} through its async API, with its default Kryo codec and its own
+ * local provider, in which {@code useObjectAsCacheKey} spares a hit the encoding of its key.
+ */
+final class RedissonMapClient implements Client {
+  private final RedissonClient redisson;
+
+  RedissonMapClient(Place place) {
+    Config config = new Config();
+    // Twice the cores, rather than the default of 32.
+    config.setNettyThreads(0).useSingleServer().setAddress(place.redis());
+    redisson = Redisson.create(config);
+  }
+
+  @Override
+  public Cache open(String name, boolean cramped, Origin origin) {
+    LocalCachedMapOptions<String, Item> options =
+        LocalCachedMapOptions.<String, Item>name(name)
+            .timeToLive(TTL)
+            .useObjectAsCacheKey(true)
+            .reconnectionStrategy(ReconnectionStrategy.CLEAR)
+            .loaderAsync(new Loader(origin));
+    if (cramped) {
+      options.evictionPolicy(EvictionPolicy.LRU).cacheSize(CRAMPED);
+    }
+    return new Items(redisson.getLocalCachedMap(options));
+  }
+
+  /** No call blocks, and each caller goes on where its answer arrives. */
+  @Override
+  public void start(Runnable caller) {
+    caller.run();
+  }
+
+  private record Loader(Origin origin) implements MapLoaderAsync<String, Item> {
+    @Override
+    public CompletionStage<Item> load(String key) {
+      return origin.load(key);
+    }
+
+    @Override
+    public AsyncIterator<String> loadAllKeys() {
+      throw new UnsupportedOperationException("the origin has every key");
+    }
+  }
+
+  private record Items(RLocalCachedMap<String, Item> items) implements Cache {
+    @Override
+    public void get(String key, BiConsumer<@Nullable Item, @Nullable Throwable> then) {
+      var unused = items.getAsync(key).whenComplete(then);
+    }
+
+    @Override
+    public @Nullable Item hit(String key) {
+      return items.getAsync(key).toCompletableFuture().getNow(null);
+    }
+
+    @Override
+    public void invalidate(String key, BiConsumer<@Nullable Object, @Nullable Throwable> then) {
+      var unused = items.fastRemoveAsync(key).whenComplete(then);
+    }
+
+    @Override
+    public void discard() {
+      items.destroy();
+    }
+  }
+}

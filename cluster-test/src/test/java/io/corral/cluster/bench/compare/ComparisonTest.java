@@ -1,0 +1,100 @@
+package io.corral.cluster.bench.compare;
+
+import static io.corral.cluster.bench.contenders.Contender.CORRAL;
+import static io.corral.cluster.bench.contenders.Contender.FLOOR;
+import static io.corral.cluster.bench.contenders.Contender.JETCACHE;
+import static io.corral.cluster.bench.contenders.Contender.RECIPE;
+import static io.corral.cluster.bench.contenders.Contender.REDISSON;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.corral.cluster.bench.contenders.Contender;
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ComparisonTest {
+  private final Results results = new Results();
+
+  @Test
+  void traceIsReplayedOnThreeJvmsAndDrawn(@TempDir Path directory) throws IOException {
+    Path trace = Files.writeString(directory.resolve("trace"), "get a\nget b\n".repeat(50));
+
+    Results run =
+        Comparison.run(
+            Plan.parse(
+                "trace",
+                "--only",
+                "corral",
+                "--rounds",
+                "1",
+                "--warmups",
+                "0",
+                "--trace",
+                "" + trace));
+
+    // A node that stalls may load a key a second time.
+    assertThat(run.median(Figure.TRACE_LOADS, CORRAL).orElseThrow()).isBetween(2.0, 6.0);
+    assertThat(Bars.draw(run)).contains("Replaying the trace", ">Corral<").doesNotContain("NaN");
+  }
+
+  @Test
+  void ratiosSetCorralAgainstTheBestOfTheOthers() {
+    add(Figure.HIT_NANOS, Map.of(CORRAL, 50, JETCACHE, 600, REDISSON, 300, RECIPE, 60, FLOOR, 40));
+    add(Figure.HIT_BYTES, Map.of(CORRAL, 16, FLOOR, 0));
+    add(Figure.REDIS_RATE, Map.of(CORRAL, 180, JETCACHE, 80, REDISSON, 50, RECIPE, 90, FLOOR, 360));
+    add(Figure.STAMPEDE_MILLIS, Map.of(CORRAL, 55));
+    add(Figure.INVALIDATE_MICROS, Map.of(CORRAL, 300, FLOOR, 100));
+    add(Figure.TRACE_MILLIS, Map.of(CORRAL, 20, JETCACHE, 26, REDISSON, 92, RECIPE, 28));
+
+    assertThat(Report.ratios(results))
+        .isEqualTo(
+            new JsonObject(
+                """
+                {"localHitVsCaffeine": 1.25, "localHitBytes": 16.0, "localHitVsBestPeer": 6.0,
+                 "redisHitVsRawGet": 0.5, "redisHitVsBestPeer": 2.0, "stampedeVsLoader": 1.1,
+                 "invalidateVsFloor": 3.0, "traceVsBestPeer": 1.3}
+                """));
+  }
+
+  @Test
+  void bestPeerIsNotNamedWhileOneIsMissing() {
+    add(Figure.REDIS_RATE, Map.of(CORRAL, 180, REDISSON, 50, FLOOR, 360));
+
+    assertThat(Report.ratios(results).fieldNames()).containsExactly("redisHitVsRawGet");
+  }
+
+  @Test
+  void ratioIsOfTheMedianRound() {
+    for (int millis : new int[] {500, 50, 70, 60}) {
+      results.add(Figure.STAMPEDE_MILLIS, CORRAL, millis);
+    }
+
+    assertThat(Ratio.STAMPEDE_VS_LOADER.of(results)).contains(1.3);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "--rounds 0 | --rounds is \"0\"",
+        "--rounds | --rounds needs a value",
+        "--only corral,guava | unknown contender \"guava\"; choose from corral,",
+        "reddis | unknown argument \"reddis\"",
+        "--trace no-such-file | no-such-file does not exist",
+        "correctness --json | correctness takes only --only"
+      })
+  void badArgumentIsNamed(String arguments, String message) {
+    assertThatThrownBy(() -> Plan.parse(arguments.split(" ", -1))).hasMessageContaining(message);
+  }
+
+  private void add(Figure figure, Map<Contender, Integer> values) {
+    values.forEach((contender, value) -> results.add(figure, contender, value));
+  }
+}
