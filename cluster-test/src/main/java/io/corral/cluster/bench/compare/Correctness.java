@@ -12,10 +12,12 @@ import io.corral.cluster.process.Wait;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Puts one contender, set up as for its speed, through what goes wrong in two-tier caches. */
@@ -66,8 +68,14 @@ final class Correctness {
     Map<String, String> found = new LinkedHashMap<>();
     // First, as it also warms the JVMs.
     found.put("Old reads after invalidate had succeeded", staleReads());
-    found.put("Loads for 300 callers, 50 ms loader", loads(STAMPEDES, Rounds.STAMPEDE_LOAD_MILLIS));
-    found.put("Loads for 300 callers, 3 s loader", loads(1, SLOW_LOAD_MILLIS));
+    Consumer<String> async = key -> Rounds.stampede(team, key);
+    found.put(
+        "Loads for 300 callers, 50 ms loader",
+        loads(STAMPEDES, Rounds.STAMPEDE_LOAD_MILLIS, async));
+    found.put(
+        "The same, each caller a thread",
+        loads(STAMPEDES, Rounds.STAMPEDE_LOAD_MILLIS, this::onThreads));
+    found.put("The same, with a 3 s loader", loads(1, SLOW_LOAD_MILLIS, this::onThreads));
     found.put("A slow load brings an old value back", slowLoadRaces());
     found.putAll(lostConnection());
     return found;
@@ -87,14 +95,20 @@ final class Correctness {
         + " keys";
   }
 
-  private String loads(int stampedes, int loadMillis) {
-    team.revise(loadMillis);
+  /** Redisson's lock on a load is reentrant, so it holds back only callers on other threads. */
+  private void onThreads(String key) {
+    List<String> reads = Collections.nCopies(Rounds.STAMPEDE_CALLERS_A_NODE, key);
+    team.callAll("readOnThreads", reads, Moment.now() + NOTICE_MICROS);
+  }
+
+  private String loads(int stampedes, int loadMillis, Consumer<String> stampede) {
+    int revision = team.revise(loadMillis);
     var loads =
-        Team.keys("stampede-" + loadMillis + "-", stampedes).stream()
+        Team.keys("stampede-" + revision + "-", stampedes).stream()
             .mapToLong(
                 key -> {
                   long before = team.loads();
-                  Rounds.stampede(team, key);
+                  stampede.accept(key);
                   return team.loads() - before;
                 })
             .summaryStatistics();

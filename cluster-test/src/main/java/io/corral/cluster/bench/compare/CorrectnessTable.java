@@ -31,7 +31,7 @@ final class CorrectnessTable {
           Correctness.of(vertx, processes, contender)
               .forEach((trial, found) -> System.out.printf("  %-44s %s%n", trial, found));
           if (WORKAROUNDS.containsKey(contender)) {
-            System.out.println("  Workarounds, not tried here: " + WORKAROUNDS.get(contender));
+            System.out.println("  Workarounds: " + WORKAROUNDS.get(contender));
           }
         }
       }

@@ -15,9 +15,10 @@ import java.util.stream.LongStream;
 /** One round of each measurement that runs on a {@link Team}. */
 final class Rounds {
   static final int STAMPEDE_LOAD_MILLIS = 50;
+  static final int STAMPEDE_CALLERS_A_NODE = 100;
 
   private static final int STAMPEDES = 7;
-  private static final int STAMPEDE_CALLERS_A_NODE = 100;
+
   private static final int REDIS_KEYS = 20_000;
   private static final long REDIS_MICROS = 1_500_000;
   private static final double LEAST_SHARE_FROM_REDIS = 0.98;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.cluster.bench.contenders.Client.Cache;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,6 +46,7 @@ final class Commands {
   private long[] run(String command, Cache cache, long[] numbers, String[] keys) {
     return switch (command) {
       case "read" -> read(cache, keys, (int) numbers[0], numbers[1]);
+      case "readOnThreads" -> readOnThreads(cache, keys, numbers[0]);
       case "cycle" -> cycle(cache, keys, (int) numbers[0], numbers[1]);
       case "revisions" -> Stream.of(keys).mapToLong(key -> revision(cache, key)).toArray();
       case "invalidate" -> invalidate(cache, keys);
@@ -63,6 +65,22 @@ final class Commands {
     Callers callers = new Callers(cache, keys, keys.length, origin.revision());
     Moment.await(moment);
     return new long[] {result(callers.start(client, count))[1]};
+  }
+
+  /** Reads each key at that moment, on a thread of its own. */
+  private static long[] readOnThreads(Cache cache, String[] keys, long moment) {
+    List<CompletableFuture<Integer>> reads =
+        Stream.of(keys)
+            .map(
+                key ->
+                    CompletableFuture.supplyAsync(
+                        () -> {
+                          Moment.await(moment);
+                          return revision(cache, key);
+                        },
+                        read -> new Thread(read).start()))
+            .toList();
+    return reads.stream().mapToLong(Commands::result).toArray();
   }
 
   /** Reads round and round, and gives the answers and the microseconds that they took. */
