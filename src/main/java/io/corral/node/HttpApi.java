@@ -55,6 +55,7 @@ final class HttpApi {
   private final Access access;
   private final Readiness readiness;
   private final PrometheusMeterRegistry metrics;
+  private final StatusPage page = new StatusPage();
   private final Bodies bodies = Bodies.forThisHeap();
   private final ValuesJson values = ValuesJson.forThisHeap();
 
@@ -69,6 +70,7 @@ final class HttpApi {
     router.route().handler(HttpApi::addSafeHeaders).handler(access::refuseWebPages);
     serve(router.route("/health/live"), Map.of(GET, HttpApi::live));
     serve(router.route("/health/ready"), Map.of(GET, this::ready));
+    serve(router.routeWithRegex(page.pattern()), Map.of(GET, page::send));
     router.route().handler(access::requireToken);
     serve(
         router.routeWithRegex(EntryPath.PATTERN),

@@ -25,9 +25,14 @@ class AccessTest {
   }
 
   @Test
-  void everythingButTheProbesNeedsTheToken() {
+  void everythingButTheProbesAndThePageNeedsTheToken() {
     for (String path :
-        List.of("/v1/status", "/metrics", "/v1/caches/a/entries/b", "/", "/health/../metrics")) {
+        List.of(
+            "/v1/status",
+            "/metrics",
+            "/v1/caches/a/entries/b",
+            "/page/../metrics",
+            "/health/../metrics")) {
       Reply reply = locked.client().get(path);
       assertThat(reply.problem(401, "UNAUTHORIZED")).contains("missing");
       assertThat(reply.header("WWW-Authenticate")).startsWith("Bearer");

@@ -45,7 +45,12 @@ final class Bustle {
   static void start(Context context, Shop shop) {
     Bustle bustle = new Bustle(shop);
     context.runOnContext(
-        start -> context.owner().setPeriodic(1000 / TICKS_A_SECOND, timer -> bustle.tick()));
+        start -> {
+          long timer = context.owner().setPeriodic(1000 / TICKS_A_SECOND, id -> bustle.tick());
+          // After Ctrl-C, requests would fail only because the nodes have gone.
+          Runtime.getRuntime()
+              .addShutdownHook(new Thread(() -> context.owner().cancelTimer(timer)));
+        });
   }
 
   private void tick() {

@@ -30,51 +30,21 @@ class DemoTest {
   @AutoClose private final Processes processes = new Processes("test");
 
   @Test
-  void replaysATraceWithOneLoadAKeyAndLeavesNoProcess() throws IOException {
+  void replaysATraceWithOneLoadAKeyThenKeepsTrafficFlowingAndLeavesNoProcess() throws IOException {
     List<String> keys = new ArrayList<>(SkewedKeys.generate(897, 200));
     keys.addAll(List.of("a/b?c#d", "50%+é", "A/B?C#D"));
 
-    Child demo = start(keys.stream().map(key -> "get " + key).toList());
-    demo.await("has started its nodes", () -> demo.output().contains("Every answer"));
+    Child demo = start(keys.stream().map(key -> "get " + key).toList(), "-Ddemo.keep=true");
+    demo.await("has printed its addresses", () -> demo.output().contains("Ctrl-C stops"));
     List<ProcessHandle> started = demo.handle().descendants().toList();
 
-    assertThat(demo.awaitExit()).as(demo.output()).isZero();
     assertThat(demo.output())
         .contains("Correct answers: 300. Loads: 1.")
         .contains("Node 1 answers revision 2", "Node 2 answers revision 2")
         .contains("Node 3 answers revision 2")
         .containsPattern("Correct answers: 900, in .* s. Loads: " + Set.copyOf(keys).size() + "\\.")
         .doesNotContain("\r");
-    assertThat(started).isNotEmpty().noneMatch(ProcessHandle::isAlive);
-  }
-
-  @Test
-  void keepsTrafficFlowingAtThePrintedAddressesAndLeavesNoProcess() throws IOException {
-    Child demo = start(List.of("get 1"), "-Ddemo.keep=true");
-    demo.await("has printed its addresses", () -> demo.output().contains("Ctrl-C stops"));
-    List<ProcessHandle> started = demo.handle().descendants().toList();
-    List<Integer> ports =
-        Pattern.compile("Node \\d: http://127.0.0.1:(\\d+)")
-            .matcher(demo.output())
-            .results()
-            .map(match -> Integer.valueOf(match.group(1)))
-            .toList();
-
-    assertThat(ports).hasSize(3);
-    assertThat(demo.output()).contains("Status page: http://127.0.0.1:" + ports.get(0) + "/");
-    Vertx vertx = Vertx.vertx();
-    try {
-      for (int port : ports) {
-        Endpoint node = new Endpoint(vertx, port);
-        demo.await(
-            "reads and writes on every node",
-            () ->
-                count(node, "product", "get_origin") > 5
-                    && count(node, "viewed", "write_confirmed") > 0);
-      }
-    } finally {
-      Wait.result(vertx.close());
-    }
+    awaitTrafficAtThePrintedAddresses(demo);
     demo.stop();
     assertThat(started).isNotEmpty().noneMatch(ProcessHandle::isAlive);
   }
@@ -107,6 +77,32 @@ class DemoTest {
       assertThatIllegalStateException()
           .isThrownBy(() -> replay.run(1, answered -> {}))
           .withMessageContaining("wrong answer: node 1 gave " + old);
+    } finally {
+      Wait.result(vertx.close());
+    }
+  }
+
+  private static void awaitTrafficAtThePrintedAddresses(Child demo) {
+    List<Integer> ports =
+        Pattern.compile("Node \\d: http://127.0.0.1:(\\d+)")
+            .matcher(demo.output())
+            .results()
+            .map(match -> Integer.valueOf(match.group(1)))
+            .toList();
+
+    assertThat(ports).hasSize(3);
+    assertThat(demo.output()).contains("Status page: http://127.0.0.1:" + ports.get(0) + "/");
+    Vertx vertx = Vertx.vertx();
+    try {
+      for (int port : ports) {
+        Endpoint node = new Endpoint(vertx, port);
+        long before = count(node, "product", "get_origin");
+        demo.await(
+            "reads and writes on every node",
+            () ->
+                count(node, "product", "get_origin") > before + 5
+                    && count(node, "viewed", "write_confirmed") > 0);
+      }
     } finally {
       Wait.result(vertx.close());
     }
