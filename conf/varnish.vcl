@@ -15,7 +15,7 @@ acl purgers {
 # Of a node's API, visitors may only read entries. Remove this in front of your own handlers.
 sub vcl_recv {
   if (req.method != "PURGE" &&
-      (req.url !~ "^/v1/caches/[^/]+/entries/[^/]+$" || (req.method != "GET" && req.method != "HEAD"))) {
+      (req.url !~ "^/v1/caches/[^/?]+/entries/[^/]+$" || (req.method != "GET" && req.method != "HEAD"))) {
     return (synth(403));
   }
 }

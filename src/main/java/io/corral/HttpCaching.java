@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * How long browsers and edges may keep a cache's values. By default none may. No lifetime ever
- * outlasts the value's own, and each is sent in whole seconds.
+ * How long browsers and edges may keep a cache's values. By default none may. No ttl ever outlasts
+ * the value's own. The stale windows follow it, whatever the cache's own are.
  */
 public final class HttpCaching {
   private Duration browserTtl = Duration.ZERO;

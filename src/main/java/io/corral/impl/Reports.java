@@ -9,6 +9,7 @@ import io.corral.ErrorCode;
 import io.corral.impl.bus.Inquiries;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
+import io.corral.impl.metrics.OutboxMetrics;
 import io.corral.impl.report.CopiesReport;
 import io.corral.impl.report.Differences;
 import io.corral.impl.report.TopReport;
@@ -29,6 +30,7 @@ final class Reports {
   private final CorralOptions options;
   private final Engine engine;
   private final Edges edges;
+  private final OutboxMetrics outbox;
   private final Map<String, NodeCache> caches;
   private final String address;
   private final Inquiries inquiries;
@@ -42,6 +44,7 @@ final class Reports {
     this.options = options;
     this.engine = engine;
     this.edges = edges;
+    this.outbox = OutboxMetrics.of(vertx);
     this.caches = caches;
     this.address = vertx.isClustered() ? addressOf(vertx.clusterManager().getNodeInfo()) : "local";
     this.inquiries = engine.inquiries(this::answer);
@@ -89,7 +92,8 @@ final class Reports {
     if (about.equals("status")) {
       return succeededFuture(
           self.mergeIn(StatusReport.of(options, engine, new TreeMap<>(caches)))
-              .put("edges", edges.status()));
+              .put("edges", edges.status())
+              .put("outbox", outbox.status()));
     }
     NodeCache cache = caches.get(question.getString("cache"));
     self.put("declared", cache != null);

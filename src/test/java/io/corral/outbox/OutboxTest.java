@@ -3,12 +3,14 @@ package io.corral.outbox;
 import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.Corral;
 import io.corral.CorralOptions;
 import io.corral.Invalidation;
 import io.corral.testing.Await;
 import io.corral.testing.Certificates;
 import io.corral.testing.PostgresServer;
 import io.corral.testing.RedisServer;
+import io.corral.testing.Status;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.json.JsonObject;
 import io.vertx.pgclient.PgConnection;
@@ -220,6 +222,8 @@ class OutboxTest {
     String first = stage.deploy(polling(OFTEN).setRelay(false));
     String second = stage.deploy(polling(OFTEN).setRelay(false));
     assertThat(stage.meter("backlog")).isEqualTo(2);
+    assertThat(Status.of(Corral.of(stage.vertx)).getJsonObject("outbox").getLong("backlog"))
+        .isEqualTo(2);
     assertThat(stage.meter("age")).isGreaterThanOrEqualTo(3600);
 
     result(stage.vertx.undeploy(first));

@@ -62,7 +62,10 @@ public record Responder(Downstream downstream, ReadPath reads, Loop loop) {
     }
     long now = loop.now();
     response.headers().remove(HttpHeaders.CACHE_CONTROL);
-    cachingOf(request, answer, now).forEach(response::putHeader);
+    Map<String, String> caching = cachingOf(request, answer, now);
+    caching.forEach(response::putHeader);
+    // A proxy would merge a 304 into its old response, and pass on that one's leave to keep it.
+    boolean withdrawsLeave = downstream.isOn() && caching.equals(Downstream.NO_STORE);
     response.putHeader(
         "Cache-Status",
         cacheStatus(
@@ -72,6 +75,7 @@ public record Responder(Downstream downstream, ReadPath reads, Loop loop) {
     } else {
       response.putHeader(HttpHeaders.ETAG, etag);
       if (isRead(request)
+          && !withdrawsLeave
           && EntityTags.matches(request.headers().getAll(HttpHeaders.IF_NONE_MATCH), etag)) {
         return response.setStatusCode(304).end().otherwiseEmpty();
       }

@@ -7,6 +7,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonObject;
 import io.vertx.core.shareddata.Shareable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -57,6 +58,25 @@ public final class OutboxMetrics implements Shareable {
     Share share = new Share(outbox);
     shares.add(share);
     return share;
+  }
+
+  /** The gauges as {@code status} shows them, or null if this node watches no outbox. */
+  public @Nullable JsonObject status() {
+    if (shares.isEmpty()) {
+      return null;
+    }
+    double rows = read(Backlog::rows, Double::sum);
+    return Double.isNaN(rows)
+        ? JsonObject.of("readable", false)
+        : JsonObject.of(
+            "readable",
+            true,
+            "backlog",
+            (long) rows,
+            "ageMs",
+            (long) (1000 * read(Backlog::ageSeconds, Math::max)),
+            "setAside",
+            (long) read(Backlog::setAside, Double::sum));
   }
 
   private synchronized void remove(Share share) {

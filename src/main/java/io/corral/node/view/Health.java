@@ -8,6 +8,7 @@ import io.corral.impl.config.Fields;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 
@@ -19,6 +20,8 @@ import java.util.Objects;
  */
 public record Health(List<String> problems, List<String> notes) {
 
+  private static final long OLD_OUTBOX_MILLIS = 10_000;
+
   /** A node that has died soon leaves the roster, so only the caller can say how many to expect. */
   public static Health of(ClusterStatus status, int expectedNodes) {
     Health health = new Health(new ArrayList<>(), new ArrayList<>());
@@ -28,6 +31,11 @@ public record Health(List<String> problems, List<String> notes) {
     }
     status.silentNodes().forEach(node -> health.problems.add("node " + node + " did not answer"));
     status.nodes().forEach(health::judgeNode);
+    status.nodes().stream()
+        .map(node -> node.getJsonObject("outbox"))
+        .filter(Objects::nonNull)
+        .max(Comparator.comparingLong(outbox -> outbox.getLong("ageMs", -1L)))
+        .ifPresent(health::judgeOutbox);
     status.caches().forEach(cache -> health.judgeCache(status, cache));
     for (JsonObject difference : objects(status.json(), "differences")) {
       health.notes.add(
@@ -57,9 +65,34 @@ public record Health(List<String> problems, List<String> notes) {
     if (unlogged > 0) {
       problems.add(name + " has " + Shown.count(unlogged, "invalidation") + " waiting for Redis");
     }
+    JsonObject edges = node.getJsonObject("edges");
+    for (String edge : edges.fieldNames()) {
+      String trouble = edges.getJsonObject(edge).getString("trouble");
+      if (trouble != null) {
+        problems.add(name + " cannot purge " + edge + ": " + trouble);
+      }
+    }
     objects(node, "peers").stream()
         .filter(peer -> !peer.getBoolean("reached"))
         .forEach(peer -> problems.add(name + " has not reached node " + peer.getString("node")));
+  }
+
+  private void judgeOutbox(JsonObject outbox) {
+    if (!outbox.getBoolean("readable")) {
+      problems.add("no node can read the outbox");
+      return;
+    }
+    long age = outbox.getLong("ageMs");
+    if (age > OLD_OUTBOX_MILLIS) {
+      problems.add(
+          "the outbox has "
+              + Shown.count(outbox.getLong("backlog"), "row")
+              + " waiting, the oldest for "
+              + Shown.time(age));
+    }
+    if (outbox.getLong("setAside") > 0) {
+      notes.add("the outbox has " + Shown.count(outbox.getLong("setAside"), "row") + " set aside");
+    }
   }
 
   private void judgeCache(ClusterStatus status, String cache) {

@@ -6,6 +6,7 @@ import { duration, nodeName, plural } from "./format.js";
 import { cacheNames } from "./history.js";
 
 const OLD_BACKLOG_MS = 30_000;
+const OLD_OUTBOX_MS = 10_000;
 const TONES = ["bad", "warn", ""];
 
 export function findings(status, history) {
@@ -36,6 +37,13 @@ export function findings(status, history) {
   for (const { name, writes, ageMs, deadLetters } of backlogsOf(status)) {
     if (writes > 0 && ageMs > OLD_BACKLOG_MS) add("warn", `${name} has ${plural(writes, "queued write")}.`, `The oldest has waited ${duration(ageMs)}.`);
     if (deadLetters > 0) add("warn", `${name} has ${plural(deadLetters, "dead letter")}.`, "Retry or discard what the origin rejected.");
+  }
+  const [outbox] = status.nodes.flatMap(node => node.outbox ?? []).sort((a, b) => (b.ageMs ?? -1) - (a.ageMs ?? -1));
+  if (outbox?.readable === false) add("bad", "No node can read the outbox.", "Committed changes may be waiting.");
+  if (outbox?.ageMs > OLD_OUTBOX_MS) add("bad", `The outbox has ${plural(outbox.backlog, "row")} waiting.`, `The oldest was committed ${duration(outbox.ageMs)} ago.`);
+  if (outbox?.setAside > 0) add("warn", `The outbox has ${plural(outbox.setAside, "row")} set aside.`, "They have invalidated nothing.");
+  for (const [name, { trouble, lagMs }] of status.nodes.flatMap(node => Object.entries(node.edges ?? {}))) {
+    if (trouble) add("bad", `${name} is not being purged.`, `It is ${duration(lagMs)} behind: ${trouble}`);
   }
   if (status.differences.length > 0) {
     add("warn", `The nodes differ in ${plural(status.differences.length, "option")}.`, "See Nodes and leases.");

@@ -119,9 +119,10 @@ class ResponderTest {
 
   @Test
   void staleOrBypassedValueIsNotStored() {
-    visitor.get("/42?stored");
+    String etag = visitor.get("/42?stored").header("ETag");
     Await.result(corral.invalidate(new Invalidation().tag("brand:7").soft()));
-    Visitor.Page stale = visitor.get("/42?stored");
+    Visitor.Page stale = visitor.get("/42?stored", "If-None-Match", etag);
+    assertThat(stale.status()).isEqualTo(200);
     assertThat(stale.header("Cache-Status")).contains("ttl=-");
     assertThat(stale.header("Cache-Control")).isEqualTo("no-store");
 
