@@ -104,7 +104,8 @@ enum Safeguard {
       "line.writes.size() == 2 ? line.writes.get(1) : null; if (line != null && second == null) { remove(line, 0); line.announced = 0; }"),
   ONLY_THE_FIRST_WRITE("Order", "MemoryQueue", "line.writes.get(0).equals(change) &&", ""),
   FAILED_WRITES_STAY("Delivery", "passing = failure;", "written.add(change);"),
-  LAST_PURGE("Purged", "Plan", "new Round(lastPurge, start)", "new Round(SECOND_PURGE, start)"),
+  LAST_PURGE(
+      "Purged", "Plan", "new Round(lastPurge, start)", "new Round(() -> SECOND_PURGE, start)"),
   FLUSH_WITHOUT_A_CURSOR("Purged", "Plan", "if (flushOwed || (", "flushOwed = false; if (("),
   CURSOR_OF_A_PREDECESSOR(
       "Purged", "Purger", "new Plan(view, view.locate(known),", "new Plan(view, view.pos(),"),

@@ -33,6 +33,7 @@ public final class SimEdge {
   private final Map<String, Kept> kept = new TreeMap<>();
   private final List<Purge> purges = new ArrayList<>();
 
+  public long lastPurge = LAST_PURGE;
   public boolean down;
   public int scopesPerPurge = 100;
   public long interval;
@@ -49,7 +50,7 @@ public final class SimEdge {
         Cursors cursors = (edge, id, lease, done) -> node.link().claim(id, lease, done);
         purgers.put(
             node,
-            new Purger(node.loop(), node.coherence(), cursors, targetOf(node), () -> LAST_PURGE));
+            new Purger(node.loop(), node.coherence(), cursors, targetOf(node), () -> lastPurge));
         purgers.get(node).start();
       }
     }

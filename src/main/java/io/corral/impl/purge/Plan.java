@@ -13,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.LongPredicate;
+import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,12 +52,14 @@ final class Plan {
   private record Mark(long pos, long at) {}
 
   private static final class Round {
-    final long delay;
+    /** Asked each time: a cache may be declared after purging has begun. */
+    final LongSupplier delay;
+
     final Deque<Mark> marks = new ArrayDeque<>();
     long due;
     long done;
 
-    Round(long delay, long start) {
+    Round(LongSupplier delay, long start) {
       this.delay = delay;
       this.due = start;
       this.done = start;
@@ -77,18 +80,18 @@ final class Plan {
    * Goes on after a position. If the view does not reach back to it, nobody knows what the edge has
    * missed, and it is emptied.
    */
-  Plan(View view, long done, long lastPurge, long now) {
+  Plan(View view, long done, LongSupplier lastPurge, long now) {
     this.view = view;
     this.flushOwed = done < view.horizon();
     long start = flushOwed ? view.pos() : done;
     // Recent records may be unconfirmed, or racing a response, so the flush is not enough for them.
     while (flushOwed
         && start > view.horizon()
-        && view.timeAt(start) > now - lastPurge - CONFIRMATION) {
+        && view.timeAt(start) > now - lastPurge.getAsLong() - CONFIRMATION) {
       start--;
     }
-    this.first = new Round(0, start);
-    this.rounds = List.of(first, new Round(SECOND_PURGE, start), new Round(lastPurge, start));
+    this.first = new Round(() -> 0, start);
+    this.rounds = List.of(first, new Round(() -> SECOND_PURGE, start), new Round(lastPurge, start));
   }
 
   /** Whether the view still has every record that is owed. */
@@ -118,7 +121,7 @@ final class Plan {
   void onConfirmed(long pos, long now) {
     first.due = pos;
     for (Round repeat : rounds.subList(1, rounds.size())) {
-      long at = Math.floorDiv(now + repeat.delay + GRAIN - 1, GRAIN) * GRAIN;
+      long at = Math.floorDiv(now + repeat.delay.getAsLong() + GRAIN - 1, GRAIN) * GRAIN;
       if (!repeat.marks.isEmpty() && repeat.marks.getLast().at == at) {
         repeat.marks.removeLast();
       }

@@ -155,7 +155,7 @@ public final class Purger implements Coherence.Copies {
     if (!reply.held()) {
       plan = null;
     } else if (plan == null && !stopped && view.isLeased(loop.now())) {
-      plan = new Plan(view, view.locate(known), lastPurge.getAsLong(), loop.now());
+      plan = new Plan(view, view.locate(known), lastPurge, loop.now());
       call(plan);
     }
   }

@@ -49,6 +49,18 @@ class PurgerTest {
   }
 
   @Test
+  void lastPurgeWaitsForASlowerCacheThatIsDeclaredLater() {
+    edge.lastPurge = World.seconds(8);
+    world.await(other().invalidate("k"));
+    long confirmed = world.now();
+    world.run(World.seconds(10));
+
+    assertThat(edge.purges())
+        .extracting(purge -> (purge.at() - confirmed) / World.millis(200))
+        .containsExactly(0L, 5L, 40L);
+  }
+
+  @Test
   void firstPurgeWaitsForANodeThatMayStillServeTheOldValue() {
     SimNode purging = edge.purging();
     other().loop().freeze();
