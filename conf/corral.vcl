@@ -40,8 +40,10 @@ sub vcl_backend_response {
   if (beresp.status >= 500 && (bereq.is_bgfetch || bereq.http.X-Stale)) {
     return (abandon);
   }
-  # Nor must a stale answer, which cannot be kept: every visitor would go on to the nodes.
-  if (bereq.is_bgfetch && beresp.http.Cache-Status ~ "^corral;.* ttl=-") {
+  # Nor must a value that is stale or in its last second, and so cannot be kept: every visitor would
+  # go on to the nodes until it is reloaded.
+  if (bereq.is_bgfetch && beresp.status == 200 && beresp.http.Cache-Control == "no-store" &&
+      beresp.http.Cache-Status ~ "^corral; (hit|.* ttl=-)") {
     return (abandon);
   }
   # Only what Corral has tagged can be purged, so nothing else is kept.
