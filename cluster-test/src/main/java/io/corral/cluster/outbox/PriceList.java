@@ -102,15 +102,16 @@ public final class PriceList implements AutoCloseable {
         Files.writeString(
             processes.directory().resolve(name + ".yaml"),
             NODE_FILE.formatted(
-                redis.url(),
-                processes.directory().getFileName(),
-                member,
-                members.isEmpty() ? "" : members.get(0),
-                http,
-                postgres.url(),
-                postgres.password(),
-                relay,
-                originPort) + String.join("\n", moreLines));
+                    redis.url(),
+                    processes.directory().getFileName(),
+                    member,
+                    members.isEmpty() ? "" : members.get(0),
+                    http,
+                    postgres.url(),
+                    postgres.password(),
+                    relay,
+                    originPort)
+                + String.join("\n", moreLines));
     members.add("\"" + Ports.LOOPBACK + ":" + member + "\"");
     Node node =
         new Node(processes.start(name, NodeScript.command(file)), new Endpoint(vertx, http));

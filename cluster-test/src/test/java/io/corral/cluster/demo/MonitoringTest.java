@@ -57,7 +57,12 @@ class MonitoringTest {
     outboxProcesses = new Processes("monitoring-outbox");
     priceList = new PriceList(outboxProcesses, 1, "--fsync=off");
     List<Endpoint> nodes = new ArrayList<>(shop.nodes());
-    nodes.add(priceList.addNode(/* relay= */ true, "edges: [{type: varnish, url: \"http://127.0.0.1:" + Ports.free() + "\"}]").http());
+    nodes.add(
+        priceList
+            .addNode(
+                /* relay= */ true,
+                "edges: [{type: varnish, url: \"http://127.0.0.1:" + Ports.free() + "\"}]")
+            .http());
     prometheus = Prometheus.scraping(vertx, processes, nodes);
     for (String sign :
         List.of(
