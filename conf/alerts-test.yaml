@@ -319,3 +319,21 @@ tests:
             exp_annotations:
               summary: "Invalidations are not reaching orphan"
               runbook: docs/runbook.md#corraledgepurgeslate
+
+  - name: failing loads
+    interval: 1m
+    input_series:
+      - {series: 'corral_loads_total{job="shop", cache="down", outcome="found"}', values: 100x10}
+      - {series: 'corral_loads_total{job="shop", cache="down", outcome="timeout"}', values: 0+10x10}
+      - {series: 'corral_loads_total{job="shop", cache="well", outcome="found"}', values: 0+100x10}
+      - {series: 'corral_loads_total{job="shop", cache="well", outcome="failed"}', values: 0+1x10}
+      - {series: 'corral_loads_total{job="shop", cache="idle", outcome="failed"}', values: 7x10}
+    alert_rule_test:
+      - {alertname: CorralLoadsFailing, eval_time: 4m, exp_alerts: []}
+      - alertname: CorralLoadsFailing
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {job: shop, cache: down, severity: warning}
+            exp_annotations:
+              summary: "More than a tenth of the loads of down are failing"
+              runbook: docs/runbook.md#corralloadsfailing

@@ -71,6 +71,17 @@ groups:
           summary: "{{ $labels.instance }} keeps having trouble with Redis: {{ $labels.kind }}"
           runbook: docs/runbook.md#corralrediserrors
 
+      # A stale window can hide a dead origin from every caller.
+      - alert: CorralLoadsFailing
+        expr: |
+          sum by (job, cache) (rate(corral_loads_total{outcome=~"failed|timeout"}[5m]))
+            / (sum by (job, cache) (rate(corral_loads_total[5m])) > 0) > 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "More than a tenth of the loads of {{ $labels.cache }} are failing"
+          runbook: docs/runbook.md#corralloadsfailing
+
       - alert: CorralElectionErrors
         expr: |
           sum by (job) (rate(corral_election_timeouts_total[2m]))

@@ -1,5 +1,6 @@
 package io.corral;
 
+import static io.vertx.core.Future.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
@@ -14,6 +15,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Future;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -97,6 +99,20 @@ class MetricsTest {
     assertThat(count("corral.lookups", "result", "hit", "operation", "nested")).isOne();
     assertThat(count("corral.refused.loads", "reason", "queue_full")).isOne();
     assertThat(count("corral.queued.loads")).isEqualTo(2);
+  }
+
+  @Test
+  void staleAnswerAfterAWaitForAFailedLoadIsAMiss() {
+    Corral node = start(1).get(0);
+    CorralCache<String> products =
+        catalog.put("k", "v").on(node, Catalog.options().setStaleIfError(Duration.ofHours(1)));
+    Await.result(products.get("k"));
+    Await.result(node.invalidate(new Invalidation().key("product", "k").soft()));
+
+    assertThat(Await.result(products.get("k", (key, load) -> failedFuture("down")))).isEqualTo("v");
+    assertThat(count("corral.gets", "source", "local")).isOne();
+    assertThat(count("corral.lookups", "result", "hit")).isZero();
+    assertThat(timed("corral.read.duration", "source", "fallback")).isOne();
   }
 
   @Test

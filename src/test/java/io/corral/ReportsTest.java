@@ -127,6 +127,23 @@ class ReportsTest {
         .containsExactly(JsonObject.of("option", "caches.product.ttl", "values", values));
   }
 
+  @Test
+  void nodeThatHasLostRedisIsStillShownByTheOthers() {
+    cluster.redis().call("ACL", "SETUSER", "second", "on", ">pw", "~*", "+@all");
+    Corral first = cluster.start(0);
+    RedisConfig own = new RedisConfig(cluster.redis().url()).setUser("second").setPassword("pw");
+    Corral second = cluster.start(1, cluster.options().setRedis(own));
+    catalog.on(second);
+    Await.until(() -> assertThat(Status.of(first).getJsonArray("peers")).hasSize(1));
+
+    cluster.redis().call("ACL", "DELUSER", "second");
+    Await.until(() -> assertThat(Status.of(first).getJsonArray("peers")).isEmpty());
+    assertThat(partOf(Status.of(first), second).getJsonObject("lease").getBoolean("held"))
+        .isFalse();
+    assertThat(partOf(Await.result(first.inspect("product", "42")), second).getBoolean("leased"))
+        .isFalse();
+  }
+
   private static JsonObject redisCopy(Corral node) {
     return Await.result(node.inspect("product", "42"))
         .getJsonArray("redis")

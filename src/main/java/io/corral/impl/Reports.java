@@ -7,6 +7,7 @@ import io.corral.CorralException;
 import io.corral.CorralOptions;
 import io.corral.ErrorCode;
 import io.corral.impl.bus.Inquiries;
+import io.corral.impl.coherence.Coherence;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
 import io.corral.impl.metrics.OutboxMetrics;
@@ -96,7 +97,10 @@ final class Reports {
               .put("outbox", outbox.status()));
     }
     NodeCache cache = caches.get(question.getString("cache"));
-    self.put("declared", cache != null);
+    Coherence coherence = engine.protocol().coherence();
+    self.put("declared", cache != null)
+        .put("leased", coherence.view().isLeased(engine.protocol().loop().now()))
+        .put("unlogged", coherence.unlogged());
     if (cache == null) {
       return succeededFuture(self);
     }

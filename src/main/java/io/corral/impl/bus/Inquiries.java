@@ -7,11 +7,13 @@ import io.corral.impl.coherence.Peers;
 import io.corral.impl.coherence.Roster;
 import io.corral.impl.config.Text;
 import io.vertx.core.Future;
+import io.vertx.core.eventbus.ReplyException;
+import io.vertx.core.eventbus.ReplyFailure;
 import io.vertx.core.json.JsonObject;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Asks every node about itself, for an operator. Call it on the loop. */
 public final class Inquiries {
@@ -41,27 +43,44 @@ public final class Inquiries {
 
   /**
    * Returns this node's answer, then that of every other on the roster. Each has {@code node}, and
-   * one that did not come has only that and {@code error}.
+   * one that did not come has only that and {@code error}. Nodes that have dropped off the roster
+   * follow, if they answer.
    */
   public Future<List<JsonObject>> askAll(JsonObject question) {
     Note note = new Note(question.encode());
-    List<Future<JsonObject>> answers =
-        roster.known().stream()
-            .map(
-                node ->
-                    labelled(
-                        node,
-                        loop.within(TIMEOUT, peers.ask(node, note))
-                            .map(answer -> new JsonObject(answer.json))))
-            .toList();
+    List<Future<JsonObject>> listed = roster.known().stream().map(node -> ask(node, note)).toList();
+    List<Future<JsonObject>> lost = roster.lost().stream().map(node -> ask(node, note)).toList();
     // Last, so that it is current however long the others took.
-    return Future.all(answers)
+    return Future.all(Future.all(listed), Future.all(lost))
         .compose(all -> labelled(roster.self(), here.apply(question)))
-        .map(own -> Stream.concat(Stream.of(own), answers.stream().map(Future::result)).toList());
+        .map(
+            own -> {
+              List<JsonObject> answers = new ArrayList<>(List.of(own));
+              listed.forEach(answer -> answers.add(answer.result()));
+              lost.stream()
+                  .map(Future::result)
+                  .filter(answer -> !answer.containsKey("error"))
+                  .forEach(answers::add);
+              return answers;
+            });
   }
 
   public static String nameOf(long node) {
     return HexFormat.of().toHexDigits(node);
+  }
+
+  private Future<JsonObject> ask(long node, Note question) {
+    Future<Note> answer =
+        peers
+            .ask(node, question)
+            .onFailure(
+                failure -> {
+                  if (failure instanceof ReplyException refusal
+                      && refusal.failureType() == ReplyFailure.NO_HANDLERS) {
+                    roster.forget(node);
+                  }
+                });
+    return labelled(node, loop.within(TIMEOUT, answer).map(note -> new JsonObject(note.json)));
   }
 
   private static Future<JsonObject> labelled(long node, Future<JsonObject> answer) {

@@ -17,6 +17,7 @@ final class Read {
   private final long pos;
   private final boolean leased;
   private int round = 1;
+  private boolean seenFailure;
 
   /** With {@code number} as its place in the order of arrival. */
   Read(
@@ -69,6 +70,14 @@ final class Read {
 
   int round() {
     return round;
+  }
+
+  void onLoadFailed() {
+    seenFailure = true;
+  }
+
+  boolean hasSeenFailure() {
+    return seenFailure;
   }
 
   void nextRound() {

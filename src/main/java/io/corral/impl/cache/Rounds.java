@@ -157,7 +157,7 @@ final class Rounds {
                 : staleness.servesWhileRevalidating(copy));
     if (allowed) {
       counters.increment(afterError ? CacheEvent.STALE_ERROR : CacheEvent.STALE_REVALIDATING);
-      answer(read, staleness.answer(copy, source));
+      answer(read, staleness.answer(copy, source, read.hasSeenFailure()));
       if (!afterError) {
         refresh(read, copy, CacheEvent.REFRESH_STALE);
       }
@@ -255,6 +255,7 @@ final class Rounds {
       staleness.onFailure(old);
     }
     for (Read read : reads) {
+      read.onLoadFailed();
       if (old == null || !answerStale(read, old, Source.LOCAL, true)) {
         fail(read, failure);
       }

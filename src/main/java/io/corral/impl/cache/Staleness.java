@@ -39,8 +39,8 @@ final class Staleness {
     return isWithin(copy, afterlife(copy.stored()));
   }
 
-  Answer answer(Copy copy, Source source) {
-    return new Answer(copy, source, copy.staleSince(), true, false);
+  Answer answer(Copy copy, Source source, boolean fallback) {
+    return new Answer(copy, source, copy.staleSince(), true, false, fallback);
   }
 
   /**

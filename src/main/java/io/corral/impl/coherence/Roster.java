@@ -11,11 +11,13 @@ import java.util.stream.Stream;
 /** The nodes that the last sync listed, and the greetings between them. */
 public final class Roster {
   private static final int MOST_DEPARTED = 256;
+  private static final int MOST_LOST = 64;
 
   private final long self;
   private final Peers<Notice, Void> peers;
   private final Map<Long, Future<Void>> greetings = new HashMap<>();
   private final Set<Long> departed = new LinkedHashSet<>();
+  private final Set<Long> lost = new LinkedHashSet<>();
   private volatile List<Long> others = List.of();
   private List<Long> members = List.of();
   private long version;
@@ -41,6 +43,16 @@ public final class Roster {
         .distinct()
         .filter(node -> !hasDeparted(node))
         .toList();
+  }
+
+  /** Nodes that have dropped off the roster with no goodbye. They may be serving without Redis. */
+  public List<Long> lost() {
+    return lost.stream().filter(node -> !hasDeparted(node)).toList();
+  }
+
+  /** A lost node has turned out to be gone. */
+  public void forget(long node) {
+    lost.remove(node);
   }
 
   /** Whether a greeting has reached the node over the event bus. */
@@ -86,7 +98,12 @@ public final class Roster {
   }
 
   void replace(List<Log.Member> listed, long listedVersion) {
+    lost.addAll(known());
     members = listed.stream().map(Log.Member::node).toList();
+    members.forEach(lost::remove);
+    while (lost.size() > MOST_LOST) {
+      lost.remove(lost.iterator().next());
+    }
     version = listedVersion;
     others =
         listed.stream()

@@ -1,6 +1,6 @@
 package io.corral.impl.metrics;
 
-import io.corral.Source;
+import io.corral.impl.cache.Answer;
 
 /** How a read ended. */
 public enum Outcome {
@@ -8,11 +8,13 @@ public enum Outcome {
   REDIS,
   PEER,
   ORIGIN,
+  /** It waited for a load, which failed, and then got a stale local copy. */
+  FALLBACK,
   FAILED;
 
-  static Outcome of(Source source) {
-    return switch (source) {
-      case LOCAL -> LOCAL;
+  static Outcome of(Answer answer) {
+    return switch (answer.source()) {
+      case LOCAL -> answer.fallback() ? FALLBACK : LOCAL;
       case REDIS -> REDIS;
       case PEER -> PEER;
       case ORIGIN -> ORIGIN;

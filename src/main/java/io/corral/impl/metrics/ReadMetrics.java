@@ -3,10 +3,12 @@ package io.corral.impl.metrics;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.corral.Source;
 import io.corral.impl.cache.Answer;
 import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Counters;
 import io.corral.impl.coherence.Loop;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +57,7 @@ public final class ReadMetrics {
               "Time to answer a read; local hits are sampled",
               Meters.LATENCIES));
       if (outcome != Outcome.FAILED) {
-        from.counter("corral.gets", "Reads answered", () -> count(outcome));
+
         ages.put(
             outcome,
             from.histogram(
@@ -63,6 +65,15 @@ public final class ReadMetrics {
                 "Age of values when served; local hits are sampled",
                 Meters.AGES));
       }
+    }
+    for (Source source : Source.values()) {
+      Outcome outcome = Outcome.valueOf(source.name());
+      meters
+          .with("source", source)
+          .counter(
+              "corral.gets",
+              "Reads answered",
+              () -> count(outcome) + (source == Source.LOCAL ? count(Outcome.FALLBACK) : 0));
     }
     meters.counter("corral.failed.gets", "Reads that failed", () -> count(Outcome.FAILED));
     meters.counter(
@@ -77,7 +88,7 @@ public final class ReadMetrics {
   }
 
   public void onAnswer(Operation operation, String key, Answer answer, long begunAt) {
-    Outcome outcome = Outcome.of(answer.source());
+    Outcome outcome = Outcome.of(answer);
     Copy copy = answer.copy();
     adder(operation, outcome).increment();
     if (outcome == Outcome.LOCAL) {
@@ -168,9 +179,10 @@ public final class ReadMetrics {
     LongSupplier redis = () -> sum(operation, Outcome.REDIS);
     LongSupplier neither =
         () ->
-            sum(operation, Outcome.PEER)
-                + sum(operation, Outcome.ORIGIN)
-                + sum(operation, Outcome.FAILED);
+            Arrays.stream(Outcome.values())
+                .filter(outcome -> !outcome.isHit())
+                .mapToLong(outcome -> sum(operation, outcome))
+                .sum();
     addLookups(meters.with("tier", "local"), local, () -> redis.getAsLong() + neither.getAsLong());
     addLookups(meters.with("tier", "redis"), redis, neither);
   }

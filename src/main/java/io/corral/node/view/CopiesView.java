@@ -67,16 +67,30 @@ public final class CopiesView {
     if (lines.isEmpty()) {
       lines.add("No copy that was found would be served: the next read loads.");
     }
+    List<String> unsure =
+        nodes.stream()
+            .filter(CopiesView::mayHaveMissed)
+            .map(node -> node.getString("node"))
+            .toList();
     List<String> behind =
         nodes.stream().filter(this::isBehind).map(node -> node.getString("node")).toList();
     if (report.getBoolean("queued")) {
       lines.add("A queued write or a dead letter of this key hides the origin's value.");
     } else if (!behind.isEmpty()) {
       lines.add("The last invalidation has not reached " + String.join(", ", behind) + ".");
+    } else if (!unsure.isEmpty()) {
+      lines.add(
+          "An invalidation may be missing from the record: "
+              + String.join(", ", unsure)
+              + " did not answer, or cannot reach Redis.");
     } else if (fresh.isPresent()) {
       lines.addAll(ifItIsOld());
     }
     return lines;
+  }
+
+  private static boolean mayHaveMissed(JsonObject node) {
+    return !node.getBoolean("leased", false) || node.getInteger("unlogged") > 0;
   }
 
   private List<String> ifItIsOld() {

@@ -18,7 +18,14 @@ public record Traffic(
   static Traffic of(JsonObject cache) {
     JsonObject counts = cache.getJsonObject("counts");
     return new Traffic(
-        sum(counts, "get_local", "get_redis", "get_peer", "get_origin", "get_failed"),
+        sum(
+            counts,
+            "get_local",
+            "get_redis",
+            "get_peer",
+            "get_origin",
+            "get_fallback",
+            "get_failed"),
         sum(counts, "get_local", "get_redis"),
         sum(counts, "get_failed"),
         sum(counts, "key_loaded"),

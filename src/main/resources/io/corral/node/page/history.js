@@ -21,7 +21,7 @@ const countersOf = part => ({ ...part.counts, loadTimeMs: part.loadTimeMs });
 function figuresOf(counters, seconds) {
   const total = (...names) => sum(counters, each => sum(names, name => each[name]));
   const hits = total("get_local", "get_redis");
-  const misses = total("get_peer", "get_origin", "get_failed");
+  const misses = total("get_peer", "get_origin", "get_fallback", "get_failed");
   const loads = total("load_found", "load_absent", "load_failed", "load_timed_out");
   return {
     total,

@@ -66,7 +66,9 @@ export function verdict(report) {
   const loading = report.nodes.filter(node => node.load?.state === "loading");
   const silent = report.nodes.filter(node => node.error).map(node => nodeName(node.node));
   const [tone, gist, reasons] = gistOf(report, copies);
+  const cutOff = report.nodes.filter(node => node.leased === false || node.unlogged > 0).map(node => nodeName(node.node));
   const points = [
+    cutOff.length > 0 && `Redis is lost to ${cutOff.join(", ")}, so an invalidation may be missing from the record.`,
     ...reasons,
     new Set(served.map(copy => JSON.stringify([copy.size, copy.preview]))).size > 1 &&
       "The copies differ, so the answer depends on the node that is asked.",
