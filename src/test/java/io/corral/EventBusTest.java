@@ -178,7 +178,11 @@ class EventBusTest {
   void badRequestsGetCodedFailuresAndTheNodeGoesOn() {
     JsonObject key = JsonObject.of("key", "42");
     assertRefused(
-        "cache.product", "gte", key, ErrorCode.BAD_REQUEST, "\"gte\"; cache.product takes get");
+        "cache.product",
+        "gte",
+        key,
+        ErrorCode.BAD_REQUEST,
+        "\"gte\"; cache.product takes deadLetters, discardDeadLetters, get,");
     assertRefused("cache.product", null, key, ErrorCode.BAD_REQUEST, "action header is missing");
     assertRefused("cache.product", "get", "42", ErrorCode.BAD_REQUEST, "send a JsonObject");
     assertRefused("cache.product", "get", null, ErrorCode.BAD_REQUEST, "key is missing");

@@ -235,6 +235,19 @@ public enum Story {
       stage.run(seconds(9));
     }
   },
+  /** The origin fails a key's first write for a while, and would take its second. */
+  FIRST_WRITE_KEEPS_FAILING(Database.behind()) {
+    @Override
+    void tell(Stage stage) {
+      stage.cluster.writes().fails = change -> SimWrites.versionOf(change.content()) == 2;
+      stage.node(0).put("k");
+      stage.node(0).put("k");
+      stage.run(seconds(3));
+      stage.cluster.writes().fails = change -> false;
+      stage.run(seconds(6));
+      stage.checker.checkDrained();
+    }
+  },
   /** A write leaves the queue long after its invalidation, and before the replica has it. */
   LATE_DELIVERY_TO_A_LAGGING_REPLICA(Database.behind().setReplicaLag(Duration.ofSeconds(1))) {
     @Override

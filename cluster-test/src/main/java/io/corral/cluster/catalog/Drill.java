@@ -99,10 +99,10 @@ public final class Drill {
           tally -> Wait.until("the traffic has begun", () -> tally.reads() > 50L * plan.edits));
       phase(
           "1. Prices are edited, and brands renamed",
-          tally -> plain.addAll(edits.pricesAndBrands()));
+          withoutFailures(() -> plain.addAll(edits.pricesAndBrands())));
       phase(
           "2. Edits land while Varnish is fetching the old page",
-          tally -> raced.addAll(edits.races()));
+          withoutFailures(() -> raced.addAll(edits.races())));
       phase("1 and 2, in Chromium", tally -> edits.inChromium(browser));
       phase("3. The database is stopped, then started", tally -> faults.databaseStops());
       phase(
@@ -117,6 +117,14 @@ public final class Drill {
     edits.judge("Drill 1", plain);
     edits.judge("Drill 2", raced);
     return verdicts.missed();
+  }
+
+  /** An error page is not an old one, so it would pass for fresh. */
+  private Consumer<Tally> withoutFailures(Runnable drill) {
+    return tally -> {
+      drill.run();
+      verdicts.judge(tally.failed() == 0, "%d reads failed.", tally.failed());
+    };
   }
 
   private void phase(String title, Consumer<Tally> drill) {

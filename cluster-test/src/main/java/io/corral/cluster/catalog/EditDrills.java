@@ -20,6 +20,12 @@ import java.util.stream.IntStream;
 record EditDrills(
     Stack stack, Visitors visitors, SlowLine line, Verdicts verdicts, Drill.Plan plan) {
   private static final int AT_ONCE = 8;
+
+  /**
+   * A brand spans ten categories, so lanes that each have whole tens never purge for each other.
+   */
+  private static final int CATEGORIES_A_LANE = 30;
+
   private static final Duration PROMISE = Duration.ofSeconds(2);
   private static final Duration WATCHED = PROMISE.plusMillis(500);
 
@@ -27,7 +33,10 @@ record EditDrills(
   List<Edit> pricesAndBrands() {
     return inLanes(
         (psql, i) -> {
-          int product = i % AT_ONCE == 0 ? 1 : productIn(11 + i);
+          int product =
+              i % AT_ONCE == 0
+                  ? 1
+                  : productIn(11 + CATEGORIES_A_LANE * (i % AT_ONCE) + i / AT_ONCE);
           Edit edit =
               (i + i / AT_ONCE) % 2 == 0
                   ? Edit.ofPrice(psql, product)
@@ -79,7 +88,9 @@ record EditDrills(
           browser,
           "an edit during a fetch",
           Edit.ofPrice(psql, productIn(481)),
-          edit -> race(edit, psql));
+          edit ->
+              verdicts.judge(
+                  race(edit, psql) > 0, "Varnish cached an old response for Chromium to find."));
     }
   }
 

@@ -106,20 +106,24 @@ record FaultDrills(
       Edit edit = Edit.ofPrice(psql, EditDrills.productIn(492));
       edits.prepare(edit);
       edit.commit(psql);
-      System.out.println(
-          "  Edit      One after the kill took "
-              + edits.follow(edit).lastOld().toMillis()
-              + " ms to replace the old pages.");
+      Duration took = edits.follow(edit).lastOld();
+      verdicts.judge(
+          took.compareTo(plan.limit()) < 0,
+          "An edit after the kill took %,d ms to replace the old pages.",
+          took.toMillis());
     }
 
     int limit = Stack.NODES * LOADS;
     verdicts.judge(
-        Math.min(withoutRedis, withoutANode) > 0 && Math.max(withoutRedis, withoutANode) <= limit,
-        "With the table locked and %d more misses, the most card queries at once were %d without Redis and %d without a node. The limit is %d.",
+        Math.min(withoutRedis, withoutANode) > 0
+            && withoutRedis <= limit
+            && withoutANode <= limit - LOADS,
+        "With the table locked and %d more misses, the most card queries at once were %d without Redis and %d without a node. The limits are %d and %d.",
         BURST,
         withoutRedis,
         withoutANode,
-        limit);
+        limit,
+        limit - LOADS);
     verdicts.judge(tally.failed() == 0, "%d reads failed.", tally.failed());
   }
 
