@@ -1,6 +1,7 @@
 package io.corral;
 
 import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
@@ -21,6 +22,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -138,6 +140,31 @@ class MetricsTest {
     Await.until(() -> assertThat(count("corral.lease.lapses")).isOne());
     assertThat(gauge("corral.lease.held")).isZero();
     assertThat(count("corral.invalidations", "outcome", "unconfirmed")).isOne();
+  }
+
+  @Test
+  void tagsCountTowardsTheLocalSizeUnlessCopiesShareThem() {
+    Corral node = start(1).get(0);
+
+    for (String name : List.of("own", "shared")) {
+      CorralCache<String> cache =
+          node.cache(
+              name,
+              String.class,
+              Catalog.options(),
+              (key, load) -> {
+                load.tag("x".repeat(200) + (name.equals("own") ? key : ""));
+                return succeededFuture("v");
+              });
+      IntStream.range(0, 100).forEach(i -> Await.result(cache.get("k" + i)));
+    }
+
+    ToDoubleFunction<String> size =
+        name -> registries.get(0).get("corral.local.bytes").tag("cache", name).gauge().value();
+    Await.until(
+        () ->
+            assertThat(size.applyAsDouble("own") - size.applyAsDouble("shared"))
+                .isGreaterThan(99 * 200.0));
   }
 
   @Test

@@ -35,7 +35,7 @@ public final class Copy {
   }
 
   private final Traits traits;
-  private final boolean ownsTraits;
+
   private final byte @Nullable [] bytes;
   private final @Nullable String originEtag;
   private final long keyScope;
@@ -68,7 +68,7 @@ public final class Copy {
     Traits shared = pool.find(stored);
     Content content = stored.content();
     this.traits = shared != null ? shared : pool.add(key, stored);
-    this.ownsTraits = shared == null;
+
     this.bytes = content == null ? null : content.bytes();
     this.originEtag = stored.etag();
     this.keyScope = Scopes.ofKey(key.cache(), key.key());
@@ -166,8 +166,8 @@ public final class Copy {
   /**
    * About how much of the heap its tags and such take, unless another copy was charged for them.
    */
-  int sizeOfTraits() {
-    return (ownsTraits ? traits.size() : 0) + (originEtag == null ? 0 : 40 + originEtag.length());
+  int chargeForTraits() {
+    return traits.charge() + (originEtag == null ? 0 : 40 + originEtag.length());
   }
 
   /** Notes a use, and returns whether it is the first for a while. A lost update does no harm. */

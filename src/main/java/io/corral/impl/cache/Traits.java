@@ -5,6 +5,7 @@ import io.corral.impl.flight.CacheKey;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,18 +13,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mediaType null for an absent value
  * @param scopes all but the key's own
+ * @param charged whether a copy in the local tier has been charged for them
  */
 record Traits(
     Stored.Trust trust,
     List<String> tags,
     long[] inherited,
     @Nullable String mediaType,
-    long[] scopes) {
-  private static final int OBJECTS = 128;
+    long[] scopes,
+    AtomicBoolean charged) {
+  private static final int OBJECTS = 120;
   private static final int TAG_OVERHEAD = 48;
 
-  /** About how much of the heap they take. */
-  int size() {
+  /** About how much of the heap they take, the first time; 0 for the copies that share them. */
+  int charge() {
+    if (charged.getAndSet(true)) {
+      return 0;
+    }
     int size = OBJECTS + Long.BYTES * (inherited.length + scopes.length);
     for (String tag : tags) {
       size += TAG_OVERHEAD + tag.length();
@@ -65,7 +71,8 @@ record Traits(
               stored.tags(),
               stored.inherited(),
               mediaTypeOf(stored),
-              Arrays.copyOfRange(all, 1, all.length));
+              Arrays.copyOfRange(all, 1, all.length),
+              new AtomicBoolean());
       if (all.length <= MOST_SCOPES) {
         recent[slotOf(stored)] = traits;
       }

@@ -30,6 +30,9 @@ public final class Weights {
 
   int of(String key, Copy copy) {
     return (int)
-        (ENTRY_OVERHEAD + key.length() + copy.sizeOfTraits() + copy.size() * (1 + decodedPerByte));
+        (ENTRY_OVERHEAD
+            + key.length()
+            + copy.chargeForTraits()
+            + copy.size() * (1 + decodedPerByte));
   }
 }
