@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.WriteRejectedException;
 import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Text;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -25,6 +26,13 @@ final class Drainer {
   private static final long FIRST_PAUSE = MILLISECONDS.toNanos(200);
   private static final long LONGEST_PAUSE = SECONDS.toNanos(5);
 
+  /**
+   * Why writes are not being delivered.
+   *
+   * @param oldestQueuedAt when the queue's oldest write at that time had been queued
+   */
+  private record Trouble(String reason, long oldestQueuedAt) {}
+
   private final Writing writing;
   private final Loop loop;
   private final int batchSize;
@@ -38,6 +46,7 @@ final class Drainer {
   private boolean passFailed;
   private boolean passSplit;
   private boolean passSettled;
+  private long oldestQueuedAt;
   private int size;
   private long pause = FIRST_PAUSE;
   private boolean hasWork;
@@ -45,7 +54,7 @@ final class Drainer {
   private boolean waiting;
   private boolean stopped;
   private @Nullable Delivery delivery;
-  private @Nullable String trouble;
+  private @Nullable Trouble trouble;
   private Loop.Timer timer = Loop.Timer.NONE;
 
   Drainer(Writing writing) {
@@ -60,9 +69,9 @@ final class Drainer {
     return state;
   }
 
-  /** Why writes were left in the queue in the last pass, or null. */
+  /** Why writes were left in the queue in this node's last pass, or null. */
   @Nullable String trouble() {
-    return trouble;
+    return trouble == null ? null : trouble.reason();
   }
 
   void start() {
@@ -126,13 +135,16 @@ final class Drainer {
         .onComplete(
             (taken, failure) -> {
               hasWork = failure == null && taken.held();
-              state = failure == null ? taken.state() : state;
+              if (failure == null) {
+                state = taken.state();
+                oldestQueuedAt = askedAt - state.age();
+              }
               if (stopped) {
                 return;
               }
               if (!hasWork) {
                 cursor = Place.START;
-                trouble = failure == null ? null : Text.reason(failure);
+                trouble = troubleWithoutTheLease(failure);
                 later(POLL);
               } else if (taken.writes().isEmpty()) {
                 later(advance(taken));
@@ -141,6 +153,22 @@ final class Drainer {
                 delivery.run().onSuccess(outcome -> onDelivered(taken, outcome));
               }
             });
+  }
+
+  /**
+   * A pause can outlast the lease, and the next holder knows of no trouble until its own call has
+   * failed. So a failed delivery stands until the write that was the oldest has left the queue.
+   */
+  private @Nullable Trouble troubleWithoutTheLease(@Nullable Throwable failure) {
+    if (failure != null) {
+      // Before any write, so that the queue's next answer ends it.
+      return new Trouble(Text.reason(failure), Long.MIN_VALUE);
+    }
+    boolean stands =
+        trouble != null
+            && state.writes() > 0
+            && oldestQueuedAt <= trouble.oldestQueuedAt() + Settings.MARGIN;
+    return stands ? trouble : null;
   }
 
   private void onDelivered(WriteQueue.Taken taken, Delivery.Outcome outcome) {
@@ -175,7 +203,7 @@ final class Drainer {
               + " have failed, and will be tried again: "
               + Text.reason(failure));
     }
-    trouble = Text.reason(failure);
+    trouble = new Trouble(Text.reason(failure), oldestQueuedAt);
     passFailed = true;
   }
 

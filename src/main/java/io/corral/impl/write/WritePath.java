@@ -93,7 +93,7 @@ public final class WritePath {
     return drainer.state();
   }
 
-  /** Why queued writes are not reaching the origin through this node, or null. */
+  /** Why queued writes are not reaching the origin, as far as this node has seen, or null. */
   public @Nullable String trouble() {
     return drainer.trouble();
   }

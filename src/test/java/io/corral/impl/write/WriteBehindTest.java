@@ -17,8 +17,10 @@ import io.corral.sim.SimWrites;
 import io.corral.sim.World;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -145,6 +147,49 @@ class WriteBehindTest {
   }
 
   @Test
+  void someNodeShowsTroubleWhileTheLeaseOnAFailingWriteChangesHands() {
+    failSlowly();
+
+    Set<SimNode> drainers = new HashSet<>();
+    for (int look = 0; look < 600; look++) {
+      assertThat(troubles()).as("look %d", look).contains("the origin is in trouble");
+      cluster.nodes().stream()
+          .filter(node -> node.writes().trouble() != null)
+          .forEach(drainers::add);
+      world.run(World.millis(100));
+    }
+    assertThat(drainers).hasSizeGreaterThan(1);
+  }
+
+  @Test
+  void troubleEndsOnEveryNodeWithTheFailuresThoughTheQueueNeverEmpties() {
+    failSlowly();
+    world.run(World.seconds(60));
+
+    writes.fails = change -> false;
+    for (int i = 0; i < 60; i++) {
+      put("more" + i);
+      world.run(World.millis(250));
+      assertThat(writes.state().writes()).isPositive();
+    }
+    assertThat(troubles()).isEmpty();
+  }
+
+  @Test
+  void troubleWithRedisEndsWhenItAnswersThoughAnotherNodeDrains() {
+    cluster.node(1).link().set(SimLink.State.REFUSED);
+    origin.latency = () -> World.seconds(12);
+    put("k");
+    world.run(World.seconds(1));
+    assertThat(cluster.node(1).writes().trouble()).isNotNull();
+
+    cluster.node(1).link().set(SimLink.State.UP);
+    world.run(World.seconds(2));
+    assertThat(writes.state().writes()).isOne();
+    assertThat(troubles()).isEmpty();
+  }
+
+  @Test
   void nodeThatIsAboutToStopDoesNotWaitOutItsPause() {
     cluster.node(1).stop();
     cluster.node(2).stop();
@@ -241,6 +286,21 @@ class WriteBehindTest {
 
     assertThat(versionOn(3, "k")).isOne();
     assertThat(origin.loads("k")).isOne();
+  }
+
+  /** Returns once the first call has failed. */
+  private void failSlowly() {
+    origin.latency = () -> World.seconds(1);
+    writes.fails = change -> true;
+    put("k");
+    world.run(World.seconds(3));
+  }
+
+  private List<String> troubles() {
+    return cluster.nodes().stream()
+        .map(node -> node.writes().trouble())
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** Returns a node that is still running. */
