@@ -38,14 +38,7 @@ final class Drainer {
   private final int batchSize;
 
   private volatile WriteQueue.State state = WriteQueue.State.EMPTY;
-  private Place cursor = Place.START;
-
-  /** How many more writes this pass looks at, so that it ends though more keep coming. */
-  private long left;
-
-  private boolean passFailed;
-  private boolean passSplit;
-  private boolean passSettled;
+  private Pass pass = new Pass();
   private long oldestQueuedAt;
   private int size;
   private long pause = FIRST_PAUSE;
@@ -120,7 +113,7 @@ final class Drainer {
 
   private WriteQueue.Claim claim(long lease) {
     long self = writing.coherence().roster().self();
-    return new WriteQueue.Claim(self, writing.options().getVersion(), lease, cursor, size);
+    return new WriteQueue.Claim(self, writing.options().getVersion(), lease, pass.cursor, size);
   }
 
   private void take() {
@@ -143,7 +136,7 @@ final class Drainer {
                 return;
               }
               if (!hasWork) {
-                cursor = Place.START;
+                pass.cursor = Place.START;
                 trouble = troubleWithoutTheLease(failure);
                 later(POLL);
               } else if (taken.writes().isEmpty()) {
@@ -181,12 +174,12 @@ final class Drainer {
     }
     stuck = outcome.settled() == 0;
     if (!stuck) {
-      passSettled = true;
+      pass.settled = true;
       size = Math.min(batchSize, 2 * size);
     }
     if (failure != null) {
       onFailure(failure);
-      passSplit |= outcome.asOne();
+      pass.split |= outcome.asOne();
       size = outcome.asOne() ? 1 : size;
     }
     long share = pause * taken.scanned() / Math.max(taken.scanned(), taken.state().writes());
@@ -204,32 +197,48 @@ final class Drainer {
               + Text.reason(failure));
     }
     trouble = new Trouble(Text.reason(failure), oldestQueuedAt);
-    passFailed = true;
+    pass.failed = true;
   }
 
   /** Moves on in the pass, or to the next one. Returns how long to wait. */
   private long advance(WriteQueue.Taken taken) {
-    left = (cursor.equals(Place.START) ? taken.state().writes() : left) - taken.scanned();
-    Place next = taken.next();
-    if (next != null && left > 0) {
-      cursor = next;
+    if (pass.movePast(taken)) {
       return 0;
     }
-    long wait = passSettled ? 0 : POLL;
-    cursor = Place.START;
-    size = passSplit ? 1 : batchSize;
-    pause = passFailed ? Math.min(LONGEST_PAUSE, 2 * pause) : FIRST_PAUSE;
-    passSplit = false;
-    trouble = passFailed ? trouble : null;
-    passFailed = false;
-    passSettled = false;
-    return wait;
+    Pass ended = pass;
+    pass = new Pass();
+    size = ended.split ? 1 : batchSize;
+    pause = ended.failed ? Math.min(LONGEST_PAUSE, 2 * pause) : FIRST_PAUSE;
+    trouble = ended.failed ? trouble : null;
+    return ended.settled ? 0 : POLL;
   }
 
   private void later(long delay) {
     if (!stopped) {
       waiting = true;
       timer = loop.schedule(delay, this::take);
+    }
+  }
+
+  /** One way through the queue, and what has become of its batches so far. */
+  private static final class Pass {
+    Place cursor = Place.START;
+    boolean failed;
+    boolean split;
+    boolean settled;
+
+    /** How many more writes it looks at, so that it ends though more keep coming. */
+    private long left;
+
+    /** Returns whether the pass goes on. */
+    boolean movePast(WriteQueue.Taken taken) {
+      left = (cursor.equals(Place.START) ? taken.state().writes() : left) - taken.scanned();
+      Place next = taken.next();
+      if (next == null || left <= 0) {
+        return false;
+      }
+      cursor = next;
+      return true;
     }
   }
 }
