@@ -4,6 +4,7 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.corral.impl.client.MalformedAnswers;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
@@ -47,18 +48,11 @@ final class PurgeCall {
     return client
         .request(request)
         .compose(open -> exchange(open, body))
-        // The HTTP decoder's failures quote the answer.
-        .recover(
-            failure ->
-                failedFuture(
-                    failure instanceof IllegalArgumentException
-                        ? new IllegalStateException("its answer is not well-formed HTTP")
-                        : failure));
+        .recover(failure -> failedFuture(MalformedAnswers.withoutQuotation(failure, "its answer")));
   }
 
   private static Future<Buffer> exchange(HttpClientRequest request, @Nullable JsonObject body) {
-    // The request fails with the connection. Without a handler, Vert.x would log the cause too.
-    request.connection().exceptionHandler(reported -> {});
+    MalformedAnswers.keepOutOfTheLog(request);
     return (body == null ? request.send() : request.send(body.toBuffer())).compose(PurgeCall::read);
   }
 

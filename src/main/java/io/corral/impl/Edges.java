@@ -6,6 +6,7 @@ import io.corral.CacheOptions;
 import io.corral.HttpCaching;
 import io.corral.edge.Edge;
 import io.corral.impl.bus.Inquiries;
+import io.corral.impl.client.LazyClient;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.http.Downstream;
@@ -15,8 +16,8 @@ import io.corral.impl.origin.ContextCall;
 import io.corral.impl.purge.Purger;
 import io.corral.impl.purge.Target;
 import io.vertx.core.Future;
-import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.PoolOptions;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.json.JsonObject;
@@ -26,20 +27,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A node's edges: it purges them, and tells them what they may keep. Make and use it on the loop.
  */
 final class Edges {
-  private static final int KEEP_ALIVE_SECONDS = 4;
-
   private final List<Edge> edges;
   private final EdgeTags tags;
   private final ContextInternal context;
   private final Loop loop;
   private final Map<String, Purger> purgers = new LinkedHashMap<>();
-  private @Nullable HttpClient client;
+  private final LazyClient client;
 
   /**
    * Makes the purgers.
@@ -58,6 +56,7 @@ final class Edges {
     this.loop = engine.protocol().loop();
     Coherence coherence = engine.protocol().coherence();
     VertxInternal vertx = context.owner();
+    this.client = new LazyClient(vertx, new HttpClientOptions(), new PoolOptions());
     String machine =
         vertx.isClustered()
             ? vertx.clusterManager().getNodeInfo().host()
@@ -119,17 +118,6 @@ final class Edges {
     return 2 * Math.min(timeout.toNanos(), Duration.ofHours(1).toNanos());
   }
 
-  /** Made at first use, on its context: a client dies with the context that made it. */
-  private HttpClient client() {
-    if (client == null) {
-      client =
-          context
-              .owner()
-              .createHttpClient(new HttpClientOptions().setKeepAliveTimeout(KEEP_ALIVE_SECONDS));
-    }
-    return client;
-  }
-
   private final class Reached implements Target {
     private final Edge.Purgeable edge;
     private final String id;
@@ -157,7 +145,7 @@ final class Edges {
     @Override
     public Future<Void> purge(long[] scopes, boolean soft) {
       return ContextCall.run(
-          context, loop, () -> edge.purge(client(), tags.of(scopes), soft).mapEmpty());
+          context, loop, () -> edge.purge(client.get(), tags.of(scopes), soft).mapEmpty());
     }
 
     @Override

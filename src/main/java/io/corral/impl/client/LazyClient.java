@@ -1,0 +1,32 @@
+package io.corral.impl.client;
+
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.PoolOptions;
+import org.jspecify.annotations.Nullable;
+
+/** An HTTP client that is made at first use, since one dies with the context that made it. */
+public final class LazyClient {
+  /** Below the 5 s after which many servers close an idle connection, perhaps under a request. */
+  private static final int KEEP_ALIVE_SECONDS = 4;
+
+  private final Vertx vertx;
+  private final HttpClientOptions http;
+  private final PoolOptions pool;
+  private @Nullable HttpClient client;
+
+  public LazyClient(Vertx vertx, HttpClientOptions http, PoolOptions pool) {
+    this.vertx = vertx;
+    this.http = new HttpClientOptions(http).setKeepAliveTimeout(KEEP_ALIVE_SECONDS);
+    this.pool = pool;
+  }
+
+  /** Call it only on the context that is to own the client. */
+  public HttpClient get() {
+    if (client == null) {
+      client = vertx.createHttpClient(http, pool);
+    }
+    return client;
+  }
+}

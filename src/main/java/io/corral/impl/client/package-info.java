@@ -1,0 +1,5 @@
+/** What Corral's HTTP calls to origins and to edges have in common. It uses only Vert.x. */
+@NullMarked
+package io.corral.impl.client;
+
+import org.jspecify.annotations.NullMarked;
