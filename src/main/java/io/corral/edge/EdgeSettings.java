@@ -1,5 +1,6 @@
 package io.corral.edge;
 
+import io.corral.impl.config.BaseUrl;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
 import io.vertx.core.json.JsonObject;
@@ -16,8 +17,6 @@ final class EdgeSettings {
     NGINX
   }
 
-  private static final Pattern URL =
-      Pattern.compile("https?://(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?(?:/[\\w./~-]*)?");
   private static final Pattern ID = Pattern.compile("[\\w-]{1,64}");
   private static final Pattern TOKEN = Pattern.compile("[!-~]{1,1024}");
 
@@ -63,11 +62,11 @@ final class EdgeSettings {
             calls -> callsPerMinute = Limits.between("callsPerMinute", calls, 1, 60_000))
         .require(idName)
         .require("token");
-    return new CdnAccount(url.replaceFirst("/+$", ""), idName, id, token, callsPerMinute);
+    return new CdnAccount(BaseUrl.withoutLastSlashes(url), idName, id, token, callsPerMinute);
   }
 
   private void setUrl(String given) {
-    url = check("url", given, URL, "like http://127.0.0.1:6081, with no user or query");
+    url = check("url", given, BaseUrl.FORM, "like http://127.0.0.1:6081, with no user or query");
     Limits.between("url port", URI.create(url).getPort(), -1, 65_535);
   }
 

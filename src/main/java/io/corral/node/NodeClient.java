@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.ErrorCode;
 import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.config.BaseUrl;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
@@ -40,9 +41,6 @@ final class NodeClient {
   static final String TOKEN_VARIABLE = "CORRAL_TOKEN";
 
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
-  private static final Pattern URL =
-      Pattern.compile(
-          "https?://(?:[A-Za-z0-9.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?(?:/[\\w./~-]*)?");
   private static final Pattern CACHE_STATUS =
       Pattern.compile("corral; [^,]*?(?<stale>ttl=-?\\d+; )?detail=(?<source>\\w+)");
 
@@ -68,11 +66,11 @@ final class NodeClient {
 
   /** A bad URL is not shown, since it may hold a secret. */
   static String checkUrl(String name, String url) {
-    if (!URL.matcher(url).matches()) {
+    if (!BaseUrl.STRICT_FORM.matcher(url).matches()) {
       throw new IllegalArgumentException(
           name + " must be like http://127.0.0.1:8080, with no user, password or query");
     }
-    return url.replaceFirst("/+$", "");
+    return BaseUrl.withoutLastSlashes(url);
   }
 
   /** Java 17 cannot close a client, and its exit waits 300 ms for one that is still selecting. */
