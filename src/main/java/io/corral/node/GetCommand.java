@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Base64;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Mixin;
 
 /** {@code corral get CACHE KEY}. */
 @Command(
@@ -17,20 +17,12 @@ import picocli.CommandLine.Parameters;
       "Read a value, loading it if need be.",
       "A file or a pipe gets its very bytes; a terminal gets it as text."
     })
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class GetCommand extends ClientCommand {
-  @Parameters(index = "0", paramLabel = "CACHE", description = "The cache.")
-  String cache;
-
-  @Parameters(
-      index = "1",
-      paramLabel = "KEY",
-      description = "The key; after --, if it starts with -.")
-  String key;
+  @Mixin final EntryParameters entry = new EntryParameters();
 
   @Override
   Exit run(NodeClient node) throws IOException, InterruptedException {
-    NodeClient.Value value = node.get(cache, key);
+    NodeClient.Value value = node.get(entry.cache, entry.key);
     if (json) {
       shell().print(toJson(value));
       return Exit.OK;
@@ -51,9 +43,9 @@ final class GetCommand extends ClientCommand {
     JsonObject result =
         JsonObject.of(
             "cache",
-            cache,
+            entry.cache,
             "key",
-            key,
+            entry.key,
             "source",
             value.source(),
             "stale",

@@ -15,24 +15,17 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code corral put CACHE KEY VALUE}. */
 @Command(name = "put", description = "Write a value through the cache's writer, or remove it.")
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class PutCommand extends ClientCommand {
   /** The largest body that any node takes. */
   private static final int MOST_BYTES = (int) (128 * Sizes.MB);
 
-  @Parameters(index = "0", paramLabel = "CACHE", description = "The cache.")
-  String cache;
-
-  @Parameters(
-      index = "1",
-      paramLabel = "KEY",
-      description = "The key; after --, if it starts with -.")
-  String key;
+  @Mixin final EntryParameters entry = new EntryParameters();
 
   @Parameters(index = "2", arity = "0..1", paramLabel = "VALUE", description = "The value.")
   @Nullable String value;
@@ -57,7 +50,7 @@ final class PutCommand extends ClientCommand {
     if (Stream.of(value != null, file != null, remove).filter(given -> given).count() != 1) {
       throw misuse("give one of VALUE, --file and --remove");
     }
-    String path = NodeClient.pathOf(cache, "entries", key);
+    String path = NodeClient.pathOf(entry.cache, "entries", entry.key);
     if (remove) {
       node.send("DELETE", path + "?remove=true", type, new byte[0]);
     } else {
@@ -65,12 +58,12 @@ final class PutCommand extends ClientCommand {
           "PUT", path, type, value != null ? value.getBytes(UTF_8) : read(requireNonNull(file)));
     }
     return report(
-        JsonObject.of("cache", cache, "key", key, "removed", remove),
+        JsonObject.of("cache", entry.cache, "key", entry.key, "removed", remove),
         List.of(
             (remove ? "Removed " : "Wrote ")
-                + cache
+                + entry.cache
                 + " "
-                + Shown.name(key)
+                + Shown.name(entry.key)
                 + ". No node serves an older value."));
   }
 
