@@ -1,20 +1,20 @@
 package io.corral.node;
 
+import static io.corral.node.Routes.sendJson;
+import static io.corral.node.Routes.sendNothing;
+import static io.corral.node.Routes.serve;
 import static io.vertx.core.http.HttpMethod.DELETE;
 import static io.vertx.core.http.HttpMethod.GET;
-import static io.vertx.core.http.HttpMethod.HEAD;
 import static io.vertx.core.http.HttpMethod.POST;
 import static io.vertx.core.http.HttpMethod.PUT;
 
 import io.corral.CorralException;
-import io.corral.DeadLetters;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.impl.CacheWrites;
 import io.corral.impl.Node;
 import io.corral.impl.NodeCache;
 import io.corral.impl.bus.BusActions;
-import io.corral.impl.bus.LettersJson;
 import io.corral.impl.bus.ValuesJson;
 import io.corral.impl.cache.Content;
 import io.corral.impl.codec.MediaTypes;
@@ -25,19 +25,13 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpMethod;
-import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
-import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** The routes of the HTTP API. All event loops share one instance. */
 final class HttpApi {
@@ -46,11 +40,6 @@ final class HttpApi {
   private static final String KEYS_EXAMPLE = "{\"keys\": [\"42\"]}";
   private static final String INVALIDATION_EXAMPLE = "{\"tags\": [\"brand:7\"]}";
   private static final String MODE_EXAMPLE = "{\"mode\": \"bypass\"}";
-
-  /** Answers a request, or fails or throws with what to answer. */
-  private interface Action {
-    Future<?> serve(RoutingContext context);
-  }
 
   private final Access access;
   private final Readiness readiness;
@@ -75,22 +64,7 @@ final class HttpApi {
     serve(
         router.routeWithRegex(EntryPath.PATTERN),
         Map.of(GET, this::get, PUT, this::put, DELETE, this::delete));
-    serve(
-        router.routeWithRegex("(?s)/v1/caches/[^/]+/dead-letters/.*"),
-        Map.of(
-            POST,
-            context -> retry(context, keyOf(context)),
-            DELETE,
-            context -> discard(context, keyOf(context))));
-    serve(
-        router.routeWithRegex("/v1/caches/[^/]+/dead-letters"),
-        Map.of(
-            GET,
-            this::listLetters,
-            POST,
-            context -> retry(context, null),
-            DELETE,
-            context -> discard(context, null)));
+    new DeadLetterRoutes(readiness).addTo(router);
     serve(router.routeWithRegex("/v1/caches/[^/]+/get-all"), Map.of(POST, this::getAll));
     serve(router.routeWithRegex("/v1/caches/[^/]+/warm"), Map.of(POST, this::warm));
     serve(router.routeWithRegex("/v1/caches/[^/]+/top"), Map.of(GET, this::top));
@@ -126,39 +100,6 @@ final class HttpApi {
     return bodies
         .readContent(context.vertx(), context.request(), content -> writes.putContent(key, content))
         .map(confirmed -> sendNothing(context));
-  }
-
-  private Future<?> listLetters(RoutingContext context) {
-    return cacheOf(context)
-        .writes()
-        .letters(QueryString.only(context.request(), "after"))
-        .map(letters -> sendJson(context, LettersJson.of(letters)));
-  }
-
-  private Future<?> retry(RoutingContext context, @Nullable List<String> keys) {
-    return BusActions.retry(lettersOf(context), keys).map(count -> sendJson(context, count));
-  }
-
-  private Future<?> discard(RoutingContext context, @Nullable List<String> keys) {
-    return BusActions.discard(lettersOf(context), keys).map(count -> sendJson(context, count));
-  }
-
-  /** A key in a query or a body would otherwise be ignored, and all letters would go. */
-  private DeadLetters lettersOf(RoutingContext context) {
-    HttpServerRequest request = context.request();
-    String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
-    if (request.query() != null
-        || request.headers().contains(HttpHeaders.TRANSFER_ENCODING)
-        || (length != null && !length.equals("0"))) {
-      throw new CorralException(
-          ErrorCode.BAD_REQUEST,
-          "this takes no query or body; name one letter as dead-letters/{key}");
-    }
-    return cacheOf(context).writes().deadLetters();
-  }
-
-  private static List<String> keyOf(RoutingContext context) {
-    return List.of(EntryPath.parse(context.request().path()).key());
   }
 
   private Future<?> getAll(RoutingContext context) {
@@ -236,18 +177,6 @@ final class HttpApi {
     return sendJson(context, JsonObject.of("status", "ready"));
   }
 
-  private static Future<?> sendNothing(RoutingContext context) {
-    return context.response().setStatusCode(204).end();
-  }
-
-  private static Future<?> sendJson(RoutingContext context, JsonObject json) {
-    return context
-        .response()
-        .putHeader(HttpHeaders.CONTENT_TYPE, MediaTypes.JSON)
-        .end(json.encodePrettily() + "\n")
-        .otherwiseEmpty();
-  }
-
   private static Content absent(EntryPath path) {
     return Problem.of(
             ErrorCode.ABSENT,
@@ -268,29 +197,6 @@ final class HttpApi {
         .putHeader("X-Frame-Options", "DENY")
         .putHeader("Cross-Origin-Resource-Policy", "same-origin");
     context.next();
-  }
-
-  private static void serve(Route route, Map<HttpMethod, Action> actions) {
-    TreeSet<String> methods = new TreeSet<>();
-    actions.keySet().forEach(method -> methods.add(method.name()));
-    if (actions.containsKey(GET)) {
-      methods.add(HEAD.name());
-    }
-    String allowed = String.join(", ", methods);
-    route
-        .useNormalizedPath(false)
-        .handler(
-            context -> {
-              HttpMethod method = context.request().method();
-              Action action = actions.get(method.equals(HEAD) ? GET : method);
-              if (action == null) {
-                Problem.methodNotAllowed(
-                        "the method is " + Text.quote(method.name()) + "; use " + allowed)
-                    .send(context.response().putHeader(HttpHeaders.ALLOW, allowed));
-              } else {
-                action.serve(context).onFailure(context::fail);
-              }
-            });
   }
 
   private static void unknownRoute(RoutingContext context) {
