@@ -13,48 +13,29 @@ import java.util.stream.IntStream;
  * One seed's story of an edge: visits and edits in a storm of faults, then calm. After that, the
  * edge may hold no row whose invalidation had succeeded.
  */
-public final class EdgeRun {
+public final class EdgeRun extends SeededRun {
   private static final long STORM = seconds(15);
   private static final List<String> KEYS = IntStream.range(0, 12).mapToObj(i -> "k" + i).toList();
 
-  private final World world;
   private final SimCluster cluster;
   private final Checker checker;
   private final SimEdge edge;
-  private AssertionError failure;
 
   private EdgeRun(long seed) {
-    this.world = new World(seed);
-    Settings settings =
-        new Settings(
-            seconds(2), world.pick(List.of(20, 5000, 5000)), seed % 2 == 0 ? 0 : seconds(7));
+    super(seed);
+    Settings settings = pickSettings(20, 5000, 5000);
     this.cluster =
         new SimCluster(
             world,
             settings,
-            world.pick(List.of(0L, seconds(4))),
+            pickOverlap(),
             Catalog.options().setLoadTimeout(Duration.ofSeconds(2)));
     this.checker = new Checker(cluster, KEYS);
     this.edge = new SimEdge(cluster);
   }
 
   public static EdgeRun of(long seed) {
-    EdgeRun run = new EdgeRun(seed);
-    try {
-      run.play();
-    } catch (AssertionError broken) {
-      run.failure = broken;
-    }
-    return run;
-  }
-
-  /** The promise that was broken, or null. */
-  public String failure() {
-    return failure == null ? null : failure.getMessage();
-  }
-
-  String report() {
-    return String.join("\n", world.history()) + "\n\n" + failure();
+    return played(new EdgeRun(seed));
   }
 
   long held() {
@@ -70,10 +51,9 @@ public final class EdgeRun {
         /* soft= */ false);
   }
 
-  private void play() {
-    for (int nodes = 2 + world.random().nextInt(2); nodes > 0; nodes--) {
-      cluster.join(Run.clockRate(world));
-    }
+  @Override
+  void play() {
+    joinNodes(cluster, 3);
     edge.scopesPerPurge = world.pick(List.of(3, 400));
     world.run(cluster.timeToSettle());
     Faults faults = new Faults(cluster, checker);

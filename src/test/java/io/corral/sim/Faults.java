@@ -177,7 +177,7 @@ final class Faults {
 
   private void join() {
     if (cluster.alive().size() < MOST_NODES) {
-      SimNode node = cluster.join(Run.clockRate(world));
+      SimNode node = cluster.join(SeededRun.clockRate(world));
       world.note("FAULT %s joins", node);
       if (world.chance(0.7)) {
         node.ready().onSuccess(ready -> checker.edit(node, "k0"));

@@ -17,7 +17,7 @@ import java.util.Map;
  * One seed's story of the outbox: transactions and reads in a storm of faults, then calm. Once a
  * row is gone no read may return an older value, and after the calm every row must be gone.
  */
-public final class OutboxRun {
+public final class OutboxRun extends SeededRun {
   private static final long STORM = seconds(20);
   private static final long LONGEST_PAUSE = seconds(8);
 
@@ -26,8 +26,6 @@ public final class OutboxRun {
 
   private static final List<String> KEYS = List.of("k0", "k1", "k2", "k3");
 
-  private final long seed;
-  private final World world;
   private final SimCluster cluster;
   private final Checker checker;
   private final SimOutbox outbox;
@@ -35,49 +33,30 @@ public final class OutboxRun {
   private int relaysStarted;
   private int malformed;
   private int relayed;
-  private AssertionError failure;
 
   private OutboxRun(long seed) {
-    this.seed = seed;
-    this.world = new World(seed);
-    Settings settings =
-        new Settings(seconds(2), world.pick(List.of(20, 5000)), seed % 2 == 0 ? 0 : seconds(7));
+    super(seed);
+    Settings settings = pickSettings(20, 5000);
     CacheOptions options =
         new CacheOptions()
             .setTtl(Duration.ofHours(1))
             .setStaleWhileRevalidate(Duration.ofSeconds(world.pick(List.of(0, 3))));
-    this.cluster = new SimCluster(world, settings, world.pick(List.of(0L, seconds(4))), options);
+    this.cluster = new SimCluster(world, settings, pickOverlap(), options);
     this.checker = new Checker(cluster, KEYS);
     this.outbox = new SimOutbox(world);
   }
 
   public static OutboxRun of(long seed) {
-    OutboxRun run = new OutboxRun(seed);
-    try {
-      run.play();
-    } catch (AssertionError broken) {
-      run.failure = broken;
-    }
-    return run;
-  }
-
-  /** The promise that was broken, or null. */
-  public String failure() {
-    return failure == null ? null : failure.getMessage();
-  }
-
-  String report() {
-    return String.join("\n", world.history()) + "\n\nseed " + seed + ": " + failure();
+    return played(new OutboxRun(seed));
   }
 
   int relayed() {
     return relayed;
   }
 
-  private void play() {
-    for (int nodes = 2 + world.random().nextInt(2); nodes > 0; nodes--) {
-      cluster.join(Run.clockRate(world));
-    }
+  @Override
+  void play() {
+    joinNodes(cluster, 3);
     world.run(cluster.timeToSettle());
     for (int count = 1 + world.random().nextInt(3); count > 0; count--) {
       startRelay();

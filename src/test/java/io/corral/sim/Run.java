@@ -12,32 +12,25 @@ import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
 /** One seed's story: a calm cluster, a storm of faults under traffic, and calm again. */
-public final class Run {
+public final class Run extends SeededRun {
   private static final long STORM = seconds(25);
 
   /** The longest that a node's timeouts and permits can outlast the last fault. */
   private static final long AFTERMATH = seconds(14);
 
-  private final long seed;
-  private final World world;
   private final SimCluster cluster;
   private final List<String> keys;
   private final List<String> readable;
   private final Checker checker;
-  private AssertionError failure;
 
   private Run(long seed) {
-    this.seed = seed;
-    this.world = new World(seed);
-    Settings settings =
-        new Settings(
-            seconds(2), world.pick(List.of(3, 20, 1000, 5000)), seed % 2 == 0 ? 0 : seconds(7));
+    super(seed);
+    Settings settings = pickSettings(3, 20, 1000, 5000);
     CacheOptions options =
         new CacheOptions()
             .setTtl(Duration.ofSeconds(world.pick(List.of(20, 3600, 3600))))
@@ -56,7 +49,7 @@ public final class Run {
               .setBatchSize(world.pick(List.of(2, 100)))
               .setMaxBacklog(world.pick(List.of(4, 100))));
     }
-    this.cluster = new SimCluster(world, settings, world.pick(List.of(0L, seconds(4))), options);
+    this.cluster = new SimCluster(world, settings, pickOverlap(), options);
     this.keys = IntStream.range(0, 2 + world.random().nextInt(6)).mapToObj(i -> "k" + i).toList();
     this.readable = new ArrayList<>(keys);
     if (world.chance(0.4)) {
@@ -72,45 +65,13 @@ public final class Run {
     world.note("%s, overlap %ds, %s", settings, cluster.overlap() / seconds(1), options.toJson());
   }
 
-  /** Plays the run of a seed. Odd seeds have {@code rideThrough}. */
   public static Run of(long seed) {
-    Run run = new Run(seed);
-    try {
-      run.play();
-    } catch (AssertionError broken) {
-      run.failure = broken;
-    }
-    return run;
+    return played(new Run(seed));
   }
 
-  /** Up to the drift at which a ride would use up the margin. */
-  static double clockRate(World world) {
-    return 1 + world.random().nextDouble(-0.012, 0.012);
-  }
-
-  /** The promise that was broken, or null. */
-  public String failure() {
-    return failure == null ? null : failure.getMessage();
-  }
-
-  public List<String> history() {
-    return world.history();
-  }
-
+  @Override
   public String report() {
-    StringBuilder report = new StringBuilder(String.join("\n", history()));
-    if (failure != null && failure.getCause() != null) {
-      Arrays.stream(failure.getCause().getStackTrace())
-          .limit(12)
-          .forEach(frame -> report.append("\n  at ").append(frame));
-    }
-    return report
-        + "\n\nseed "
-        + seed
-        + ": "
-        + (failure == null ? "no promise was broken" : failure())
-        + "\nreplay it with: scripts/simulate --seed "
-        + seed;
+    return super.report() + "\nreplay it with: scripts/simulate --seed " + seed;
   }
 
   public long reads() {
@@ -125,10 +86,9 @@ public final class Run {
     return Duration.ofMillis(world.chance(0.25) ? millis : 0);
   }
 
-  private void play() {
-    for (int nodes = 2 + world.random().nextInt(3); nodes > 0; nodes--) {
-      cluster.join(clockRate(world));
-    }
+  @Override
+  void play() {
+    joinNodes(cluster, 4);
     keys.stream().filter(key -> world.chance(0.8)).forEach(cluster.origin()::edit);
     if (world.chance(0.9)) {
       world.run(cluster.timeToSettle());
