@@ -24,6 +24,24 @@ class CopiesViewTest {
         .noneMatch(line -> line.contains("not reached"));
   }
 
+  @Test
+  void nodesThatHaveLostRedisAreNamedInsteadOfBlamingTheWriter() {
+    JsonObject unleased = holding("b", 1000, 5000).put("leased", false);
+    JsonObject owing = holding("d", 1000, 5000).put("unlogged", 1);
+
+    assertThat(verdict(holding("a", 1000, 5000), unleased, SILENT, owing))
+        .contains(
+            "An invalidation may be missing from the record: b, c, d did not answer, or cannot reach Redis.")
+        .noneMatch(line -> line.contains("nobody invalidated it"));
+  }
+
+  @Test
+  void theWriterIsSuspectedWhenEveryNodeHasRedis() {
+    assertThat(verdict(holding("a", 1000, 5000), holding("b", 1000, 5000)))
+        .anyMatch(line -> line.contains("nobody invalidated it"))
+        .noneMatch(line -> line.contains("may be missing"));
+  }
+
   private static List<String> verdict(JsonObject... nodes) {
     JsonObject report =
         JsonObject.of(
@@ -56,7 +74,9 @@ class CopiesViewTest {
             "tags",
             JsonArray.of());
     return JsonObject.of(
-        "node", node, "copy", copy, "lastInvalidation", invalidation(invalidationAge));
+            "node", node, "copy", copy, "lastInvalidation", invalidation(invalidationAge))
+        .put("leased", true)
+        .put("unlogged", 0);
   }
 
   private static JsonObject invalidation(long age) {
