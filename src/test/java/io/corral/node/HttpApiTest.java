@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -29,7 +29,7 @@ class HttpApiTest {
   private static final String INVALIDATIONS = "/v1/invalidations";
 
   private static Site site;
-  private static TestNode node;
+  @AutoClose private static TestNode node;
   private static Client client;
 
   @BeforeAll
@@ -37,20 +37,15 @@ class HttpApiTest {
     site = new Site(vertx);
     node =
         TestNode.start(
+            site,
             """
             http: {port: 0}
             caches:
               page: {ttl: 1h, loader: {url: "SITE/{key}", headers: {X-Key: hunter2}}}
               query: {ttl: 1h, loader: {url: "SITE/?k={key}"}}
               counted: {ttl: 1h, loader: {url: "SITE/counted/{key}"}}
-            """
-                .replace("SITE", site.url()));
+            """);
     client = node.client();
-  }
-
-  @AfterAll
-  static void stop() {
-    node.close();
   }
 
   @Test

@@ -14,7 +14,7 @@ import io.vertx.junit5.VertxExtension;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(VertxExtension.class)
 class ManyKeysTest {
   private static Site site;
-  private static TestNode node;
+  @AutoClose private static TestNode node;
   private static Client client;
 
   @BeforeAll
@@ -30,18 +30,13 @@ class ManyKeysTest {
     site = new Site(vertx);
     node =
         TestNode.start(
+            site,
             """
             http: {port: 0}
             caches:
               page: {ttl: 1h, loadTimeout: 1m, loader: {url: "SITE/{key}"}}
-            """
-                .replace("SITE", site.url()));
+            """);
     client = node.client();
-  }
-
-  @AfterAll
-  static void stop() {
-    node.close();
   }
 
   @Test

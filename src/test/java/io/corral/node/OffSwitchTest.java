@@ -7,8 +7,8 @@ import io.corral.node.Client.Reply;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(VertxExtension.class)
 class OffSwitchTest {
   private static Site site;
-  private static TestNode node;
+  @AutoClose private static TestNode node;
   private static Client client;
 
   @BeforeAll
@@ -24,19 +24,14 @@ class OffSwitchTest {
     site = new Site(vertx);
     node =
         TestNode.start(
+            site,
             """
             http: {port: 0}
             caches:
               a: {ttl: 1h, loader: {url: "SITE/a/{key}"}}
               b: {ttl: 1h, loader: {url: "SITE/b/{key}"}}
-            """
-                .replace("SITE", site.url()));
+            """);
     client = node.client();
-  }
-
-  @AfterAll
-  static void stop() {
-    node.close();
   }
 
   @AfterEach

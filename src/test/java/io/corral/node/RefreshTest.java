@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(VertxExtension.class)
 class RefreshTest {
   private static Site site;
-  private static TestNode node;
+  @AutoClose private static TestNode node;
   private static Client client;
 
   @BeforeAll
@@ -29,6 +29,7 @@ class RefreshTest {
     site = new Site(vertx);
     node =
         TestNode.start(
+            site,
             """
             http: {port: 0}
             caches:
@@ -36,14 +37,8 @@ class RefreshTest {
               patient: {ttl: 1h, staleIfError: 1h, loader: {url: "SITE/{key}"}}
               brief: {ttl: 50ms, staleIfError: 1h, loader: {url: "SITE/{key}"}}
               eager: {ttl: 1h, staleWhileRevalidate: 1h, loadTimeout: 1m, loader: {url: "SITE/{key}"}}
-            """
-                .replace("SITE", site.url()));
+            """);
     client = node.client();
-  }
-
-  @AfterAll
-  static void stop() {
-    node.close();
   }
 
   @Test

@@ -16,6 +16,11 @@ record TestNode(StandaloneNode node, Client client) implements AutoCloseable {
     return started;
   }
 
+  /** In the text, {@code SITE} stands for the site's URL. */
+  static TestNode start(Site site, String yaml) {
+    return start(yaml.replace("SITE", site.url()));
+  }
+
   /** A node that has got as far as listening. */
   static TestNode listen(String yaml) {
     StandaloneNode node = new StandaloneNode(read(yaml));

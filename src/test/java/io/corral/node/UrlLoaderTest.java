@@ -19,7 +19,7 @@ import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -27,13 +27,14 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(VertxExtension.class)
 class UrlLoaderTest {
   private static Site site;
-  private static TestNode node;
+  @AutoClose private static TestNode node;
 
   @BeforeAll
   static void start(Vertx vertx) {
     site = new Site(vertx);
     node =
         TestNode.start(
+            site,
             """
             http: {port: 0}
             caches:
@@ -47,13 +48,7 @@ class UrlLoaderTest {
               pathless: {ttl: 1h, loader: {url: "SITE?k={key}"}}
               down: {ttl: 1h, loader: {url: "http://127.0.0.1:CLOSED/{key}?token=hunter2"}}
             """
-                .replace("SITE", site.url())
                 .replace("CLOSED", "" + Ports.free()));
-  }
-
-  @AfterAll
-  static void stop() {
-    node.close();
   }
 
   @Test

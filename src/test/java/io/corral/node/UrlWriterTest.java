@@ -10,7 +10,7 @@ import io.vertx.junit5.VertxExtension;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -23,7 +23,7 @@ class UrlWriterTest {
   private record Seen(String method, String id, String type, String token, String body) {}
 
   private static Site site;
-  private static TestNode node;
+  @AutoClose private static TestNode node;
   private static Client client;
 
   @BeforeAll
@@ -31,6 +31,7 @@ class UrlWriterTest {
     site = new Site(vertx);
     node =
         TestNode.start(
+            site,
             """
             http: {port: 0}
             caches:
@@ -43,14 +44,8 @@ class UrlWriterTest {
                 ttl: 1h
                 loader: {url: "SITE/loaded/{key}"}
                 writer: {url: "SITE/{key}", mode: Behind}
-            """
-                .replace("SITE", site.url()));
+            """);
     client = node.client();
-  }
-
-  @AfterAll
-  static void stop() {
-    node.close();
   }
 
   @Test
