@@ -3,26 +3,20 @@ package io.corral.cluster.outbox;
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.http.NodeStatus;
 import io.corral.cluster.nodes.NodeScript;
-import io.corral.cluster.process.Checkout;
 import io.corral.cluster.process.Child;
 import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.PostgresServer;
 import io.corral.cluster.process.Processes;
 import io.corral.cluster.process.Psql;
 import io.corral.cluster.process.RedisServer;
 import io.corral.cluster.process.Wait;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * A table {@code products (id, price)} with the shipped outbox and trigger, an origin that queries
- * it, Redis, and nodes from files. Every price starts at 0.
- */
+/** A {@link PriceTable} with Redis, and nodes from files. */
 public final class PriceList implements AutoCloseable {
   private static final String NODE_FILE =
       """
@@ -49,31 +43,16 @@ public final class PriceList implements AutoCloseable {
     }
   }
 
-  private final Vertx vertx = Vertx.vertx();
   private final Processes processes;
   private final RedisServer redis;
-  private final PostgresServer postgres;
-  private final Psql origin;
-  private final int originPort = Ports.free();
+  private final PriceTable table;
   private final List<String> members = new ArrayList<>();
 
   /** The products have the ids 1 to {@code products}. */
-  public PriceList(Processes processes, int products, String... postgresArguments)
-      throws IOException {
+  public PriceList(Processes processes, int products, String... postgresArguments) {
     this.processes = processes;
     redis = RedisServer.start(processes);
-    postgres = PostgresServer.start(processes, postgresArguments);
-    origin = postgres.psql();
-    origin.run(
-        "CREATE TABLE products (id int PRIMARY KEY, price int);"
-            + "INSERT INTO products SELECT generate_series(1, %d), 0;".formatted(products)
-            + Files.readString(Checkout.resolve("conf/outbox.sql"))
-            + Files.readString(Checkout.resolve("conf/outbox-trigger.sql")));
-    Wait.result(
-        vertx
-            .createHttpServer()
-            .requestHandler(new PriceOrigin(vertx, origin))
-            .listen(originPort, Ports.LOOPBACK));
+    table = new PriceTable(processes, products, postgresArguments);
   }
 
   public static void awaitEachOther(List<Node> nodes) {
@@ -90,7 +69,7 @@ public final class PriceList implements AutoCloseable {
   }
 
   public Psql psql() {
-    return postgres.psql();
+    return table.postgres().psql();
   }
 
   /** Starts a node that relays, or only watches the backlog. It waits only for the first. */
@@ -107,14 +86,15 @@ public final class PriceList implements AutoCloseable {
                     member,
                     members.isEmpty() ? "" : members.get(0),
                     http,
-                    postgres.url(),
-                    postgres.password(),
+                    table.postgres().url(),
+                    table.postgres().password(),
                     relay,
-                    originPort)
+                    table.originPort())
                 + String.join("\n", moreLines));
     members.add("\"" + Ports.LOOPBACK + ":" + member + "\"");
     Node node =
-        new Node(processes.start(name, NodeScript.command(file)), new Endpoint(vertx, http));
+        new Node(
+            processes.start(name, NodeScript.command(file)), new Endpoint(table.vertx(), http));
     if (members.size() == 1) {
       // Members that find no cluster to join would each begin their own.
       node.awaitReady();
@@ -124,8 +104,6 @@ public final class PriceList implements AutoCloseable {
 
   @Override
   public void close() {
-    origin.close();
-    postgres.close();
-    Wait.result(vertx.close());
+    table.close();
   }
 }

@@ -10,7 +10,7 @@ import io.vertx.core.Vertx;
 
 /** Prices in PostgreSQL with the shipped outbox and trigger, and an origin that queries them. */
 public final class PriceTable implements AutoCloseable {
-  /** The ids start at 1. */
+  /** How many the chaos runs have. */
   public static final int PRODUCTS = 16;
 
   private final Vertx vertx = Vertx.vertx();
@@ -19,7 +19,12 @@ public final class PriceTable implements AutoCloseable {
   private final int originPort = Ports.free();
 
   public PriceTable(Processes processes) {
-    postgres = PostgresServer.start(processes, "--fsync=off");
+    this(processes, PRODUCTS, "--fsync=off");
+  }
+
+  /** The products have the ids 1 to {@code products}, and every price starts at 0. */
+  PriceTable(Processes processes, int products, String... postgresArguments) {
+    postgres = PostgresServer.start(processes, postgresArguments);
     origin = postgres.psql();
     origin.run(
         """
@@ -28,7 +33,7 @@ public final class PriceTable implements AutoCloseable {
         \\i '%s'
         \\i '%s'"""
             .formatted(
-                PRODUCTS,
+                products,
                 Checkout.resolve("conf/outbox.sql"),
                 Checkout.resolve("conf/outbox-trigger.sql")));
     Wait.result(
@@ -44,6 +49,10 @@ public final class PriceTable implements AutoCloseable {
 
   public int originPort() {
     return originPort;
+  }
+
+  Vertx vertx() {
+    return vertx;
   }
 
   @Override
