@@ -50,6 +50,16 @@ class DemoTest {
   }
 
   @Test
+  void endsByItselfWithStatusZeroAndLeavesNoProcess() throws IOException {
+    Child demo = start(List.of("get 1"));
+    demo.await("has started its nodes", () -> demo.output().contains("Every answer"));
+    List<ProcessHandle> started = demo.handle().descendants().toList();
+
+    assertThat(demo.awaitExit()).as(demo::output).isZero();
+    assertThat(started).isNotEmpty().noneMatch(ProcessHandle::isAlive);
+  }
+
+  @Test
   void badLineIsReportedBeforeAnythingStarts() throws IOException {
     Child demo = start(List.of("get 1", "put 2"));
 
