@@ -5,7 +5,7 @@ const READ_TIMEOUT = 5_000;
 const SWITCH_TIMEOUT = 60_000;
 
 /** A call that failed. Its `status` is 0 if no answer came. */
-export class Failure extends Error {
+class Failure extends Error {
   constructor(status, message, code) {
     super(message);
     Object.assign(this, { status, code });

@@ -65,10 +65,6 @@ public final class PostgresServer implements AutoCloseable {
     return process;
   }
 
-  public int port() {
-    return port;
-  }
-
   /** With the user, and without the password. */
   public String url() {
     return "postgresql://postgres@" + Ports.LOOPBACK + ":" + port + "/postgres";
@@ -81,12 +77,6 @@ public final class PostgresServer implements AutoCloseable {
   /** Opens a session. */
   public Psql psql() {
     return new Psql(bin.resolve("psql"), url(), password);
-  }
-
-  /** Ends it at once, so that its next start is a recovery. */
-  public void crash() {
-    process.signal("QUIT");
-    process.awaitExit();
   }
 
   /** Starts one that has ended again, with the files that it left. */
