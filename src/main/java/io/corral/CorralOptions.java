@@ -7,6 +7,7 @@ import io.corral.impl.config.Durations;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
+import io.corral.impl.http.Downstream;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -95,7 +96,11 @@ public final class CorralOptions {
         Durations.atLeast("failoverOverlap", failoverOverlap, Duration.ofSeconds(3));
       }
     }
-    caches.forEach((name, cache) -> Fields.within("caches." + name, cache::getTtl));
+    caches.forEach(
+        (name, cache) -> {
+          Fields.within("caches." + name, cache::getTtl);
+          Fields.within("caches." + name, () -> Downstream.check(cache.getHttp(), getEdges()));
+        });
     return this;
   }
 

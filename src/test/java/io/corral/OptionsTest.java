@@ -51,6 +51,7 @@ class OptionsTest {
           {"namespace": "n", "redis": {"endpoints": ["redis://a"], "type": "Sentinel"}} => redis.masterName is missing
           {"namespace": "n", "redis": {"endpoints": ["redis://a"], "type": "replica"}} => redis.type is replica; it must be standalone or sentinel or cluster
           {"namespace": "n", "redis": {"endpoints": ["redis://a"], "caFile": "ca.pem"}} => redis.endpoints has a URL without TLS
+          {"edges": [{"type": "nginx"}], "caches": {"p": {"ttl": "5m", "http": {"edgeTtls": {"varnish": "1m"}}}}} => caches.p.http.edgeTtls.varnish names no type in edges
           {"lease": "100ms"} => lease is 100ms; it must be at least 500ms
           {"Lease": "2s"} => Lease is unknown
           """)

@@ -19,6 +19,7 @@ import io.corral.impl.config.Limits;
 import io.corral.impl.config.ModeChange;
 import io.corral.impl.config.Text;
 import io.corral.impl.flight.CacheKey;
+import io.corral.impl.http.Downstream;
 import io.corral.impl.metrics.InvalidationMetrics;
 import io.corral.impl.metrics.NodeMetrics;
 import io.corral.impl.metrics.Outcome;
@@ -135,7 +136,7 @@ public final class Node implements BusActions.OfNode {
     }
     CacheOptions copy = new CacheOptions(given);
     Fields.within("caches." + Limits.name("cache name", name), copy::getTtl);
-    Fields.within("caches." + name, () -> edges.downstreamOf(copy.getHttp()));
+    Fields.within("caches." + name, () -> Downstream.check(copy.getHttp(), options.getEdges()));
     NodeCache old = caches.get(name);
     if (old != null) {
       try {
