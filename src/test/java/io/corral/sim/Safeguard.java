@@ -110,7 +110,7 @@ enum Safeguard {
   CURSOR_OF_A_PREDECESSOR(
       "Purged", "Purger", "new Plan(view, view.locate(known),", "new Plan(view, view.pos(),"),
   NO_HIT_IN_BYPASS("Bypass", "Tiers", "|| mode == Mode.BYPASS", ""),
-  COOLDOWN_AT_THE_ARBITER("Interval", "Arbiter", "cooldowns.remaining(ballot.slot())", "0"),
+  COOLDOWN_AT_THE_ARBITER("Interval", "Arbiter", "cooldowns.remaining(petition.slot())", "0"),
   PERMIT_RETAKEN_AFTER_CHILDREN("Limit", "Children", "permit.retake(this::deliver);", "deliver();"),
   SECOND_LOOK_AT_REDIS(
       "Once", "Flight", "return fromRedisOr(this::loadInTurn);", "return loadInTurn();"),

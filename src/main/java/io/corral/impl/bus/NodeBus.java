@@ -90,7 +90,12 @@ public final class NodeBus {
     succeededFuture(message.body())
         .map(body -> Wire.read((Buffer) body))
         .compose(this::deliver)
-        .onSuccess(reply -> message.reply(reply == null ? null : Wire.write(self, reply), delivery))
+        .onSuccess(
+            reply -> {
+              if (message.replyAddress() != null) {
+                message.reply(reply == null ? null : Wire.write(self, reply), delivery);
+              }
+            })
         .onFailure(failure -> message.fail(REFUSED, Text.reason(failure)));
   }
 

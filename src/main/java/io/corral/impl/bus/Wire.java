@@ -12,11 +12,14 @@ import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.Vouch;
 import io.corral.impl.flight.Ballot;
 import io.corral.impl.flight.CacheKey;
+import io.corral.impl.flight.Leader;
+import io.corral.impl.flight.Petition;
 import io.corral.impl.flight.Probe;
 import io.corral.impl.flight.Verdict;
 import io.vertx.core.buffer.Buffer;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -27,7 +30,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Messages between nodes as bytes: the format (1), the kind, the sender's id, then the fields in
@@ -35,6 +37,10 @@ import java.util.stream.Stream;
  */
 final class Wire {
   private static final byte FORMAT = 1;
+
+  // What each petition begins with.
+  private static final long ELECT = 1;
+  private static final long RELEASE = 2;
 
   /** A message and who sent it. */
   record Envelope(long sender, Object message) {}
@@ -68,18 +74,9 @@ final class Wire {
               in -> new Vouch(in.stamp(), in.records(), in.each(in::number), in.number())),
           new Kind<>(
               16,
-              Ballot.Elect.class,
-              (m, out) ->
-                  out.number(m.slot())
-                      .number(m.ticket())
-                      .number(m.failedTicket())
-                      .number(m.interval()),
-              in -> new Ballot.Elect(in.number(), in.number(), in.number(), in.number())),
-          new Kind<>(
-              17,
-              Ballot.Release.class,
-              (m, out) -> out.number(m.slot()).number(m.ticket()).number(m.cooldown()),
-              in -> new Ballot.Release(in.number(), in.number(), in.number())),
+              Ballot.Petitions.class,
+              (m, out) -> out.each(m.all(), out::petition),
+              in -> new Ballot.Petitions(in.each(in::petition))),
           new Kind<>(
               18,
               Ballot.Fetch.class,
@@ -92,9 +89,9 @@ final class Wire {
               in -> new Probe(in.each(in::key), in.each(in::key))),
           new Kind<>(
               32,
-              Verdict.Leader.class,
-              (m, out) -> out.number(m.node()).number(m.ticket()).number(m.cooldown()),
-              in -> new Verdict.Leader(in.number(), in.number(), in.number())),
+              Verdict.Leaders.class,
+              (m, out) -> out.each(m.all(), out::leader),
+              in -> new Verdict.Leaders(in.each(in::leader))),
           new Kind<>(33, Verdict.Wait.class, (m, out) -> {}, in -> new Verdict.Wait()),
           new Kind<>(34, Verdict.NotLeading.class, (m, out) -> {}, in -> new Verdict.NotLeading()),
           new Kind<>(
@@ -134,9 +131,13 @@ final class Wire {
     ByteBuffer buffer = ByteBuffer.wrap(bytes.getBytes());
     Kind<?> kind = buffer.get() == FORMAT ? BY_CODE.get((int) buffer.get()) : null;
     if (kind == null) {
-      throw new IllegalArgumentException("the message is in a format that this node does not know");
+      throw unknownFormat();
     }
     return new Envelope(buffer.getLong(), kind.reader.apply(new In(buffer)));
+  }
+
+  private static IllegalArgumentException unknownFormat() {
+    return new IllegalArgumentException("the message is in a format that this node does not know");
   }
 
   private record Out(Buffer buffer) {
@@ -155,6 +156,22 @@ final class Wire {
 
     Out key(CacheKey key) {
       return text(key.cache()).number(key.version()).text(key.key());
+    }
+
+    void petition(Petition petition) {
+      if (petition instanceof Petition.Elect m) {
+        number(ELECT)
+            .number(m.slot())
+            .number(m.ticket())
+            .number(m.failedTicket())
+            .number(m.interval());
+      } else if (petition instanceof Petition.Release m) {
+        number(RELEASE).number(m.slot()).number(m.ticket()).number(m.cooldown());
+      }
+    }
+
+    Out leader(Leader leader) {
+      return number(leader.node()).number(leader.ticket()).number(leader.cooldown());
     }
 
     Out modes(ModeTable table) {
@@ -206,6 +223,21 @@ final class Wire {
       return new CacheKey(text(), (int) number(), text());
     }
 
+    Petition petition() {
+      long kind = number();
+      if (kind == ELECT) {
+        return new Petition.Elect(number(), number(), number(), number());
+      }
+      if (kind == RELEASE) {
+        return new Petition.Release(number(), number(), number());
+      }
+      throw unknownFormat();
+    }
+
+    Leader leader() {
+      return new Leader(number(), number(), number());
+    }
+
     ModeTable modes() {
       Map<String, ModeTable.Setting> byCache = new HashMap<>();
       each(
@@ -215,7 +247,11 @@ final class Wire {
     }
 
     <T> List<T> each(Supplier<T> reader) {
-      return Stream.generate(reader).limit(length(1)).toList();
+      List<T> items = new ArrayList<>();
+      for (int left = length(1); left > 0; left--) {
+        items.add(reader.get());
+      }
+      return items;
     }
 
     long[] numbers() {

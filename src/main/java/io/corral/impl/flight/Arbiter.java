@@ -3,8 +3,10 @@ package io.corral.impl.flight;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Loop;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Remembers who leads the keys that hash to this node. A slot ends unless its leader renews it. */
@@ -12,7 +14,7 @@ final class Arbiter {
   private static final long SLOT_LIFE = SECONDS.toNanos(3);
   private static final int MOST_SLOTS = 1_000_000;
 
-  private record Slot(Verdict.Leader leader, long end) {}
+  private record Slot(Leader leader, long end) {}
 
   private final Loop loop;
   private final Cooldowns cooldowns;
@@ -27,38 +29,49 @@ final class Arbiter {
     this.cooldowns = new Cooldowns(loop);
   }
 
+  Verdict hear(long sender, List<Petition> petitions) {
+    List<Leader> leaders = new ArrayList<>();
+    for (Petition petition : petitions) {
+      if (petition instanceof Petition.Elect elect) {
+        leaders.add(elect(sender, elect));
+      } else if (petition instanceof Petition.Release release) {
+        release(release);
+      }
+    }
+    return new Verdict.Leaders(leaders);
+  }
+
   /** Returns the leader, which is the asker if the slot was free. */
-  Verdict.Leader elect(long asker, Ballot.Elect ballot) {
+  Leader elect(long asker, Petition.Elect petition) {
     long now = loop.now();
-    Slot held = slots.get(ballot.slot());
+    Slot held = slots.get(petition.slot());
     // By ticket, not by node, or a leader could lose its next load to a complaint about its last:
-    //   1. A finishes, and tells B that it is not leading    2. the key is invalidated; A is
-    // elected
+    //   1. A finishes, and tells B that it is not leading
+    //   2. the key is invalidated, and A is elected again
     //   3. B's complaint about A arrives
     if (held != null
         && held.end > now
         && held.leader.node() != asker
-        && held.leader.ticket() != ballot.failedTicket()) {
+        && held.leader.ticket() != petition.failedTicket()) {
       return held.leader;
     }
-    if (held != null && held.leader.ticket() != ballot.ticket()) {
+    if (held != null && held.leader.ticket() != petition.ticket()) {
       // That leader has not said when it loaded, which may be just now.
-      cooldowns.start(ballot.slot(), ballot.interval());
+      cooldowns.start(petition.slot(), petition.interval());
     }
-    Verdict.Leader granted =
-        new Verdict.Leader(asker, ballot.ticket(), cooldowns.remaining(ballot.slot()));
-    slots.remove(ballot.slot());
+    Leader granted = new Leader(asker, petition.ticket(), cooldowns.remaining(petition.slot()));
+    slots.remove(petition.slot());
     if (slots.size() < MOST_SLOTS) {
-      slots.put(ballot.slot(), new Slot(granted, now + SLOT_LIFE));
+      slots.put(petition.slot(), new Slot(granted, now + SLOT_LIFE));
       sweepLater();
     }
     return granted;
   }
 
-  void release(Ballot.Release ballot) {
-    cooldowns.start(ballot.slot(), ballot.cooldown());
+  void release(Petition.Release petition) {
+    cooldowns.start(petition.slot(), petition.cooldown());
     slots.computeIfPresent(
-        ballot.slot(), (same, held) -> held.leader.ticket() == ballot.ticket() ? null : held);
+        petition.slot(), (same, held) -> held.leader.ticket() == petition.ticket() ? null : held);
   }
 
   int size() {

@@ -1,7 +1,6 @@
 package io.corral.impl.flight;
 
 import static io.vertx.core.Future.succeededFuture;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Loop;
@@ -15,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One node's way through the election for one key: it elects, then leads or follows. */
 final class Campaign<T> {
-  private static final long ARBITER_TIMEOUT = MILLISECONDS.toNanos(500);
-  private static final long LEADER_TIMEOUT = SECONDS.toNanos(2);
   private static final long LONGEST_HOLD = SECONDS.toNanos(1);
   private static final long RENEWAL = SECONDS.toNanos(1);
 
@@ -98,17 +95,18 @@ final class Campaign<T> {
     }
     long arbiter = election.arbiterOf(slot, silentArbiter);
     election
-        .ask(arbiter, ballot(failedTicket), ARBITER_TIMEOUT)
+        .courier()
+        .ask(arbiter, petition(failedTicket))
         .onComplete(
-            (verdict, failure) -> {
+            (leader, failure) -> {
               if (failure != null) {
                 candidate.onArbiterSilent();
               }
-              if (verdict instanceof Verdict.Leader leader && leader.node() != election.self()) {
+              if (failure == null && leader.node() != election.self()) {
                 follow(leader, Ballot.NOBODY);
-              } else if (verdict instanceof Verdict.Leader granted) {
+              } else if (failure == null) {
                 arbiters.add(arbiter);
-                lead(granted.cooldown());
+                lead(leader.cooldown());
               } else if (silentArbiter == Ballot.NOBODY) {
                 silentArbiter = arbiter;
                 elect(failedTicket);
@@ -119,17 +117,16 @@ final class Campaign<T> {
   }
 
   /** Only one that was told to wait may have a kept verdict: another may just have refused it. */
-  private void follow(Verdict.Leader leader, long toldToWaitBy) {
+  private void follow(Leader leader, long toldToWaitBy) {
     followed = leader.node();
     candidate.onWaiting();
     answerFollowers(Verdict.NotLeading::new);
     election
-        .ask(leader.node(), new Ballot.Fetch(key, toldToWaitBy), LEADER_TIMEOUT)
+        .fetch(leader.node(), new Ballot.Fetch(key, toldToWaitBy))
         .onComplete(
             (verdict, failure) -> {
               if (verdict instanceof Verdict.Result result) {
                 succeededFuture(result.bytes()).map(candidate::follow).onComplete(outcome);
-
               } else if (verdict instanceof Verdict.Wait) {
                 follow(leader, leader.ticket());
               } else {
@@ -139,8 +136,8 @@ final class Campaign<T> {
             });
   }
 
-  private Ballot ballot(long failedTicket) {
-    return new Ballot.Elect(slot, ticket, failedTicket, candidate.minReloadInterval());
+  private Petition.Elect petition(long failedTicket) {
+    return new Petition.Elect(slot, ticket, failedTicket, candidate.minReloadInterval());
   }
 
   private void lead(long cooldown) {
@@ -160,7 +157,7 @@ final class Campaign<T> {
   private void renew() {
     // The roster may have changed: the key's new arbiter must learn of this load as well.
     arbiters.add(election.arbiterOf(slot, Ballot.NOBODY));
-    arbiters.forEach(arbiter -> election.tell(arbiter, ballot(Ballot.NOBODY)));
+    arbiters.forEach(arbiter -> election.courier().ask(arbiter, petition(Ballot.NOBODY)));
     renewal = loop.schedule(RENEWAL, this::renew);
   }
 
@@ -180,7 +177,10 @@ final class Campaign<T> {
       answerFollowers(verdict);
     }
     arbiters.forEach(
-        arbiter -> election.tell(arbiter, new Ballot.Release(slot, ticket, candidate.cooldown())));
+        arbiter ->
+            election
+                .courier()
+                .release(arbiter, new Petition.Release(slot, ticket, candidate.cooldown())));
     arbiters.clear();
   }
 

@@ -15,6 +15,7 @@ import java.util.Map;
 
 /** Rule 6: chooses one node to load a key, and carries its result to the others. */
 public final class Election implements Peers.Receiver<Ballot, Verdict> {
+  private static final long LEADER_TIMEOUT = MILLISECONDS.toNanos(2000);
   private static final long LINGER = MILLISECONDS.toNanos(500);
 
   /**
@@ -51,6 +52,7 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
   private final Roster roster;
   private final Peers<Ballot, Verdict> peers;
   private final Arbiter arbiter;
+  private final Courier courier;
   private final Map<CacheKey, Campaign<?>> campaigns = new LinkedHashMap<>();
 
   /** By ticket, the verdicts of slow loads that have just ended. */
@@ -61,6 +63,7 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
     this.roster = roster;
     this.peers = peers;
     this.arbiter = new Arbiter(loop);
+    this.courier = new Courier(loop, roster.self(), arbiter, peers);
   }
 
   /** Returns what the leader finds, be that this node or another. One call a key at a time. */
@@ -82,12 +85,10 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
 
   @Override
   public Future<Verdict> receive(long sender, Ballot ballot) {
-    if (ballot instanceof Ballot.Elect elect) {
-      return succeededFuture(arbiter.elect(sender, elect));
+    if (ballot instanceof Ballot.Petitions petitions) {
+      return succeededFuture(arbiter.hear(sender, petitions.all()));
     }
-    if (ballot instanceof Ballot.Release release) {
-      arbiter.release(release);
-    } else if (ballot instanceof Ballot.Fetch fetch) {
+    if (ballot instanceof Ballot.Fetch fetch) {
       Verdict late = lingering.get(fetch.ticket());
       if (late != null) {
         return succeededFuture(late);
@@ -127,15 +128,11 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
     return best;
   }
 
-  Future<Verdict> ask(long node, Ballot ballot, long timeout) {
-    return node == self() ? receive(node, ballot) : loop.within(timeout, peers.ask(node, ballot));
+  Courier courier() {
+    return courier;
   }
 
-  void tell(long node, Ballot ballot) {
-    if (node == self()) {
-      receive(node, ballot);
-    } else {
-      peers.tell(node, ballot);
-    }
+  Future<Verdict> fetch(long leader, Ballot.Fetch ballot) {
+    return loop.within(LEADER_TIMEOUT, peers.ask(leader, ballot));
   }
 }

@@ -1,13 +1,12 @@
 package io.corral.impl.flight;
 
+import java.util.List;
+
 /** The reply to a {@link Ballot}. */
 public sealed interface Verdict {
 
-  /**
-   * From the arbiter: this node leads. It may be the asker, who must first wait for {@code
-   * cooldown}.
-   */
-  record Leader(long node, long ticket, long cooldown) implements Verdict {}
+  /** From an arbiter: a leader for each {@link Petition.Elect}, in their order. */
+  record Leaders(List<Leader> all) implements Verdict {}
 
   /** From the leader: still loading; fetch again. */
   record Wait() implements Verdict {}

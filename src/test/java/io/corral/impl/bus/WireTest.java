@@ -13,6 +13,8 @@ import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.Vouch;
 import io.corral.impl.flight.Ballot;
 import io.corral.impl.flight.CacheKey;
+import io.corral.impl.flight.Leader;
+import io.corral.impl.flight.Petition;
 import io.corral.impl.flight.Probe;
 import io.corral.impl.flight.Verdict;
 import io.vertx.core.buffer.Buffer;
@@ -40,10 +42,10 @@ class WireTest {
             new Notice.Goodbye(),
             new Ask(new Stamp(a, b)),
             new Vouch(new Stamp(a, b), Records.at(b, new Stamp(b, a), scopes), List.of(a, b), a),
-            new Ballot.Elect(a, b, a ^ b, ~a),
-            new Ballot.Release(a, b, ~a),
+            new Ballot.Petitions(
+                List.of(new Petition.Elect(a, b, a ^ b, ~a), new Petition.Release(a, b, ~a))),
             new Ballot.Fetch(new CacheKey("cache", (int) a, text), b),
-            new Verdict.Leader(a, b, ~a),
+            new Verdict.Leaders(List.of(new Leader(a, b, ~a), new Leader(b, ~a, a))),
             new Verdict.Wait(),
             new Verdict.NotLeading(),
             new Verdict.Result(bytes),

@@ -15,12 +15,12 @@ class ArbiterTest {
 
   @Test
   void lateReleaseOrComplaintDoesNotEndTheSameNodesNextLoad() {
-    arbiter.elect(A, new Ballot.Elect(SLOT, 101, Ballot.NOBODY, 0));
-    arbiter.elect(A, new Ballot.Elect(SLOT, 102, Ballot.NOBODY, 0));
+    arbiter.elect(A, new Petition.Elect(SLOT, 101, Ballot.NOBODY, 0));
+    arbiter.elect(A, new Petition.Elect(SLOT, 102, Ballot.NOBODY, 0));
 
-    arbiter.release(new Ballot.Release(SLOT, 101, 0));
+    arbiter.release(new Petition.Release(SLOT, 101, 0));
 
-    assertThat(arbiter.elect(B, new Ballot.Elect(SLOT, 201, 101, 0)).node()).isEqualTo(A);
-    assertThat(arbiter.elect(B, new Ballot.Elect(SLOT, 201, 102, 0)).node()).isEqualTo(B);
+    assertThat(arbiter.elect(B, new Petition.Elect(SLOT, 201, 101, 0)).node()).isEqualTo(A);
+    assertThat(arbiter.elect(B, new Petition.Elect(SLOT, 201, 102, 0)).node()).isEqualTo(B);
   }
 }

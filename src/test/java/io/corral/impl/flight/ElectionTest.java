@@ -164,7 +164,13 @@ class ElectionTest {
 
   @Test
   void slotOfALeaderWhoseReleaseWasLostEndsByItself() {
-    cluster.bus().filters().add((from, to, message) -> message instanceof Ballot.Release);
+    cluster
+        .bus()
+        .filters()
+        .add(
+            (from, to, message) ->
+                message instanceof Ballot.Petitions petitions
+                    && petitions.all().get(0) instanceof Petition.Release);
     IntStream.range(0, 20).forEach(i -> cluster.get(0, "k" + i));
     assertThat(cluster.nodes()).anyMatch(node -> node.election().size() > 0);
 
