@@ -183,17 +183,14 @@ public final class CacheWrites implements BusActions.OfWrites, DeadLetters {
     writers.put(owner, new ContextSink(context, loop, code));
   }
 
-  /** Throws if a declaration names another address or URL than an earlier one did. */
-  void checkTarget(@Nullable WriterOptions more) {
+  /**
+   * Takes in the address or URL of one more declaration, or throws if an earlier one named another.
+   */
+  void adoptTarget(@Nullable WriterOptions more) {
     LoaderOptions named = more == null ? null : more.getTarget();
     if (target != null && named != null && !named.equals(target)) {
       throw Conflicts.differs("caches." + name + ".writer");
     }
-  }
-
-  /** Takes in the address or URL of one more declaration. */
-  void adoptTarget(@Nullable WriterOptions more) {
-    LoaderOptions named = more == null ? null : more.getTarget();
     if (target == null && named != null) {
       target = named;
       writers.put(

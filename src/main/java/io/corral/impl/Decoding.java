@@ -72,7 +72,7 @@ final class Decoding {
     Future<T> result =
         hit != null
             ? call.finish(key, query, Answer.of(hit, Source.LOCAL))
-            : succeededFuture(key).compose(unchecked -> call.ask(Limits.key(unchecked), query));
+            : call.checkAndAsk(key, query);
     return notingFailure(result, query);
   }
 
@@ -161,6 +161,14 @@ final class Decoding {
       this.present = present;
     }
 
+    Future<T> checkAndAsk(String key, Query query) {
+      try {
+        return ask(Limits.key(key), query);
+      } catch (CorralException refusal) {
+        return failedFuture(refusal);
+      }
+    }
+
     Future<T> ask(String key, Query query) {
       Promise<Answer> answer = vertx.promise();
       reads.read(query, Map.of(key, answer));
@@ -206,7 +214,9 @@ final class Decoding {
     }
 
     private Future<T> fail(String key, Throwable failure) {
-      metrics.onFailure(operation, key, begunAt);
+      if (!(failure instanceof CorralException e && e.code() == ErrorCode.BAD_REQUEST)) {
+        metrics.onFailure(operation, key, begunAt);
+      }
       return failedFuture(failure);
     }
   }

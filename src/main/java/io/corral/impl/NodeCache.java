@@ -199,7 +199,7 @@ public final class NodeCache implements BusActions.OfCache {
     if (declared != null && loader != null && !declared.equals(loader)) {
       throw Conflicts.differs("caches." + name + ".loader");
     }
-    writes.checkTarget(more.getWriter());
+
     writes.adoptTarget(more.getWriter());
     declarers.add(declarer);
     codec = known != null ? known : offered;

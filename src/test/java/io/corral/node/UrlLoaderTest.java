@@ -215,6 +215,24 @@ class UrlLoaderTest {
   }
 
   @Test
+  void aKeyThatTheUrlRefusesCountsAsNoFailure() {
+    List<String> before = failureCounts();
+
+    read("..").problem(400, "BAD_REQUEST");
+
+    assertThat(failureCounts()).isNotEmpty().isEqualTo(before);
+  }
+
+  private static List<String> failureCounts() {
+    return node.client()
+        .get("/metrics")
+        .body()
+        .lines()
+        .filter(line -> line.matches("corral_(failed_gets|loads|loaded_keys)_total.*"))
+        .toList();
+  }
+
+  @Test
   void aUrlWithNoPathAsksForTheRoot() {
     assertThat(node.client().get(entry("pathless", "1")).body()).isEqualTo("/?k=1");
   }

@@ -15,6 +15,7 @@ import io.corral.impl.purge.Cursors;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -95,8 +96,9 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   }
 
   @Override
-  public Future<byte[]> get(CacheKey key) {
-    return send(entries, redis -> redis.entries().get(key));
+  public Future<ByteBuffer> get(CacheKey key) {
+    return send(entries, redis -> redis.entries().get(key))
+        .map(entry -> entry == null ? null : ByteBuffer.wrap(entry));
   }
 
   @Override

@@ -24,8 +24,8 @@ public final class Copy {
   /** So many leads before expiry, one read in 3,000 would refresh; earlier ones skip the draw. */
   private static final int LEADS_IN_WINDOW = 8;
 
-  /** Uses are told apart to about 8 ms. */
-  private static final int USE_SHIFT = 23;
+  private static final int FIRST_USE_GAP = (int) MILLISECONDS.toNanos(1);
+  private static final int LONGEST_USE_GAP = (int) MILLISECONDS.toNanos(1000);
 
   /** What only a copy past its time needs. Only the loop uses it. */
   private static final class Decline {
@@ -34,28 +34,35 @@ public final class Copy {
     long retryAt;
   }
 
-  private final Traits traits;
-
-  private final byte @Nullable [] bytes;
-  private final @Nullable String originEtag;
+  // The JVM lays out longs, then flags, then references. A hit needs only the last three longs and
+  // the first two references, which so lie side by side: it mostly waits for memory.
   private final long keyScope;
   private final long epoch;
   private final long seq;
   private final long loadedAt;
   private final long lifetime;
   private final long loadTime;
-  private final View view;
   private final long expiresAt;
 
   /** Until this time, a hit need not think about expiry or refresh. */
-  private volatile long calmUntil;
+  private final long calmUntil;
 
   private volatile long stamp;
+  private long nextUse;
+
+  private int useGap = FIRST_USE_GAP;
+  private volatile boolean mayRefresh;
   private volatile boolean refreshDue;
-  private volatile @Nullable Future<?> decoded;
   private volatile boolean readable;
+  private volatile boolean held;
+
+  private String key;
+  private volatile @Nullable Future<?> decoded;
+  private final Traits traits;
+  private final View view;
+  private final byte @Nullable [] bytes;
+  private final @Nullable String originEtag;
   private volatile @Nullable String etag;
-  private int usedIn = -1;
   private @Nullable Decline decline;
 
   Copy(
@@ -67,6 +74,7 @@ public final class Copy {
       boolean earlyRefresh) {
     Traits shared = pool.find(stored);
     Content content = stored.content();
+    this.key = key.key();
     this.traits = shared != null ? shared : pool.add(key, stored);
 
     this.bytes = content == null ? null : content.bytes();
@@ -80,8 +88,8 @@ public final class Copy {
     this.view = view;
     this.stamp = view.locate(stored.stamp());
     this.expiresAt = expiresAt;
-    long window = Math.min(LEADS_IN_WINDOW * lead(), lifetime / 3);
-    this.calmUntil = earlyRefresh ? expiresAt - window : expiresAt;
+    this.mayRefresh = earlyRefresh;
+    this.calmUntil = expiresAt - Math.max(lifetime / 10, refreshWindow());
   }
 
   /** Those of a value that is yet to be loaded. With no earlier one to tell, any tag may be its. */
@@ -135,7 +143,7 @@ public final class Copy {
 
   /** Whether it is in the last tenth of its lifetime. */
   public boolean isNearExpiry(long now) {
-    return now >= expiresAt - lifetime / 10 && now < expiresAt;
+    return now >= calmUntil && now >= expiresAt - lifetime / 10 && now < expiresAt;
   }
 
   /** The completed future that every hit returns, once a shared value has been decoded. */
@@ -170,14 +178,41 @@ public final class Copy {
     return traits.charge() + (originEtag == null ? 0 : 40 + originEtag.length());
   }
 
-  /** Notes a use, and returns whether it is the first for a while. A lost update does no harm. */
+  /**
+   * Notes a use, and returns whether it counts. The gap between those that do doubles up to a
+   * second: a popular copy soon stands out, and from then on costs its hits next to nothing. A lost
+   * update does no harm.
+   */
   boolean noteUse(long now) {
-    int period = (int) (now >>> USE_SHIFT);
-    if (usedIn == period) {
+    if (now < nextUse) {
       return false;
     }
-    usedIn = period;
+    nextUse = now + useGap;
+    useGap = Math.min(LONGEST_USE_GAP, 2 * useGap);
     return true;
+  }
+
+  boolean isIdlerThan(Copy other) {
+    return nextUse < other.nextUse;
+  }
+
+  String key() {
+    return key;
+  }
+
+  /** Whether it is in a local tier. */
+  boolean isHeld() {
+    return held;
+  }
+
+  /** It enters a local tier, and shares the tier's own instance of its key. */
+  void enter(String heldKey) {
+    key = heldKey;
+    held = true;
+  }
+
+  void leave() {
+    held = false;
   }
 
   long stamp() {
@@ -262,10 +297,13 @@ public final class Copy {
       return false;
     }
     if (isUnexpired(now)) {
-      if (expiresAt - now > lead() * -Math.log(loop.random().nextDouble())) {
+      long left = expiresAt - now;
+      if (!mayRefresh
+          || left > refreshWindow()
+          || left > lead() * -Math.log(loop.random().nextDouble())) {
         return false;
       }
-      calmUntil = expiresAt;
+      mayRefresh = false;
       refreshDue = true;
     }
     return true;
@@ -278,6 +316,10 @@ public final class Copy {
       refreshDue = false;
     }
     return due;
+  }
+
+  private long refreshWindow() {
+    return Math.min(LEADS_IN_WINDOW * lead(), lifetime / 3);
   }
 
   /** How long before expiry a refresh should start, to land in time. */

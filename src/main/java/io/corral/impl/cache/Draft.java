@@ -64,7 +64,7 @@ public final class Draft {
     if (!tiers.view().isOnlyRecordSince(begun, own, stored.scopes(key))) {
       return succeededFuture();
     }
-    tiers.keep(key.key(), tiers.copyOf(key, stored));
+    tiers.keep(tiers.copyOf(key, stored));
     return tiers.share(key, stored);
   }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.corral.impl.coherence.Stamp;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -36,14 +37,15 @@ public final class EntryFormat {
   private EntryFormat() {}
 
   public static byte[] write(Stored stored) {
-    List<byte[]> tags = stored.tags().stream().map(tag -> tag.getBytes(UTF_8)).toList();
+    List<byte[]> tags = new ArrayList<>(stored.tags().size());
+    stored.tags().forEach(tag -> tags.add(tag.getBytes(UTF_8)));
     byte[] etag = Objects.requireNonNullElse(stored.etag(), "").getBytes(UTF_8);
     Content content = stored.content();
     byte[] mediaType = content == null ? null : content.mediaType().getBytes(UTF_8);
-    int textBytes =
-        tags.stream().mapToInt(EntryFormat::sizeOf).sum()
-            + sizeOf(etag)
-            + (mediaType == null ? 0 : sizeOf(mediaType));
+    int textBytes = sizeOf(etag) + (mediaType == null ? 0 : sizeOf(mediaType));
+    for (byte[] tag : tags) {
+      textBytes += sizeOf(tag);
+    }
     byte[] entry =
         new byte[FIXED_BYTES + textBytes + stored.inherited().length * Long.BYTES + stored.size()];
 
@@ -53,21 +55,23 @@ public final class EntryFormat {
     out.put((byte) TRUSTS.indexOf(stored.trust())).putInt(tags.size());
     tags.forEach(tag -> putText(out, tag));
     out.putInt(stored.inherited().length);
-    Arrays.stream(stored.inherited()).forEach(out::putLong);
+    for (long scope : stored.inherited()) {
+      out.putLong(scope);
+    }
     putText(out, etag);
     out.put((byte) (content == null ? 0 : 1));
     if (content != null) {
       putText(out, requireNonNull(mediaType));
       out.put(content.bytes());
     }
-    out.putInt(1, checksum(entry));
+    out.putInt(1, checksum(out.position(CHECKED_FROM)));
     return entry;
   }
 
   /** Returns null for bytes that are damaged, or of another format. */
-  public static @Nullable Stored read(byte[] entry) {
-    ByteBuffer in = ByteBuffer.wrap(entry);
-    if (entry.length < FIXED_BYTES || in.get() != FORMAT || in.getInt() != checksum(entry)) {
+  public static @Nullable Stored read(ByteBuffer entry) {
+    ByteBuffer in = entry.duplicate();
+    if (in.remaining() < FIXED_BYTES || in.get() != FORMAT || in.getInt() != checksum(in)) {
       return null;
     }
     try {
@@ -86,9 +90,9 @@ public final class EntryFormat {
     }
   }
 
-  private static int checksum(byte[] entry) {
+  private static int checksum(ByteBuffer rest) {
     CRC32C crc = new CRC32C();
-    crc.update(entry, CHECKED_FROM, entry.length - CHECKED_FROM);
+    crc.update(rest.duplicate());
     return (int) crc.getValue();
   }
 

@@ -4,6 +4,7 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.impl.flight.CacheKey;
 import io.vertx.core.Future;
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,7 @@ public interface EntryStore {
   EntryStore NONE =
       new EntryStore() {
         @Override
-        public Future<byte @Nullable []> get(CacheKey key) {
+        public Future<@Nullable ByteBuffer> get(CacheKey key) {
           return succeededFuture();
         }
 
@@ -27,7 +28,7 @@ public interface EntryStore {
       };
 
   /** Returns the entry, or null if there is none. */
-  Future<byte @Nullable []> get(CacheKey key);
+  Future<@Nullable ByteBuffer> get(CacheKey key);
 
   /** Writes an entry, which Redis may forget after so many nanoseconds. */
   Future<Void> set(CacheKey key, byte[] entry, long lifetime);

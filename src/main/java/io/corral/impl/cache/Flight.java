@@ -49,9 +49,10 @@ final class Flight implements Election.Candidate<Found> {
 
   Future<Found> fly() {
     undecided = starter.batch();
-    if (undecided != null) {
-      undecided.expect();
+    if (undecided == null) {
+      return takeOff();
     }
+    undecided.expect();
     return takeOff().andThen(ended -> decide());
   }
 
@@ -98,15 +99,15 @@ final class Flight implements Election.Candidate<Found> {
    * Takes the lesson from how the flight ended, for the older value that a window may still serve.
    */
   void reviewKnown(@Nullable Found found) {
-    Stored result =
-        found instanceof Found.Own own
-            ? own.stored()
-            : found instanceof Found.Fetched fetched ? fetched.stored() : null;
     if (known == null) {
       return;
     }
+    Stored result =
+        found instanceof Found.Own own
+            ? own.stored()
+            : found instanceof Found.Fetched fetched ? fetched.copy().stored() : null;
     if (found instanceof Found.Withheld || (result != null && supersedes(result))) {
-      tiers.local().remove(starter.key().key(), known);
+      tiers.local().remove(known);
     } else if (result != null && result.isDegraded()) {
       tiers.staleness().onFailure(known);
     }
@@ -174,7 +175,7 @@ final class Flight implements Election.Candidate<Found> {
 
   @Override
   public Found follow(byte[] shared) {
-    return Found.read(shared);
+    return Found.read(shared, stored -> tiers.copyOf(starter.key(), stored));
   }
 
   private boolean mustLoadDirectly() {
@@ -185,20 +186,18 @@ final class Flight implements Election.Candidate<Found> {
   }
 
   private Future<Found> fromRedisOr(Supplier<Future<Found>> otherwise) {
-    return tiers
-        .readShared(starter.key())
-        .compose(
-            copy -> {
-              if (copy != null && accepts(copy)) {
-                // A follower finds it here if the leader finished between two fetches.
-                return succeededFuture(
-                    new Found.Fetched(copy.stored(), waited ? Source.PEER : Source.REDIS));
-              }
-              if (copy != null && (known == null || tiers.isValid(copy))) {
-                known = tiers.keep(starter.key().key(), copy);
-              }
-              return otherwise.get();
-            });
+    return tiers.readShared(
+        starter.key(),
+        copy -> {
+          if (copy != null && accepts(copy)) {
+            // A follower finds it here if the leader finished between two fetches.
+            return succeededFuture(new Found.Fetched(copy, waited ? Source.PEER : Source.REDIS));
+          }
+          if (copy != null && (known == null || tiers.isValid(copy))) {
+            known = tiers.keep(copy);
+          }
+          return otherwise.get();
+        });
   }
 
   private boolean accepts(Copy copy) {

@@ -8,7 +8,7 @@ import io.corral.Source;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.config.Text;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.function.Function;
 
 /** How a flight ends, unless its loader is withdrawn. */
 sealed interface Found {
@@ -20,7 +20,7 @@ sealed interface Found {
   byte FAILED = 3;
 
   /** A value from Redis or from the leader. Rule 4 decides which reads it may answer. */
-  record Fetched(Stored stored, Source source) implements Found {}
+  record Fetched(Copy copy, Source source) implements Found {}
 
   /**
    * A value that this node loaded.
@@ -42,7 +42,7 @@ sealed interface Found {
   /** What a leader sends its followers. */
   static byte[] write(Found found) {
     if (found instanceof Fetched fetched) {
-      return frame(fetched.source == Source.REDIS ? FROM_REDIS : LOADED, fetched.stored);
+      return frame(fetched.source == Source.REDIS ? FROM_REDIS : LOADED, fetched.copy.stored());
     }
     if (found instanceof Failed failed) {
       byte[] text = (failed.failure.code() + " " + Text.reason(failed.failure)).getBytes(UTF_8);
@@ -55,7 +55,7 @@ sealed interface Found {
   }
 
   /** What a follower makes of that. */
-  static Found read(byte[] shared) {
+  static Found read(byte[] shared, Function<Stored, Copy> copyOf) {
     ByteBuffer in = ByteBuffer.wrap(shared);
     byte kind = in.get();
     if (kind == WITHHELD) {
@@ -66,10 +66,10 @@ sealed interface Found {
       String[] text = UTF_8.decode(in).toString().split(" ", 2);
       return new Failed(new CorralException(ErrorCode.valueOf(text[0]), text[1]), stamp);
     }
-    Stored stored = EntryFormat.read(Arrays.copyOfRange(shared, 1, shared.length));
+    Stored stored = EntryFormat.read(in);
     return stored == null
         ? new Nothing()
-        : new Fetched(stored, kind == LOADED ? Source.PEER : Source.REDIS);
+        : new Fetched(copyOf.apply(stored), kind == LOADED ? Source.PEER : Source.REDIS);
   }
 
   private static byte[] frame(byte kind, Stored stored) {

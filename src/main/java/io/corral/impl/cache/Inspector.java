@@ -11,6 +11,7 @@ import io.corral.impl.coherence.View;
 import io.corral.impl.config.Text;
 import io.corral.impl.flight.CacheKey;
 import io.vertx.core.Future;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -27,7 +28,7 @@ record Inspector(Protocol protocol, Tiers tiers, Rounds rounds, Backlog backlog)
   private static final long TIMEOUT = MILLISECONDS.toNanos(500);
 
   Future<Inspection> inspect(CacheKey key) {
-    Future<byte @Nullable []> entry = protocol.loop().within(TIMEOUT, protocol.store().get(key));
+    Future<@Nullable ByteBuffer> entry = protocol.loop().within(TIMEOUT, protocol.store().get(key));
     Future<Backlog.Look> look = protocol.loop().within(TIMEOUT, backlog.find(key.key()));
     return Future.join(entry, look)
         .transform(
@@ -36,8 +37,8 @@ record Inspector(Protocol protocol, Tiers tiers, Rounds rounds, Backlog backlog)
                     report(key, entry, look.succeeded() && look.result().write() != null)));
   }
 
-  private Inspection report(CacheKey key, Future<byte @Nullable []> entry, boolean queued) {
-    byte[] bytes = entry.result();
+  private Inspection report(CacheKey key, Future<@Nullable ByteBuffer> entry, boolean queued) {
+    ByteBuffer bytes = entry.result();
     Stored stored = bytes == null ? null : EntryFormat.read(bytes);
     Copy shared = stored == null ? null : tiers.copyOf(key, stored);
     Copy local = tiers.local().peek(key.key());

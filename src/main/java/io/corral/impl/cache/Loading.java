@@ -19,12 +19,12 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a cache's loaders, within its limits, and gives each result its stamp. */
@@ -160,7 +160,8 @@ final class Loading {
     Call(List<Order> orders) {
       this.orders = orders;
       this.origin = orders.get(0).read().origin();
-      this.keys = orders.stream().map(order -> order.read().key()).collect(Collectors.toSet());
+      this.keys = new HashSet<>();
+      orders.forEach(order -> keys.add(order.read().key()));
       this.waiter = protocol.cycles().new Waiter(keys);
     }
 
@@ -178,12 +179,13 @@ final class Loading {
       // For the same reason, before the look in the queue: a write may have been queued since.
       boolean looked = queued.needLook();
       begunAt = loop.now();
-      keys.forEach(key -> running.put(key, this));
-
-      keys.forEach(key -> cooldowns.start(key.slot(), minReloadInterval));
+      for (CacheKey key : keys) {
+        running.put(key, this);
+        cooldowns.start(key.slot(), minReloadInterval);
+      }
       Children children = new Children(permit, waiter);
-      List<Origin.Request> requests =
-          orders.stream().map(order -> requestOf(order, children)).toList();
+      List<Origin.Request> requests = new ArrayList<>(orders.size());
+      orders.forEach(order -> requests.add(requestOf(order, children)));
       return origin
           .load(requests)
           .recover(failure -> failedFuture(explain(failure)))
@@ -236,10 +238,14 @@ final class Loading {
     }
 
     private void count(AsyncResult<List<Found.Own>> result) {
-      boolean late =
-          result.cause() instanceof CorralException e && e.code() == ErrorCode.LOAD_TIMEOUT;
+      ErrorCode code = result.cause() instanceof CorralException e ? e.code() : null;
+      boolean late = code == ErrorCode.LOAD_TIMEOUT;
+      if (code == ErrorCode.BAD_REQUEST) {
+        // The key does not fit the loader's URL, and the origin has not been asked.
+        return;
+      }
       if (!begun) {
-        if (result.cause() instanceof CorralException) {
+        if (code != null) {
           counters.increment(late ? CacheEvent.LOAD_WAITED_OUT : CacheEvent.LOAD_REFUSED);
         }
         return;
@@ -247,7 +253,10 @@ final class Loading {
       loadTimes.accept(loop.now() - begunAt);
       counters.of(CacheEvent.KEY_LOADED).add(orders.size());
       if (result.succeeded()) {
-        boolean absent = result.result().stream().allMatch(own -> own.stored().content() == null);
+        boolean absent = true;
+        for (Found.Own own : result.result()) {
+          absent &= own.stored().content() == null;
+        }
         counters.increment(absent ? CacheEvent.LOAD_ABSENT : CacheEvent.LOAD_FOUND);
       } else {
         counters.increment(late ? CacheEvent.LOAD_TIMED_OUT : CacheEvent.LOAD_FAILED);

@@ -1,11 +1,12 @@
 package io.corral.impl.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
 import io.corral.impl.coherence.View;
 import java.util.Iterator;
-import java.util.Map;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ final class LocalTier {
   private final View view;
   private final Cache<String, Copy> copies;
   private final Policy<String, Copy> quietly;
+  private final Shortcuts shortcuts;
   private final boolean needsLease;
 
   LocalTier(
@@ -29,11 +31,16 @@ final class LocalTier {
       Runnable onEvicted) {
     this.view = view;
     this.needsLease = needsLease;
+    this.shortcuts = new Shortcuts(maxSize);
     this.copies =
         Caffeine.newBuilder()
             .maximumWeight(maxSize)
             .weigher(weights::of)
-            .evictionListener((key, copy, cause) -> onEvicted.run())
+            .<String, Copy>evictionListener(
+                (key, copy, cause) -> {
+                  shortcuts.remove(requireNonNull(copy));
+                  onEvicted.run();
+                })
             .executor(housekeeping)
             .build();
     this.quietly = copies.policy();
@@ -45,14 +52,16 @@ final class LocalTier {
       return null;
     }
     long pos = view.pos();
-    Copy copy = peek(key);
+    Copy copy = shortcuts.find(key);
+    if (copy == null) {
+      copy = peek(key);
+    }
     if (copy == null || !copy.isCurrent(pos)) {
       return null;
     }
-    // A hundred uses a second tell Caffeine all it needs of a hot key, and each costs it more than
-    // the look.
     if (copy.noteUse(now)) {
       get(key);
+      shortcuts.add(copy);
     }
     return copy;
   }
@@ -71,16 +80,22 @@ final class LocalTier {
     return quietly.getIfPresentQuietly(key);
   }
 
-  void put(String key, Copy copy) {
-    copies.put(key, copy);
+  void put(Copy copy) {
+    Copy old = peek(copy.key());
+    if (old != null) {
+      shortcuts.remove(old);
+    }
+    copy.enter((old != null ? old : copy).key());
+    copies.put(copy.key(), copy);
   }
 
-  void remove(String key, Copy copy) {
-    copies.asMap().remove(key, copy);
+  void remove(Copy copy) {
+    copies.asMap().remove(copy.key(), copy);
+    shortcuts.remove(copy);
   }
 
-  Iterator<Map.Entry<String, Copy>> entries() {
-    return copies.asMap().entrySet().iterator();
+  Iterator<Copy> iterator() {
+    return copies.asMap().values().iterator();
   }
 
   long count() {

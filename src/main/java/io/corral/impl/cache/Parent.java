@@ -83,8 +83,11 @@ public final class Parent {
   }
 
   synchronized Inheritance inheritance() {
-    return new Inheritance(
-        scopes.stream().mapToLong(Long::longValue).toArray(), expiresAt, trust, noStore);
+    long[] inherited =
+        scopes.isEmpty()
+            ? Inheritance.NONE.scopes
+            : scopes.stream().mapToLong(Long::longValue).toArray();
+    return new Inheritance(inherited, expiresAt, trust, noStore);
   }
 
   /** Returns the promise for a child read to complete in place of the loader's. On the loop. */

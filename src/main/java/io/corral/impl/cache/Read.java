@@ -64,6 +64,10 @@ final class Read {
     return query.purpose() == purpose;
   }
 
+  long number() {
+    return number;
+  }
+
   long arrivedAt() {
     return arrivedAt;
   }

@@ -12,11 +12,10 @@ import io.corral.impl.flight.LoadLimiter;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -37,7 +36,7 @@ final class Rounds {
   private final Loading loading;
   private final Counters<CacheEvent> counters;
   private final Flights<Read> flights = new Flights<>();
-  private final Set<Read> unanswered = new LinkedHashSet<>();
+  private final Map<Long, Read> unanswered = new LinkedHashMap<>();
   private long arrivals;
   private boolean closed;
 
@@ -89,7 +88,7 @@ final class Rounds {
 
   void close() {
     closed = true;
-    List.copyOf(unanswered).forEach(read -> fail(read, closedFailure()));
+    List.copyOf(unanswered.values()).forEach(read -> fail(read, closedFailure()));
   }
 
   void admit(Query asked, Map<String, Promise<Answer>> callers) {
@@ -112,7 +111,7 @@ final class Rounds {
             reads.add(arrive(key, query, batch, promise));
           }
         });
-    unanswered.addAll(reads);
+    reads.forEach(read -> unanswered.put(read.number(), read));
     reads.forEach(this::attempt);
   }
 
@@ -187,13 +186,14 @@ final class Rounds {
     } else if (found instanceof Found.Failed failed) {
       onFailure(flight, reads, failed);
     } else if (found instanceof Found.Fetched fetched) {
-      distribute(reads, fetched.stored(), fetched.source(), read -> false);
+      distribute(reads, fetched.copy(), fetched.source(), read -> false);
     } else if (found instanceof Found.Own own && own.noStore()) {
       Copy copy = tiers.copyOf(reads.get(0).key(), own.stored());
       answer(reads.get(0), Answer.of(copy, Source.ORIGIN, true));
       reads.subList(1, reads.size()).forEach(this::loadAlone);
     } else if (found instanceof Found.Own own) {
-      distribute(reads, own.stored(), Source.ORIGIN, read -> read.arrivedBefore(own));
+      Copy copy = tiers.copyOf(reads.get(0).key(), own.stored());
+      distribute(reads, copy, Source.ORIGIN, read -> read.arrivedBefore(own));
     } else if (found instanceof Found.Withheld) {
       reads.forEach(this::loadAlone);
     } else {
@@ -203,9 +203,9 @@ final class Rounds {
 
   /** Rule 4: gives a value to the reads that it may answer. The others go round again. */
   private void distribute(
-      List<Read> reads, Stored stored, Source source, Predicate<Read> precedesLoad) {
+      List<Read> reads, Copy found, Source source, Predicate<Read> precedesLoad) {
     Read starter = reads.get(0);
-    Copy copy = tiers.keep(starter.key().key(), tiers.copyOf(starter.key(), stored));
+    Copy copy = tiers.keep(found);
     boolean current = tiers.isCurrent(copy) && tiers.isLeased();
     List<Read> left = new ArrayList<>(0);
     for (Read read : reads) {
@@ -297,12 +297,12 @@ final class Rounds {
 
   // A nested read may have been failed already, to break a cycle.
   private void answer(Read read, Answer answer) {
-    unanswered.remove(read);
+    unanswered.remove(read.number());
     read.caller().tryComplete(answer);
   }
 
   private void fail(Read read, Throwable failure) {
-    unanswered.remove(read);
+    unanswered.remove(read.number());
     read.caller().tryFail(failure);
   }
 }

@@ -1,11 +1,12 @@
 package io.corral.impl.cache;
 
-import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.flight.CacheKey;
 import io.vertx.core.Future;
+import java.nio.ByteBuffer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One cache's entries in Redis. Whatever goes wrong there is a miss, never a failed read. */
@@ -23,9 +24,9 @@ final class SharedTier {
     this.counters = counters;
   }
 
-  /** Returns the entry, unvalidated, or null. */
-  Future<@Nullable Stored> read(CacheKey key) {
-    return store.get(key).transform(entry -> succeededFuture(parse(entry.result())));
+  /** Goes on with the entry, unvalidated, or with null. */
+  <T> Future<T> read(CacheKey key, Function<@Nullable Stored, Future<T>> then) {
+    return store.get(key).transform(entry -> then.apply(parse(entry.result())));
   }
 
   Future<Void> write(CacheKey key, Stored stored, long keepFor) {
@@ -33,7 +34,7 @@ final class SharedTier {
         .otherwiseEmpty();
   }
 
-  private @Nullable Stored parse(byte @Nullable [] entry) {
+  private @Nullable Stored parse(@Nullable ByteBuffer entry) {
     if (entry == null) {
       return null;
     }

@@ -8,8 +8,8 @@ import io.corral.impl.coherence.Scopes;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Iterator;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 
 /**
@@ -24,13 +24,12 @@ final class Sweeper {
 
   private final Loop loop;
   private final Supplier<LocalTier> tier;
-  private final java.util.function.BiPredicate<Copy, Long> wasOfUse;
+  private final BiPredicate<Copy, Long> wasOfUse;
   private Set<Long> toDrop = new HashSet<>();
   private Loop.Timer timer = Loop.Timer.NONE;
   private boolean sweeping;
 
-  Sweeper(
-      Loop loop, Supplier<LocalTier> tier, java.util.function.BiPredicate<Copy, Long> wasOfUse) {
+  Sweeper(Loop loop, Supplier<LocalTier> tier, BiPredicate<Copy, Long> wasOfUse) {
     this.wasOfUse = wasOfUse;
     this.loop = loop;
     this.tier = tier;
@@ -63,17 +62,16 @@ final class Sweeper {
     Set<Long> dropped = toDrop;
     toDrop = new HashSet<>();
     LocalTier swept = tier.get();
-    slice(swept, swept.entries(), dropped);
+    slice(swept, swept.iterator(), dropped);
   }
 
-  private void slice(LocalTier swept, Iterator<Map.Entry<String, Copy>> rest, Set<Long> dropped) {
+  private void slice(LocalTier swept, Iterator<Copy> rest, Set<Long> dropped) {
     // An expired value is spared for one more sweep: its loader may be able to keep it.
     Long lastSweep = loop.now() - INTERVAL;
     for (int i = 0; i < SLICE && rest.hasNext(); i++) {
-      Map.Entry<String, Copy> entry = rest.next();
-      Copy copy = entry.getValue();
+      Copy copy = rest.next();
       if (!wasOfUse.test(copy, lastSweep) || carriesAny(copy, dropped)) {
-        swept.remove(entry.getKey(), copy);
+        swept.remove(copy);
       }
     }
     if (rest.hasNext()) {

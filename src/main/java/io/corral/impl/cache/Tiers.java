@@ -10,6 +10,7 @@ import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.View;
 import io.corral.impl.flight.CacheKey;
 import io.vertx.core.Future;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The places where one cache's values are, and the rules for what may enter and leave them. */
@@ -129,9 +130,9 @@ final class Tiers implements Coherence.Copies {
     return copy.isOf(view()) && copy.isCurrent(view().pos());
   }
 
-  /** Returns Redis's value as a copy, valid or not, or null. */
-  Future<@Nullable Copy> readShared(CacheKey key) {
-    return shared.read(key).map(stored -> stored == null ? null : copyOf(key, stored));
+  /** Goes on with Redis's value as a copy, valid or not, or with null. */
+  <T> Future<T> readShared(CacheKey key, Function<@Nullable Copy, Future<T>> then) {
+    return shared.read(key, stored -> then.apply(stored == null ? null : copyOf(key, stored)));
   }
 
   /** Writes a value to Redis, if it may be kept. */
@@ -145,8 +146,8 @@ final class Tiers implements Coherence.Copies {
    * Puts a copy in the local tier, if it may be kept. Returns the one to use, which is the tier's
    * own if that is the same value: it knows of the loads that have failed.
    */
-  Copy keep(String key, Copy copy) {
-    Copy held = local().peek(key);
+  Copy keep(Copy copy) {
+    Copy held = local().peek(copy.key());
     if (held != null && held.isSameLoad(copy) && isValid(held)) {
       return held;
     }
@@ -154,7 +155,7 @@ final class Tiers implements Coherence.Copies {
     boolean outdone =
         held != null && held.loadedAt() > copy.loadedAt() && !isFresh(copy) && isValid(held);
     if (mayKeep(copy) && !outdone) {
-      local().put(key, copy);
+      local().put(copy);
     }
     return copy;
   }

@@ -7,9 +7,10 @@ package io.corral.impl.cache;
  */
 public final class Weights {
   /** Caffeine's node and its slots, a {@link Copy}, a future, and the headers of key and bytes. */
-  private static final int ENTRY_OVERHEAD = 290;
+  private static final int ENTRY_OVERHEAD = 310;
 
   private static final int FIRST_SAMPLES = 64;
+  private static final int VALUES_A_SAMPLE = 256;
   private static final double KEPT_A_SAMPLE = 0.98;
 
   private double encoded;
@@ -19,7 +20,7 @@ public final class Weights {
 
   /** Whether the next decoded value should be measured: the first ones, and then a few. */
   public boolean wantsSample() {
-    return ++seen <= FIRST_SAMPLES || seen % FIRST_SAMPLES == 0;
+    return ++seen <= FIRST_SAMPLES || seen % VALUES_A_SAMPLE == 0;
   }
 
   public synchronized void addSample(int encodedSize, long decodedSize) {

@@ -99,6 +99,10 @@ final class JsonCodec<V> implements BytesCodec<V> {
 
   /** Throws if a value came back from its JSON as a supertype, or as plain maps. */
   void checkClasses(V original, V decoded) {
+    if (original.getClass() == decoded.getClass()
+        && !(original instanceof Map || original instanceof Collection)) {
+      return;
+    }
     Set<String> lost = userClasses(original).collect(Collectors.toCollection(TreeSet::new));
     userClasses(decoded).forEach(lost::remove);
     if (!lost.isEmpty()) {

@@ -15,7 +15,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -183,9 +182,15 @@ final class Appender {
 
     /** The shared scopes, then the writes' own. */
     long[] records() {
-      return Stream.concat(scopes.stream(), own.stream().map(OwnRecord::scope))
-          .mapToLong(Long::longValue)
-          .toArray();
+      long[] records = new long[scopes.size() + own.size()];
+      int at = 0;
+      for (long scope : scopes) {
+        records[at++] = scope;
+      }
+      for (OwnRecord record : own) {
+        records[at++] = record.scope();
+      }
+      return records;
     }
 
     boolean hasRoom() {

@@ -54,14 +54,14 @@ final class Confirmations {
     reply
         .roster()
         .forEach(member -> confirmation.await(member.node(), loop.now() + member.leaseLeft()));
-    Future<Void> stored =
-        follower
-            .catchUp(confirmation.records)
-            .compose(applied -> store(own, confirmation.records.end()));
+    Future<Void> applied = follower.catchUp(confirmation.records);
     if (own.isEmpty()) {
       confirmation.mayTell.complete();
     } else {
-      stored.otherwiseEmpty().onComplete(confirmation.mayTell);
+      applied
+          .compose(here -> store(own, confirmation.records.end()))
+          .otherwiseEmpty()
+          .onComplete(confirmation.mayTell);
     }
     confirmation.review();
     return confirmation.mayTell.future().compose(told -> confirmation.done.future());

@@ -10,6 +10,7 @@ import io.corral.Loader;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.config.Text;
 import io.vertx.core.Future;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,10 +26,13 @@ public record JavaLoader<V>(Loader<V> loader, Codec<V> codec) {
     return succeededFuture(loads)
         .compose(this::call)
         .map(
-            values ->
-                requests.stream()
-                    .map(request -> loadOf(loads, request.key()).finish(values.get(request.key())))
-                    .toList())
+            values -> {
+              List<Origin.Loaded> results = new ArrayList<>(loads.size());
+              for (Origin.Request request : requests) {
+                results.add(loadOf(loads, request.key()).finish(values.get(request.key())));
+              }
+              return results;
+            })
         // A code of the loader's own, as from a read of another cache, would mislead this caller.
         .recover(failure -> failedFuture(new Origin.Failure(failure)));
   }

@@ -37,7 +37,7 @@ public final class Loaders implements Origin {
     return new Origin() {
       @Override
       public boolean isAvailable() {
-        return Loaders.this.isAvailable();
+        return chosen() == loader || Loaders.this.isAvailable();
       }
 
       @Override

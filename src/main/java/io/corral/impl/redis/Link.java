@@ -19,11 +19,8 @@ import io.vertx.redis.client.Response;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -49,13 +46,20 @@ final class Link {
    */
   private static final long HANDSHAKE_TIMEOUT = SECONDS.toNanos(3);
 
-  private record Call(Request request, Promise<Response> reply) {}
+  private static final class Call {
+    final Request request;
+    final Promise<Response> reply = Promise.promise();
+
+    Call(Request request) {
+      this.request = request;
+    }
+  }
 
   private final Dialer dialer;
   private final RedisUrl url;
   private final Lane lane;
   private final Deque<Call> queued = new ArrayDeque<>();
-  private final Set<Call> sent = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Deque<Call> sent = new ArrayDeque<>();
 
   private @Nullable Redis client;
   private @Nullable RedisConnection connection;
@@ -81,7 +85,7 @@ final class Link {
     if (connection != null && sent.isEmpty()) {
       quiet = 0;
     }
-    Call call = new Call(request, Promise.promise());
+    Call call = new Call(request);
     queued.add(call);
     connect();
     pump();

@@ -7,8 +7,11 @@ import io.corral.impl.coherence.Loop;
 import io.corral.impl.flight.CacheKey;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,11 +30,12 @@ final class RedisEntries implements EntryStore {
   private final String prefix;
   private final Loop loop;
   private List<Get> gathered = new ArrayList<>();
+  private List<String> doomed = new ArrayList<>();
 
   /** About the largest entry of late. It shrinks with each smaller one that is read. */
   private int largest = BYTES_A_REPLY / 4;
 
-  private record Get(String name, Promise<byte @Nullable []> entry) {}
+  private record Get(String name, Promise<@Nullable ByteBuffer> entry) {}
 
   RedisEntries(Topology redis, Loop loop, String namespace) {
     this.redis = redis;
@@ -41,7 +45,7 @@ final class RedisEntries implements EntryStore {
 
   /** The reads of one turn of the loop go out together. */
   @Override
-  public Future<byte @Nullable []> get(CacheKey key) {
+  public Future<@Nullable ByteBuffer> get(CacheKey key) {
     if (gathered.isEmpty()) {
       loop.execute(this::sendGathered);
     }
@@ -66,13 +70,18 @@ final class RedisEntries implements EntryStore {
         .onSuccess(
             entries -> {
               for (int i = 0; i < gets.size(); i++) {
-                byte[] entry = entries.get(i) == null ? null : entries.get(i).toBytes();
+                ByteBuffer entry = entries.get(i) == null ? null : bytesOf(entries.get(i));
                 if (entry != null) {
-                  largest = Math.max(entry.length, largest - largest / 4);
+                  largest = Math.max(entry.remaining(), largest - largest / 4);
                 }
                 gets.get(i).entry.complete(entry);
               }
             });
+  }
+
+  /** Without copying them: the client gives each reply a buffer of its own, on the heap. */
+  private static ByteBuffer bytesOf(Response reply) {
+    return ((BufferInternal) reply.toBuffer()).getByteBuf().nioBuffer();
   }
 
   /** Splits items into those that one command can take. */
@@ -102,10 +111,22 @@ final class RedisEntries implements EntryStore {
         .mapEmpty();
   }
 
+  /** Those of one turn go out together too, or sooner if an append is about to be sent. */
   @Override
   public void unlink(List<CacheKey> keys) {
-    for (List<String> names :
-        commandsOf(keys.stream().map(this::nameOf).toList(), name -> name, KEYS_A_COMMAND)) {
+    if (doomed.isEmpty() && !keys.isEmpty()) {
+      loop.execute(this::sendUnlinks);
+    }
+    keys.forEach(key -> doomed.add(nameOf(key)));
+  }
+
+  void sendUnlinks() {
+    if (doomed.isEmpty()) {
+      return;
+    }
+    List<String> all = doomed;
+    doomed = new ArrayList<>();
+    for (List<String> names : commandsOf(all, name -> name, KEYS_A_COMMAND)) {
       Request unlink = Request.cmd(Command.UNLINK);
       names.forEach(unlink::arg);
       redis.send(redis.unlinkLane(), names.get(0), unlink);

@@ -32,9 +32,11 @@ final class RedisLog implements Log {
   private final Topology redis;
   private final String key;
   private final Settings settings;
+  private final Runnable beforeAppend;
   private final RandomGenerator candidates = new SplittableRandom(new SecureRandom().nextLong());
 
-  RedisLog(Topology redis, String namespace, Settings settings) {
+  RedisLog(Topology redis, String namespace, Settings settings, Runnable beforeAppend) {
+    this.beforeAppend = beforeAppend;
     this.redis = redis;
     this.key = "corral:" + namespace + ":control";
     this.settings = settings;
@@ -68,6 +70,7 @@ final class RedisLog implements Log {
 
   @Override
   public Future<Appended> append(long[] scopes) {
+    beforeAppend.run();
     ByteBuffer packed = ByteBuffer.allocate(scopes.length * Long.BYTES);
     packed.asLongBuffer().put(scopes);
     return run(APPEND, Lane.APPEND, call -> call.arg(packed.array()))

@@ -20,7 +20,7 @@ public final class RedisStore {
 
   private final Topology topology;
   private final Log log;
-  private final EntryStore entries;
+  private final RedisEntries entries;
   private final Modes.Store modes;
   private final Cursors cursors;
   private final Function<String, WriteQueue> queues;
@@ -37,8 +37,8 @@ public final class RedisStore {
               new Sentinels(dialer, (overlap == null ? SENTINEL_OVERLAP : overlap).toNanos());
           case CLUSTER -> new Shards(dialer, overlap);
         };
-    this.log = new RedisLog(topology, namespace, settings);
     this.entries = new RedisEntries(topology, dialer.loop(), namespace);
+    this.log = new RedisLog(topology, namespace, settings, entries::sendUnlinks);
     this.modes = new RedisModes(topology, namespace);
     this.cursors = new RedisCursors(topology, namespace);
     this.queues = cache -> new RedisQueue(topology, dialer.loop(), namespace, cache);

@@ -1,4 +1,4 @@
-/** The JSON of {@code status}, {@code inspect} and {@code top}, put together from every node's. */
+/** Puts the nodes' answers together: a key's copies, the hot keys, and options that differ. */
 @NullMarked
 package io.corral.impl.report;
 

@@ -20,7 +20,7 @@ if type(info) ~= 'string' then
     .. ' or a failover; grant +info to its Redis user')
 end
 -- Unlike run_id, this also changes when a former primary is promoted again.
-local server = string.match(info, 'master_replid:(%x+)')
+local server = string.match(info, 'master_replid:(%x+)', string.find(info, 'master_replid:', 1, true))
 -- But not if that primary was never demoted in between.
 local term = tonumber(ARGV[#ARGV])
 
@@ -72,10 +72,8 @@ end
 local function listRoster()
   local list = {}
   for node, member in pairs(control.roster) do
-    local leaseLeft = math.max(0, member.last + control.settings.lease - now)
-    for _, item in ipairs({node, leaseLeft, member.epoch, member.pos}) do
-      list[#list + 1] = item
-    end
+    local at, leaseLeft = #list, math.max(0, member.last + control.settings.lease - now)
+    list[at + 1], list[at + 2], list[at + 3], list[at + 4] = node, leaseLeft, member.epoch, member.pos
   end
   return list
 end

@@ -3,6 +3,7 @@ package io.corral.impl.cache;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.impl.coherence.Stamp;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -44,16 +45,12 @@ class EntryFormatTest {
             + "010003612f622a";
 
     assertThat(HexFormat.of().formatHex(EntryFormat.write(stored))).isEqualTo(hex);
-    assertThat(EntryFormat.read(HexFormat.of().parseHex(hex)))
-        .usingRecursiveComparison()
-        .isEqualTo(stored);
+    assertThat(read(HexFormat.of().parseHex(hex))).usingRecursiveComparison().isEqualTo(stored);
   }
 
   @Property(seed = "1", tries = 300)
   void entryComesBackAsItWasWritten(@ForAll("entries") Stored stored) {
-    assertThat(EntryFormat.read(EntryFormat.write(stored)))
-        .usingRecursiveComparison()
-        .isEqualTo(stored);
+    assertThat(read(EntryFormat.write(stored))).usingRecursiveComparison().isEqualTo(stored);
   }
 
   @Property(seed = "2", tries = 500)
@@ -61,9 +58,9 @@ class EntryFormatTest {
       @ForAll("entries") Stored stored, @ForAll @IntRange(max = 100_000) int place) {
     byte[] entry = EntryFormat.write(stored);
 
-    assertThat(EntryFormat.read(Arrays.copyOf(entry, place % entry.length))).isNull();
+    assertThat(read(Arrays.copyOf(entry, place % entry.length))).isNull();
     entry[place % entry.length] ^= (byte) (1 << (place % 8));
-    assertThat(EntryFormat.read(entry)).isNull();
+    assertThat(read(entry)).isNull();
   }
 
   @Provide
@@ -86,5 +83,9 @@ class EntryFormatTest {
             (t, trust, tags, inherited, etag, value) ->
                 new Stored(
                     new Stamp(t[0], t[1]), t[2], t[3], t[4], trust, tags, inherited, etag, value));
+  }
+
+  private static Stored read(byte[] entry) {
+    return EntryFormat.read(ByteBuffer.wrap(entry));
   }
 }

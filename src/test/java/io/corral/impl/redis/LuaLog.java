@@ -45,6 +45,6 @@ final class LuaLog extends LogUnderTest {
   }
 
   private Log log(Settings settings, long overlap) {
-    return new RedisLog(new TimedScripts(client, () -> now, overlap), "shop", settings);
+    return new RedisLog(new TimedScripts(client, () -> now, overlap), "shop", settings, () -> {});
   }
 }
