@@ -7,6 +7,7 @@ import io.corral.cluster.process.Processes;
 import io.corral.cluster.process.RedisServer;
 import io.corral.cluster.process.Wait;
 import io.vertx.core.Vertx;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -16,6 +17,9 @@ import java.util.TreeMap;
 
 /** Runs a plan: in each round every contender has one turn, and another of them goes first. */
 final class Comparison implements AutoCloseable {
+  /** A contender that has spent so long on a measurement sits out its further warm-up rounds. */
+  private static final Duration WARM = Duration.ofSeconds(45);
+
   private final Vertx vertx = Vertx.vertx();
   private final Processes processes = new Processes("bench");
   private final Map<Contender, Team> teams = new EnumMap<>(Contender.class);
@@ -41,25 +45,36 @@ final class Comparison implements AutoCloseable {
     }
     List<Contender> order =
         new ArrayList<>(plan.contenders().stream().filter(measurement::takes).toList());
+    Map<Contender, Duration> spent = new EnumMap<>(Contender.class);
     int warmups = plan.warmups().orElse(measurement.warmups());
     for (int round = -warmups; round < plan.rounds(); round++) {
       for (Contender contender : order) {
-        Map<Figure, Double> figures =
-            new TreeMap<>(round(measurement, contender, round == -warmups));
-        System.err.printf(
-            "%-10s %-9s %-9s %s%n",
-            measurement.id(),
-            round < 0 ? "warm-up" : (round + 1) + " of " + plan.rounds(),
-            contender.label(),
-            figures.entrySet().stream()
-                .map(each -> each.getKey().id() + " " + each.getKey().format(each.getValue()))
-                .collect(joining(", ")));
+        if (round < 0 && spent.getOrDefault(contender, Duration.ZERO).compareTo(WARM) > 0) {
+          continue;
+        }
+        long start = System.nanoTime();
+        Map<Figure, Double> figures = round(measurement, contender, round == -warmups);
+        spent.merge(contender, Duration.ofNanos(System.nanoTime() - start), Duration::plus);
+        print(measurement, round, contender, figures);
         if (round >= 0) {
           figures.forEach((figure, value) -> results.add(figure, contender, value));
         }
       }
       Collections.rotate(order, -1);
     }
+  }
+
+  private void print(
+      Measurement measurement, int round, Contender contender, Map<Figure, Double> figures) {
+    System.err.printf(
+        "%-10s %-9s %-9s %s%n",
+        measurement.id(),
+        round < 0 ? "warm-up" : (round + 1) + " of " + plan.rounds(),
+        contender.label(),
+        new TreeMap<>(figures)
+            .entrySet().stream()
+                .map(each -> each.getKey().id() + " " + each.getKey().format(each.getValue()))
+                .collect(joining(", ")));
   }
 
   private Map<Figure, Double> round(Measurement measurement, Contender contender, boolean first) {

@@ -32,13 +32,14 @@ final class HitRound {
     flags.add("-D" + LocalHit.PLACE + "=" + place.text());
     // The clients' threads never end, and JMH would wait for them.
     flags.add("-Djmh.shutdownTimeout=0");
+    flags.add("-Djmh.shutdownTimeout.step=0");
     Path file = processes.directory().resolve("hit-" + contender.id() + ".json");
     String method = contender == Contender.FLOOR ? "caffeine" : "contender";
     List<String> command =
         new ArrayList<>(
             Jvm.command(
                 Launch.classpath(contender), Main.class, LocalHit.class.getName() + "." + method));
-    command.addAll(List.of("-prof", "gc", "-foe", "true", "-rf", "json", "-rff", file.toString()));
+    command.addAll(List.of("-foe", "true", "-rf", "json", "-rff", file.toString()));
     flags.forEach(flag -> command.addAll(List.of("-jvmArgs", flag)));
     Child jmh = processes.start("hit-" + contender.id(), command);
     if (jmh.awaitExit() != 0) {
@@ -51,12 +52,13 @@ final class HitRound {
           Figure.HIT_NANOS,
           result.getJsonObject("primaryMetric").getDouble("score"),
           Figure.HIT_BYTES,
-          result
-              .getJsonObject("secondaryMetrics")
-              .getJsonObject("gc.alloc.rate.norm")
-              .getDouble("score"));
+          total(result, "bytes") / total(result, "reads"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private static double total(JsonObject result, String counter) {
+    return result.getJsonObject("secondaryMetrics").getJsonObject(counter).getDouble("score");
   }
 }

@@ -5,17 +5,22 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.sun.management.ThreadMXBean;
 import io.corral.cluster.workload.SkewedKeys;
+import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
@@ -33,6 +38,8 @@ public class LocalHit {
   /** The system property with its {@link Place}. */
   public static final String PLACE = "bench.place";
 
+  private static final ThreadMXBean THREADS =
+      ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
   private static final int READS = 1 << 16;
   private static final List<String> KEYS = SkewedKeys.generate(READS, 10_000);
 
@@ -55,12 +62,35 @@ public class LocalHit {
 
   /** One thread's place in the sequence of keys. */
   @State(Scope.Thread)
+  @AuxCounters(AuxCounters.Type.EVENTS)
   public static class Cursor {
+    /** For JMH to report: how many reads an iteration made. */
+    public long reads;
+
+    /** What the thread allocated meanwhile. */
+    public long bytes;
+
     private final String[] keys = KEYS.toArray(String[]::new);
-    private int position;
+
+    private long allocatedBefore;
+
+    @Setup(Level.Iteration)
+    public void begin() {
+
+      allocatedBefore = allocated();
+    }
+
+    @TearDown(Level.Iteration)
+    public void end() {
+      bytes = allocated() - allocatedBefore;
+    }
 
     String next() {
-      return keys[position++ & (READS - 1)];
+      return keys[(int) reads++ & (READS - 1)];
+    }
+
+    private static long allocated() {
+      return THREADS.getCurrentThreadAllocatedBytes();
     }
   }
 
