@@ -18,7 +18,7 @@ import java.util.TreeMap;
 /** Runs a plan: in each round every contender has one turn, and another of them goes first. */
 final class Comparison implements AutoCloseable {
   /** A contender that has spent so long on a measurement sits out its further warm-up rounds. */
-  private static final Duration WARM = Duration.ofSeconds(45);
+  private static final Duration WARM = Duration.ofSeconds(35);
 
   private final Vertx vertx = Vertx.vertx();
   private final Processes processes = new Processes("bench");
@@ -52,8 +52,12 @@ final class Comparison implements AutoCloseable {
         if (round < 0 && spent.getOrDefault(contender, Duration.ZERO).compareTo(WARM) > 0) {
           continue;
         }
+        if (measurement != Measurement.HIT) {
+          // Starting its JVMs warms nothing.
+          team(contender);
+        }
         long start = System.nanoTime();
-        Map<Figure, Double> figures = round(measurement, contender, round == -warmups);
+        Map<Figure, Double> figures = round(measurement, contender, round == -warmups, round < 0);
         spent.merge(contender, Duration.ofNanos(System.nanoTime() - start), Duration::plus);
         print(measurement, round, contender, figures);
         if (round >= 0) {
@@ -77,14 +81,20 @@ final class Comparison implements AutoCloseable {
                 .collect(joining(", ")));
   }
 
-  private Map<Figure, Double> round(Measurement measurement, Contender contender, boolean first) {
+  private Map<Figure, Double> round(
+      Measurement measurement, Contender contender, boolean first, boolean warmUp) {
     return switch (measurement) {
       case HIT -> HitRound.run(processes, contender);
-      case TRACE -> Rounds.trace(team(contender), plan.trace());
+      // The slowest would spend all of its time for warming up on one whole replay.
+      case TRACE -> Rounds.trace(team(contender), warmUp ? firstHalf(plan.trace()) : plan.trace());
       case REDIS -> Rounds.redis(team(contender), first);
       case STAMPEDE -> Rounds.stampedes(team(contender));
       case INVALIDATE -> Rounds.invalidations(team(contender), first);
     };
+  }
+
+  private static List<String> firstHalf(List<String> trace) {
+    return trace.subList(0, (trace.size() + 1) / 2);
   }
 
   private Team team(Contender contender) {

@@ -7,7 +7,7 @@ import java.util.Locale;
 enum Measurement {
   /** JMH warms each fork by itself. */
   HIT(0),
-  TRACE(8),
+  TRACE(14),
   REDIS(3),
   STAMPEDE(2),
   INVALIDATE(10);
