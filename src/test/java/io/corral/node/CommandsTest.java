@@ -297,7 +297,10 @@ class CommandsTest {
               while (!stop.get()) {
                 client.get(Client.entry("busy", "1"));
               }
-            });
+            },
+            // Not the common pool, which may have one thread, and on which the command gets its
+            // replies.
+            task -> new Thread(task).start());
     try {
       Await.until(() -> assertThat(site.requests("/busy/1")).isGreaterThan(20));
       List<String> lines = corral.ok("top").lines();

@@ -15,10 +15,13 @@ import io.corral.testing.Await;
 import io.corral.testing.Catalog;
 import io.corral.testing.Ports;
 import io.corral.testing.Visitor;
+import io.vertx.core.Context;
+import io.vertx.core.ThreadingModel;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.internal.VertxInternal;
 import io.vertx.junit5.VertxExtension;
 import java.time.Duration;
 import java.util.List;
@@ -107,10 +110,17 @@ class ResponderTest {
   }
 
   @Test
-  void valueThatIsInvalidatedBeforeItsHeadersAreWrittenIsNotStored() {
+  void valueThatIsInvalidatedBeforeItsHeadersAreWrittenIsNotStored(Vertx vertx) {
+    // Any other caller could be given the event loop that waits here, and never hear the outcome.
+    Context worker =
+        ((VertxInternal) vertx).contextBuilder().withThreadingModel(ThreadingModel.WORKER).build();
     whileRendering =
-        request ->
-            CompletableFuture.runAsync(() -> Await.result(corral.invalidateTag("brand:7"))).join();
+        request -> {
+          CompletableFuture<Void> confirmed = new CompletableFuture<>();
+          worker.runOnContext(
+              now -> corral.invalidateTag("brand:7").onSuccess(confirmed::complete));
+          confirmed.join();
+        };
 
     Visitor.Page page = visitor.get("/42");
     assertThat(page.header("Cache-Control")).isEqualTo("no-store");
