@@ -201,4 +201,15 @@ class OneProcessTest {
       result(measured.close());
     }
   }
+
+  @Test
+  void readAfterVertxHasClosedFailsItsFutureAndDoesNotThrow() {
+    Vertx closing = Vertx.vertx();
+    CorralCache<String> cache =
+        new Catalog().on(result(Corral.create(closing, new CorralOptions())));
+    result(cache.get("42"));
+    result(closing.close());
+
+    Await.until(() -> assertThat(cache.get("43").failed()).isTrue());
+  }
 }

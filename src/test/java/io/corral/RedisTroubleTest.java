@@ -46,6 +46,31 @@ class RedisTroubleTest {
     assertThat(Status.count(nodes.get(1), "get_redis")).isEqualTo(50_000);
   }
 
+  /** After it, the unlink could remove the entry of the load that follows. */
+  @Test
+  void entryIsUnlinkedAheadOfItsRecord() {
+    CorralCache<String> cache = catalog.on(cluster.start(0));
+    result(cache.get("42"));
+    cluster.redis().call("CONFIG", "SET", "slowlog-log-slower-than", "0");
+    cluster.redis().call("CONFIG", "SET", "slowlog-max-len", "10000");
+
+    result(cache.invalidate("42"));
+
+    // The newest first, each with its arguments fourth and its connection fifth.
+    List<List<?>> log =
+        ((List<?>) cluster.redis().call("SLOWLOG", "GET", "10000"))
+            .stream().<List<?>>map(List.class::cast).toList();
+    List<List<?>> sinceUnlink = log.stream().takeWhile(call -> !isCommand(call, "unlink")).toList();
+    assertThat(sinceUnlink).hasSizeLessThan(log.size());
+    Object connection = log.get(sinceUnlink.size()).get(4);
+    assertThat(sinceUnlink)
+        .anyMatch(call -> isCommand(call, "evalsha") && call.get(4).equals(connection));
+  }
+
+  private static boolean isCommand(List<?> logged, String name) {
+    return ((List<?>) logged.get(3)).get(0).toString().equalsIgnoreCase(name);
+  }
+
   @Test
   void forgottenScriptsAreSentAgainAndCounted() {
     Corral node = cluster.start(0);

@@ -72,7 +72,7 @@ final class Decoding {
     Future<T> result =
         hit != null
             ? call.finish(key, query, Answer.of(hit, Source.LOCAL))
-            : call.checkAndAsk(key, query);
+            : succeededFuture(key).compose(unchecked -> call.ask(Limits.key(unchecked), query));
     return notingFailure(result, query);
   }
 
@@ -159,14 +159,6 @@ final class Decoding {
       this.operation = operation;
       this.begunAt = begunAt;
       this.present = present;
-    }
-
-    Future<T> checkAndAsk(String key, Query query) {
-      try {
-        return ask(Limits.key(key), query);
-      } catch (CorralException refusal) {
-        return failedFuture(refusal);
-      }
     }
 
     Future<T> ask(String key, Query query) {

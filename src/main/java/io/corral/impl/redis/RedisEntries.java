@@ -55,6 +55,8 @@ final class RedisEntries implements EntryStore {
   }
 
   private void sendGathered() {
+    // Or a read could bring back the entry that this node has just given up.
+    sendUnlinks();
     List<Get> gets = gathered;
     gathered = new ArrayList<>();
     commandsOf(gets, Get::name, Math.min(KEYS_A_COMMAND, BYTES_A_REPLY / Math.max(1, largest)))
