@@ -34,8 +34,9 @@ public final class Copy {
     long retryAt;
   }
 
-  // The JVM lays out longs, then flags, then references. A hit needs only the last three longs and
-  // the first two references, which so lie side by side: it mostly waits for memory.
+  // The JVM lays out longs, then smaller numbers, then references. A hit needs only the last three
+  // longs, the hash and the first two references, which so lie together: it mostly waits for
+  // memory.
   private final long keyScope;
   private final long epoch;
   private final long seq;
@@ -51,6 +52,7 @@ public final class Copy {
   private long nextUse;
 
   private int useGap = FIRST_USE_GAP;
+  private final int keyHash;
   private volatile boolean mayRefresh;
   private volatile boolean refreshDue;
   private volatile boolean readable;
@@ -75,6 +77,7 @@ public final class Copy {
     Traits shared = pool.find(stored);
     Content content = stored.content();
     this.key = key.key();
+    this.keyHash = this.key.hashCode();
     this.traits = shared != null ? shared : pool.add(key, stored);
 
     this.bytes = content == null ? null : content.bytes();
@@ -198,6 +201,11 @@ public final class Copy {
 
   String key() {
     return key;
+  }
+
+  /** Tells most other keys apart without fetching its own from memory. */
+  boolean hasKey(String wanted) {
+    return keyHash == wanted.hashCode() && key.equals(wanted);
   }
 
   /** Whether it is in a local tier. */

@@ -39,11 +39,11 @@ final class Shortcuts {
   @Nullable Copy find(String key) {
     int slot = slotOf(key);
     Copy copy = at(slot);
-    if (copy != null && copy.key().equals(key)) {
+    if (copy != null && copy.hasKey(key)) {
       return copy;
     }
     copy = at(slot ^ 1);
-    return copy != null && copy.key().equals(key) ? copy : null;
+    return copy != null && copy.hasKey(key) ? copy : null;
   }
 
   void add(Copy copy) {
