@@ -3,11 +3,11 @@ package io.corral;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.edge.Edge;
+import io.corral.impl.Declaration;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
-import io.corral.impl.http.Downstream;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -96,11 +96,7 @@ public final class CorralOptions {
         Durations.atLeast("failoverOverlap", failoverOverlap, Duration.ofSeconds(3));
       }
     }
-    caches.forEach(
-        (name, cache) -> {
-          Fields.within("caches." + name, cache::getTtl);
-          Fields.within("caches." + name, () -> Downstream.check(cache.getHttp(), getEdges()));
-        });
+    caches.forEach((name, cache) -> Declaration.check(name, cache, getEdges()));
     return this;
   }
 

@@ -40,13 +40,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class Decoding {
   private final String cache;
+  private final KeyRule rule;
   private final ReadPath reads;
   private final ReadMetrics metrics;
   private final Loop loop;
   private final VertxInternal vertx;
 
-  Decoding(String cache, ReadPath reads, ReadMetrics metrics, Loop loop, VertxInternal vertx) {
+  Decoding(
+      String cache,
+      KeyRule rule,
+      ReadPath reads,
+      ReadMetrics metrics,
+      Loop loop,
+      VertxInternal vertx) {
     this.cache = cache;
+    this.rule = rule;
     this.reads = reads;
     this.metrics = metrics;
     this.loop = loop;
@@ -72,7 +80,7 @@ final class Decoding {
     Future<T> result =
         hit != null
             ? call.finish(key, query, Answer.of(hit, Source.LOCAL))
-            : succeededFuture(key).compose(unchecked -> call.ask(Limits.key(unchecked), query));
+            : succeededFuture(key).compose(unchecked -> call.ask(rule.check(unchecked), query));
     return notingFailure(result, query);
   }
 
@@ -84,7 +92,7 @@ final class Decoding {
     return notingFailure(
         succeededFuture(keys)
             .compose(
-                unchecked -> askAll(Limits.keys(unchecked, Limits.KEYS_A_READ), query, present)),
+                unchecked -> askAll(rule.check(unchecked, Limits.KEYS_A_READ), query, present)),
         query);
   }
 
@@ -206,9 +214,7 @@ final class Decoding {
     }
 
     private Future<T> fail(String key, Throwable failure) {
-      if (!(failure instanceof CorralException e && e.code() == ErrorCode.BAD_REQUEST)) {
-        metrics.onFailure(operation, key, begunAt);
-      }
+      metrics.onFailure(operation, key, begunAt);
       return failedFuture(failure);
     }
   }

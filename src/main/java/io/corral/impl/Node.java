@@ -14,12 +14,10 @@ import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Scopes;
-import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.ModeChange;
 import io.corral.impl.config.Text;
 import io.corral.impl.flight.CacheKey;
-import io.corral.impl.http.Downstream;
 import io.corral.impl.metrics.InvalidationMetrics;
 import io.corral.impl.metrics.NodeMetrics;
 import io.corral.impl.metrics.Outcome;
@@ -135,8 +133,7 @@ public final class Node implements BusActions.OfNode {
       throw new IllegalStateException("this Corral node is closed");
     }
     CacheOptions copy = new CacheOptions(given);
-    Fields.within("caches." + Limits.name("cache name", name), copy::getTtl);
-    Fields.within("caches." + name, () -> Downstream.check(copy.getHttp(), options.getEdges()));
+    Declaration.check(Limits.name("cache name", name), copy, options.getEdges());
     NodeCache old = caches.get(name);
     if (old != null) {
       try {

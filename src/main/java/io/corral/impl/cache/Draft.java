@@ -20,11 +20,11 @@ public final class Draft {
   private final Stamp begun;
   private final long scope;
 
-  Draft(CacheKey key, Protocol protocol, Tiers tiers, Lifetimes lifetimes) {
+  Draft(CacheKey key, Protocol protocol, Tiers tiers) {
     this.key = key;
     this.coherence = protocol.coherence();
     this.tiers = tiers;
-    this.lifetimes = lifetimes;
+    this.lifetimes = tiers.lifetimes();
     this.parent = Parent.ofWrite(key, protocol);
     this.begun = tiers.view().stamp();
     this.scope = Scopes.ofKey(key.cache(), key.key());

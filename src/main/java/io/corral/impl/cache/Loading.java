@@ -62,7 +62,7 @@ final class Loading {
     this.arrivals = arrivals;
     this.limiter =
         new LoadLimiter(loop, cache, options, () -> counters.increment(CacheEvent.LOAD_ABANDONED));
-    this.lifetimes = new Lifetimes(options, protocol, counters);
+    this.lifetimes = tiers.lifetimes();
     this.cooldowns = new Cooldowns(loop);
     this.queued = new QueuedWrites(cache, options, backlog, loop, tiers);
   }
@@ -240,10 +240,7 @@ final class Loading {
     private void count(AsyncResult<List<Found.Own>> result) {
       ErrorCode code = result.cause() instanceof CorralException e ? e.code() : null;
       boolean late = code == ErrorCode.LOAD_TIMEOUT;
-      if (code == ErrorCode.BAD_REQUEST) {
-        // The key does not fit the loader's URL, and the origin has not been asked.
-        return;
-      }
+
       if (!begun) {
         if (code != null) {
           counters.increment(late ? CacheEvent.LOAD_WAITED_OUT : CacheEvent.LOAD_REFUSED);

@@ -44,9 +44,9 @@ public final class ReadPath {
     this.strict = options.getConsistency() == Consistency.STRICT;
     this.tiers = new Tiers(options, protocol, counters);
     this.rounds = new Rounds(name, options, protocol, tiers, backlog, counters, loadTimes);
-    Lifetimes lifetimes = new Lifetimes(options, protocol, counters);
+
     this.keys = key -> new CacheKey(name, options.getVersion(), key);
-    this.drafts = key -> new Draft(key, protocol, tiers, lifetimes);
+    this.drafts = key -> new Draft(key, protocol, tiers);
     this.inspector = new Inspector(protocol, tiers, rounds, backlog);
     this.warming = new Warming(name, options, loop, tiers, rounds);
     loop.execute(() -> tiers.start(name));

@@ -18,6 +18,7 @@ final class Tiers implements Coherence.Copies {
   private final CacheOptions options;
   private final Protocol protocol;
   private final SharedTier shared;
+  private final Lifetimes lifetimes;
   private final Staleness staleness;
   private final Sweeper sweeper;
   private final Traits.Pool traits = new Traits.Pool();
@@ -37,6 +38,7 @@ final class Tiers implements Coherence.Copies {
     this.protocol = protocol;
     this.onEvicted = () -> counters.increment(CacheEvent.EVICTED);
     this.shared = new SharedTier(protocol.loop(), protocol.store(), counters);
+    this.lifetimes = new Lifetimes(options, protocol, counters);
     this.staleness = new Staleness(options, protocol.loop());
     this.sweeper = new Sweeper(protocol.loop(), this::local, this::isOfUse);
   }
@@ -97,6 +99,10 @@ final class Tiers implements Coherence.Copies {
 
   Weights weights() {
     return weights;
+  }
+
+  Lifetimes lifetimes() {
+    return lifetimes;
   }
 
   Staleness staleness() {

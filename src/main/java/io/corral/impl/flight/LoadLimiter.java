@@ -16,8 +16,7 @@ import java.util.function.Function;
  * served. A load that times out keeps its permit, since the origin is still working on it.
  */
 public final class LoadLimiter {
-  /** A loader that has not ended after so many timeouts is taken to be lost. */
-  public static final int TIMEOUTS_UNTIL_ABANDONED = 6;
+  private static final int TIMEOUTS_UNTIL_ABANDONED = 6;
 
   /** A running load's right to use the origin. */
   public interface Permit {
@@ -33,6 +32,7 @@ public final class LoadLimiter {
   private final int permits;
   private final int mostWaiting;
   private final long timeout;
+  private final long patience;
   private final Runnable onAbandoned;
   private final Set<Turn<?>> queue = new LinkedHashSet<>();
   private final Set<Turn<?>> background = new LinkedHashSet<>();
@@ -46,7 +46,14 @@ public final class LoadLimiter {
     this.permits = options.getMaxConcurrentLoads();
     this.mostWaiting = options.getMaxWaitQueueSize();
     this.timeout = options.getLoadTimeout().toNanos();
+    this.patience = patience(options);
     this.onAbandoned = onAbandoned;
+  }
+
+  /** The nanoseconds after which a loader or a writer that has not ended is taken to be lost. */
+  public static long patience(CacheOptions options) {
+    return Math.min(options.getLoadTimeout().toNanos(), Long.MAX_VALUE / 16)
+        * TIMEOUTS_UNTIL_ABANDONED;
   }
 
   /**
@@ -171,7 +178,7 @@ public final class LoadLimiter {
     void overrun() {
       timer =
           loop.schedule(
-              Math.min(timeout, Long.MAX_VALUE / 16) * (TIMEOUTS_UNTIL_ABANDONED - 1),
+              patience - patience / TIMEOUTS_UNTIL_ABANDONED,
               () -> {
                 onAbandoned.run();
                 release();

@@ -38,17 +38,6 @@ public final class Downstream {
     this.maxHeaderBytes = edges.stream().mapToInt(Edge::maxHeaderBytes).min().orElse(0);
   }
 
-  /** Returns a cache's options, or throws if they do not fit the node's edges. */
-  public static HttpCaching check(HttpCaching options, List<Edge> edges) {
-    for (String type : options.getEdgeTtls().keySet()) {
-      if (!edges.isEmpty() && edges.stream().noneMatch(edge -> edge.type().equals(type))) {
-        throw new IllegalArgumentException(
-            "http.edgeTtls." + type + " names no type in edges; check its spelling");
-      }
-    }
-    return options;
-  }
-
   boolean sharesAuthenticated() {
     return options.isShareAuthenticated();
   }

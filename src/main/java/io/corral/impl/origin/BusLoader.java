@@ -1,5 +1,7 @@
 package io.corral.impl.origin;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.corral.CacheOptions;
 import io.corral.Codec;
 import io.corral.CorralException;
@@ -28,7 +30,7 @@ final class BusLoader implements DeclaredLoader {
     this.address = address;
     this.cache = cache;
     // A request that timed out sooner would free its permit while the origin still works on it.
-    long timeout = options.getLoadTimeout().toMillis() * LoadLimiter.TIMEOUTS_UNTIL_ABANDONED;
+    long timeout = NANOSECONDS.toMillis(LoadLimiter.patience(options));
     this.delivery = new DeliveryOptions().addHeader("action", "load").setSendTimeout(timeout);
   }
 

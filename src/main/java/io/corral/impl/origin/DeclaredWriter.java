@@ -1,5 +1,7 @@
 package io.corral.impl.origin;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.corral.CacheOptions;
 import io.corral.LoaderOptions;
 import io.corral.impl.flight.LoadLimiter;
@@ -12,7 +14,7 @@ public final class DeclaredWriter {
   public static ContextSink.Code create(
       ContextInternal context, String cache, CacheOptions options, LoaderOptions target) {
     // A call that was given up sooner could land unnoticed, after later writes and loads.
-    long timeout = options.getLoadTimeout().toMillis() * LoadLimiter.TIMEOUTS_UNTIL_ABANDONED;
+    long timeout = NANOSECONDS.toMillis(LoadLimiter.patience(options));
     return target instanceof LoaderOptions.Url url
         ? new UrlWriter(context, url, options, timeout)
         : new BusWriter(

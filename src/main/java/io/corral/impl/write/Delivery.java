@@ -7,6 +7,7 @@ import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Text;
+import io.corral.impl.flight.LoadLimiter;
 import io.vertx.core.Future;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -50,7 +51,9 @@ final class Delivery {
   Future<Outcome> run() {
     timer = loop.schedule(renewal.lease() / 4, this::renew);
     // Not loadTimeout: a call that is still running could land after the writes that follow it.
-    return loop.within(writing.patience(), writing.sink().write(taken.writes(), this::isLeased))
+    return loop.within(
+            LoadLimiter.patience(writing.options()),
+            writing.sink().write(taken.writes(), this::isLeased))
         .compose(
             failures -> settle(failures, false),
             failure ->

@@ -12,6 +12,7 @@ import io.corral.impl.cache.Draft;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Text;
+import io.corral.impl.flight.LoadLimiter;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.Function;
@@ -156,7 +157,8 @@ public final class WritePath {
             failure -> {
               if (!write.isComplete()) {
                 // It may yet commit, after the loads that this invalidation lets in.
-                loop.within(writing.patience(), write).onComplete(late -> draft.abandon());
+                loop.within(LoadLimiter.patience(writing.options()), write)
+                    .onComplete(late -> draft.abandon());
               }
               return draft.abandon().transform(ended -> failed(key, failure));
             });

@@ -7,7 +7,6 @@ import io.corral.impl.cache.Counters;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Scopes;
-import io.corral.impl.flight.LoadLimiter;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Objects;
@@ -29,12 +28,6 @@ public record Writing(
 
   WriterOptions writer() {
     return Objects.requireNonNullElseGet(options.getWriter(), WriterOptions::new);
-  }
-
-  /** How long a writer may take before it is taken to be lost. */
-  long patience() {
-    return Math.min(options.getLoadTimeout().toNanos(), Long.MAX_VALUE / 16)
-        * LoadLimiter.TIMEOUTS_UNTIL_ABANDONED;
   }
 
   Future<Void> invalidate(List<String> keys) {
