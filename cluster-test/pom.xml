@@ -36,6 +36,11 @@
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
     </dependency>
+    <dependency>
+      <groupId>tools.profiler</groupId>
+      <artifactId>async-profiler</artifactId>
+      <version>4.6</version>
+    </dependency>
 
     <!-- The peers, only to compile their clients. They run on the classpaths of peers/. -->
     <dependency>

@@ -45,35 +45,66 @@ final class Comparison implements AutoCloseable {
     }
     List<Contender> order =
         new ArrayList<>(plan.contenders().stream().filter(measurement::takes).toList());
-    Map<Contender, Duration> spent = new EnumMap<>(Contender.class);
-    int warmups = plan.warmups().orElse(measurement.warmups());
-    for (int round = -warmups; round < plan.rounds(); round++) {
+    order.forEach(contender -> prepare(measurement, contender));
+    warmUp(measurement, order);
+    for (int round = 1; round <= plan.rounds(); round++) {
       for (Contender contender : order) {
-        if (round < 0 && spent.getOrDefault(contender, Duration.ZERO).compareTo(WARM) > 0) {
-          continue;
-        }
-        if (measurement != Measurement.HIT) {
-          // Starting its JVMs warms nothing.
-          team(contender);
-        }
-        long start = System.nanoTime();
-        Map<Figure, Double> figures = round(measurement, contender, round == -warmups, round < 0);
-        spent.merge(contender, Duration.ofNanos(System.nanoTime() - start), Duration::plus);
-        print(measurement, round, contender, figures);
-        if (round >= 0) {
-          figures.forEach((figure, value) -> results.add(figure, contender, value));
-        }
+        Map<Figure, Double> figures = round(measurement, contender, plan.trace(), Watch.NONE);
+        print(measurement, round + " of " + plan.rounds(), contender, figures);
+        figures.forEach((figure, value) -> results.add(figure, contender, value));
       }
       Collections.rotate(order, -1);
     }
+    if (plan.profile()) {
+      order.stream()
+          .filter(measurement::profiles)
+          .forEach(contender -> profile(measurement, contender));
+    }
   }
 
-  private void print(
-      Measurement measurement, int round, Contender contender, Map<Figure, Double> figures) {
+  private void prepare(Measurement measurement, Contender contender) {
+    switch (measurement) {
+      case HIT -> {}
+      case TRACE, STAMPEDE -> team(contender);
+      case REDIS -> Rounds.prepareRedis(team(contender));
+      case INVALIDATE -> Rounds.prepareInvalidations(team(contender));
+    }
+  }
+
+  private void warmUp(Measurement measurement, List<Contender> order) {
+    // The slowest would spend all of its time for warming up on one whole replay.
+    List<String> half = plan.trace().subList(0, (plan.trace().size() + 1) / 2);
+    Map<Contender, Duration> spent = new EnumMap<>(Contender.class);
+    for (int left = plan.warmups().orElse(measurement.warmups()); left > 0; left--) {
+      for (Contender contender : order) {
+        if (spent.getOrDefault(contender, Duration.ZERO).compareTo(WARM) <= 0) {
+          long start = System.nanoTime();
+          print(measurement, "warm-up", contender, round(measurement, contender, half, Watch.NONE));
+          spent.merge(contender, Duration.ofNanos(System.nanoTime() - start), Duration::plus);
+        }
+      }
+    }
+  }
+
+  /** In rounds of their own, since sampling slows them. */
+  private void profile(Measurement measurement, Contender contender) {
+    Profile profile =
+        new Profile(
+            team(contender),
+            processes.directory().resolve(measurement.id() + "-" + contender.id()));
+    for (int round = 0; round < plan.rounds(); round++) {
+      print(
+          measurement, "profile", contender, round(measurement, contender, plan.trace(), profile));
+    }
+    results.add(measurement, contender, profile.micros());
+  }
+
+  private static void print(
+      Measurement measurement, String round, Contender contender, Map<Figure, Double> figures) {
     System.err.printf(
         "%-10s %-9s %-9s %s%n",
         measurement.id(),
-        round < 0 ? "warm-up" : (round + 1) + " of " + plan.rounds(),
+        round,
         contender.label(),
         new TreeMap<>(figures)
             .entrySet().stream()
@@ -82,19 +113,14 @@ final class Comparison implements AutoCloseable {
   }
 
   private Map<Figure, Double> round(
-      Measurement measurement, Contender contender, boolean first, boolean warmUp) {
+      Measurement measurement, Contender contender, List<String> trace, Watch watch) {
     return switch (measurement) {
       case HIT -> HitRound.run(processes, contender);
-      // The slowest would spend all of its time for warming up on one whole replay.
-      case TRACE -> Rounds.trace(team(contender), warmUp ? firstHalf(plan.trace()) : plan.trace());
-      case REDIS -> Rounds.redis(team(contender), first);
-      case STAMPEDE -> Rounds.stampedes(team(contender));
-      case INVALIDATE -> Rounds.invalidations(team(contender), first);
+      case TRACE -> Rounds.trace(team(contender), trace, watch);
+      case REDIS -> Rounds.redis(team(contender), watch);
+      case STAMPEDE -> Rounds.stampedes(team(contender), watch);
+      case INVALIDATE -> Rounds.invalidations(team(contender), watch);
     };
-  }
-
-  private static List<String> firstHalf(List<String> trace) {
-    return trace.subList(0, (trace.size() + 1) / 2);
   }
 
   private Team team(Contender contender) {

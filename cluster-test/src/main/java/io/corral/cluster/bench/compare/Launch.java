@@ -17,6 +17,8 @@ final class Launch {
   /** The same for all: the JDK's own choice of compilers and collector, and a fixed heap. */
   static List<String> flags() {
     List<String> flags = new ArrayList<>(List.of("-Xms768m", "-Xmx768m"));
+    // Changes no compiled code. Without it, a profile gives inlined code's time to its neighbours.
+    flags.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints"));
     flags.add(
         "-Djava.util.logging.config.file="
             + Checkout.resolve("cluster-test/target/classes/logging.properties"));

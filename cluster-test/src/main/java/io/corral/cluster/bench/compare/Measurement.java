@@ -27,6 +27,11 @@ enum Measurement {
     return warmups;
   }
 
+  /** The libraries' classpaths have no profiler, and JMH runs its own forks. */
+  boolean profiles(Contender contender) {
+    return this != HIT && contender != Contender.JETCACHE && contender != Contender.REDISSON;
+  }
+
   boolean takes(Contender contender) {
     return switch (this) {
       case HIT, REDIS -> true;

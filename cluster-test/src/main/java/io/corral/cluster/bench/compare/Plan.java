@@ -24,6 +24,7 @@ record Plan(
     OptionalInt warmups,
     List<String> trace,
     boolean json,
+    boolean profile,
     boolean correctness) {
 
   private static final int ROUNDS = 5;
@@ -36,12 +37,14 @@ record Plan(
     OptionalInt warmups = OptionalInt.empty();
     List<String> trace = List.of();
     boolean json = false;
+    boolean profile = false;
     boolean correctness = false;
     for (Deque<String> words = new ArrayDeque<>(List.of(arguments)); !words.isEmpty(); ) {
       String word = words.remove();
       switch (word) {
         case "correctness" -> correctness = true;
         case "--json" -> json = true;
+        case "--profile" -> profile = true;
         case "--rounds" -> rounds = number(word, value(word, words), 1);
         case "--warmups" -> warmups = OptionalInt.of(number(word, value(word, words), 0));
         case "--trace" -> trace = Trace.read(Path.of(value(word, words)));
@@ -54,7 +57,11 @@ record Plan(
         default -> measurements.add(named("argument", word, Measurement.values(), Measurement::id));
       }
     }
-    if (correctness && (json || !measurements.isEmpty())) {
+    if (json && profile) {
+      throw new IllegalArgumentException(
+          "--profile adds to the table, which --json leaves out; give one of them");
+    }
+    if (correctness && (json || profile || !measurements.isEmpty())) {
       throw new IllegalArgumentException("correctness takes only --only; run the rest apart");
     }
     if (measurements.isEmpty() && !correctness) {
@@ -64,7 +71,7 @@ record Plan(
     if (trace.isEmpty() && measurements.contains(Measurement.TRACE) && Files.exists(usual)) {
       trace = Trace.read(usual);
     }
-    return new Plan(measurements, contenders, rounds, warmups, trace, json, correctness);
+    return new Plan(measurements, contenders, rounds, warmups, trace, json, profile, correctness);
   }
 
   private static String value(String option, Deque<String> words) {

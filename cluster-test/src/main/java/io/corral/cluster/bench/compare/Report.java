@@ -1,9 +1,11 @@
 package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.Machine;
+import io.corral.cluster.bench.contenders.Contender;
 import io.vertx.core.json.JsonObject;
 import java.util.Formatter;
 import java.util.Locale;
+import java.util.Map;
 
 /** Results as text and as JSON. */
 final class Report {
@@ -59,6 +61,7 @@ final class Report {
                           figure.format(sample.least()),
                           figure.format(sample.most())));
             });
+    results.profiles().forEach((measurement, columns) -> addProfiles(text, measurement, columns));
     text.format("%n%-40s %10s   %s%n", "Ratio of medians", "result", "goal");
     for (Ratio ratio : Ratio.values()) {
       ratio
@@ -67,5 +70,16 @@ final class Report {
               value -> text.format("  %-38s %10.3f   %s%n", ratio.id(), value, ratio.goal()));
     }
     return text.format("%n%s", Machine.describe()).toString();
+  }
+
+  private static void addProfiles(
+      Formatter text, Measurement measurement, Map<Contender, Map<String, Double>> columns) {
+    text.format("%n%-40s", measurement.id() + " (processor microseconds each)");
+    columns.keySet().forEach(contender -> text.format(" %10s", contender.label()));
+    for (String row : columns.values().iterator().next().keySet()) {
+      text.format("%n  %-38s", row);
+      columns.values().forEach(micros -> text.format(" %,10.1f", micros.get(row)));
+    }
+    text.format("%n");
   }
 }

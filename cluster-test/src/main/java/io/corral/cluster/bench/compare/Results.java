@@ -10,6 +10,14 @@ import java.util.Optional;
 /** The measured rounds of a run. */
 final class Results {
   private final Map<Figure, Map<Contender, Sample>> samples = new EnumMap<>(Figure.class);
+  private final Map<Measurement, Map<Contender, Map<String, Double>>> profiles =
+      new EnumMap<>(Measurement.class);
+
+  void add(Measurement measurement, Contender contender, Map<String, Double> profile) {
+    profiles
+        .computeIfAbsent(measurement, first -> new EnumMap<>(Contender.class))
+        .put(contender, profile);
+  }
 
   void add(Figure figure, Contender contender, double value) {
     Map<Contender, Sample> row =
@@ -22,6 +30,11 @@ final class Results {
 
   Map<Figure, Map<Contender, Sample>> samples() {
     return samples;
+  }
+
+  /** See {@link Profile#micros}. */
+  Map<Measurement, Map<Contender, Map<String, Double>>> profiles() {
+    return profiles;
   }
 
   Map<Contender, Sample> row(Figure figure) {

@@ -19,10 +19,10 @@ final class Rounds {
 
   private static final int STAMPEDES = 7;
 
-  private static final int REDIS_KEYS = 20_000;
+  private static final List<String> REDIS_KEYS = Team.keys("key-", 20_000);
   private static final long REDIS_MICROS = 1_500_000;
   private static final double LEAST_SHARE_FROM_REDIS = 0.98;
-  private static final int INVALIDATIONS = 2000;
+  private static final List<String> INVALIDATED_KEYS = Team.keys("key-", 2000);
 
   /** For a command to reach all nodes before they are to begin. */
   private static final long NOTICE_MICROS = 20_000;
@@ -31,7 +31,7 @@ final class Rounds {
 
   private Rounds() {}
 
-  static Map<Figure, Double> trace(Team team, List<String> trace) {
+  static Map<Figure, Double> trace(Team team, List<String> trace, Watch watch) {
     team.openCache(false);
     team.revise(1);
     List<List<String>> dealt =
@@ -44,22 +44,31 @@ final class Rounds {
             .toList();
     long loads = team.loads();
     double millis =
-        readTogether(
-            team, dealt::get, node -> (Team.CALLERS + node) / Team.NODES, TRACE_NOTICE_MICROS);
+        watch.during(
+            () ->
+                readTogether(
+                    team,
+                    dealt::get,
+                    node -> (Team.CALLERS + node) / Team.NODES,
+                    TRACE_NOTICE_MICROS),
+            any -> trace.size());
     loads = team.loads() - loads;
     require(loads >= trace.stream().distinct().count(), team, "did not begin the trace empty");
     return Map.of(Figure.TRACE_MILLIS, millis, Figure.TRACE_LOADS, (double) loads);
   }
 
-  static Map<Figure, Double> redis(Team team, boolean first) {
-    List<String> keys = Team.keys("key-", REDIS_KEYS);
-    if (first) {
-      team.openCache(true);
-      team.call(0, "read", keys, Team.CALLERS, 0);
-    }
+  /** Gives Redis the keys, in a cache whose local tier has room for few. */
+  static void prepareRedis(Team team) {
+    team.openCache(true);
+    team.call(0, "read", REDIS_KEYS, Team.CALLERS, 0);
+  }
+
+  static Map<Figure, Double> redis(Team team, Watch watch) {
     long loads = team.loads();
     long bytes = sent(team);
-    long[] readsAndMicros = team.call(0, "cycle", keys, Team.CALLERS, REDIS_MICROS);
+    long[] readsAndMicros =
+        watch.during(
+            () -> team.call(0, "cycle", REDIS_KEYS, Team.CALLERS, REDIS_MICROS), end -> end[0]);
     double values = (double) (sent(team) - bytes) / Item.TEXT_BYTES;
     require(team.loads() == loads, team, "loaded what Redis should have had");
     require(
@@ -69,12 +78,12 @@ final class Rounds {
     return Map.of(Figure.REDIS_RATE, readsAndMicros[0] * 1e6 / readsAndMicros[1]);
   }
 
-  static Map<Figure, Double> stampedes(Team team) {
+  static Map<Figure, Double> stampedes(Team team, Watch watch) {
     team.openCache(false);
     team.revise(STAMPEDE_LOAD_MILLIS);
     List<Double> millis = new ArrayList<>();
     for (String key : Team.keys("key-", STAMPEDES)) {
-      double slowest = stampede(team, key);
+      double slowest = watch.during(() -> stampede(team, key), any -> 1);
       require(slowest >= STAMPEDE_LOAD_MILLIS, team, "did not wait for the loader");
       millis.add(slowest);
     }
@@ -87,22 +96,24 @@ final class Rounds {
     return readTogether(team, node -> reads, node -> reads.size(), NOTICE_MICROS);
   }
 
-  static Map<Figure, Double> invalidations(Team team, boolean first) {
-    List<String> keys = Team.keys("key-", INVALIDATIONS);
-    boolean caches = team.contender() != Contender.FLOOR;
-    if (first) {
-      team.openCache(false);
-      if (caches) {
-        team.fill(keys);
-      }
-    }
+  static void prepareInvalidations(Team team) {
+    team.openCache(false);
+    holdEverywhere(team);
+  }
+
+  static Map<Figure, Double> invalidations(Team team, Watch watch) {
     team.revise(0);
-    long[] nanos = team.call(0, "invalidate", keys);
-    if (caches) {
-      team.fill(keys);
-    }
+    long[] nanos =
+        watch.during(() -> team.call(0, "invalidate", INVALIDATED_KEYS), each -> each.length);
+    holdEverywhere(team);
     Sample micros = new Sample(LongStream.of(nanos).mapToObj(each -> each / 1e3).toList());
     return Map.of(Figure.INVALIDATE_MICROS, micros.median());
+  }
+
+  private static void holdEverywhere(Team team) {
+    if (team.contender() != Contender.FLOOR) {
+      team.fill(INVALIDATED_KEYS);
+    }
   }
 
   /** The milliseconds from one moment, at which all nodes begin, to the last answer. */

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.cluster.bench.contenders.Client.Cache;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import one.profiler.AsyncProfiler;
 
 /** What a measured JVM can be told to do. Each command has a cache, numbers and keys. */
 final class Commands {
@@ -33,6 +36,7 @@ final class Commands {
       case "origin" -> origin.set((int) numbers[0], numbers[1]);
       case "hold" -> origin.hold();
       case "release" -> origin.release();
+      case "profiler" -> tellProfiler(keys[0]);
       case "loads" -> {
         return new long[] {origin.loads()};
       }
@@ -156,6 +160,14 @@ final class Commands {
       }
     }
     return moments;
+  }
+
+  private static void tellProfiler(String command) {
+    try {
+      AsyncProfiler.getInstance().execute(command);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static int revision(Cache cache, String key) {

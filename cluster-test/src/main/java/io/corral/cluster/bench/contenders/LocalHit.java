@@ -71,12 +71,10 @@ public class LocalHit {
     public long bytes;
 
     private final String[] keys = KEYS.toArray(String[]::new);
-
     private long allocatedBefore;
 
     @Setup(Level.Iteration)
     public void begin() {
-
       allocatedBefore = allocated();
     }
 
