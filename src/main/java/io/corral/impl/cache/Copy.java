@@ -79,7 +79,6 @@ public final class Copy {
     this.key = key.key();
     this.keyHash = this.key.hashCode();
     this.traits = shared != null ? shared : pool.add(key, stored);
-
     this.bytes = content == null ? null : content.bytes();
     this.originEtag = stored.etag();
     this.keyScope = Scopes.ofKey(key.cache(), key.key());

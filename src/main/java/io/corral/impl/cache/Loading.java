@@ -211,7 +211,6 @@ final class Loading {
       Copy known = order.known();
       boolean revisable =
           known != null && known.stored().canBeKept() && tiers.isLeased() && tiers.isValid(known);
-
       return new Origin.Request(
           read.key().key(),
           revisable && !read.query().isBypassed() ? known : null,

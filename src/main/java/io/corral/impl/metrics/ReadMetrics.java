@@ -57,7 +57,6 @@ public final class ReadMetrics {
               "Time to answer a read; local hits are sampled",
               Meters.LATENCIES));
       if (outcome != Outcome.FAILED) {
-
         ages.put(
             outcome,
             from.histogram(

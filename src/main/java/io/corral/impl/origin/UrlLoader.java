@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads with an HTTP GET. No failure shows the URL or a header, which may hold secrets. */
 final class UrlLoader implements DeclaredLoader {
-
   private static final long LEAST_BODY_LIMIT = 64 * Sizes.MB;
 
   private final ContextInternal context;

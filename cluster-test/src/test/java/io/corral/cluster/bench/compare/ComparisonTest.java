@@ -13,6 +13,7 @@ import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,13 +24,14 @@ class ComparisonTest {
   private final Results results = new Results();
 
   @Test
-  void traceIsReplayedOnThreeJvmsAndDrawn(@TempDir Path directory) throws IOException {
+  void traceIsReplayedOnThreeJvmsThenProfiledAndDrawn(@TempDir Path directory) throws IOException {
     Path trace = Files.writeString(directory.resolve("trace"), "get a\nget b\n".repeat(50));
 
     Results run =
         Comparison.run(
             Plan.parse(
                 "trace",
+                "--profile",
                 "--only",
                 "corral",
                 "--rounds",
@@ -42,6 +44,24 @@ class ComparisonTest {
     // A node that stalls may load a key a second time.
     assertThat(run.median(Figure.TRACE_LOADS, CORRAL).orElseThrow()).isBetween(2.0, 6.0);
     assertThat(Bars.draw(run)).contains("Replaying the trace", ">Corral<").doesNotContain("NaN");
+    assertThat(run.row(Figure.TRACE_MILLIS).get(CORRAL).rounds())
+        .as("a profiled round does not count")
+        .hasSize(1);
+    Map<String, Double> micros = run.profiles().get(Measurement.TRACE).get(CORRAL);
+    assertThat(micros.get("All")).isGreaterThan(micros.get("Redis"));
+    assertThat(Report.table(run)).contains("trace (processor microseconds each)", "Socket calls");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "io/corral/impl/cache/Rounds.admit;java/util/HashMap.put, CACHE",
+    "io/corral/impl/redis/Link.pump;io/vertx/redis/client/Redis.send;sun/nio/ch/SocketChannelImpl.write;write, SOCKETS",
+    "io/corral/cluster/bench/Callers.run;io/corral/impl/TypedCache.get;io/corral/impl/metrics/Sampler.add, METRICS",
+    "io/corral/impl/Decoding.read;io/corral/cluster/bench/Callers.accept, CALLERS",
+    "[GC Thread#0];WorkerThread::run, OTHER"
+  })
+  void sampleGoesToItsInnermostKnownFrame(String stack, Cost cost) {
+    assertThat(Cost.of(List.of(stack.split(";", -1)))).isEqualTo(cost);
   }
 
   @Test
@@ -88,6 +108,7 @@ class ComparisonTest {
         "--only corral,guava | unknown contender \"guava\"; choose from corral,",
         "reddis | unknown argument \"reddis\"",
         "--trace no-such-file | no-such-file does not exist",
+        "--json --profile | --profile adds to the table",
         "correctness --json | correctness takes only --only"
       })
   void badArgumentIsNamed(String arguments, String message) {
