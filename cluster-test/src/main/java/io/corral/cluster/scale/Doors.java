@@ -135,8 +135,6 @@ final class Doors {
           doors.get(i).serverMicros().over(doors.get(baseline).serverMicros()));
     }
     table.print();
-    node.stop();
-    empty.kill();
   }
 
   private Future<?> ask(String address, int key, int expected) {
