@@ -21,6 +21,7 @@ import io.corral.impl.codec.Codecs;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
+import io.corral.impl.config.UrlTemplate;
 import io.corral.impl.origin.ContextOrigin;
 import io.corral.impl.origin.ContextSink;
 import io.corral.impl.origin.DeclaredWriter;
@@ -57,7 +58,6 @@ public final class CacheWrites implements BusActions.OfWrites, DeadLetters {
   private final WritePath path;
   private final Future<Void> checked;
   private volatile @Nullable LoaderOptions target;
-  private final KeyRule keyRule = new KeyRule(() -> target);
 
   CacheWrites(NodeCache.Parts parts, ReadPath reads, Supplier<@Nullable Codec<?>> codec) {
     this.name = parts.name();
@@ -201,7 +201,11 @@ public final class CacheWrites implements BusActions.OfWrites, DeadLetters {
   private Future<Void> write(String key, @Nullable Content content) {
     return loop.call(
         () -> {
-          return path.put(keyRule.check(key), content);
+          Limits.key(key);
+          if (target instanceof LoaderOptions.Url url) {
+            UrlTemplate.checkKey(url.url(), key);
+          }
+          return path.put(key, content);
         });
   }
 

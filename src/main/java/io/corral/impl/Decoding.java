@@ -40,21 +40,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Decoding {
   private final String cache;
-  private final KeyRule rule;
   private final ReadPath reads;
   private final ReadMetrics metrics;
   private final Loop loop;
   private final VertxInternal vertx;
 
-  Decoding(
-      String cache,
-      KeyRule rule,
-      ReadPath reads,
-      ReadMetrics metrics,
-      Loop loop,
-      VertxInternal vertx) {
+  Decoding(String cache, ReadPath reads, ReadMetrics metrics, Loop loop, VertxInternal vertx) {
     this.cache = cache;
-    this.rule = rule;
     this.reads = reads;
     this.metrics = metrics;
     this.loop = loop;
@@ -80,7 +72,7 @@ final class Decoding {
     Future<T> result =
         hit != null
             ? call.finish(key, query, Answer.of(hit, Source.LOCAL))
-            : succeededFuture(key).compose(unchecked -> call.ask(rule.check(unchecked), query));
+            : succeededFuture(key).compose(unchecked -> call.ask(Limits.key(unchecked), query));
     return notingFailure(result, query);
   }
 
@@ -92,7 +84,7 @@ final class Decoding {
     return notingFailure(
         succeededFuture(keys)
             .compose(
-                unchecked -> askAll(rule.check(unchecked, Limits.KEYS_A_READ), query, present)),
+                unchecked -> askAll(Limits.keys(unchecked, Limits.KEYS_A_READ), query, present)),
         query);
   }
 
@@ -214,7 +206,9 @@ final class Decoding {
     }
 
     private Future<T> fail(String key, Throwable failure) {
-      metrics.onFailure(operation, key, begunAt);
+      if (!(failure instanceof CorralException e && e.code() == ErrorCode.BAD_REQUEST)) {
+        metrics.onFailure(operation, key, begunAt);
+      }
       return failedFuture(failure);
     }
   }

@@ -57,8 +57,7 @@ public final class NodeCache implements BusActions.OfCache {
   private volatile @Nullable Codec<?> codec;
 
   private final Set<Object> declarers = ConcurrentHashMap.newKeySet();
-  private volatile @Nullable LoaderOptions declared;
-  private final KeyRule keyRule = new KeyRule(() -> declared);
+  private @Nullable LoaderOptions declared;
 
   private volatile boolean doorClosed;
 
@@ -81,7 +80,7 @@ public final class NodeCache implements BusActions.OfCache {
             metrics.counters(),
             metrics::onLoadTime);
     this.writes = new CacheWrites(parts, reads, () -> codec);
-    this.decoding = new Decoding(name, keyRule, reads, metrics.reads(), loop, doors.owner());
+    this.decoding = new Decoding(name, reads, metrics.reads(), loop, doors.owner());
     this.responder = new Responder(parts.edges.downstreamOf(options.getHttp()), reads, loop);
     metrics.watch(options, reads::state, writes.path()::backlog);
     this.service = parts.doors.service("." + name, BusActions.of(this));
@@ -129,7 +128,7 @@ public final class NodeCache implements BusActions.OfCache {
         .compose(
             unchecked -> {
               Promise<Void> warmed = doors.owner().promise();
-              reads.warm(origin, keyRule.check(unchecked, Limits.KEYS_A_WARMING), warmed);
+              reads.warm(origin, Limits.keys(unchecked, Limits.KEYS_A_WARMING), warmed);
               return warmed.future();
             });
   }

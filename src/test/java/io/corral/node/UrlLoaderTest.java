@@ -223,6 +223,16 @@ class UrlLoaderTest {
     assertThat(failureCounts()).isNotEmpty().isEqualTo(before);
   }
 
+  @Test
+  void warmingGoesOnPastAKeyThatTheUrlRefuses() {
+    Reply reply =
+        node.client().post("/v1/caches/page/warm", "{\"keys\": [\"before\", \"..\", \"after\"]}");
+
+    assertThat(reply.body()).contains("another path");
+    assertThat(site.requests("/before")).isEqualTo(1);
+    assertThat(site.requests("/after")).isEqualTo(1);
+  }
+
   private static List<String> failureCounts() {
     return node.client()
         .get("/metrics")

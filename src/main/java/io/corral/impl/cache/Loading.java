@@ -239,7 +239,11 @@ final class Loading {
     private void count(AsyncResult<List<Found.Own>> result) {
       ErrorCode code = result.cause() instanceof CorralException e ? e.code() : null;
       boolean late = code == ErrorCode.LOAD_TIMEOUT;
-
+      if (code == ErrorCode.BAD_REQUEST) {
+        // The key does not fit the loader's URL, and the origin has not been asked. It cannot be
+        // refused sooner: a tier or another loader may well have such a key.
+        return;
+      }
       if (!begun) {
         if (code != null) {
           counters.increment(late ? CacheEvent.LOAD_WAITED_OUT : CacheEvent.LOAD_REFUSED);

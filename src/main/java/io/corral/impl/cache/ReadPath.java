@@ -44,7 +44,6 @@ public final class ReadPath {
     this.strict = options.getConsistency() == Consistency.STRICT;
     this.tiers = new Tiers(options, protocol, counters);
     this.rounds = new Rounds(name, options, protocol, tiers, backlog, counters, loadTimes);
-
     this.keys = key -> new CacheKey(name, options.getVersion(), key);
     this.drafts = key -> new Draft(key, protocol, tiers);
     this.inspector = new Inspector(protocol, tiers, rounds, backlog);
