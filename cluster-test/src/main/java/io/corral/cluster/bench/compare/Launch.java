@@ -31,7 +31,7 @@ final class Launch {
 
   /** A library has only its own jars, since each wants another Netty. */
   static List<String> classpath(Contender contender) {
-    if (contender != Contender.JETCACHE && contender != Contender.REDISSON) {
+    if (!contender.isLibrary()) {
       return Jvm.classpath();
     }
     Path jars = Checkout.resolve("cluster-test/target/classpath-" + contender.id());

@@ -29,7 +29,7 @@ enum Measurement {
 
   /** The libraries' classpaths have no profiler, and JMH runs its own forks. */
   boolean profiles(Contender contender) {
-    return this != HIT && contender != Contender.JETCACHE && contender != Contender.REDISSON;
+    return this != HIT && takes(contender) && !contender.isLibrary();
   }
 
   boolean takes(Contender contender) {

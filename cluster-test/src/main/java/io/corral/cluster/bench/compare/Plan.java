@@ -13,6 +13,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -67,11 +68,28 @@ record Plan(
     if (measurements.isEmpty() && !correctness) {
       measurements.addAll(List.of(Measurement.values()));
     }
+    if (!correctness && noPair(measurements, contenders, Measurement::takes)) {
+      throw new IllegalArgumentException(
+          "--only names no contender that has these measurements; docs/performance.md lists who has which");
+    }
+    if (profile && noPair(measurements, contenders, Measurement::profiles)) {
+      throw new IllegalArgumentException(
+          "--profile covers neither hit, nor jetcache and redisson; add another measurement or contender");
+    }
     Path usual = Checkout.resolve(USUAL_TRACE);
     if (trace.isEmpty() && measurements.contains(Measurement.TRACE) && Files.exists(usual)) {
       trace = Trace.read(usual);
     }
     return new Plan(measurements, contenders, rounds, warmups, trace, json, profile, correctness);
+  }
+
+  private static boolean noPair(
+      Set<Measurement> measurements,
+      Set<Contender> contenders,
+      BiPredicate<Measurement, Contender> fits) {
+    return measurements.stream()
+        .noneMatch(
+            measurement -> contenders.stream().anyMatch(each -> fits.test(measurement, each)));
   }
 
   private static String value(String option, Deque<String> words) {

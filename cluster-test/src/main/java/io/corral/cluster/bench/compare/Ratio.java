@@ -7,6 +7,7 @@ import io.corral.cluster.bench.contenders.Contender;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The goals. Each is a ratio of medians, and needs every contender that it names. */
 enum Ratio {
@@ -19,7 +20,8 @@ enum Ratio {
   INVALIDATE_VS_FLOOR("invalidateVsFloor", "at most 2"),
   TRACE_VS_BEST_PEER("traceVsBestPeer", "at least 1.2");
 
-  private static final List<Contender> LIBRARIES = List.of(Contender.JETCACHE, Contender.REDISSON);
+  private static final List<Contender> LIBRARIES =
+      Stream.of(Contender.values()).filter(Contender::isLibrary).toList();
   private static final List<Contender> PEERS =
       List.of(Contender.JETCACHE, Contender.REDISSON, Contender.RECIPE);
 

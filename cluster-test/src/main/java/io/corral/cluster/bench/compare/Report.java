@@ -62,7 +62,9 @@ final class Report {
                           figure.format(sample.most())));
             });
     results.profiles().forEach((measurement, columns) -> addProfiles(text, measurement, columns));
-    text.format("%n%-40s %10s   %s%n", "Ratio of medians", "result", "goal");
+    if (!ratios(results).isEmpty()) {
+      text.format("%n%-40s %10s   %s%n", "Ratio of medians", "result", "goal");
+    }
     for (Ratio ratio : Ratio.values()) {
       ratio
           .of(results)

@@ -25,6 +25,11 @@ public enum Contender {
     return name().toLowerCase(Locale.ROOT);
   }
 
+  /** Whether it is another project's cache, which runs on a classpath of its own. */
+  public boolean isLibrary() {
+    return this == JETCACHE || this == REDISSON;
+  }
+
   Client connect(Place place) {
     return switch (this) {
       case CORRAL -> new CorralClient(place);

@@ -109,6 +109,8 @@ class ComparisonTest {
         "reddis | unknown argument \"reddis\"",
         "--trace no-such-file | no-such-file does not exist",
         "--json --profile | --profile adds to the table",
+        "invalidate --only jetcache | --only names no contender",
+        "hit --profile | --profile covers neither hit",
         "correctness --json | correctness takes only --only"
       })
   void badArgumentIsNamed(String arguments, String message) {
