@@ -22,7 +22,8 @@ enum Cost {
       "The rest of Netty and Vert.x",
       "^io/netty/(channel/nio/NioIoHandler|util/concurrent/SingleThreadEventExecutor)\\.run"),
   COMPILER("The compiler", "^CompileBroker::"),
-  OTHER("Garbage collection and the rest", "^\\[");
+  /** A stack begins with its thread, so this takes what no frame has claimed. */
+  OTHER("Garbage collection and the rest", "^\\[.* tid=");
 
   private final String label;
   private final Pattern frames;

@@ -58,7 +58,8 @@ class ComparisonTest {
     "io/corral/impl/redis/Link.pump;io/vertx/redis/client/Redis.send;sun/nio/ch/SocketChannelImpl.write;write, SOCKETS",
     "io/corral/cluster/bench/Callers.run;io/corral/impl/TypedCache.get;io/corral/impl/metrics/Sampler.add, METRICS",
     "io/corral/impl/Decoding.read;io/corral/cluster/bench/Callers.accept, CALLERS",
-    "[GC Thread#0];WorkerThread::run, OTHER"
+    "io/corral/impl/NodeLoop.now;clock_gettime;[unknown], CACHE",
+    "[GC Thread#0 tid=7];WorkerThread::run, OTHER"
   })
   void sampleGoesToItsInnermostKnownFrame(String stack, Cost cost) {
     assertThat(Cost.of(List.of(stack.split(";", -1)))).isEqualTo(cost);
