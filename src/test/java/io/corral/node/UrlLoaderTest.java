@@ -45,6 +45,7 @@ class UrlLoaderTest {
                 loader: {url: "SITE/{key}", headers: {Authorization: Bearer hunter2, Host: shop.example}}
               narrow: {ttl: 1h, loadTimeout: 1m, maxConcurrentLoads: 2, loader: {url: "SITE/{key}"}}
               hasty: {ttl: 1h, loadTimeout: 1s, loader: {url: "SITE/{key}"}}
+              written: {ttl: 1h, loader: {url: "SITE/{key}"}, writer: {url: "SITE/written?k={key}"}}
               pathless: {ttl: 1h, loader: {url: "SITE?k={key}"}}
               down: {ttl: 1h, loader: {url: "http://127.0.0.1:CLOSED/{key}?token=hunter2"}}
             """
@@ -228,9 +229,19 @@ class UrlLoaderTest {
     Reply reply =
         node.client().post("/v1/caches/page/warm", "{\"keys\": [\"before\", \"..\", \"after\"]}");
 
-    assertThat(reply.body()).contains("another path");
+    assertThat(reply.problem(400, "BAD_REQUEST")).contains("1 of 3", "another path");
     assertThat(site.requests("/before")).isEqualTo(1);
     assertThat(site.requests("/after")).isEqualTo(1);
+  }
+
+  @Test
+  void aKeyThatTheUrlRefusesIsServedOnceItHasBeenWritten() {
+    String entry = entry("written", encode(".."));
+    node.client().get(entry).problem(400, "BAD_REQUEST");
+
+    assertThat(node.client().send("PUT", entry, "given").status()).isEqualTo(204);
+
+    assertThat(node.client().get(entry).body()).isEqualTo("given");
   }
 
   private static List<String> failureCounts() {
