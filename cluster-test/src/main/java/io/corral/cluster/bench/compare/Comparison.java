@@ -39,7 +39,7 @@ final class Comparison implements AutoCloseable {
   }
 
   private void measure(Measurement measurement) {
-    if (measurement == Measurement.TRACE && plan.trace().isEmpty()) {
+    if (plan.lacksTraceFor(measurement)) {
       System.err.println("There is no trace, so traceVsBestPeer is left out; give --trace FILE.");
       return;
     }

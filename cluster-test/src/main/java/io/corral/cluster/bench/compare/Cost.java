@@ -2,6 +2,7 @@ package io.corral.cluster.bench.compare;
 
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What a measured JVM spends its processor time on. */
 enum Cost {
@@ -22,15 +23,14 @@ enum Cost {
       "The rest of Netty and Vert.x",
       "^io/netty/(channel/nio/NioIoHandler|util/concurrent/SingleThreadEventExecutor)\\.run"),
   COMPILER("The compiler", "^CompileBroker::"),
-  /** A stack begins with its thread, so this takes what no frame has claimed. */
-  OTHER("Garbage collection and the rest", "^\\[.* tid=");
+  OTHER("Garbage collection and the rest", null);
 
   private final String label;
-  private final Pattern frames;
+  private final @Nullable Pattern frames;
 
-  Cost(String label, String frames) {
+  Cost(String label, @Nullable String frames) {
     this.label = label;
-    this.frames = Pattern.compile(frames);
+    this.frames = frames == null ? null : Pattern.compile(frames);
   }
 
   /**
@@ -39,7 +39,7 @@ enum Cost {
   static Cost of(List<String> outermostFirst) {
     for (int i = outermostFirst.size() - 1; i >= 0; i--) {
       for (Cost cost : values()) {
-        if (cost.frames.matcher(outermostFirst.get(i)).find()) {
+        if (cost.frames != null && cost.frames.matcher(outermostFirst.get(i)).find()) {
           return cost;
         }
       }

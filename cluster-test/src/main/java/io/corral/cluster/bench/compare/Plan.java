@@ -62,34 +62,61 @@ record Plan(
       throw new IllegalArgumentException(
           "--profile adds to the table, which --json leaves out; give one of them");
     }
-    if (correctness && (json || profile || !measurements.isEmpty())) {
-      throw new IllegalArgumentException("correctness takes only --only; run the rest apart");
-    }
-    if (measurements.isEmpty() && !correctness) {
+    if (correctness) {
+      checkCorrectness(List.of(arguments), measurements, contenders);
+    } else if (measurements.isEmpty()) {
       measurements.addAll(List.of(Measurement.values()));
-    }
-    if (!correctness && noPair(measurements, contenders, Measurement::takes)) {
-      throw new IllegalArgumentException(
-          "--only names no contender that has these measurements; docs/performance.md lists who has which");
-    }
-    if (profile && noPair(measurements, contenders, Measurement::profiles)) {
-      throw new IllegalArgumentException(
-          "--profile covers neither hit, nor jetcache and redisson; add another measurement or contender");
     }
     Path usual = Checkout.resolve(USUAL_TRACE);
     if (trace.isEmpty() && measurements.contains(Measurement.TRACE) && Files.exists(usual)) {
       trace = Trace.read(usual);
     }
-    return new Plan(measurements, contenders, rounds, warmups, trace, json, profile, correctness);
+    Plan plan =
+        new Plan(measurements, contenders, rounds, warmups, trace, json, profile, correctness);
+    if (!correctness) {
+      plan.checkThatSomethingRuns();
+    }
+    return plan;
   }
 
-  private static boolean noPair(
-      Set<Measurement> measurements,
-      Set<Contender> contenders,
-      BiPredicate<Measurement, Contender> fits) {
-    return measurements.stream()
-        .noneMatch(
-            measurement -> contenders.stream().anyMatch(each -> fits.test(measurement, each)));
+  boolean lacksTraceFor(Measurement measurement) {
+    return measurement == Measurement.TRACE && trace.isEmpty();
+  }
+
+  private static void checkCorrectness(
+      List<String> arguments, Set<Measurement> measurements, Set<Contender> contenders) {
+    if (!measurements.isEmpty()
+        || arguments.stream().anyMatch(word -> word.startsWith("--") && !word.equals("--only"))) {
+      throw new IllegalArgumentException("correctness takes only --only; run the rest apart");
+    }
+    if (contenders.equals(Set.of(Contender.FLOOR))) {
+      throw new IllegalArgumentException("correctness leaves out floor; add another contender");
+    }
+  }
+
+  private void checkThatSomethingRuns() {
+    require(
+        Measurement::takes,
+        "--only names no contender that has these measurements; invalidate has corral and floor,"
+            + " and trace and stampede have all but floor");
+    if (profile) {
+      require(
+          Measurement::profiles,
+          "--profile leaves out hit, jetcache and redisson; add another measurement or contender");
+    }
+  }
+
+  private void require(BiPredicate<Measurement, Contender> fits, String otherwise) {
+    List<Measurement> fitting =
+        measurements.stream()
+            .filter(each -> contenders.stream().anyMatch(contender -> fits.test(each, contender)))
+            .toList();
+    if (fitting.isEmpty()) {
+      throw new IllegalArgumentException(otherwise);
+    }
+    if (fitting.stream().allMatch(this::lacksTraceFor)) {
+      throw new IllegalArgumentException("there is no trace to replay; give --trace FILE");
+    }
   }
 
   private static String value(String option, Deque<String> words) {

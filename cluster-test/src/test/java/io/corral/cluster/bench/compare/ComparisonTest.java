@@ -111,8 +111,10 @@ class ComparisonTest {
         "--trace no-such-file | no-such-file does not exist",
         "--json --profile | --profile adds to the table",
         "invalidate --only jetcache | --only names no contender",
-        "hit --profile | --profile covers neither hit",
-        "correctness --json | correctness takes only --only"
+        "hit --profile | --profile leaves out hit",
+        "correctness --json | correctness takes only --only",
+        "correctness --rounds 2 | correctness takes only --only",
+        "correctness --only floor | correctness leaves out floor"
       })
   void badArgumentIsNamed(String arguments, String message) {
     assertThatThrownBy(() -> Plan.parse(arguments.split(" ", -1))).hasMessageContaining(message);
