@@ -12,14 +12,14 @@ public final class Declaration {
   /** Throws, naming the option, if one is missing or does not fit the node's edges. */
   public static void check(String cache, CacheOptions options, List<Edge> edges) {
     Fields.within("caches." + cache, options::getTtl);
+    Fields.within("caches." + cache, () -> checkEdgeTtls(options, edges));
+  }
+
+  private static void checkEdgeTtls(CacheOptions options, List<Edge> edges) {
     for (String type : options.getHttp().getEdgeTtls().keySet()) {
       if (!edges.isEmpty() && edges.stream().noneMatch(edge -> edge.type().equals(type))) {
         throw new IllegalArgumentException(
-            "caches."
-                + cache
-                + ".http.edgeTtls."
-                + type
-                + " names no type in edges; check its spelling");
+            "http.edgeTtls." + type + " names no type in edges; check its spelling");
       }
     }
   }

@@ -19,7 +19,6 @@ final class Profile implements Watch {
 
   private final Team team;
   private final Path stem;
-  private boolean begun;
   private double redisSeconds;
   private long count;
 
@@ -31,8 +30,7 @@ final class Profile implements Watch {
 
   @Override
   public <T> T during(Supplier<T> work, ToLongFunction<T> operations) {
-    team.callAll("profiler", List.of((begun ? "resume," : "start,") + SAMPLING));
-    begun = true;
+    team.callAll("profiler", List.of((count == 0 ? "start," : "resume,") + SAMPLING));
     redisSeconds -= redisSeconds();
     T result = work.get();
     redisSeconds += redisSeconds();
