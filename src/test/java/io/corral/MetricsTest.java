@@ -206,7 +206,7 @@ class MetricsTest {
 
   private long timed(String name, String... labels) {
     return registries.stream()
-        .flatMap(one -> one.get(name).tags(labels).timers().stream())
+        .flatMap(one -> one.find(name).tags(labels).timers().stream())
         .mapToLong(timer -> timer.count())
         .sum();
   }

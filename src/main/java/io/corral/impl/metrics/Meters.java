@@ -11,9 +11,9 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
@@ -53,14 +53,14 @@ final class Meters {
           .toArray(Duration[]::new);
 
   private final @Nullable MeterRegistry registry;
-  private final List<Meter> registered;
+  private final Registered registered;
   private final Tags labels;
 
   Meters(@Nullable MeterRegistry registry) {
-    this(registry, new CopyOnWriteArrayList<>(), Tags.empty());
+    this(registry, new Registered(), Tags.empty());
   }
 
-  private Meters(@Nullable MeterRegistry registry, List<Meter> registered, Tags labels) {
+  private Meters(@Nullable MeterRegistry registry, Registered registered, Tags labels) {
     this.registry = registry;
     this.registered = registered;
     this.labels = labels;
@@ -80,17 +80,19 @@ final class Meters {
     if (registry != null) {
       // The registry holds the object weakly and the function strongly.
       registered.add(
-          FunctionCounter.builder(name, registered, any -> count.getAsLong())
-              .description(description)
-              .tags(labels)
-              .register(registry));
+          () ->
+              FunctionCounter.builder(name, registered, any -> count.getAsLong())
+                  .description(description)
+                  .tags(labels)
+                  .register(registry));
     }
   }
 
   void gauge(String name, String description, Supplier<Number> value) {
     if (registry != null) {
       registered.add(
-          Gauge.builder(name, value).description(description).tags(labels).register(registry));
+          () ->
+              Gauge.builder(name, value).description(description).tags(labels).register(registry));
     }
   }
 
@@ -102,33 +104,81 @@ final class Meters {
   void time(String name, String description, LongSupplier nanos) {
     if (registry != null) {
       registered.add(
-          TimeGauge.builder(name, nanos::getAsLong, NANOSECONDS)
-              .description(description)
-              .tags(labels)
-              .register(registry));
+          () ->
+              TimeGauge.builder(name, nanos::getAsLong, NANOSECONDS)
+                  .description(description)
+                  .tags(labels)
+                  .register(registry));
     }
   }
 
-  /** Returns what records a time in nanoseconds. */
+  /**
+   * Returns what records a time in nanoseconds. A histogram takes kilobytes, and most of a cache's
+   * are never used, so each is registered with its first time.
+   */
   LongConsumer histogram(String name, String description, Duration[] buckets) {
-    if (registry == null) {
-      return nanos -> {};
-    }
-    Timer timer =
-        Timer.builder(name)
-            .description(description)
-            .tags(labels)
-            .serviceLevelObjectives(buckets)
-            .register(registry);
-    registered.add(timer);
-    return nanos -> timer.record(nanos, NANOSECONDS);
+    return registry == null ? nanos -> {} : new Histogram(registry, name, description, buckets);
   }
 
   /** Removes them all, or those of a node that starts later would not be registered. */
   void close() {
     if (registry != null) {
-      registered.forEach(registry::remove);
+      registered.close(registry);
     }
-    registered.clear();
+  }
+
+  private final class Histogram implements LongConsumer {
+    private final MeterRegistry into;
+    private final String name;
+    private final String description;
+    private final Duration[] buckets;
+    private volatile @Nullable Timer timer;
+
+    Histogram(MeterRegistry into, String name, String description, Duration[] buckets) {
+      this.into = into;
+      this.name = name;
+      this.description = description;
+      this.buckets = buckets;
+    }
+
+    @Override
+    public void accept(long nanos) {
+      if (timer == null) {
+        registered.add(this::register);
+      }
+      Timer known = timer;
+      if (known != null) {
+        known.record(nanos, NANOSECONDS);
+      }
+    }
+
+    private Timer register() {
+      Timer made =
+          Timer.builder(name)
+              .description(description)
+              .tags(labels)
+              .serviceLevelObjectives(buckets)
+              .register(into);
+      timer = made;
+      return made;
+    }
+  }
+
+  /** What a node has registered. A read that ends after the node has closed adds nothing. */
+  private static final class Registered {
+    private final List<Meter> meters = new ArrayList<>();
+    private boolean closed;
+
+    synchronized void add(Supplier<Meter> register) {
+      if (!closed) {
+        meters.add(register.get());
+      }
+    }
+
+    synchronized void close(MeterRegistry registry) {
+      closed = true;
+      meters.forEach(registry::remove);
+      meters.clear();
+    }
   }
 }

@@ -1,11 +1,14 @@
 package io.corral.impl.metrics;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes some reads from their threads to the loop, with no lock and no allocation.
+ * Passes some reads from their threads to the loop, with no lock. Its slots are made when they are
+ * first needed, and then used again and again.
  *
  * <p>While reads are few, it takes every one. Each time that it has taken {@link #STEP} since the
  * loop last came, it halves its rate, and each sample stands for twice as many reads.
@@ -13,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Sampler {
   private static final int STEP = 512;
   private static final int SLOTS = 8 * STEP;
+  private static final int BLOCK = 64;
   private static final int LOWEST_RATE = 24;
 
   /** Its multiples spread evenly, and in step with no cycle of keys. */
@@ -23,15 +27,18 @@ final class Sampler {
     void accept(String key, int size, long weight, long age, long latency);
   }
 
+  /** Some slots. A slot's key is set last, and publishes the rest. */
+  private static final class Block {
+    final AtomicReferenceArray<@Nullable String> keys = new AtomicReferenceArray<>(BLOCK);
+    final int[] sizes = new int[BLOCK];
+    final int[] weights = new int[BLOCK];
+    final long[] ages = new long[BLOCK];
+    final long[] latencies = new long[BLOCK];
+  }
+
   private final AtomicInteger taken = new AtomicInteger();
-
-  /** A slot's key is set last, and publishes the rest. */
-  private final AtomicReferenceArray<@Nullable String> keys = new AtomicReferenceArray<>(SLOTS);
-
-  private final int[] sizes = new int[SLOTS];
-  private final int[] weights = new int[SLOTS];
-  private final long[] ages = new long[SLOTS];
-  private final long[] latencies = new long[SLOTS];
+  private final AtomicReferenceArray<@Nullable Block> blocks =
+      new AtomicReferenceArray<>(SLOTS / BLOCK);
 
   /** One read in 2 to the power of this is taken. A lost update only skews the rate. */
   private volatile int halvings;
@@ -52,11 +59,13 @@ final class Sampler {
       setHalvings(halvings + 1);
     }
     if (slot >= 0 && slot < SLOTS) {
-      sizes[slot] = size;
-      weights[slot] = weight;
-      ages[slot] = age;
-      latencies[slot] = latency;
-      keys.setRelease(slot, key);
+      Block block = blockOf(slot);
+      int at = slot % BLOCK;
+      block.sizes[at] = size;
+      block.weights[at] = weight;
+      block.ages[at] = age;
+      block.latencies[at] = latency;
+      block.keys.setRelease(at, key);
     }
   }
 
@@ -64,15 +73,26 @@ final class Sampler {
   void drain(Sink sink) {
     int count = Math.min(SLOTS, taken.get());
     for (int slot = 0; slot < count; slot++) {
-      String key = keys.getAndSet(slot, null);
+      Block block = blockOf(slot);
+      int at = slot % BLOCK;
+      String key = block.keys.getAndSet(at, null);
       if (key != null) {
-        sink.accept(key, sizes[slot], weights[slot], ages[slot], latencies[slot]);
+        sink.accept(key, block.sizes[at], block.weights[at], block.ages[at], block.latencies[at]);
       }
     }
     taken.set(0);
     // The rate rises only so far that the same traffic would stay short of one step.
     int room = Integer.numberOfLeadingZeros(count) - Integer.numberOfLeadingZeros(STEP / 2);
     setHalvings(count == 0 ? 0 : halvings - Math.max(0, room));
+  }
+
+  private Block blockOf(int slot) {
+    Block block = blocks.get(slot / BLOCK);
+    if (block != null) {
+      return block;
+    }
+    Block made = new Block();
+    return requireNonNullElse(blocks.compareAndExchange(slot / BLOCK, null, made), made);
   }
 
   private void setHalvings(int count) {

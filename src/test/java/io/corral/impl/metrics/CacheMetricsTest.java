@@ -1,0 +1,46 @@
+package io.corral.impl.metrics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import io.corral.impl.coherence.Loop;
+import io.corral.sim.SimLoop;
+import io.corral.sim.World;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.lang.management.ManagementFactory;
+import org.junit.jupiter.api.Test;
+
+class CacheMetricsTest {
+  private final Loop loop = new SimLoop(new World(1), 1);
+
+  @Test
+  void metersOfAnUnusedCacheTakeLittleRoom() {
+    var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    // The first one loads the classes.
+    var unused = new CacheMetrics(loop, new Meters(null));
+
+    long before = threads.getCurrentThreadAllocatedBytes();
+    unused = new CacheMetrics(loop, new Meters(null));
+
+    // Most of this is garbage, from making labels.
+    assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(50_000);
+  }
+
+  @Test
+  void histogramIsRegisteredWithItsFirstTimeUnlessTheNodeHasClosed() {
+    MeterRegistry registry = new SimpleMeterRegistry();
+    Meters meters = new Meters(registry);
+    CacheMetrics cache = new CacheMetrics(loop, meters);
+    assertThat(registry.getMeters()).isNotEmpty().noneMatch(Timer.class::isInstance);
+
+    cache.onLoadTime(5);
+    cache.onLoadTime(7);
+    assertThat(registry.get("corral.load.duration").timer().count()).isEqualTo(2);
+
+    meters.close();
+    cache.invalidations().onEnded(true, 5);
+    assertThat(registry.getMeters()).isEmpty();
+  }
+}
