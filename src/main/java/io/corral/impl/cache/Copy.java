@@ -53,6 +53,7 @@ public final class Copy {
 
   private int useGap = FIRST_USE_GAP;
   private final int keyHash;
+  private final boolean ownTtl;
   private volatile boolean mayRefresh;
   private volatile boolean refreshDue;
   private volatile boolean readable;
@@ -72,6 +73,7 @@ public final class Copy {
       Stored stored,
       Traits.Pool pool,
       View view,
+      long lifetime,
       long expiresAt,
       boolean earlyRefresh) {
     Traits shared = pool.find(stored);
@@ -85,7 +87,8 @@ public final class Copy {
     this.epoch = stored.stamp().epoch();
     this.seq = stored.stamp().seq();
     this.loadedAt = stored.loadedAt();
-    this.lifetime = stored.lifetime();
+    this.lifetime = lifetime;
+    this.ownTtl = stored.ownTtl();
     this.loadTime = stored.loadTime();
     this.view = view;
     this.stamp = view.locate(stored.stamp());
@@ -105,6 +108,7 @@ public final class Copy {
         new Stamp(epoch, seq),
         loadedAt,
         lifetime,
+        ownTtl,
         loadTime,
         trust(),
         traits.tags(),

@@ -25,11 +25,15 @@ import org.jspecify.annotations.Nullable;
  * i32  the number of tags, then each as a text
  * i32  the number of inherited scopes, then each as an i64
  * text the ETag, or empty
- * u8   0 for absent; or 1, the media type as a text, and the value to the end
+ * u8   0 for absent; or else the media type as a text, and the value to the end. It is then 2 if
+ *      the loader gave a ttl, and otherwise 1.
  * </pre>
  */
 public final class EntryFormat {
   private static final byte FORMAT = 1;
+  private static final byte ABSENT = 0;
+  private static final byte PRESENT = 1;
+  private static final byte WITH_OWN_TTL = 2;
   private static final int CHECKED_FROM = 5;
   private static final int FIXED_BYTES = CHECKED_FROM + 5 * Long.BYTES + 2 * Integer.BYTES + 2;
   private static final List<Stored.Trust> TRUSTS = List.of(Stored.Trust.values());
@@ -59,7 +63,7 @@ public final class EntryFormat {
       out.putLong(scope);
     }
     putText(out, etag);
-    out.put((byte) (content == null ? 0 : 1));
+    out.put(content == null ? ABSENT : stored.ownTtl() ? WITH_OWN_TTL : PRESENT);
     if (content != null) {
       putText(out, requireNonNull(mediaType));
       out.put(content.bytes());
@@ -75,16 +79,27 @@ public final class EntryFormat {
       return null;
     }
     try {
+      Stamp stamp = new Stamp(in.getLong(), in.getLong());
+      long loadedAt = in.getLong();
+      long lifetime = in.getLong();
+      long loadTime = in.getLong();
+      Stored.Trust trust = TRUSTS.get(in.get());
+      List<String> tags = getTags(in);
+      long[] inherited = getScopes(in);
+      String etag = emptyToNull(getText(in));
+      byte kind = in.get();
+      Content content = kind == ABSENT ? null : new Content(getText(in), take(in, in.remaining()));
       return new Stored(
-          new Stamp(in.getLong(), in.getLong()),
-          in.getLong(),
-          in.getLong(),
-          in.getLong(),
-          TRUSTS.get(in.get()),
-          getTags(in),
-          getScopes(in),
-          emptyToNull(getText(in)),
-          in.get() == 0 ? null : new Content(getText(in), take(in, in.remaining())));
+          stamp,
+          loadedAt,
+          lifetime,
+          kind == WITH_OWN_TTL,
+          loadTime,
+          trust,
+          tags,
+          inherited,
+          etag,
+          content);
     } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
       return null;
     }

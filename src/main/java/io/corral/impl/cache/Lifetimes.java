@@ -64,6 +64,7 @@ final class Lifetimes {
         storable
             ? Math.max(0, Math.min(ttl(loaded, read.isFor(Query.Purpose.WARM)), end - now))
             : 0,
+        hasOwnTtl(loaded),
         now - begunAt,
         lagging && inherited.trust() == Stored.Trust.FULL
             ? Stored.Trust.PROVISIONAL
@@ -88,12 +89,30 @@ final class Lifetimes {
         stamp,
         coherence.clock().toRedis(now),
         isStorable(written, inherited) && !bypassed ? lifetime : 0,
+        hasOwnTtl(written),
         0,
         inherited.trust(),
         written.tags(),
         scopes,
         null,
         written.content());
+  }
+
+  /**
+   * The value's lifetime on this node, whose ttl may be lower than that of the one that loaded it.
+   */
+  long allowed(Stored stored) {
+    return stored.ownTtl()
+        ? stored.lifetime()
+        : Math.min(stored.lifetime(), ttlFor(stored.content()));
+  }
+
+  private static boolean hasOwnTtl(Origin.Loaded loaded) {
+    return loaded.ttl() != null && loaded.content() != null;
+  }
+
+  private long ttlFor(@Nullable Content content) {
+    return (content == null ? options.getNegativeTtl() : options.getTtl()).toNanos();
   }
 
   private boolean isStorable(Origin.Loaded loaded, Parent.Inheritance inherited) {
@@ -114,7 +133,7 @@ final class Lifetimes {
 
   private long ttl(Origin.Loaded loaded, boolean warming) {
     boolean absent = loaded.content() == null;
-    long ttl = (absent ? options.getNegativeTtl() : options.getTtl()).toNanos();
+    long ttl = ttlFor(loaded.content());
     if (loaded.ttl() != null) {
       long asked = loaded.ttl().toNanos();
       ttl = absent ? Math.min(ttl, asked) : asked;

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param stamp the loading node's position just before it called the loader
  * @param loadedAt when the loader returned, by Redis's clock
  * @param lifetime zero for a result that only goes to the reads that waited for it
+ * @param ownTtl whether its loader gave it a ttl, which then holds in place of the cache's
  * @param loadTime how long the loader took
  * @param inherited the scopes of the values that the loader read
  * @param content null when the origin has no such value
@@ -20,6 +21,7 @@ public record Stored(
     Stamp stamp,
     long loadedAt,
     long lifetime,
+    boolean ownTtl,
     long loadTime,
     Trust trust,
     List<String> tags,

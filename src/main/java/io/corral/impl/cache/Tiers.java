@@ -176,7 +176,8 @@ final class Tiers implements Coherence.Copies {
     long loadedAt =
         Math.min(protocol.coherence().clock().toLocal(stored.loadedAt()), protocol.loop().now());
     boolean refreshes = options.isEarlyRefresh() && stored.trust() == Stored.Trust.FULL;
-    return new Copy(key, stored, traits, view(), loadedAt + stored.lifetime(), refreshes);
+    long lifetime = lifetimes.allowed(stored);
+    return new Copy(key, stored, traits, view(), lifetime, loadedAt + lifetime, refreshes);
   }
 
   /** Only valid values enter a tier, while they are fresh or within a stale window. */

@@ -25,6 +25,7 @@ class EntryFormatTest {
             new Stamp(7, 8),
             9,
             10,
+            false,
             11,
             Stored.Trust.PROVISIONAL,
             List.of("t"),
@@ -82,7 +83,16 @@ class EntryFormatTest {
         .as(
             (t, trust, tags, inherited, etag, value) ->
                 new Stored(
-                    new Stamp(t[0], t[1]), t[2], t[3], t[4], trust, tags, inherited, etag, value));
+                    new Stamp(t[0], t[1]),
+                    t[2],
+                    t[3],
+                    value != null && t[3] % 2 == 0,
+                    t[4],
+                    trust,
+                    tags,
+                    inherited,
+                    etag,
+                    value));
   }
 
   private static Stored read(byte[] entry) {

@@ -138,4 +138,61 @@ class LifetimeTest {
 
     assertThat(cluster.get(0, "k").source()).isEqualTo(Source.LOCAL);
   }
+
+  @Test
+  void nodeWithLowerLifetimesServesNoEntryThatIsOlder() {
+    SimCluster cluster = SimCluster.settled(1, options.setStaleIfError(Duration.ofHours(1)));
+    cluster.join(lowered().setStaleIfError(Duration.ofSeconds(2)));
+    cluster.world().run(seconds(1));
+    Stream.of("young", "old", "failing").forEach(cluster.origin()::edit);
+    Stream.of("young", "old", "failing", "absent").forEach(key -> cluster.get(0, key));
+
+    assertThat(cluster.get(1, "young").source()).isEqualTo(Source.REDIS);
+    cluster.world().run(millis(600));
+    assertThat(cluster.get(1, "absent").source()).isEqualTo(Source.ORIGIN);
+    cluster.world().run(millis(500));
+    assertThat(cluster.get(1, "young").source()).isEqualTo(Source.ORIGIN);
+    assertThat(cluster.get(1, "old").source()).isEqualTo(Source.ORIGIN);
+
+    cluster.origin().failures = 1;
+    assertThat(cluster.get(1, "failing").stale()).isTrue();
+    cluster.world().run(seconds(2));
+    assertThat(cluster.world().await(cluster.node(1).get("failing")).failed()).isTrue();
+  }
+
+  @Test
+  void answerOfALeaderWithAHigherTtlLivesForTheFollowers() {
+    SimCluster cluster = SimCluster.settled(1, options);
+    cluster.join(lowered());
+    cluster.world().run(seconds(1));
+    cluster.origin().edit("k");
+    cluster.origin().latency = () -> millis(200);
+    cluster.node(0).get("k");
+    cluster.world().run(millis(100));
+
+    assertThat(cluster.get(1, "k").source()).isEqualTo(Source.PEER);
+    cluster.world().run(millis(1100));
+    assertThat(cluster.get(1, "k").source()).isEqualTo(Source.ORIGIN);
+    assertThat(cluster.get(0, "k").source()).isEqualTo(Source.LOCAL);
+  }
+
+  @Test
+  void loadersTtlHoldsOnEveryNode() {
+    SimCluster cluster = SimCluster.settled(2, lowered());
+    cluster.origin().notes =
+        (key, row) -> new Origin.Loaded(row, List.of(), Duration.ofHours(1), false, null);
+    cluster.origin().edit("k");
+    cluster.get(0, "k");
+    cluster.world().run(seconds(10));
+
+    assertThat(cluster.get(1, "k").source()).isEqualTo(Source.REDIS);
+    assertThat(cluster.get(1, "k").source()).isEqualTo(Source.LOCAL);
+  }
+
+  private static CacheOptions lowered() {
+    return new CacheOptions()
+        .setTtl(Duration.ofSeconds(1))
+        .setNegativeTtl(Duration.ofMillis(500))
+        .setEarlyRefresh(false);
+  }
 }

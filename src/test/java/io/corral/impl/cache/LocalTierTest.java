@@ -94,7 +94,8 @@ class LocalTierTest {
   private Copy copyOf(String key) {
     Content content = new Content("text/plain", new byte[80]);
     Stored stored =
-        new Stored(VIEW.stamp(), 0, 1, 0, Stored.Trust.FULL, List.of(), new long[0], null, content);
-    return new Copy(new CacheKey("c", 1, key), stored, traits, VIEW, Long.MAX_VALUE, false);
+        new Stored(
+            VIEW.stamp(), 0, 1, false, 0, Stored.Trust.FULL, List.of(), new long[0], null, content);
+    return new Copy(new CacheKey("c", 1, key), stored, traits, VIEW, 1, Long.MAX_VALUE, false);
   }
 }
