@@ -41,6 +41,12 @@ public final class Codecs {
     return codec.isShared() ? name + ", shared" : name;
   }
 
+  /** The class of a codec that Corral did not make, whether or not it is marked as shared. */
+  public static @Nullable Class<?> customClassOf(Codec<?> codec) {
+    Class<?> type = unwrap(codec).getClass();
+    return type.getPackageName().equals(Codecs.class.getPackageName()) ? null : type;
+  }
+
   /** Decodes bytes that another version of the program may have written. */
   public static <V> V decodeChecked(Codec<V> codec, byte[] bytes) {
     return unwrap(codec) instanceof JsonCodec<V> json
