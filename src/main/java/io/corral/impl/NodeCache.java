@@ -256,12 +256,7 @@ public final class NodeCache implements BusActions.OfCache {
             loaded ->
                 known == null || loaded.content() == null
                     ? loaded
-                    : new Origin.Loaded(
-                        Codecs.adopt(known, loaded.content()),
-                        loaded.tags(),
-                        loaded.ttl(),
-                        loaded.noStore(),
-                        loaded.etag()));
+                    : loaded.with(Codecs.adopt(known, loaded.content())));
   }
 
   /** The value as bytes. If Java has declared its type, it throws unless they decode to that. */

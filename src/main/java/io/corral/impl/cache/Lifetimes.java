@@ -66,7 +66,7 @@ final class Lifetimes {
             : 0,
         hasOwnTtl(loaded),
         now - begunAt,
-        lagging && inherited.trust() == Stored.Trust.FULL
+        (lagging || loaded.neverStale()) && inherited.trust() == Stored.Trust.FULL
             ? Stored.Trust.PROVISIONAL
             : inherited.trust(),
         loaded.tags(),

@@ -33,7 +33,8 @@ public record Stored(
   public enum Trust {
     FULL,
     /**
-     * A replica may have given it before a change arrived. No stale window follows its lifetime.
+     * No stale window follows its lifetime: a replica may have given it before a change arrived, or
+     * its origin forbids that.
      */
     PROVISIONAL,
     /** Its loader went on after a nested read had failed. */

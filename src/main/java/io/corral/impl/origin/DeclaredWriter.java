@@ -6,9 +6,16 @@ import io.corral.CacheOptions;
 import io.corral.LoaderOptions;
 import io.corral.impl.flight.LoadLimiter;
 import io.vertx.core.internal.ContextInternal;
+import java.util.Set;
 
 /** What the writers from a cache's options have in common. */
 public final class DeclaredWriter {
+  /**
+   * The 4xx that find no fault with the write itself: credentials that are being renewed (401,
+   * 407), an earlier try that is still running (409, 423), and the wrong moment or connection.
+   */
+  private static final Set<Integer> PASSING = Set.of(401, 407, 408, 409, 421, 423, 425, 429);
+
   private DeclaredWriter() {}
 
   public static ContextSink.Code create(
@@ -23,6 +30,6 @@ public final class DeclaredWriter {
 
   /** Whether an HTTP status, or a failure's code on the bus, says that repeating is of no use. */
   static boolean isFinal(int status) {
-    return status >= 400 && status < 500 && status != 408 && status != 429;
+    return status / 100 == 4 && !PASSING.contains(status);
   }
 }
