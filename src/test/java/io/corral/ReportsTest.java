@@ -11,6 +11,7 @@ import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -103,9 +104,9 @@ class ReportsTest {
     JsonObject top =
         Await.result(
             Bus.request(TestCluster.vertx(0), "corral", "top", JsonObject.of("cache", "product")));
-    assertThat(top.getJsonArray("byReads").getJsonObject(0))
-        .isEqualTo(
-            JsonObject.of("key", "42", "reads", 100, "misses", 1, "hitRatio", 0.99, "size", 6));
+    assertThat(top.getJsonArray("byReads").getJsonObject(0).getMap())
+        .containsAllEntriesOf(
+            Map.of("key", "42", "reads", 100L, "misses", 1L, "hitRatio", 0.99, "size", 6));
     assertThat(top.getJsonArray("byMisses").getJsonObject(0).getMap())
         .containsEntry("key", "edited")
         .containsEntry("hitRatio", 0.0);

@@ -47,9 +47,10 @@ public final class Inquiries {
    * follow, if they answer.
    */
   public Future<List<JsonObject>> askAll(JsonObject question) {
-    Note note = new Note(question.encode());
-    List<Future<JsonObject>> listed = roster.known().stream().map(node -> ask(node, note)).toList();
-    List<Future<JsonObject>> lost = roster.lost().stream().map(node -> ask(node, note)).toList();
+    List<Future<JsonObject>> listed =
+        roster.known().stream().map(node -> ask(node, question)).toList();
+    List<Future<JsonObject>> lost =
+        roster.lost().stream().map(node -> ask(node, question)).toList();
     // Last, so that it is current however long the others took.
     return Future.all(Future.all(listed), Future.all(lost))
         .compose(all -> labelled(roster.self(), here.apply(question)))
@@ -69,10 +70,11 @@ public final class Inquiries {
     return HexFormat.of().toHexDigits(node);
   }
 
-  private Future<JsonObject> ask(long node, Note question) {
+  /** Returns one other node's answer, in the same form. It never fails. */
+  public Future<JsonObject> ask(long node, JsonObject question) {
     Future<Note> answer =
         peers
-            .ask(node, question)
+            .ask(node, new Note(question.encode()))
             .onFailure(
                 failure -> {
                   if (failure instanceof ReplyException refusal

@@ -66,7 +66,8 @@ public final class Roster {
     return Future.join(List.copyOf(greetings.values()));
   }
 
-  boolean hasDeparted(long node) {
+  /** Whether the node has said goodbye. */
+  public boolean hasDeparted(long node) {
     return departed.contains(node);
   }
 

@@ -4,7 +4,9 @@ import io.corral.CacheOptions;
 import io.corral.Mode;
 import io.corral.impl.cache.CacheEvent;
 import io.corral.impl.cache.CacheState;
+import io.corral.impl.cache.CallWatch;
 import io.corral.impl.cache.Counters;
+import io.corral.impl.cache.LoadMeters;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.write.WriteQueue;
 import java.util.Arrays;
@@ -19,13 +21,16 @@ public final class CacheMetrics {
   private final LongAdder loadTime = new LongAdder();
   private final LongConsumer loadTimes;
   private final ReadMetrics reads;
+  private final LoadMeters loads;
   private final InvalidationMetrics invalidations;
   private volatile Supplier<CacheState> state = () -> CacheState.EMPTY;
   private volatile Supplier<WriteQueue.State> backlog = () -> WriteQueue.State.EMPTY;
 
   CacheMetrics(Loop loop, Meters meters) {
     this.meters = meters;
-    this.reads = new ReadMetrics(loop, meters);
+    CallWatch watch = new CallWatch(loop);
+    this.reads = new ReadMetrics(loop, meters, watch);
+    this.loads = new LoadMeters(watch, this::onLoadTime, reads::onLoaded);
     this.invalidations = new InvalidationMetrics(meters);
     this.loadTimes =
         meters.histogram(
@@ -81,6 +86,10 @@ public final class CacheMetrics {
 
   public ReadMetrics reads() {
     return reads;
+  }
+
+  public LoadMeters loads() {
+    return loads;
   }
 
   public InvalidationMetrics invalidations() {

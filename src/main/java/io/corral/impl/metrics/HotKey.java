@@ -7,18 +7,23 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of one key's recent reads.
+ * What is known of one key's recent reads and loads.
  *
  * @param misses those that neither tier answered
+ * @param loads how often a loader was asked for it, for whatever reason
+ * @param refreshes those of the loads that were refreshes in the background
  * @param size of its latest value, in bytes
  */
-public record HotKey(String key, long reads, long misses, int size) {
-  /** The three rankings. */
+public record HotKey(String key, long reads, long misses, long loads, long refreshes, int size) {
+  /** The rankings. */
   public enum By {
     READS(HotKey::reads),
     MISSES(HotKey::misses),
+    LOADS(HotKey::loads),
+    REFRESHES(HotKey::refreshes),
     SIZE(HotKey::size);
 
     @SuppressWarnings("ImmutableEnumChecker") // A method reference.
@@ -51,11 +56,18 @@ public record HotKey(String key, long reads, long misses, int size) {
         .toList();
   }
 
-  public double hitRatio() {
-    return 1 - (double) misses / reads;
+  /** Null for a key that was loaded and not read, as by warming. */
+  public @Nullable Double hitRatio() {
+    return reads == 0 ? null : 1 - (double) misses / reads;
   }
 
   HotKey plus(HotKey other) {
-    return new HotKey(key, reads + other.reads, misses + other.misses, Math.max(size, other.size));
+    return new HotKey(
+        key,
+        reads + other.reads,
+        misses + other.misses,
+        loads + other.loads,
+        refreshes + other.refreshes,
+        Math.max(size, other.size));
   }
 }

@@ -23,6 +23,8 @@ final class HotKeys {
   private static final class Tally {
     long reads;
     long misses;
+    long loads;
+    long refreshes;
     int size;
   }
 
@@ -35,15 +37,16 @@ final class HotKeys {
   }
 
   void add(String key, long reads, long misses, int size) {
-    if (current.size() >= CAPACITY && !current.containsKey(key)) {
-      current
-          .keySet()
-          .retainAll(currentLeaders().stream().map(HotKey::key).collect(Collectors.toSet()));
-    }
-    Tally tally = current.computeIfAbsent(key, absent -> new Tally());
+    Tally tally = tallyOf(key);
     tally.reads += reads;
     tally.misses += misses;
     tally.size = Math.max(tally.size, size);
+  }
+
+  void addLoad(String key, boolean refresh) {
+    Tally tally = tallyOf(key);
+    tally.loads++;
+    tally.refreshes += refresh ? 1 : 0;
   }
 
   void advance(long now) {
@@ -71,6 +74,15 @@ final class HotKeys {
     return current.size() + last.size();
   }
 
+  private Tally tallyOf(String key) {
+    if (current.size() >= CAPACITY && !current.containsKey(key)) {
+      current
+          .keySet()
+          .retainAll(currentLeaders().stream().map(HotKey::key).collect(Collectors.toSet()));
+    }
+    return current.computeIfAbsent(key, absent -> new Tally());
+  }
+
   private List<HotKey> currentLeaders() {
     return HotKey.leading(currentKeys().toList(), LEADERS);
   }
@@ -83,6 +95,8 @@ final class HotKeys {
                     entry.getKey(),
                     entry.getValue().reads,
                     entry.getValue().misses,
+                    entry.getValue().loads,
+                    entry.getValue().refreshes,
                     entry.getValue().size));
   }
 }

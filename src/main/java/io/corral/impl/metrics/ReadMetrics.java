@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.Source;
 import io.corral.impl.cache.Answer;
+import io.corral.impl.cache.CallWatch;
 import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Counters;
 import io.corral.impl.coherence.Loop;
@@ -37,10 +38,12 @@ public final class ReadMetrics {
   private final Sampler redisHits = new Sampler();
   private final Sampler misses = new Sampler();
   private final HotKeys hotKeys;
+  private final CallWatch loads;
   private volatile Set<String> hottest = Set.of();
   private long rankAt;
 
-  ReadMetrics(Loop loop, Meters meters) {
+  ReadMetrics(Loop loop, Meters meters, CallWatch loads) {
+    this.loads = loads;
     this.loop = loop;
     this.hotKeys = new HotKeys(loop.now());
     for (Operation operation : Operation.values()) {
@@ -108,6 +111,17 @@ public final class ReadMetrics {
     adder(operation, Outcome.FAILED).increment();
     requireNonNull(latencies.get(Outcome.FAILED)).accept(loop.now() - begunAt);
     onMiss(key, 0);
+  }
+
+  /** A read may fail with no load begun, as when the node has no loader. */
+  public void onFailure(Operation operation, String key, long begunAt, Throwable failure) {
+    onFailure(operation, key, begunAt);
+    loads.onFailure(failure);
+  }
+
+  /** On the loop. */
+  void onLoaded(String key, boolean refresh) {
+    hotKeys.addLoad(key, refresh);
   }
 
   /** How many reads have ended so. */

@@ -6,6 +6,7 @@ import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** The JSON of {@link Corral#top}. */
 public final class TopReport {
@@ -15,7 +16,7 @@ public final class TopReport {
 
   /** One node's part. */
   public static JsonObject of(List<HotKey> keys) {
-    return JsonObject.of("keys", listOf(keys));
+    return JsonObject.of("keys", listOf(keys), "countsLoads", true);
   }
 
   public static JsonObject merge(String cache, List<JsonObject> nodes) {
@@ -30,18 +31,24 @@ public final class TopReport {
                             key.getString("key"),
                             key.getLong("reads"),
                             key.getLong("misses"),
+                            key.getLong("loads", 0L),
+                            key.getLong("refreshes", 0L),
                             key.getInteger("size"))));
-    List<String> silent =
-        nodes.stream()
-            .filter(node -> node.containsKey("error"))
-            .map(node -> node.getString("node"))
-            .toList();
     return new JsonObject()
         .put("cache", cache)
         .put("byReads", listOf(HotKey.By.READS.top(keys, LENGTH)))
         .put("byMisses", listOf(HotKey.By.MISSES.top(keys, LENGTH)))
+        .put("byLoads", listOf(HotKey.By.LOADS.top(keys, LENGTH)))
+        .put("byRefreshes", listOf(HotKey.By.REFRESHES.top(keys, LENGTH)))
         .put("bySize", listOf(HotKey.By.SIZE.top(keys, LENGTH)))
-        .put("silentNodes", new JsonArray(silent));
+        .put("silentNodes", idsOf(nodes, node -> node.containsKey("error")))
+        .put(
+            "nodesWithoutLoads",
+            idsOf(nodes, node -> node.containsKey("keys") && !node.containsKey("countsLoads")));
+  }
+
+  private static JsonArray idsOf(List<JsonObject> nodes, Predicate<JsonObject> which) {
+    return new JsonArray(nodes.stream().filter(which).map(node -> node.getString("node")).toList());
   }
 
   private static JsonArray listOf(List<HotKey> keys) {
@@ -56,6 +63,10 @@ public final class TopReport {
                     key.reads(),
                     "misses",
                     key.misses(),
+                    "loads",
+                    key.loads(),
+                    "refreshes",
+                    key.refreshes(),
                     "hitRatio",
                     key.hitRatio(),
                     "size",

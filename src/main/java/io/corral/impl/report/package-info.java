@@ -1,4 +1,7 @@
-/** Puts the nodes' answers together: a key's copies, the hot keys, and options that differ. */
+/**
+ * Puts the nodes' answers together: a key's copies, the hot keys, missing nodes, and options that
+ * differ.
+ */
 @NullMarked
 package io.corral.impl.report;
 

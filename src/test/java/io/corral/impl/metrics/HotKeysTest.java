@@ -22,6 +22,10 @@ class HotKeysTest {
       if (i > 10_000 && random.nextInt(100) == 0) {
         keys.add("missed", 1, random.nextInt(2), 10);
       }
+      keys.addLoad("cold" + i, false);
+      if (random.nextInt(100) == 0) {
+        keys.addLoad("refreshed", true);
+      }
       if (i == 77) {
         keys.add("large", 1, 0, 5000);
       }
@@ -34,6 +38,9 @@ class HotKeysTest {
         .containsExactly("read", 1.0);
     assertThat(HotKey.By.MISSES.top(leaders, 1).get(0).key()).isEqualTo("missed");
     assertThat(HotKey.By.MISSES.top(leaders, 1).get(0).hitRatio()).isBetween(0.35, 0.65);
+    assertThat(HotKey.By.LOADS.top(leaders, 1).get(0))
+        .extracting(HotKey::key, HotKey::hitRatio)
+        .containsExactly("refreshed", null);
     assertThat(HotKey.By.SIZE.top(leaders, 1).get(0).key()).isEqualTo("large");
   }
 
@@ -41,10 +48,12 @@ class HotKeysTest {
   void keyIsForgottenWithinTwoPeriods() {
     HotKeys keys = new HotKeys(0);
     keys.add("k", 5, 1, 10);
+    keys.addLoad("k", false);
 
     keys.advance(HotKeys.PERIOD);
     keys.add("k", 1, 0, 10);
-    assertThat(keys.leaders()).containsExactly(new HotKey("k", 6, 1, 10));
+    keys.addLoad("k", true);
+    assertThat(keys.leaders()).containsExactly(new HotKey("k", 6, 1, 2, 1, 10));
 
     keys.advance(3 * HotKeys.PERIOD);
     assertThat(keys.leaders()).isEmpty();

@@ -1,0 +1,38 @@
+package io.corral.impl.report;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.corral.impl.cache.CallWatch;
+import io.vertx.core.json.JsonObject;
+import java.time.Duration;
+
+/** How a node's loads, writes or invalidations are going, as its status shows it. */
+public final class CallsReport {
+  private CallsReport() {}
+
+  /** With the timeout of such a call. */
+  public static JsonObject of(CallWatch watch, Duration timeout, long now) {
+    JsonObject json = new JsonObject();
+    CallWatch.Failure failure = watch.lastFailure();
+    if (failure != null) {
+      json.put(
+          "lastFailure", JsonObject.of("error", failure.error(), "ageMs", ms(now - failure.at())));
+    }
+    Long succeededAt = watch.succeededAt();
+    if (succeededAt != null) {
+      json.put("lastSuccess", JsonObject.of("ageMs", ms(now - succeededAt)));
+    }
+    CallWatch.Overdue overdue = watch.overdue(timeout.toNanos());
+    if (overdue != null) {
+      json.put(
+          "overdue",
+          JsonObject.of(
+              "count", overdue.count(), "key", overdue.key(), "ageMs", ms(overdue.age())));
+    }
+    return json;
+  }
+
+  private static long ms(long nanos) {
+    return NANOSECONDS.toMillis(Math.max(0, nanos));
+  }
+}
