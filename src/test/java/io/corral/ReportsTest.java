@@ -106,7 +106,7 @@ class ReportsTest {
             Bus.request(TestCluster.vertx(0), "corral", "top", JsonObject.of("cache", "product")));
     assertThat(top.getJsonArray("byReads").getJsonObject(0).getMap())
         .containsAllEntriesOf(
-            Map.of("key", "42", "reads", 100L, "misses", 1L, "hitRatio", 0.99, "size", 6));
+            Map.of("key", "42", "reads", 100, "misses", 1, "hitRatio", 0.99, "size", 6));
     assertThat(top.getJsonArray("byMisses").getJsonObject(0).getMap())
         .containsEntry("key", "edited")
         .containsEntry("hitRatio", 0.0);
