@@ -3,6 +3,8 @@
   For a plain Vert.x node, without Corral, that joins the cluster of conf/node.yaml to use the event
   bus. It has the same effect as CorralCluster.hazelcastConfig. Corral's own nodes do not read it.
 
+  Use the nodes' version of Hazelcast: add com.hazelcast:hazelcast:5.7.0 to your dependencies.
+
   1. Set cluster-name to the nodes' cluster.name, which defaults to their namespace.
   2. Set port to a free one, and list the nodes as members.
   3. Off loopback, set hazelcast.local.localAddress to this machine's private address.
@@ -26,7 +28,7 @@
 <hazelcast xmlns="http://www.hazelcast.com/schema/config"
            xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
            xsi:schemaLocation="http://www.hazelcast.com/schema/config
-                               https://www.hazelcast.com/schema/config/hazelcast-config-5.6.xsd">
+                               https://www.hazelcast.com/schema/config/hazelcast-config-5.7.xsd">
   <cluster-name>shop</cluster-name>
 
   <properties>
@@ -44,8 +46,11 @@
     <property name="hazelcast.shutdownhook.enabled">false</property>
   </properties>
 
-  <network>
-    <port auto-increment="false">5704</port>
+  <!-- With no endpoint for clients, the member refuses them. -->
+  <advanced-network enabled="true">
+    <member-server-socket-endpoint-config>
+      <port auto-increment="false">5704</port>
+    </member-server-socket-endpoint-config>
     <join>
       <multicast enabled="false"/>
       <!-- It would probe cloud metadata addresses. -->
@@ -56,7 +61,34 @@
         <member>127.0.0.1:5703</member>
       </tcp-ip>
     </join>
-  </network>
+  </advanced-network>
+
+  <serialization>
+    <!-- What a member may deserialize. Add any Serializable class that you keep in a shared map. -->
+    <java-serialization-filter defaults-disabled="true">
+      <blacklist>
+        <prefix>com.hazelcast.shaded.</prefix>
+      </blacklist>
+      <whitelist>
+        <class>java.lang.invoke.SerializedLambda</class>
+        <class>io.vertx.spi.cluster.hazelcast.impl.HazelcastCounter</class>
+        <package>java.io</package>
+        <package>java.lang</package>
+        <package>java.math</package>
+        <package>java.time</package>
+        <package>java.util</package>
+        <package>java.util.concurrent</package>
+        <prefix>com.hazelcast.</prefix>
+        <prefix>[</prefix>
+      </whitelist>
+    </java-serialization-filter>
+    <!-- It fills the fields of no other class by reflection. -->
+    <compact-serialization>
+      <zero-config-filter defaults-disabled="true">
+        <whitelist/>
+      </zero-config-filter>
+    </compact-serialization>
+  </serialization>
 
   <!-- The event bus's subscriptions are a set for each address. -->
   <multimap name="__vertx.subs">

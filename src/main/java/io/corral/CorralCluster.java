@@ -2,11 +2,13 @@ package io.corral;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.hazelcast.config.AdvancedNetworkConfig;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.DiscoveryStrategyConfig;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.MultiMapConfig;
-import com.hazelcast.config.NetworkConfig;
+import com.hazelcast.config.ServerSocketEndpointConfig;
+import io.corral.impl.cluster.AllowedClasses;
 import io.corral.impl.cluster.DnsDiscovery;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Hosts;
@@ -23,8 +25,8 @@ import java.util.Map;
 
 /**
  * Starts a clustered Vert.x safely. Left to its defaults, Hazelcast looks for members by multicast,
- * probes cloud metadata addresses, phones home, listens on every interface, and takes a minute to
- * drop a frozen member. Here it does none of that.
+ * probes cloud metadata addresses, phones home, listens on every interface, serves its own clients,
+ * deserializes any class, and takes a minute to drop a frozen member. Here it does none of that.
  */
 public final class CorralCluster {
   private static final Map<String, String> PROPERTIES =
@@ -91,19 +93,27 @@ public final class CorralCluster {
     return copy;
   }
 
-  /** Hazelcast's part of what {@link #join} uses. {@link #vertxOptions} is the event bus's. */
+  /**
+   * Hazelcast's part of what {@link #join} uses. {@link #vertxOptions} is the event bus's. Its
+   * network is in {@link Config#getAdvancedNetworkConfig}, so Hazelcast ignores changes to {@link
+   * Config#getNetworkConfig}.
+   */
   public static Config hazelcastConfig(ClusterOptions cluster) {
     Fields.within("cluster", cluster::check);
     Config config = new Config().setClusterName(cluster.getName());
     PROPERTIES.forEach(config::setProperty);
     config.setProperty("hazelcast.local.localAddress", cluster.getHost());
+    AllowedClasses.applyTo(config.getSerializationConfig());
 
-    NetworkConfig network = config.getNetworkConfig();
-    network.setPort(cluster.getPort()).setPortAutoIncrement(false);
+    ServerSocketEndpointConfig endpoint =
+        new ServerSocketEndpointConfig().setPort(cluster.getPort()).setPortAutoIncrement(false);
     if (cluster.getAdvertisedHost() != null || cluster.getAdvertisedPort() != 0) {
-      network.setPublicAddress(
+      endpoint.setPublicAddress(
           NetUtil.toSocketAddressString(hostForPeers(cluster), cluster.portForPeers()));
     }
+    // The plain network serves members and clients on one port. This one has no port for clients.
+    AdvancedNetworkConfig network =
+        config.getAdvancedNetworkConfig().setEnabled(true).setMemberEndpointConfig(endpoint);
     JoinConfig join = network.getJoin();
     join.getMulticastConfig().setEnabled(false);
     join.getAutoDetectionConfig().setEnabled(false);

@@ -136,8 +136,10 @@ class OptionsTest {
   void clusterConfigurationReachesOutToNobody() {
     com.hazelcast.config.Config config = CorralCluster.hazelcastConfig(new ClusterOptions());
 
-    assertThat(config.getNetworkConfig().getJoin().getMulticastConfig().isEnabled()).isFalse();
-    assertThat(config.getNetworkConfig().getJoin().getAutoDetectionConfig().isEnabled()).isFalse();
+    var network = config.getAdvancedNetworkConfig();
+    assertThat(network.isEnabled()).isTrue();
+    assertThat(network.getJoin().getMulticastConfig().isEnabled()).isFalse();
+    assertThat(network.getJoin().getAutoDetectionConfig().isEnabled()).isFalse();
     assertThat(config.getProperties())
         .containsEntry("hazelcast.phone.home.enabled", "false")
         .containsEntry("hazelcast.socket.bind.any", "false")

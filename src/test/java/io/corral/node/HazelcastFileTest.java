@@ -24,8 +24,10 @@ class HazelcastFileTest {
     assertThat(settings(sample))
         .containsExactlyInAnyOrderElementsOf(
             settings(CorralCluster.hazelcastConfig(cluster.setPort(5704))));
-    assertThat(sample.getNetworkConfig().getJoin().getMulticastConfig().isEnabled()).isFalse();
-    assertThat(sample.getNetworkConfig().getJoin().getAutoDetectionConfig().isEnabled()).isFalse();
+    assertThat(sample.getAdvancedNetworkConfig().getJoin().getMulticastConfig().isEnabled())
+        .isFalse();
+    assertThat(sample.getAdvancedNetworkConfig().getJoin().getAutoDetectionConfig().isEnabled())
+        .isFalse();
     assertThat(sample.getProperty("hazelcast.phone.home.enabled")).isEqualTo("false");
   }
 

@@ -3,6 +3,7 @@ package io.corral.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.hazelcast.instance.BuildInfoProvider;
 import io.corral.cluster.process.Checkout;
 import io.corral.cluster.process.Wait;
 import io.corral.outbox.OutboxOptions;
@@ -33,6 +34,11 @@ class LibraryClasspathTest {
       assertThat(node.getEntry(file)).as("in the node's jar").isNotNull();
     }
     assertThat(ClassLoader.getSystemResource(file)).as("on a user's classpath").isNull();
+  }
+
+  @Test
+  void libraryUserGetsCorralsHazelcastAndNotVertxsOlderOne() {
+    assertThat(BuildInfoProvider.getBuildInfo().getVersion()).isEqualTo("5.7.0");
   }
 
   @Test

@@ -1,6 +1,8 @@
 package io.corral.cluster.programs;
 
 import com.hazelcast.config.Config;
+import com.hazelcast.config.ServerSocketEndpointConfig;
+import com.hazelcast.instance.EndpointQualifier;
 import io.corral.cluster.process.Ports;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.json.JsonObject;
@@ -10,9 +12,10 @@ final class PublicPorts {
   private PublicPorts() {}
 
   static void announce(JsonObject ports, Config hazelcast, VertxOptions vertx) {
-    hazelcast
-        .getNetworkConfig()
-        .setPublicAddress(Ports.LOOPBACK + ":" + ports.getInteger("publicMember"));
+    var endpoint =
+        (ServerSocketEndpointConfig)
+            hazelcast.getAdvancedNetworkConfig().getEndpointConfigs().get(EndpointQualifier.MEMBER);
+    endpoint.setPublicAddress(Ports.LOOPBACK + ":" + ports.getInteger("publicMember"));
     vertx
         .getEventBusOptions()
         .setPort(ports.getInteger("bus"))

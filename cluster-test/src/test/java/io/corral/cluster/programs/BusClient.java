@@ -3,6 +3,7 @@ package io.corral.cluster.programs;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.MultiMapConfig;
+import com.hazelcast.config.ServerSocketEndpointConfig;
 import io.corral.cluster.process.Ports;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
@@ -80,8 +81,16 @@ public final class BusClient extends VerticleBase {
             .setProperty("hazelcast.local.localAddress", Ports.LOOPBACK)
             // The nodes drop a member that is silent for 5 s, which is the default interval.
             .setProperty("hazelcast.heartbeat.interval.seconds", "1");
-    config.getNetworkConfig().setPort(cluster.getInteger("port")).setPortAutoIncrement(false);
-    JoinConfig join = config.getNetworkConfig().getJoin();
+    ServerSocketEndpointConfig endpoint =
+        new ServerSocketEndpointConfig()
+            .setPort(cluster.getInteger("port"))
+            .setPortAutoIncrement(false);
+    JoinConfig join =
+        config
+            .getAdvancedNetworkConfig()
+            .setEnabled(true)
+            .setMemberEndpointConfig(endpoint)
+            .getJoin();
     join.getMulticastConfig().setEnabled(false);
     join.getAutoDetectionConfig().setEnabled(false);
     join.getTcpIpConfig().setEnabled(true);
