@@ -4,6 +4,16 @@
 -- In the transaction that changes the data:
 --   INSERT INTO corral_outbox (invalidation) VALUES ('{"keys": {"product": ["42"]}}');
 
+-- Relays poll, so a table from an earlier version loses its trigger: NOTIFY makes writers commit one
+-- at a time, and forbids PREPARE TRANSACTION. This comes first because it takes the strongest lock.
+DO $$
+BEGIN
+  IF to_regproc(format('%I.corral_outbox_notify', current_schema())) IS NOT NULL THEN
+    DROP FUNCTION corral_outbox_notify() CASCADE;
+  END IF;
+END
+$$;
+
 CREATE TABLE IF NOT EXISTS corral_outbox (
   -- Random, since a sequence can repeat itself after a failover, and a relay that had confirmed the
   -- first row with that id would delete the second.
@@ -27,15 +37,3 @@ CREATE TABLE IF NOT EXISTS corral_outbox_owner (
   namespace text    NOT NULL,
   only_row  boolean PRIMARY KEY DEFAULT true CHECK (only_row)
 );
-
--- PostgreSQL delivers the notification at the commit, and once for the whole transaction.
-CREATE OR REPLACE FUNCTION corral_outbox_notify() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-  PERFORM pg_catalog.pg_notify('corral_outbox', TG_TABLE_SCHEMA);
-  RETURN NULL;
-END
-$$;
-
-CREATE OR REPLACE TRIGGER corral_outbox_notify
-  AFTER INSERT OR UPDATE OF set_aside_because ON corral_outbox
-  FOR EACH STATEMENT EXECUTE FUNCTION corral_outbox_notify();

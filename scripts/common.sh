@@ -7,7 +7,7 @@ root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 conda_tools=${XDG_CACHE_HOME:-${HOME:-$root/target}/.cache}/corral
 PATH=$PATH:/usr/sbin:$conda_tools/redis-server/bin:$conda_tools/shellcheck/bin:$conda_tools/postgresql/bin
-PATH=$PATH:$conda_tools/prometheus/bin
+PATH=$PATH:$conda_tools/prometheus/bin:$conda_tools/pgbouncer/bin
 
 say() { printf '%s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null; }
@@ -95,6 +95,7 @@ install_with_apt() {
     varnish) turn_off varnish Varnish 6081 ;;
     nginx-light) turn_off nginx nginx 80 ;;
     postgresql) turn_off postgresql PostgreSQL 5432 ;;
+    pgbouncer) turn_off pgbouncer PgBouncer 6432 ;;
     prometheus) turn_off prometheus Prometheus 9090 ;;
   esac
 }

@@ -28,7 +28,7 @@ public final class OutboxOptions {
   private @Nullable String caFile;
   private @Nullable String certFile;
   private @Nullable String keyFile;
-  private Duration pollInterval = Duration.ofSeconds(1);
+  private Duration pollInterval = Duration.ofMillis(25);
   private boolean relay = true;
 
   /** The defaults, and no URL yet. */
@@ -183,8 +183,8 @@ public final class OutboxOptions {
   }
 
   /**
-   * How often to look for rows that no notification announced, such as those of a relay that died,
-   * and to measure the backlog. The default is 1s.
+   * How often to look for rows, and so the longest that a commit waits for this relay. The default
+   * is 25ms. The backlog is measured as often, but at most once a second.
    */
   public OutboxOptions setPollInterval(Duration pollInterval) {
     this.pollInterval = Durations.atLeast("pollInterval", pollInterval, Duration.ofMillis(10));

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Deploy it once this Vert.x instance's Corral node has started, and undeploy it before that
  * node stops. The deployment succeeds while PostgreSQL or Redis is down. It fails for what waiting
- * cannot mend, such as a wrong password, a missing table, or the outbox of another namespace.
+ * cannot mend, such as a wrong password, a certificate that is not trusted, a missing table, or the
+ * outbox of another namespace.
  */
 public final class OutboxRelay extends VerticleBase {
   private final @Nullable OutboxOptions options;

@@ -3,6 +3,7 @@ package io.corral.outbox;
 import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.Invalidation;
 import io.corral.testing.Await;
 import io.corral.testing.PostgresServer;
 import io.vertx.core.Vertx;
@@ -35,9 +36,26 @@ final class Database {
     install("public");
   }
 
+  static String row(String key) {
+    return new Invalidation().key("product", key).toJson().encode();
+  }
+
+  static String insertOf(String key) {
+    return "INSERT INTO corral_outbox (invalidation) VALUES ('" + row(key) + "')";
+  }
+
+  /** Of the database, and of its role. */
+  String name() {
+    return name;
+  }
+
   void install(String schema) throws IOException {
+    install(schema, Path.of("conf/outbox.sql"));
+  }
+
+  void install(String schema, Path script) throws IOException {
     run("CREATE SCHEMA IF NOT EXISTS %1$s; SET search_path = %1$s".formatted(schema));
-    run(Files.readString(Path.of("conf/outbox.sql")));
+    run(Files.readString(script));
     run(
         """
         GRANT USAGE ON SCHEMA %1$s TO %2$s;

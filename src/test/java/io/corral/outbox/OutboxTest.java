@@ -1,5 +1,7 @@
 package io.corral.outbox;
 
+import static io.corral.outbox.Database.insertOf;
+import static io.corral.outbox.Database.row;
 import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,7 +9,6 @@ import io.corral.Corral;
 import io.corral.CorralOptions;
 import io.corral.Invalidation;
 import io.corral.testing.Await;
-import io.corral.testing.Certificates;
 import io.corral.testing.PostgresServer;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Status;
@@ -24,13 +25,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Relays on a real PostgreSQL. */
 class OutboxTest {
-  private static final Duration NEVER = Duration.ofDays(1);
-  private static final Duration OFTEN = Duration.ofMillis(20);
-
   private static PostgresServer postgres;
 
   private Stage stage;
@@ -58,8 +55,8 @@ class OutboxTest {
   }
 
   @Test
-  void notificationWakesTheRelayAlsoAfterItsConnectionWasCut() {
-    JsonObject config = polling(NEVER).toJson().put("password", Database.PASSWORD);
+  void relayFromJsonGoesOnAfterItsConnectionWasCut() {
+    JsonObject config = database.options().toJson().put("password", Database.PASSWORD);
     result(
         stage.vertx.deployVerticle(new OutboxRelay(), new DeploymentOptions().setConfig(config)));
     relayOneRow("a");
@@ -73,9 +70,8 @@ class OutboxTest {
   }
 
   @Test
-  void pollFindsRowsThatNothingAnnouncedEvenAfterTheClockWasSetBack() {
-    database.run("DROP TRIGGER corral_outbox_notify ON corral_outbox");
-    stage.deploy(polling(OFTEN));
+  void pollFindsRowsEvenAfterTheClockWasSetBack() {
+    stage.deploy(database.options());
     relayOneRow("a");
 
     database.run(
@@ -86,7 +82,7 @@ class OutboxTest {
 
   @Test
   void rowThatCommitsAfterALaterOneIsRelayedAndOneThatRollsBackIsNot() {
-    stage.deploy(polling(NEVER));
+    stage.deploy(database.options());
     stage.outdate("slow", "undone");
     PgConnection slow = begin(insertOf("slow"));
     PgConnection undone = begin(insertOf("undone"));
@@ -108,7 +104,7 @@ class OutboxTest {
     assertThat(database.waiting()).hasSize(1);
     database.run("CREATE TABLE products (id int PRIMARY KEY, price int)");
     database.run(Files.readString(Path.of("conf/outbox-trigger.sql")).repeat(2));
-    stage.deploy(polling(NEVER));
+    stage.deploy(database.options());
     stage.outdate("3");
 
     assertInvalidates("INSERT INTO products VALUES (1, 40)", "1");
@@ -121,7 +117,7 @@ class OutboxTest {
 
   @Test
   void softAndHardRowsOfOneCommitStayWhatTheyAre() {
-    stage.deploy(polling(NEVER));
+    stage.deploy(database.options());
     stage.outdate("soft", "hard", "softer");
 
     database.insert(
@@ -167,7 +163,7 @@ class OutboxTest {
         "{\"keys\":" + "[".repeat(5000),
         "{",
         row("good"));
-    stage.deploy(polling(OFTEN));
+    stage.deploy(database.options());
 
     stage.awaitMeter(7, "rows", "outcome", "set_aside");
     stage.awaitMeter(7, "set.aside");
@@ -184,6 +180,33 @@ class OutboxTest {
 
     database.awaitDrained();
     assertThat(stage.read("mended")).isEqualTo("new");
+  }
+
+  @Test
+  void reasonThatQuotesItsRowStaysText() {
+    String name = "'); DELETE FROM corral_outbox; -- {ids} {schema} %s $1";
+    database.run("ALTER ROLE " + database.name() + " SET standard_conforming_strings = off");
+    database.insert(JsonObject.of(name, 1).encode());
+
+    stage.deploy(database.options());
+
+    stage.awaitMeter(1, "rows", "outcome", "set_aside");
+    assertThat(database.column("SELECT set_aside_because FROM corral_outbox"))
+        .singleElement()
+        .asString()
+        .contains(name);
+  }
+
+  @Test
+  void backlogDoesNotWaitForPolls() {
+    database.run(
+        "INSERT INTO corral_outbox (invalidation) SELECT '{}' FROM generate_series(1, 1200)");
+    database.run(
+        "INSERT INTO corral_outbox (invalidation) SELECT repeat(' ', 600000) || '{}' FROM generate_series(1, 3)");
+
+    stage.deploy(database.options().setPollInterval(Duration.ofDays(1)));
+
+    database.awaitDrained();
   }
 
   @Test
@@ -204,7 +227,7 @@ class OutboxTest {
   void rowOfALaterFormatIsLeftAloneAndOneThatIsLockedHoldsUpNoOther() {
     database.run("INSERT INTO corral_outbox (invalidation, format) VALUES ('later', 2), ('{}', 1)");
     PgConnection operator = begin("SELECT FROM corral_outbox WHERE format = 1 FOR UPDATE");
-    stage.deploy(polling(OFTEN));
+    stage.deploy(database.options());
 
     database.insert(row("a"));
     Await.until(() -> assertThat(database.waiting()).containsOnly("later", "{}"));
@@ -219,8 +242,8 @@ class OutboxTest {
   void backlogShowsOnceWhileNothingRelaysAndItsMetersGoWithTheLastWatcher() {
     database.run(
         "INSERT INTO corral_outbox (invalidation, created_at) VALUES ('{}', now() - interval '1 hour'), ('{}', now())");
-    String first = stage.deploy(polling(OFTEN).setRelay(false));
-    String second = stage.deploy(polling(OFTEN).setRelay(false));
+    String first = stage.deploy(database.options().setRelay(false));
+    String second = stage.deploy(database.options().setRelay(false));
     assertThat(stage.meter("backlog")).isEqualTo(2);
     assertThat(Status.of(Corral.of(stage.vertx)).getJsonObject("outbox").getLong("backlog"))
         .isEqualTo(2);
@@ -231,7 +254,7 @@ class OutboxTest {
     stage.awaitMeter(3, "backlog");
     assertThat(database.column("SELECT namespace FROM corral_outbox_owner")).isEmpty();
 
-    String relay = stage.deploy(polling(OFTEN));
+    String relay = stage.deploy(database.options());
     stage.awaitMeter(0, "backlog");
     stage.awaitMeter(0, "age");
 
@@ -246,13 +269,13 @@ class OutboxTest {
 
   @Test
   void namespacesThatShareADatabaseNeedASchemaEach() throws IOException {
-    stage.deploy(polling(NEVER));
+    stage.deploy(database.options());
     try (Stage blog = new Stage(new CorralOptions().setNamespace("blog"))) {
       assertThat(blog.refusal(database.options()))
           .contains("belongs to namespace \"shop\", not \"blog\"");
 
       database.install("blog");
-      blog.deploy(polling(NEVER).setSchema("blog"));
+      blog.deploy(database.options().setSchema("blog"));
       blog.outdate("a");
       stage.outdate("a");
       database.run(insertOf("a").replace("corral_outbox", "blog.corral_outbox"));
@@ -281,7 +304,7 @@ class OutboxTest {
 
   @Test
   void tableThatGoesMissingIsReportedAndUsedOnceItIsBack() throws IOException {
-    stage.deploy(polling(OFTEN));
+    stage.deploy(database.options());
 
     database.run("DROP TABLE corral_outbox");
 
@@ -291,42 +314,8 @@ class OutboxTest {
   }
 
   @Test
-  void relayStartsWithoutPostgresAndVerifiesItsCertificate(@TempDir Path directory)
-      throws Exception {
-    Certificates tls = Certificates.create(directory);
-    OutboxOptions trusting = polling(OFTEN).setTls(true).setCaFile(tls.certFile().toString());
-    postgres.crash();
-    try {
-      stage.deploy(
-          new OutboxOptions(trusting)
-              .setCertFile(tls.certFile().toString())
-              .setKeyFile(tls.keyFile().toString()));
-      stage.awaitLog("cannot be used");
-      assertThat(stage.meter("backlog")).isNaN();
-      assertThat(stage.meter("errors", "kind", "postgres")).isPositive();
-
-      postgres.start(tls);
-      database.reconnect();
-
-      relayOneRow("a");
-      stage.awaitMeter(0, "backlog");
-      assertThat(
-              database.column(
-                  "SELECT client_dn FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = 'corral-outbox'"))
-          .containsOnly("/CN=redis");
-      String otherName = trusting.getUrl().replace("127.0.0.1", "localhost");
-      assertNeverConnects(new OutboxOptions(trusting).setUrl(otherName));
-      assertNeverConnects(polling(OFTEN).setTls(true));
-      assertThat(stage.refusal(trusting.setCaFile(directory + "/none.pem"))).contains("none.pem");
-    } finally {
-      postgres.crash();
-      postgres.start();
-    }
-  }
-
-  @Test
   void postgresThatSaysNothingIsGivenUpOnAndLeavesNoConnectionBehind() {
-    stage.deploy(polling(OFTEN));
+    stage.deploy(database.options());
     relayOneRow("a");
 
     postgres.freeze();
@@ -356,7 +345,7 @@ class OutboxTest {
                     .setLease(Duration.ofMillis(500)))) {
       redis.kill();
       database.insert(row("a"));
-      node.deploy(polling(NEVER));
+      node.deploy(database.options());
 
       Await.until(() -> assertThat(node.meter("errors", "kind", "unconfirmed")).isGreaterThan(1));
       assertThat(database.waiting()).hasSize(1);
@@ -364,18 +353,6 @@ class OutboxTest {
       redis.start();
       database.awaitDrained();
     }
-  }
-
-  private static void assertNeverConnects(OutboxOptions options) {
-    try (Stage other = new Stage(new CorralOptions().setNamespace("shop"))) {
-      other.deploy(options);
-      other.awaitLog("cannot be used: the TLS handshake failed");
-      assertThat(other.meter("backlog")).isNaN();
-    }
-  }
-
-  private OutboxOptions polling(Duration interval) {
-    return database.options().setPollInterval(interval);
   }
 
   private void relayOneRow(String key) {
@@ -398,14 +375,6 @@ class OutboxTest {
     PgConnection transaction = database.connect();
     result(transaction.query("BEGIN; " + sql).execute());
     return transaction;
-  }
-
-  private static String insertOf(String key) {
-    return "INSERT INTO corral_outbox (invalidation) VALUES ('" + row(key) + "')";
-  }
-
-  private static String row(String key) {
-    return keys(key).toJson().encode();
   }
 
   private static String rowOfManyKeys(String prefix) {

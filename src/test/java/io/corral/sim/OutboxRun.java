@@ -78,7 +78,6 @@ public final class OutboxRun extends SeededRun {
 
   private void storm() {
     outbox.rowsAClaim = world.pick(List.of(1, 3, 500));
-    outbox.deafness = world.pick(List.of(0.0, 0.3, 1.0));
     outbox.trouble = world.pick(List.of(0.0, 0.0, 0.2));
     Faults faults = new Faults(cluster, checker);
     long end = world.now() + STORM;
@@ -129,7 +128,8 @@ public final class OutboxRun extends SeededRun {
   private void startRelay() {
     SimNode node = world.pick(cluster.alive());
     String name = "relay" + relaysStarted++ + " of " + node;
-    relays.put(new SimRelay(world, name, outbox, seconds(1), all -> invalidate(node, all)), node);
+    long poll = world.pick(List.of(millis(25), millis(200), seconds(1)));
+    relays.put(new SimRelay(world, name, outbox, poll, all -> invalidate(node, all)), node);
   }
 
   private static Future<Void> invalidate(SimNode node, Invalidation invalidation) {

@@ -9,7 +9,6 @@ import io.corral.impl.outbox.Row;
 import io.corral.impl.outbox.Table;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,7 +16,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-/** The outbox's table. Transactions commit in any order, and calls and notifications get lost. */
+/** The outbox's table. Transactions commit in any order, and calls get lost. */
 public final class SimOutbox {
   private static final class Kept {
     final Row row;
@@ -34,13 +33,12 @@ public final class SimOutbox {
 
   private final World world;
   private final Map<UUID, Kept> rows = new LinkedHashMap<>();
-  private final List<Runnable> listeners = new ArrayList<>();
   private long inserted;
 
   public int rowsAClaim = 500;
 
-  /** The odds that a notification is lost. */
-  public double deafness;
+  /** How many claims have reached the table. */
+  public int claims;
 
   /** The odds that a call is lost, and again that its reply is. */
   public double trouble;
@@ -60,10 +58,7 @@ public final class SimOutbox {
             ? new Row.Malformed(id, "1", "it is malformed")
             : new Row.Valid(id, invalidation, invalidation.toJson().encode().length());
     Kept kept = new Kept(row, onDelete, world.now());
-    return () -> {
-      rows.put(id, kept);
-      notifyListeners();
-    };
+    return () -> rows.put(id, kept);
   }
 
   /** How many committed rows are neither deleted nor set aside. */
@@ -75,18 +70,9 @@ public final class SimOutbox {
     return rows.size() - backlog();
   }
 
-  /** A relay's connection, which calls {@code wake} for the notifications that reach it. */
-  public Table connect(SimLoop loop, Runnable wake) {
-    listeners.add(() -> loop.deliver(wake));
+  /** A relay's connection. */
+  public Table connect(SimLoop loop) {
     return new Connection(loop);
-  }
-
-  private void notifyListeners() {
-    for (Runnable listener : listeners) {
-      if (!world.chance(deafness)) {
-        world.after(latency(), listener);
-      }
-    }
   }
 
   private long latency() {
@@ -105,9 +91,10 @@ public final class SimOutbox {
     }
 
     @Override
-    public Future<List<Row>> claim() {
+    public Future<Claim> claim() {
       return call(
           () -> {
+            claims++;
             List<Kept> due =
                 rows.values().stream()
                     .filter(kept -> !kept.setAside && kept.dueAt <= world.now())
@@ -115,7 +102,7 @@ public final class SimOutbox {
                     .limit(rowsAClaim)
                     .toList();
             due.forEach(kept -> kept.dueAt = world.now() + CLAIM.toNanos());
-            return due.stream().map(kept -> kept.row).toList();
+            return new Claim(due.stream().map(kept -> kept.row).toList(), due.size() == rowsAClaim);
           });
     }
 
@@ -135,7 +122,6 @@ public final class SimOutbox {
       return call(
           () -> {
             find(ids).forEach(kept -> kept.dueAt = world.now());
-            notifyListeners();
             return null;
           });
     }

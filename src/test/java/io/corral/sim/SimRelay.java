@@ -26,7 +26,7 @@ public final class SimRelay implements Relaying.Observer {
     this.relaying =
         new Relaying(
             loop,
-            outbox.connect(loop, this::wake),
+            outbox.connect(loop),
             invalidation -> onLoop(invalidate.apply(invalidation)),
             pollInterval,
             this);
@@ -67,10 +67,6 @@ public final class SimRelay implements Relaying.Observer {
   @Override
   public String toString() {
     return name;
-  }
-
-  private void wake() {
-    relaying.wake();
   }
 
   private Future<Void> onLoop(Future<Void> confirmed) {

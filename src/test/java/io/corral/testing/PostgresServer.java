@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,7 +29,8 @@ public final class PostgresServer implements AutoCloseable {
   private final Thread reaper = new Thread(this::crash);
   private Process process;
 
-  public PostgresServer() throws IOException {
+  /** Starts it with any further arguments. */
+  public PostgresServer(String... arguments) throws IOException {
     directory = handOver(Files.createTempDirectory("corral-postgres"));
     Path secret = handOver(Files.writeString(directory.resolve("password"), password));
     Process init =
@@ -42,7 +44,7 @@ public final class PostgresServer implements AutoCloseable {
             "--pwfile=" + secret);
     assertThat(init.onExit().join().exitValue()).as(log()).isZero();
     Runtime.getRuntime().addShutdownHook(reaper);
-    start();
+    start(arguments);
   }
 
   public int port() {
@@ -76,12 +78,13 @@ public final class PostgresServer implements AutoCloseable {
         });
   }
 
-  /** Starts it again with TLS. */
-  public void start(Certificates tls) throws IOException {
-    Path cert = handOver(Files.copy(tls.certFile(), directory.resolve("cert.pem")));
-    Path key = handOver(Files.copy(tls.keyFile(), directory.resolve("key.pem")));
+  /** Starts it again with TLS, and checks any certificate of a client against that authority. */
+  public void start(Certificates tls, Path caFile) throws IOException {
+    Path cert = copy(tls.certFile(), "cert.pem");
+    Path key = copy(tls.keyFile(), "key.pem");
+    Path ca = copy(caFile, "ca.pem");
     Files.setPosixFilePermissions(key, PosixFilePermissions.fromString("rw-------"));
-    start("--ssl=on", "--ssl_cert_file=" + cert, "--ssl_key_file=" + key, "--ssl_ca_file=" + cert);
+    start("--ssl=on", "--ssl_cert_file=" + cert, "--ssl_key_file=" + key, "--ssl_ca_file=" + ca);
   }
 
   /** Ends it at once, so that its next start is a recovery. */
@@ -151,6 +154,10 @@ public final class PostgresServer implements AutoCloseable {
         .orElseThrow(
             () -> new IllegalStateException("PostgreSQL is missing; scripts/test installs it"))
         .resolve(program);
+  }
+
+  private Path copy(Path file, String name) throws IOException {
+    return handOver(Files.copy(file, directory.resolve(name), StandardCopyOption.REPLACE_EXISTING));
   }
 
   private static Path handOver(Path file) throws IOException {

@@ -16,9 +16,12 @@ import java.util.UUID;
 import java.util.function.Function;
 
 /**
- * One relay's rules: claim rows, invalidate, and delete them once that is confirmed. It makes one
- * claim at a time, so rows that commit meanwhile share the next, and it waits for no batch before
- * it claims more. Call it on the loop.
+ * One relay's rules: claim rows, invalidate, and delete them once that is confirmed. It waits for
+ * no batch before it claims more. Call it on the loop.
+ *
+ * <p>It polls, since a writer that announced its row with {@code NOTIFY} would commit under one
+ * lock for the whole server. Only a full claim is followed by another at once, so that a stream of
+ * writes costs the database a few statements a poll, not a few a row.
  */
 public final class Relaying {
   private static final int MOST_ROWS_HELD = 10_000;
@@ -82,7 +85,7 @@ public final class Relaying {
   }
 
   /** There may be new rows. A claim that is under way may have missed them, so another follows. */
-  public void wake() {
+  private void wake() {
     woken = true;
     goOn();
   }
@@ -116,11 +119,11 @@ public final class Relaying {
     table
         .claim()
         .onComplete(
-            (rows, failure) -> {
+            (claim, failure) -> {
               if (failure == null) {
                 observer.claimed();
-                woken |= !rows.isEmpty();
-                take(rows);
+                woken |= claim.full();
+                take(claim.rows());
               } else {
                 observer.tableFailed(failure);
                 restFor(REST_AFTER_A_FAILED_CLAIM);

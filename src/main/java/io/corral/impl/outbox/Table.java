@@ -13,16 +13,19 @@ public interface Table {
    */
   Duration CLAIM = Duration.ofSeconds(3);
 
+  /** The rows of one claim. It is full if it has reached a limit, and so may have left others. */
+  record Claim(List<Row> rows, boolean full) {}
+
   /**
    * Claims some of the committed rows that nobody has a claim on, those that have waited longest
    * first. It remembers no position, since rows commit in any order.
    */
-  Future<List<Row>> claim();
+  Future<Claim> claim();
 
   /** Returns how many it deleted. Another relay may have been first. */
   Future<Integer> delete(List<UUID> ids);
 
-  /** Ends the claims on these rows, and wakes the relays. */
+  /** Ends the claims on these rows. */
   Future<Void> release(List<UUID> ids);
 
   /** Keeps the rows with their reasons, out of every claim. Returns those that had not changed. */

@@ -1,6 +1,7 @@
 package io.corral.impl.postgres;
 
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.outbox.Backlog;
@@ -8,10 +9,12 @@ import io.corral.outbox.OutboxOptions;
 import io.vertx.core.Future;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.sqlclient.Row;
-import io.vertx.sqlclient.Tuple;
 
 /** Measures the backlog, on a connection of its own: counting a long one must not delay a claim. */
 final class BacklogWatch {
+  /** Counting reads the whole table, which is too much for every poll. */
+  private static final long SHORTEST_INTERVAL = SECONDS.toNanos(1);
+
   private static final String MEASURE =
       """
       SELECT count(*) FILTER (WHERE waits), count(*) FILTER (WHERE NOT waits),
@@ -32,13 +35,13 @@ final class BacklogWatch {
     this.loop = loop;
     this.options = options;
     this.reports = reports;
-    this.session = new Session(context, loop, options, opened -> succeededFuture(), () -> {});
+    this.session = new Session(context, loop, options, opened -> succeededFuture());
   }
 
   /** Measures once. */
   Future<Backlog> measure() {
     return session
-        .run(PostgresTable.in(options.getSchema(), MEASURE), Tuple.tuple())
+        .run(Sql.in(options.getSchema(), MEASURE))
         .map(
             rows -> {
               Row row = rows.iterator().next();
@@ -47,11 +50,11 @@ final class BacklogWatch {
         .onSuccess(reports::measured);
   }
 
-  /** Measures after every {@code pollInterval} from now on. */
+  /** Measures from now on, after every second or {@code pollInterval}, whichever is longer. */
   void keepMeasuring() {
     next =
         loop.schedule(
-            options.getPollInterval().toNanos(),
+            Math.max(SHORTEST_INTERVAL, options.getPollInterval().toNanos()),
             () ->
                 measure()
                     .onComplete(

@@ -13,6 +13,7 @@ import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.tracing.TracingPolicy;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.SslMode;
+import java.util.Map;
 import java.util.concurrent.Callable;
 
 /** Turns an outbox's options into the client's. */
@@ -27,7 +28,11 @@ final class Dialing {
         .setDatabase(url.database())
         .setUser(outbox.getUser())
         .setPassword(requireNonNullElse(outbox.getPassword(), ""))
-        .addProperty("application_name", "corral-outbox")
+        // In place of the client's own: PgBouncer refuses extra_float_digits, and would leave
+        // application_name on the server's session.
+        .setProperties(Map.of("client_encoding", "UTF8"))
+        // A pooler may take the server session away after each answer.
+        .setPipeliningLimit(1)
         .setTracingPolicy(TracingPolicy.IGNORE)
         // The TLS options do the verifying. VERIFY_FULL would only refuse the JVM's authorities.
         .setSslMode(outbox.isTls() ? SslMode.REQUIRE : SslMode.DISABLE)

@@ -26,7 +26,6 @@ public final class PostgresOutbox {
   private final BacklogWatch watch;
   private final PostgresTable table;
   private final Relaying relaying;
-  private boolean started;
 
   public PostgresOutbox(Context verticle, Node node, OutboxOptions options) {
     this.context = (ContextInternal) verticle;
@@ -37,7 +36,7 @@ public final class PostgresOutbox {
         new Reports(
             loop, name, OutboxMetrics.of(context.owner()).share(node.meterRegistry(), name));
     this.watch = new BacklogWatch(context, loop, options, reports);
-    this.table = new PostgresTable(context, loop, options, node.namespace(), this::wake);
+    this.table = new PostgresTable(context, loop, options, node.namespace());
     this.relaying =
         new Relaying(loop, table, node::invalidate, options.getPollInterval().toNanos(), reports);
   }
@@ -59,7 +58,6 @@ public final class PostgresOutbox {
             usable -> {
               watch.keepMeasuring();
               if (options.isRelay()) {
-                started = true;
                 relaying.start();
               }
             });
@@ -72,12 +70,6 @@ public final class PostgresOutbox {
   private Future<?> checkFiles() {
     return context.executeBlocking(
         Executors.callable(() -> Dialing.checkFiles(context.owner(), options)));
-  }
-
-  private void wake() {
-    if (started) {
-      relaying.wake();
-    }
   }
 
   private void close() {

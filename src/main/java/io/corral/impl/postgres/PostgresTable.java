@@ -16,13 +16,14 @@ import io.vertx.core.Future;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.pgclient.PgConnection;
 import io.vertx.sqlclient.RowSet;
-import io.vertx.sqlclient.Tuple;
 import java.io.ByteArrayInputStream;
+import java.util.Base64;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 
-/** The table of {@code conf/outbox.sql}, and its notifications. */
+/** The table of {@code conf/outbox.sql}. */
 final class PostgresTable implements Table {
   private static final int ROWS_A_CLAIM = 500;
 
@@ -41,67 +42,61 @@ final class PostgresTable implements Table {
       WITH due AS (
         SELECT id, due_at, octet_length(invalidation) AS bytes FROM {schema}.corral_outbox
         WHERE format = 1 AND set_aside_because IS NULL
-          AND (due_at <= now() OR due_at > now() + 2 * $1::float8 * interval '1 second')
-        ORDER BY due_at LIMIT $2 FOR UPDATE SKIP LOCKED),
+          AND (due_at <= now() OR due_at > now() + 2 * interval '%1$s seconds')
+        ORDER BY due_at LIMIT %2$s FOR UPDATE SKIP LOCKED),
       counted AS (
         SELECT id, row_number() OVER turn AS place, sum(bytes) OVER turn AS bytes FROM due
         WINDOW turn AS (ORDER BY due_at, id))
-      UPDATE {schema}.corral_outbox SET due_at = now() + $1::float8 * interval '1 second'
-      WHERE id = ANY (ARRAY(SELECT id FROM counted WHERE place = 1 OR bytes <= $3))
-      RETURNING id
-      """;
+      UPDATE {schema}.corral_outbox SET due_at = now() + interval '%1$s seconds'
+      WHERE id = ANY (ARRAY(SELECT id FROM counted WHERE place = 1 OR bytes <= %3$s))
+      RETURNING id, (SELECT count(*) FROM due) AS seen
+      """
+          .formatted(CLAIM.toSeconds(), ROWS_A_CLAIM, BYTES_A_CLAIM);
 
   // As bytes, unchecked: in an SQL_ASCII database, one row that is not UTF-8 would fail them all.
   private static final String READ =
       """
       SELECT id, xmin::text AS revision, octet_length(invalidation) AS bytes,
-        CASE WHEN octet_length(invalidation) <= $2 THEN convert_to(invalidation,
-          CASE getdatabaseencoding() WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END) END AS json
-      FROM {schema}.corral_outbox WHERE id = ANY ($1)
-      """;
+        CASE WHEN octet_length(invalidation) <= %s THEN encode(convert_to(invalidation,
+          CASE getdatabaseencoding() WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END), 'base64')
+        END AS json
+      FROM {schema}.corral_outbox WHERE id = ANY ({ids})
+      """
+          .formatted(LARGEST_ROW);
 
   /** Waiting for a row would hold up the connection. One that is skipped is claimed again. */
   private static final String UNLOCKED =
-      "id = ANY (ARRAY(SELECT id FROM {schema}.corral_outbox WHERE id = ANY ($1) FOR UPDATE SKIP LOCKED))";
+      "id = ANY (ARRAY(SELECT id FROM {schema}.corral_outbox WHERE id = ANY ({ids}) FOR UPDATE SKIP LOCKED))";
 
   private static final String DELETE = "DELETE FROM {schema}.corral_outbox WHERE " + UNLOCKED;
 
   private static final String RELEASE =
-      "WITH released AS (UPDATE {schema}.corral_outbox SET due_at = now() WHERE "
-          + UNLOCKED
-          + ") SELECT pg_notify('corral_outbox', $2)";
+      "UPDATE {schema}.corral_outbox SET due_at = now() WHERE " + UNLOCKED;
 
   private static final String SET_ASIDE =
       """
       UPDATE {schema}.corral_outbox AS kept SET set_aside_because = reason, due_at = now()
-      FROM unnest($1::uuid[], $2::text[], $3::text[]) AS malformed (row_id, revision, reason)
+      FROM unnest({ids}, {revisions}, {reasons}) AS malformed (row_id, revision, reason)
       WHERE id = row_id AND kept.xmin::text = revision AND\s"""
           + UNLOCKED
           + " RETURNING id";
 
   private static final String ADOPT =
-      "INSERT INTO {schema}.corral_outbox_owner (namespace) VALUES ($1) ON CONFLICT DO NOTHING";
-  private static final String OWNER = "SELECT namespace FROM {schema}.corral_outbox_owner";
+      """
+      INSERT INTO {schema}.corral_outbox_owner (namespace) VALUES ({namespace}) ON CONFLICT DO NOTHING;
+      SELECT namespace FROM {schema}.corral_outbox_owner
+      """;
 
   private final ContextInternal context;
   private final String schema;
   private final String namespace;
-  private final Runnable wake;
   private final Session session;
 
-  /** It calls {@code wake} after a notification, and when it can no longer hear them. */
-  PostgresTable(
-      ContextInternal context, Loop loop, OutboxOptions options, String namespace, Runnable wake) {
+  PostgresTable(ContextInternal context, Loop loop, OutboxOptions options, String namespace) {
     this.context = context;
     this.schema = options.getSchema();
     this.namespace = namespace;
-    this.wake = wake;
-    this.session = new Session(context, loop, options, this::prepare, wake);
-  }
-
-  /** Puts a schema's name, which the options have checked, into a statement. */
-  static String in(String schema, String sql) {
-    return sql.replace("{schema}", '"' + schema + '"');
+    this.session = new Session(context, loop, options, this::adopt);
   }
 
   /** Connects, and finds out whether the table is there and this role may use it. */
@@ -110,33 +105,41 @@ final class PostgresTable implements Table {
   }
 
   @Override
-  public Future<List<Row>> claim() {
-    return run(CLAIM_ROWS, Tuple.of((double) CLAIM.toSeconds(), ROWS_A_CLAIM, BYTES_A_CLAIM))
-        .map(PostgresTable::idsOf)
-        .compose(ids -> ids.isEmpty() ? succeededFuture(List.of()) : read(List.copyOf(ids)));
+  public Future<Claim> claim() {
+    return session
+        .run(Sql.in(schema, CLAIM_ROWS))
+        .compose(
+            claimed -> {
+              if (claimed.size() == 0) {
+                return succeededFuture(new Claim(List.of(), false));
+              }
+              long seen = claimed.iterator().next().getLong("seen");
+              boolean full = seen == ROWS_A_CLAIM || seen > claimed.size();
+              return read(idsOf(claimed)).map(rows -> new Claim(rows, full));
+            });
   }
 
   @Override
   public Future<Integer> delete(List<UUID> ids) {
-    return run(DELETE, tupleOf(ids)).map(RowSet::rowCount);
+    return run(DELETE, ids).map(RowSet::rowCount);
   }
 
   @Override
   public Future<Void> release(List<UUID> ids) {
-    return run(RELEASE, tupleOf(ids).addString(schema)).mapEmpty();
+    return run(RELEASE, ids).mapEmpty();
   }
 
   @Override
   public Future<List<Row.Malformed>> setAside(List<Row.Malformed> rows) {
-    Tuple arguments =
-        tupleOf(rows.stream().map(Row::id).toList())
-            .addArrayOfString(rows.stream().map(Row.Malformed::revision).toArray(String[]::new))
-            // A reason quotes its row, and the database's encoding may lack some characters.
-            .addArrayOfString(
-                rows.stream()
-                    .map(row -> row.reason().replaceAll("[^ -~]", "?"))
-                    .toArray(String[]::new));
-    return run(SET_ASIDE, arguments)
+    List<String> revisions = rows.stream().map(Row.Malformed::revision).toList();
+    // A reason quotes its row, and the database's encoding may lack some characters.
+    List<String> reasons =
+        rows.stream().map(row -> row.reason().replaceAll("[^ -~]", "?")).toList();
+    String sql =
+        SET_ASIDE
+            .replace("{revisions}", Sql.texts(revisions))
+            .replace("{reasons}", Sql.texts(reasons));
+    return run(sql, rows.stream().map(Row::id).toList())
         .map(PostgresTable::idsOf)
         .map(done -> rows.stream().filter(row -> done.contains(row.id())).toList());
   }
@@ -145,21 +148,10 @@ final class PostgresTable implements Table {
     session.close();
   }
 
-  /** Listens before the first claim, so that no commit falls between the two. */
-  private Future<?> prepare(PgConnection connection) {
-    connection.notificationHandler(
-        notification -> {
-          if (schema.equals(notification.getPayload())) {
-            // The client calls this on a duplicate of the context.
-            context.runOnContext(run -> wake.run());
-          }
-        });
-    return connection
-        .preparedQuery(in(schema, ADOPT))
-        .execute(Tuple.of(namespace))
-        .compose(adopted -> connection.query(in(schema, OWNER)).execute())
-        .compose(owners -> requireOwn(owners.iterator().next().getString("namespace")))
-        .compose(own -> connection.query("LISTEN corral_outbox").execute());
+  private Future<?> adopt(PgConnection connection) {
+    return Session.run(
+            connection, Sql.in(schema, ADOPT).replace("{namespace}", Sql.text(namespace)))
+        .compose(owners -> requireOwn(owners.iterator().next().getString("namespace")));
   }
 
   /** A relay of another namespace would delete the rows, and leave their values in the caches. */
@@ -172,8 +164,8 @@ final class PostgresTable implements Table {
                     .formatted(Text.quote(schema), Text.quote(owner), Text.quote(namespace))));
   }
 
-  private Future<List<Row>> read(List<UUID> ids) {
-    return run(READ, tupleOf(ids).addInteger((int) LARGEST_ROW))
+  private Future<List<Row>> read(Set<UUID> ids) {
+    return run(READ, ids)
         .compose(
             rows ->
                 rows.stream().mapToLong(row -> row.getInteger("bytes")).sum()
@@ -199,19 +191,15 @@ final class PostgresTable implements Table {
               + " bytes, and the limit is 8MB; split it, or invalidate a tag or a cache");
     }
     try {
-      var json = new ByteArrayInputStream(row.getBuffer("json").getBytes());
+      var json = new ByteArrayInputStream(Base64.getMimeDecoder().decode(row.getString("json")));
       return new Row.Valid(id, new Invalidation(JsonBody.parse(json, EXAMPLE)), bytes);
     } catch (RuntimeException e) { // Of any kind, or one row would fail its whole claim.
       return new Row.Malformed(id, revision, Text.reason(e));
     }
   }
 
-  private Future<RowSet<io.vertx.sqlclient.Row>> run(String sql, Tuple arguments) {
-    return session.run(in(schema, sql), arguments);
-  }
-
-  private static Tuple tupleOf(List<UUID> ids) {
-    return Tuple.tuple().addArrayOfUUID(ids.toArray(UUID[]::new));
+  private Future<RowSet<io.vertx.sqlclient.Row>> run(String sql, Collection<UUID> ids) {
+    return session.run(Sql.in(schema, sql).replace("{ids}", Sql.ids(ids)));
   }
 
   private static Set<UUID> idsOf(RowSet<io.vertx.sqlclient.Row> rows) {

@@ -2,8 +2,10 @@ package io.corral.impl.postgres;
 
 import io.corral.impl.config.Text;
 import io.vertx.pgclient.PgException;
+import java.security.cert.CertificateException;
 import java.util.Set;
-import javax.net.ssl.SSLHandshakeException;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLException;
 
 /** A failure that waiting will not mend. */
 final class Refusal extends RuntimeException {
@@ -14,6 +16,15 @@ final class Refusal extends RuntimeException {
 
   /** The classes of SQLSTATE for signing in, the database's name, and privileges. */
   private static final Set<String> LASTING = Set.of("28", "3D", "42");
+
+  /** PgBouncer gives all its errors one SQLSTATE, so only their words tell the same faults. */
+  private static final Pattern LASTING_AT_A_POOLER =
+      Pattern.compile(
+          "authentication failed|no such (user|database)|login rejected"
+              + "|(SSL|certificate) required|certificate name mismatch");
+
+  private static final Pattern CERTIFICATE_ALERT =
+      Pattern.compile("Received fatal alert: (unknown_ca|\\w*certificate)");
 
   Refusal(String message) {
     super(message, null, false, false);
@@ -26,18 +37,26 @@ final class Refusal extends RuntimeException {
       if (MISSING.contains(error.getSqlState())) {
         return new Refusal(said + "; run conf/outbox.sql in that database and schema");
       }
-      return LASTING.contains(error.getSqlState().substring(0, 2)) ? new Refusal(said) : failure;
+      boolean lasts =
+          LASTING.contains(error.getSqlState().substring(0, 2))
+              || LASTING_AT_A_POOLER.matcher(said).find();
+      return lasts ? new Refusal(said) : failure;
     }
     // For these the client has only words.
     String said = Text.reason(failure);
     if (said.contains("does not handle SSL")) {
       return new Refusal("tls is on, but the server does not offer it");
     }
-    if (said.equals("SSL handshake failed")) {
-      // No refusal: a proxy whose server is down looks the same.
-      return new SSLHandshakeException(
-          "the TLS handshake failed; unless the server hung up, its certificate is not for this"
-              + " host, or caFile must name its authority");
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof CertificateException) {
+        return new Refusal(
+            "the server's certificate is not trusted: "
+                + Text.reason(cause)
+                + "; it must be in date and for the url's host, and caFile must name its authority");
+      }
+      if (cause instanceof SSLException && CERTIFICATE_ALERT.matcher(Text.reason(cause)).find()) {
+        return new Refusal("the server wants a certFile that it trusts: " + Text.reason(cause));
+      }
     }
     return failure instanceof IllegalArgumentException
         ? new Refusal("the server wants a password: " + said)

@@ -8,19 +8,22 @@ import io.corral.impl.coherence.Loop;
 import io.corral.outbox.OutboxOptions;
 import io.vertx.core.Future;
 import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.net.NetClient;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.PgConnection;
 import io.vertx.pgclient.impl.PgConnectionFactory;
 import io.vertx.pgclient.impl.PgConnectionImpl;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
-import io.vertx.sqlclient.Tuple;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection, which the next statement opens again after any failure. Each statement is a
- * transaction of its own, so a relay that freezes holds no lock. Call it on the loop.
+ * One connection, which the next statement opens again after any failure. Call it on the loop.
+ *
+ * <p>Each call is one message of the simple protocol, which the server runs as one transaction. So
+ * a relay that freezes holds no lock, and a pooler may give every call to another server session:
+ * none leaves a setting or a prepared statement behind.
  */
 final class Session {
   private static final long TIMEOUT = SECONDS.toNanos(5);
@@ -31,18 +34,23 @@ final class Session {
   // for each claim; the cost that this puts on a sort must not start the compiler.
   private static final String SETTINGS =
       """
-      SET statement_timeout = '4s';
-      SET synchronous_commit = off;
-      SET enable_sort = off;
-      SET jit = off;
-      SET default_transaction_isolation = 'read committed'
+      SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+      SET LOCAL application_name = 'corral-outbox';
+      SET LOCAL statement_timeout = '4s';
+      SET LOCAL synchronous_commit = off;
+      SET LOCAL enable_sort = off;
+      SET LOCAL jit = off;
       """;
+
+  // A pooler greets its clients with a process id of its own making. So only a session that is this
+  // connection's alone, and ends with it, keeps the name between transactions.
+  private static final String KEEP_NAME =
+      "SELECT set_config('application_name', current_setting('application_name'), false) WHERE pg_backend_pid() = ";
 
   private final ContextInternal context;
   private final Loop loop;
   private final PgConnectOptions options;
   private final Function<PgConnection, Future<?>> prepare;
-  private final Runnable onLoss;
   private @Nullable Attempt current;
   private boolean closed;
 
@@ -51,16 +59,19 @@ final class Session {
       ContextInternal context,
       Loop loop,
       OutboxOptions outbox,
-      Function<PgConnection, Future<?>> prepare,
-      Runnable onLoss) {
+      Function<PgConnection, Future<?>> prepare) {
     this.context = context;
     this.loop = loop;
     this.options = Dialing.optionsOf(outbox);
     this.prepare = prepare;
-    this.onLoss = onLoss;
   }
 
-  Future<RowSet<Row>> run(String sql, Tuple arguments) {
+  /** Runs statements as one transaction, and gives the result of the last. */
+  static Future<RowSet<Row>> run(PgConnection connection, String sql) {
+    return connection.query(SETTINGS + sql).execute().map(Session::last);
+  }
+
+  Future<RowSet<Row>> run(String sql) {
     if (closed) {
       return failedFuture("the relay has stopped");
     }
@@ -68,13 +79,11 @@ final class Session {
       current = new Attempt();
     }
     Attempt attempt = current;
-    Future<RowSet<Row>> result =
-        attempt.connection.compose(open -> open.preparedQuery(sql).execute(arguments));
-    return loop.within(TIMEOUT, result)
+    return loop.within(TIMEOUT, attempt.connection.compose(open -> run(open, sql)))
         .andThen(
             over -> {
               if (over.failed()) {
-                attempt.lose();
+                attempt.end();
               }
             });
   }
@@ -86,36 +95,44 @@ final class Session {
     }
   }
 
+  private static RowSet<Row> last(RowSet<Row> results) {
+    return results.next() == null ? results : last(results.next());
+  }
+
   /** A connection, from before it is open. */
   private final class Attempt {
     // PgConnection.connect would leave no way to close the socket of a server that says nothing.
     private final PgConnectionFactory factory = new PgConnectionFactory(context.owner());
+    private @Nullable NetClient secondTry;
     private final Future<PgConnection> connection =
         succeededFuture(options)
             .compose(to -> factory.connect(context, to))
+            .recover(this::withCause)
             .compose(
                 socket -> {
                   PgConnectionImpl opened = new PgConnectionImpl(factory, context, socket);
                   socket.init(opened);
-                  opened.exceptionHandler(failure -> {}).closeHandler(gone -> lose());
-                  return opened
-                      .query(SETTINGS)
-                      .execute()
-                      .compose(set -> prepare.apply(opened))
+                  opened.exceptionHandler(failure -> {}).closeHandler(gone -> end());
+                  return run(opened, KEEP_NAME + opened.processId())
+                      .compose(named -> prepare.apply(opened))
                       .map(opened);
                 });
 
-    void lose() {
-      if (current == this) {
-        end();
-        onLoss.run();
+    private <T> Future<T> withCause(Throwable failure) {
+      if (current != this || !Handshake.hasFailed(failure)) {
+        return failedFuture(failure);
       }
+      secondTry = context.owner().createNetClient();
+      return Handshake.repeat(secondTry, options).compose(passed -> failedFuture(failure));
     }
 
     void end() {
       if (current == this) {
         current = null;
         factory.close();
+        if (secondTry != null) {
+          secondTry.close();
+        }
       }
     }
   }

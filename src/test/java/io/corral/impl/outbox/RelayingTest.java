@@ -5,6 +5,7 @@ import static io.corral.sim.World.seconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.Invalidation;
+import io.corral.outbox.OutboxOptions;
 import io.corral.sim.SimOutbox;
 import io.corral.sim.SimRelay;
 import io.corral.sim.World;
@@ -18,6 +19,8 @@ import org.junit.jupiter.api.Test;
 /** A relay's rules, with invalidations that the test confirms or fails. */
 class RelayingTest {
   private record Call(Invalidation invalidation, Promise<Void> outcome) {}
+
+  private static final long POLL = new OutboxOptions().getPollInterval().toNanos();
 
   private final World world = new World(1);
   private final SimOutbox outbox = new SimOutbox(world);
@@ -39,12 +42,47 @@ class RelayingTest {
   }
 
   @Test
+  void byDefaultACommitWaitsLessThanAThirdOfTheHundredMillisecondsPromised() {
+    relay(calls);
+
+    for (int row = 1; row <= 100; row++) {
+      world.run(world.spread(millis(1), seconds(5)));
+      commit(tags("a", 1));
+      world.run(millis(33));
+      assertThat(calls).hasSize(row);
+      calls.get(row - 1).outcome.complete();
+    }
+  }
+
+  @Test
+  void streamOfCommitsCostsOneClaimAPoll() {
+    relay(calls);
+
+    for (int row = 0; row < 5000; row++) {
+      commit(tags("a", 1));
+      world.run(millis(0.2));
+    }
+
+    assertThat(outbox.claims).isBetween(40, 42);
+  }
+
+  @Test
+  void backlogDoesNotWaitForPolls() {
+    IntStream.range(0, 2200).forEach(i -> commit(tags(i + "-", 1)));
+
+    relay(calls);
+    world.run(POLL - millis(11));
+
+    assertThat(calls).hasSize(5);
+  }
+
+  @Test
   void slowBatchDelaysNoOtherAndIsNotRepeatedByItsOwnRelay() {
     commit(tags("slow", 1));
     relay(calls);
 
     commit(tags("quick", 1));
-    world.run(millis(10));
+    world.run(POLL + millis(10));
     calls.get(1).outcome.complete();
     world.run(seconds(9));
 
@@ -65,14 +103,14 @@ class RelayingTest {
   }
 
   @Test
-  void unconfirmedRowsGoToAnotherRelayAtOnce() {
+  void unconfirmedRowsGoToAnotherRelayAtItsNextPoll() {
     List<Call> cutOff = new ArrayList<>();
     commit(tags("a", 1));
     relay(cutOff);
     relay(calls);
 
     cutOff.get(0).outcome.fail("unconfirmed");
-    world.run(millis(10));
+    world.run(POLL + millis(10));
 
     assertThat(cutOff).hasSize(1);
     assertThat(calls).hasSize(1);
@@ -86,7 +124,7 @@ class RelayingTest {
         world,
         "relay",
         outbox,
-        seconds(1),
+        POLL,
         invalidation -> {
           tries.add(world.now());
           return Future.failedFuture("unconfirmed");
@@ -142,7 +180,7 @@ class RelayingTest {
             world,
             "relay",
             outbox,
-            seconds(1),
+            POLL,
             invalidation -> {
               Call call = new Call(invalidation, Promise.promise());
               made.add(call);
