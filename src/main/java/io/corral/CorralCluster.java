@@ -21,6 +21,7 @@ import io.vertx.core.eventbus.EventBusOptions;
 import io.vertx.core.http.ClientAuth;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.spi.cluster.hazelcast.HazelcastClusterManager;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -115,8 +116,11 @@ public final class CorralCluster {
     AdvancedNetworkConfig network =
         config.getAdvancedNetworkConfig().setEnabled(true).setMemberEndpointConfig(endpoint);
     JoinConfig join = network.getJoin();
-    join.getMulticastConfig().setEnabled(false);
-    join.getAutoDetectionConfig().setEnabled(false);
+    // Also in the plain network, which Vert.x looks at, and which a caller might go back to.
+    for (JoinConfig each : List.of(join, config.getNetworkConfig().getJoin())) {
+      each.getMulticastConfig().setEnabled(false);
+      each.getAutoDetectionConfig().setEnabled(false);
+    }
     String dns = cluster.getDns();
     if (dns == null) {
       join.getTcpIpConfig().setEnabled(true).setMembers(cluster.getMembers());

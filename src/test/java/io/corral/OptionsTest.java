@@ -136,6 +136,8 @@ class OptionsTest {
   void clusterConfigurationReachesOutToNobody() {
     com.hazelcast.config.Config config = CorralCluster.hazelcastConfig(new ClusterOptions());
 
+    assertThat(config.getNetworkConfig().getJoin().getMulticastConfig().isEnabled()).isFalse();
+    assertThat(config.getNetworkConfig().getJoin().getAutoDetectionConfig().isEnabled()).isFalse();
     var network = config.getAdvancedNetworkConfig();
     assertThat(network.isEnabled()).isTrue();
     assertThat(network.getJoin().getMulticastConfig().isEnabled()).isFalse();

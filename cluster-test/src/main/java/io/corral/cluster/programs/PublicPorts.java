@@ -1,5 +1,7 @@
 package io.corral.cluster.programs;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hazelcast.config.Config;
 import com.hazelcast.config.ServerSocketEndpointConfig;
 import com.hazelcast.instance.EndpointQualifier;
@@ -15,7 +17,8 @@ final class PublicPorts {
     var endpoint =
         (ServerSocketEndpointConfig)
             hazelcast.getAdvancedNetworkConfig().getEndpointConfigs().get(EndpointQualifier.MEMBER);
-    endpoint.setPublicAddress(Ports.LOOPBACK + ":" + ports.getInteger("publicMember"));
+    requireNonNull(endpoint)
+        .setPublicAddress(Ports.LOOPBACK + ":" + ports.getInteger("publicMember"));
     vertx
         .getEventBusOptions()
         .setPort(ports.getInteger("bus"))
