@@ -207,7 +207,7 @@ final class Decoding {
 
     private Future<T> fail(String key, Throwable failure) {
       if (!(failure instanceof CorralException e && e.code() == ErrorCode.BAD_REQUEST)) {
-        metrics.onFailure(operation, key, begunAt);
+        metrics.onFailure(operation, key, begunAt, failure);
       }
       return failedFuture(failure);
     }

@@ -205,6 +205,7 @@ public final class Node implements BusActions.OfNode {
               .protocol()
               .coherence()
               .invalidate(scopes)
+              .andThen(reports::onInvalidated)
               .andThen(ended -> meters.onEnded(ended.succeeded(), loop.now() - begunAt));
         });
   }
@@ -230,6 +231,11 @@ public final class Node implements BusActions.OfNode {
     return loop.call(() -> reports.top(cache));
   }
 
+  /** Has every node stop naming one that is missing. */
+  public Future<Void> dismiss(String node) {
+    return loop.call(() -> reports.dismiss(node));
+  }
+
   /** Closes the doors, gives the calls under way a moment to end, and leaves the cluster. */
   Future<Void> close() {
     synchronized (this) {
@@ -246,6 +252,7 @@ public final class Node implements BusActions.OfNode {
                       caches.values().forEach(NodeCache::close);
                       doors.close();
                       metrics.close();
+                      reports.close();
                       return engine.stop();
                     })
                 .andThen(stopped -> exitHook.remove()));

@@ -78,7 +78,7 @@ public final class NodeCache implements BusActions.OfCache {
             parts.engine.protocol(),
             parts.engine.queue(name),
             metrics.counters(),
-            metrics::onLoadTime);
+            metrics.loads());
     this.writes = new CacheWrites(parts, reads, () -> codec);
     this.decoding = new Decoding(name, reads, metrics.reads(), loop, doors.owner());
     this.responder = new Responder(parts.edges.downstreamOf(options.getHttp()), reads, loop);

@@ -13,6 +13,7 @@ import io.corral.impl.cache.CacheState;
 import io.corral.impl.cache.Content;
 import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Counters;
+import io.corral.impl.cache.LoadMeters;
 import io.corral.impl.cache.Modes;
 import io.corral.impl.cache.Parent;
 import io.corral.impl.cache.Protocol;
@@ -78,7 +79,12 @@ public final class SimNode {
     WriteQueue queue = new SimQueue(link, cluster.writes());
     this.reads =
         new ReadPath(
-            CACHE, options, protocol, queue, new Counters<>(CacheEvent.class), loadTime -> {});
+            CACHE,
+            options,
+            protocol,
+            queue,
+            new Counters<>(CacheEvent.class),
+            LoadMeters.unread(loop));
     this.origin = cluster.writes();
     this.behind = options.writesBehind();
     this.writes =

@@ -23,7 +23,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +39,7 @@ final class Loading {
   private final Lifetimes lifetimes;
   private final Cooldowns cooldowns;
   private final QueuedWrites queued;
-  private final LongConsumer loadTimes;
+  private final LoadMeters meters;
   private final Map<CacheKey, Call> running = new HashMap<>();
 
   Loading(
@@ -50,9 +49,9 @@ final class Loading {
       Tiers tiers,
       Backlog backlog,
       Counters<CacheEvent> counters,
-      LongConsumer loadTimes,
+      LoadMeters meters,
       LongSupplier arrivals) {
-    this.loadTimes = loadTimes;
+    this.meters = meters;
     this.cache = cache;
     this.minReloadInterval = options.getMinReloadInterval().toNanos();
     this.protocol = protocol;
@@ -156,6 +155,7 @@ final class Loading {
     private Stamp stamp = Stamp.NONE;
     private boolean begun;
     private long begunAt;
+    private CallWatch.@Nullable Call watched;
 
     Call(List<Order> orders) {
       this.orders = orders;
@@ -179,6 +179,7 @@ final class Loading {
       // For the same reason, before the look in the queue: a write may have been queued since.
       boolean looked = queued.needLook();
       begunAt = loop.now();
+      watched = meters.watch().begin(orders.get(0).read().key().key());
       for (CacheKey key : keys) {
         running.put(key, this);
         cooldowns.start(key.slot(), minReloadInterval);
@@ -250,7 +251,11 @@ final class Loading {
         }
         return;
       }
-      loadTimes.accept(loop.now() - begunAt);
+      meters.times().accept(loop.now() - begunAt);
+      for (Order order : orders) {
+        Read read = order.read();
+        meters.keys().onLoaded(read.key().key(), read.query().root() == Query.Purpose.REFRESH);
+      }
       counters.of(CacheEvent.KEY_LOADED).add(orders.size());
       if (result.succeeded()) {
         boolean absent = true;
@@ -266,6 +271,11 @@ final class Loading {
     void end(AsyncResult<List<Found.Own>> result) {
       keys.forEach(key -> running.remove(key, this));
       count(result);
+      if (watched != null) {
+        watched.end(result.cause());
+      } else if (result.cause() instanceof CorralException refusal) {
+        meters.watch().onFailure(refusal);
+      }
       if (orders.size() > 1 && waiter.hasAborted()) {
         // One of its keys may need another, which is no cycle once they are apart.
         orders.forEach(order -> call(List.of(order)));

@@ -13,7 +13,6 @@ import io.vertx.core.Promise;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,12 +37,12 @@ public final class ReadPath {
       Protocol protocol,
       Backlog backlog,
       Counters<CacheEvent> counters,
-      LongConsumer loadTimes) {
+      LoadMeters meters) {
     this.counters = counters;
     this.loop = protocol.loop();
     this.strict = options.getConsistency() == Consistency.STRICT;
     this.tiers = new Tiers(options, protocol, counters);
-    this.rounds = new Rounds(name, options, protocol, tiers, backlog, counters, loadTimes);
+    this.rounds = new Rounds(name, options, protocol, tiers, backlog, counters, meters);
     this.keys = key -> new CacheKey(name, options.getVersion(), key);
     this.drafts = key -> new Draft(key, protocol, tiers);
     this.inspector = new Inspector(protocol, tiers, rounds, backlog);

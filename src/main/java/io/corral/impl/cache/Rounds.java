@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -47,14 +46,14 @@ final class Rounds {
       Tiers tiers,
       Backlog backlog,
       Counters<CacheEvent> counters,
-      LongConsumer loadTimes) {
+      LoadMeters meters) {
     this.name = name;
     this.version = options.getVersion();
     this.protocol = protocol;
     this.tiers = tiers;
     this.staleness = tiers.staleness();
     this.loading =
-        new Loading(name, options, protocol, tiers, backlog, counters, loadTimes, () -> arrivals);
+        new Loading(name, options, protocol, tiers, backlog, counters, meters, () -> arrivals);
     this.counters = counters;
   }
 

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.cache.CallWatch;
 import io.corral.impl.cache.Content;
 import io.corral.impl.cache.Draft;
 import io.corral.impl.cache.Origin;
@@ -28,6 +29,7 @@ public final class WritePath {
   private final Enqueuer enqueuer;
   private final Drainer drainer;
   private final Letters letters;
+  private final CallWatch watch;
   private int running;
   private boolean closed;
 
@@ -39,6 +41,7 @@ public final class WritePath {
     this.enqueuer = new Enqueuer(writing.cache(), writing.writer(), loop, writing.queue());
     this.drainer = new Drainer(writing);
     this.letters = new Letters(writing);
+    this.watch = new CallWatch(loop);
     if (isBehind()) {
       loop.execute(drainer::start);
     }
@@ -89,6 +92,11 @@ public final class WritePath {
     return letters;
   }
 
+  /** How the callers' writes are going. */
+  public CallWatch watch() {
+    return watch;
+  }
+
   /** What the queue held at this node's last look. Any thread may ask. */
   public WriteQueue.State backlog() {
     return drainer.state();
@@ -127,11 +135,13 @@ public final class WritePath {
           ErrorCode.OVERLOADED, closed ? "is closed" : "has " + running + " writes under way");
     }
     running++;
+    CallWatch.Call call = watch.begin(key);
     return write
         .apply(drafts.apply(key))
         .andThen(
             result -> {
               running--;
+              call.end(result.cause());
               writing.counters().increment(CacheEvent.writeOf(result.cause()));
             });
   }
