@@ -58,12 +58,17 @@ final class Lifetimes {
     boolean lagging = begunAt < lagEnd;
     long end = Math.min(inherited.expiresAt(), lagging ? lagEnd : Long.MAX_VALUE);
     boolean storable = isStorable(loaded, inherited) && !read.query().isBypassed();
+    long ttl = storable ? ttl(loaded, read.isFor(Query.Purpose.WARM)) : 0;
+    long lifetime = Math.max(0, Math.min(ttl, end - now));
+    if (inherited.trust() == Stored.Trust.STALE) {
+      // It expired when its oldest part did, and is kept for what is left of its stale windows.
+      boolean kept = ttl > 0 && inherited.mayOutlive() && !lagging && !loaded.neverStale();
+      lifetime = kept ? Math.min(-1, end - now) : 0;
+    }
     return new Stored(
         stamp,
         coherence.clock().toRedis(now),
-        storable
-            ? Math.max(0, Math.min(ttl(loaded, read.isFor(Query.Purpose.WARM)), end - now))
-            : 0,
+        lifetime,
         hasOwnTtl(loaded),
         now - begunAt,
         (lagging || loaded.neverStale()) && inherited.trust() == Stored.Trust.FULL
@@ -117,7 +122,7 @@ final class Lifetimes {
 
   private boolean isStorable(Origin.Loaded loaded, Parent.Inheritance inherited) {
     Content content = loaded.content();
-    if (loaded.noStore() || inherited.noStore() || inherited.trust() == Stored.Trust.STALE) {
+    if (loaded.noStore() || inherited.noStore()) {
       return false;
     }
     if (content != null && content.bytes().length > options.getMaxValueSize()) {

@@ -25,11 +25,17 @@ public final class Parent {
   private long expiresAt = Long.MAX_VALUE;
   private Stored.Trust trust = Stored.Trust.FULL;
   private boolean noStore;
+  private boolean mayOutlive = true;
 
-  /** What a value gets from those that it was made of. */
-  record Inheritance(long[] scopes, long expiresAt, Stored.Trust trust, boolean noStore) {
+  /**
+   * What a value gets from those that it was made of.
+   *
+   * @param mayOutlive whether all are there, and of a kind that a stale window may serve
+   */
+  record Inheritance(
+      long[] scopes, long expiresAt, Stored.Trust trust, boolean noStore, boolean mayOutlive) {
     static final Inheritance NONE =
-        new Inheritance(new long[0], Long.MAX_VALUE, Stored.Trust.FULL, false);
+        new Inheritance(new long[0], Long.MAX_VALUE, Stored.Trust.FULL, false, true);
   }
 
   Parent(CacheKey key, Query query, Children children, Protocol protocol) {
@@ -59,12 +65,14 @@ public final class Parent {
     Arrays.stream(child.copy().scopes()).filter(scope -> scope != Scopes.ALL).forEach(scopes::add);
     expiresAt = Math.min(expiresAt, child.expiresAt());
     noStore |= child.noStore();
+    mayOutlive &= child.copy().stored().mayOutlive();
     lowerTrust(child.stale() ? Stored.Trust.STALE : child.copy().trust());
   }
 
   /** A read has failed. If the loader goes on regardless, its value lacks a part. */
   public synchronized void useFailure() {
     expiresAt = 0;
+    mayOutlive = false;
     lowerTrust(Stored.Trust.PARTIAL);
   }
 
@@ -87,7 +95,7 @@ public final class Parent {
         scopes.isEmpty()
             ? Inheritance.NONE.scopes
             : scopes.stream().mapToLong(Long::longValue).toArray();
-    return new Inheritance(inherited, expiresAt, trust, noStore);
+    return new Inheritance(inherited, expiresAt, trust, noStore, mayOutlive);
   }
 
   /** Returns the promise for a child read to complete in place of the loader's. On the loop. */

@@ -95,9 +95,11 @@ final class Read {
 
   /** Whether it wants the copy, and that was unexpired when the read arrived. */
   boolean canUse(Copy copy) {
-    // The window of a stale part may have closed while its page was being loaded.
+    // The window of a stale part may have closed while its page was being loaded, so such a page
+    // is for the reads that arrived before its load began.
     boolean staleParts = copy.trust() == Stored.Trust.STALE;
-    return copy.isUnexpired(arrivedAt + (staleParts ? copy.loadTime() : 0)) && wants(copy);
+    long lead = staleParts ? copy.loadTime() + copy.stored().lifetime() : 0;
+    return copy.isUnexpired(arrivedAt + lead) && wants(copy);
   }
 
   /** Rule 4(b): the value reflects every invalidation that had succeeded when the read arrived. */

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stamp the loading node's position just before it called the loader
  * @param loadedAt when the loader returned, by Redis's clock
- * @param lifetime zero for a result that only goes to the reads that waited for it
+ * @param lifetime zero for a result that only goes to the reads that waited for it, and negative
+ *     for one that was made from a value which had expired that long before
  * @param ownTtl whether its loader gave it a ttl, which then holds in place of the cache's
  * @param loadTime how long the loader took
  * @param inherited the scopes of the values that the loader read
@@ -66,7 +67,12 @@ public record Stored(
 
   /** Whether it may be served after its lifetime. */
   public boolean canGoStale() {
-    return content != null && lifetime > 0 && trust == Trust.FULL;
+    return content != null && mayOutlive();
+  }
+
+  /** The same for a value that is made from it, for which an absent part is as good as any. */
+  boolean mayOutlive() {
+    return trust == Trust.STALE ? lifetime < 0 : trust == Trust.FULL && lifetime > 0;
   }
 
   /**

@@ -161,6 +161,10 @@ final class Tiers implements Coherence.Copies {
     boolean outdone =
         held != null && held.loadedAt() > copy.loadedAt() && !isFresh(copy) && isValid(held);
     if (mayKeep(copy) && !outdone) {
+      if (held != null && copy.trust() == Stored.Trust.STALE) {
+        // Its parts are no fresher, so the pauses between loads go on.
+        copy.pause(held.pause(), held.retryAt());
+      }
       local().put(copy);
     }
     return copy;

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.corral.CacheOptions;
 import io.corral.Consistency;
 import io.corral.Invalidation;
-import io.corral.impl.flight.CacheKey;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimOrigin;
 import io.corral.sim.World;
@@ -21,6 +20,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Loaders that read other keys, under a simulated clock. */
 class NestedReadsTest {
@@ -132,19 +132,59 @@ class NestedReadsTest {
         .isBetween(seconds(9.9), seconds(10));
   }
 
-  @Test
-  void parentOfAStaleChildIsStaleAndNotStored() {
-    origin.pages.put("page", List.of("part"));
-    origin.edit("part");
-    cluster.get(0, "part");
-    world.run(seconds(61));
+  @ParameterizedTest
+  @ValueSource(strings = {"page", "site"})
+  void parentOfAStaleChildIsServedStaleOnEveryNodeUntilTheChildsWindowEnds(String key) {
+    origin.pages.putAll(Map.of("site", List.of("page"), "page", List.of("part", "absent")));
+    letPartGoStale();
+    assertThat(cluster.get(0, key).stale()).isTrue();
+
     origin.failures = 1;
-    cluster.get(0, "part");
-    origin.failures = 0;
+    world.run(seconds(4));
+    assertThat(cluster.get(0, key).stale()).isTrue();
+    assertThat(cluster.get(1, key).stale()).isTrue();
+
+    world.run(seconds(1.1));
+    assertThat(cluster.nodes()).allMatch(node -> world.await(node.get(key)).failed());
+  }
+
+  @Test
+  void parentOfAStaleChildEndsWithAnInvalidationOfTheChild() {
+    origin.pages.put("page", List.of("part"));
+    letPartGoStale();
+    cluster.get(0, "page");
+
+    origin.failures = 1;
+    world.await(cluster.node(2).invalidate("part"));
+
+    assertThat(cluster.nodes()).allMatch(node -> world.await(node.get("page")).failed());
+  }
+
+  @Test
+  void parentThatIsMadeFromTheStaleChildAgainIsLeftAloneForAWhile() {
+    origin.pages.put("page", List.of("part"));
+    letPartGoStale();
+    cluster.get(0, "page");
+    cluster.get(0, "page");
+    long loads = origin.loads();
 
     assertThat(cluster.get(0, "page").stale()).isTrue();
 
-    assertThat(cluster.redis().entries().keySet()).map(CacheKey::key).containsExactly("part");
+    assertThat(origin.loads()).isEqualTo(loads);
+  }
+
+  @Test
+  void parentOfAStaleChildIsFreshOnceTheOriginIsBack() {
+    origin.pages.put("page", List.of("part"));
+    letPartGoStale();
+    cluster.get(0, "page");
+    origin.edit("part");
+    world.run(seconds(1));
+
+    Answer page = cluster.get(0, "page");
+
+    assertThat(page.stale()).isFalse();
+    assertThat(SimOrigin.versionOf(page)).isEqualTo(2);
   }
 
   @Test
@@ -178,5 +218,15 @@ class NestedReadsTest {
 
     assertThat(SimOrigin.versionOf(eventual.get(0, "part"))).isZero();
     assertThat(SimOrigin.versionOf(eventual.get(0, "page"))).isOne();
+  }
+
+  /** It has been expired for half its window, and node 0 has just failed to load it. */
+  private void letPartGoStale() {
+    origin.edit("part");
+    cluster.get(0, "part");
+    world.run(seconds(65));
+    origin.failures = 1;
+    cluster.get(0, "part");
+    origin.failures = 0;
   }
 }
