@@ -42,7 +42,7 @@ sub vcl_backend_response {
   }
   # Nor must a value that is stale or in its last second, and so cannot be kept: every visitor would
   # go on to the nodes until it is reloaded.
-  if (bereq.is_bgfetch && beresp.status == 200 && beresp.http.Cache-Control == "no-store" &&
+  if (bereq.is_bgfetch && beresp.status == 200 && beresp.http.Cache-Control ~ "no-store" &&
       beresp.http.Cache-Status ~ "^corral; (hit|.* ttl=-)") {
     return (abandon);
   }
@@ -65,9 +65,11 @@ sub vcl_backend_error {
   if (bereq.is_bgfetch || bereq.http.X-Stale) {
     return (abandon);
   }
+  set beresp.http.Cache-Control = "private, no-store";
 }
 
 sub vcl_synth {
+  set resp.http.Cache-Control = "private, no-store";
   if (resp.status == 503 && req.http.X-Stale == "held") {
     set req.http.X-Stale = "allowed";
     return (restart);

@@ -23,7 +23,7 @@ public final class HttpCaching {
   private boolean immutable;
   private boolean shareAuthenticated;
 
-  /** The default: {@code no-store}. */
+  /** The default: {@code private, no-store}. */
   public HttpCaching() {}
 
   /** A copy. */

@@ -11,10 +11,12 @@ import io.corral.testing.Await;
 import io.corral.testing.Catalog;
 import io.corral.testing.Ports;
 import io.corral.testing.ProxyServer;
-import io.corral.testing.Status;
 import io.corral.testing.Visitor;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
+import io.vertx.core.MultiMap;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
@@ -36,13 +38,28 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** The shipped VCL and nginx configuration, on the real servers. */
+/**
+ * The shipped VCL and nginx configuration, on the real servers. Soft purges are tried first, since
+ * one that shares a call with the repeat of a plain purge is not soft.
+ */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 @ExtendWith(VertxExtension.class)
 class ProxiesTest {
+  /** Its answers say a bare {@code no-store}, as those of a node that is not yet upgraded do. */
+  private static final String EARLIER_RELEASE = "earlier";
+
+  /** The node hangs up on a request for it. */
+  private static final String UNANSWERED = "unanswered";
+
   private static final Catalog CATALOG = new Catalog(load -> load.tag("brand:7"));
   private static final Map<String, AtomicInteger> REQUESTS = new ConcurrentHashMap<>();
   private static final Map<String, Promise<Void>> SLOW_LINES = new ConcurrentHashMap<>();
@@ -62,11 +79,13 @@ class ProxiesTest {
     int line = slowLineTo(vertx, backend);
     SERVERS.add(ProxyServer.varnish(forVarnish, varnish.port(), line));
     SERVERS.add(ProxyServer.nginx(forNginx, nginx.port(), line));
+    MeterRegistry metrics = new SimpleMeterRegistry();
     corral =
         Await.result(
             Corral.create(
                 vertx,
                 new CorralOptions()
+                    .setMeterRegistry(metrics)
                     .addEdge(Edge.varnish("http://127.0.0.1:" + varnish.port()))
                     .addEdge(Edge.nginx())));
     Duration hour = Duration.ofHours(1);
@@ -100,6 +119,16 @@ class ProxiesTest {
                 request -> {
                   String[] path = request.path().split("/", -1);
                   REQUESTS.computeIfAbsent(path[5], key -> new AtomicInteger()).incrementAndGet();
+                  if (path[5].equals(EARLIER_RELEASE)) {
+                    MultiMap headers = request.response().headers();
+                    request
+                        .response()
+                        .headersEndHandler(
+                            sending ->
+                                headers.set(
+                                    "Cache-Control",
+                                    headers.get("Cache-Control").replace("private, ", "")));
+                  }
                   if (FAILING.contains(path[5])) {
                     request.response().setStatusCode(503).end();
                   } else {
@@ -109,8 +138,13 @@ class ProxiesTest {
             .listen(backend, "127.0.0.1"));
     Await.until(
         () ->
-            assertThat(Status.of(corral).getJsonObject("edges").encode())
-                .contains("\"purging\":true"));
+            assertThat(
+                    metrics
+                        .get("corral.edge.purges")
+                        .tag("outcome", "flushed")
+                        .functionCounter()
+                        .count())
+                .isOne());
   }
 
   @AfterAll
@@ -151,6 +185,7 @@ class ProxiesTest {
   }
 
   @Test
+  @Order(1)
   void varnishUsesItsErrorWindowOnlyWhenTheFetchFails() {
     String path = put("shared", "failing", "v1");
     awaitHit(path);
@@ -172,6 +207,7 @@ class ProxiesTest {
   }
 
   @Test
+  @Order(1)
   void afterASoftPurgeVarnishAnswersAtOnceWhileItRevalidates() {
     String path = put("lenient", "soft", "v1");
     awaitHit(path);
@@ -188,19 +224,21 @@ class ProxiesTest {
     Await.until(() -> assertThat(varnish.get(path).body()).isEqualTo("v2"));
   }
 
-  @Test
-  void varnishKeepsItsStaleCopyWhileCorralHasOnlyAStaleOneToo() {
-    String path = put("stale", "both", "v1");
+  @ParameterizedTest
+  @ValueSource(strings = {"both", EARLIER_RELEASE})
+  @Order(1)
+  void varnishKeepsItsStaleCopyWhileCorralHasOnlyAStaleOneToo(String key) {
+    String path = put("stale", key, "v1");
     awaitHit(path);
-    int before = requests("both");
-    Await.result(corral.invalidate(new Invalidation().key("stale", "both").soft()));
+    int before = requests(key);
+    Await.result(corral.invalidate(new Invalidation().key("stale", key).soft()));
 
     Await.until(
         () -> {
           if (!varnish.get(path).header("Cache-Status").endsWith("varnish; hit")) {
             throw new IllegalStateException("Varnish gave up its copy");
           }
-          assertThat(requests("both")).isGreaterThan(before + 2);
+          assertThat(requests(key)).isGreaterThan(before + 2);
         });
   }
 
@@ -235,6 +273,26 @@ class ProxiesTest {
     assertThat(
             varnish.send("PURGE", "/", "xkey", "0", "X-Forwarded-For", "192.0.2.1").join().status())
         .isEqualTo(403);
+  }
+
+  @Test
+  void whatMustNotBeKeptSaysSoToACdnFurtherOutEvenIfTheProxyMadeIt() {
+    for (Visitor proxy : List.of(varnish, nginx)) {
+      List<Visitor.Page> pages =
+          List.of(
+              proxy.get(put("plain", "unkept", "v")),
+              proxy.get("/v1/status"),
+              proxy.get(put("plain", UNANSWERED, "v")));
+
+      assertThat(pages).map(page -> page.status() / 100).containsExactly(2, 4, 5);
+      assertThat(pages)
+          .map(page -> page.headers().allValues("Cache-Control"))
+          .containsOnly(List.of("private, no-store"));
+      assertThat(proxy.get("/v1/caches/shared/entries/absent").headers().allValues("Cache-Control"))
+          .singleElement()
+          .asString()
+          .startsWith("max-age=0");
+    }
   }
 
   private static Visitor.Page awaitHit(String path) {
@@ -274,18 +332,26 @@ class ProxiesTest {
                             .body()
                             .compose(
                                 body -> {
-                                  Promise<Void> line = SLOW_LINES.remove(request.path());
+                                  Promise<Void> held = SLOW_LINES.remove(request.path());
                                   request
                                       .response()
                                       .setStatusCode(response.statusCode())
                                       .headers()
                                       .addAll(response.headers());
-                                  return (line == null
+                                  return (held == null
                                           ? Future.<Void>succeededFuture()
-                                          : line.future())
+                                          : held.future())
                                       .compose(open -> request.response().end(body));
                                 }));
-    return Await.result(vertx.createHttpServer().requestHandler(hop).listen(0, "127.0.0.1"))
+    Handler<HttpServerRequest> line =
+        request -> {
+          if (request.path().endsWith(UNANSWERED)) {
+            request.connection().close();
+          } else {
+            hop.handle(request);
+          }
+        };
+    return Await.result(vertx.createHttpServer().requestHandler(line).listen(0, "127.0.0.1"))
         .actualPort();
   }
 }

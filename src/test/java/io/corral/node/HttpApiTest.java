@@ -65,7 +65,7 @@ class HttpApiTest {
     Reply reply = client.get(entry("page", "html"));
 
     assertThat(reply.header("Content-Type")).isEqualTo("text/html");
-    assertThat(reply.header("Cache-Control")).isEqualTo("no-store");
+    assertThat(reply.header("Cache-Control")).isEqualTo("private, no-store");
     assertThat(reply.header("X-Content-Type-Options")).isEqualTo("nosniff");
     assertThat(reply.header("Content-Security-Policy")).startsWith("sandbox;");
   }

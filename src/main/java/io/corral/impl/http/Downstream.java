@@ -11,7 +11,10 @@ import java.util.StringJoiner;
 
 /** Works out the caching headers of one cache's responses. */
 public final class Downstream {
-  static final Map<String, String> NO_STORE = Map.of("Cache-Control", "no-store");
+  /** The {@code Cache-Control} of what nobody may keep. Fastly heeds only the first word. */
+  public static final String UNSTORABLE = "private, no-store";
+
+  static final Map<String, String> NO_STORE = Map.of("Cache-Control", UNSTORABLE);
 
   /** No purge reaches such an edge, so unless it is given its own, an edit must outlast its ttl. */
   private static final long UNPURGEABLE_TTL = 1;

@@ -93,7 +93,7 @@ class DownstreamTest {
                     .isLessThanOrEqualTo(remaining));
     if (personal || edge == 0 || remaining == 0) {
       assertThat(headers).containsOnlyKeys("Cache-Control");
-      assertThat(headers.get("Cache-Control")).matches("no-store|private, max-age=[1-5]");
+      assertThat(headers.get("Cache-Control")).matches("private, no-store|private, max-age=[1-5]");
     } else if (edges > 0) {
       assertThat(headers).containsKey("xkey");
     }

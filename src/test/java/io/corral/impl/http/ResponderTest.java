@@ -101,12 +101,12 @@ class ResponderTest {
   @Test
   void whatIsPersonalIsNotShared() {
     assertThat(visitor.get("/42", "Authorization", "Bearer t").header("Cache-Control"))
-        .isEqualTo("no-store");
+        .isEqualTo("private, no-store");
     assertThat(visitor.get("/42", "Cookie", "session=1").header("Cache-Control"))
-        .isEqualTo("no-store");
+        .isEqualTo("private, no-store");
 
     whileRendering = request -> request.response().addCookie(Cookie.cookie("session", "1"));
-    assertThat(visitor.get("/42").header("Cache-Control")).isEqualTo("no-store");
+    assertThat(visitor.get("/42").header("Cache-Control")).isEqualTo("private, no-store");
   }
 
   @Test
@@ -123,7 +123,7 @@ class ResponderTest {
         };
 
     Visitor.Page page = visitor.get("/42");
-    assertThat(page.header("Cache-Control")).isEqualTo("no-store");
+    assertThat(page.header("Cache-Control")).isEqualTo("private, no-store");
     assertThat(page.header("xkey")).isNull();
   }
 
@@ -134,10 +134,10 @@ class ResponderTest {
     Visitor.Page stale = visitor.get("/42?stored", "If-None-Match", etag);
     assertThat(stale.status()).isEqualTo(200);
     assertThat(stale.header("Cache-Status")).contains("ttl=-");
-    assertThat(stale.header("Cache-Control")).isEqualTo("no-store");
+    assertThat(stale.header("Cache-Control")).isEqualTo("private, no-store");
 
     Await.result(corral.setMode(Mode.BYPASS));
-    assertThat(visitor.get("/42").header("Cache-Control")).isEqualTo("no-store");
+    assertThat(visitor.get("/42").header("Cache-Control")).isEqualTo("private, no-store");
   }
 
   @Test
