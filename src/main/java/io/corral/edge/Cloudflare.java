@@ -10,12 +10,16 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import io.vertx.core.json.pointer.JsonPointer;
 import java.time.Duration;
 import java.util.List;
 
-/** A Cloudflare zone, purged by cache tag. It has no soft purge. */
+/** A Cloudflare zone, purged by cache tag. It calls a soft purge an invalidation. */
 record Cloudflare(CdnAccount account) implements Edge.Purgeable {
   static final String API = "https://api.cloudflare.com";
+
+  private static final JsonPointer FIRST_ERROR = JsonPointer.from("/errors/0/code");
+  private static final int RATE_LIMIT = 1134;
 
   @Override
   public String type() {
@@ -50,15 +54,11 @@ record Cloudflare(CdnAccount account) implements Edge.Purgeable {
 
   @Override
   public Future<?> purge(HttpClient client, List<String> tags, boolean soft) {
-    return new PurgeCall(
-            HttpMethod.POST, account.url() + "/client/v4/zones/" + account.id() + "/purge_cache")
+    String zone = account.url() + "/client/v4/zones/" + account.id();
+    return new PurgeCall(HttpMethod.POST, zone + (soft ? "/invalidate_cache" : "/purge_cache"))
         .header("Authorization", "Bearer " + account.token())
         .send(client, JsonObject.of("tags", new JsonArray(tags)))
-        .compose(
-            body ->
-                isSuccess(body)
-                    ? succeededFuture()
-                    : failedFuture("it did not answer success: true"));
+        .compose(Cloudflare::outcomeOf);
   }
 
   @Override
@@ -66,11 +66,19 @@ record Cloudflare(CdnAccount account) implements Edge.Purgeable {
     return account.toJson(type());
   }
 
-  private static boolean isSuccess(Buffer body) {
+  /** A 200 is no proof: the body says whether it purged. */
+  private static Future<Void> outcomeOf(Buffer body) {
+    JsonObject answer;
     try {
-      return new JsonObject(body).getValue("success") instanceof Boolean success && success;
+      answer = new JsonObject(body);
     } catch (DecodeException notJson) {
-      return false;
+      return failedFuture("its answer is not JSON");
     }
+    if (answer.getValue("success") instanceof Boolean success && success) {
+      return succeededFuture();
+    }
+    return FIRST_ERROR.queryJson(answer) instanceof Integer code && code == RATE_LIMIT
+        ? failedFuture(new Edge.Throttled(Duration.ZERO))
+        : failedFuture("it did not answer success: true");
   }
 }

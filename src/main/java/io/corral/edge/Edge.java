@@ -22,7 +22,10 @@ public interface Edge {
     return fromJson(JsonObject.of("type", "fastly", "serviceId", serviceId, "token", token));
   }
 
-  /** A Cloudflare zone, with a token that may purge its cache. */
+  /**
+   * A Cloudflare zone, with a token that may purge its cache. Set the zone's Browser Cache TTL to
+   * "Respect Existing Headers", or browsers keep pages for four hours, out of any purge's reach.
+   */
   static Edge cloudflare(String zoneId, String token) {
     return fromJson(JsonObject.of("type", "cloudflare", "zoneId", zoneId, "token", token));
   }
@@ -82,15 +85,21 @@ public interface Edge {
     Future<?> purge(HttpClient client, List<String> tags, boolean soft);
   }
 
-  /** A purge fails with this when the edge has said how long to wait. */
+  /** A purge fails with this when the edge is over its rate limit. */
   final class Throttled extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final Duration retryAfter;
 
-    /** With the edge's {@code Retry-After}. */
+    /** With the edge's {@code Retry-After}, or zero if it gave none. */
     public Throttled(Duration retryAfter) {
-      super("it asked for a pause of " + Durations.format(retryAfter), null, false, false);
+      super(
+          retryAfter.isZero()
+              ? "it refuses calls above its rate limit"
+              : "it asked for a pause of " + Durations.format(retryAfter),
+          null,
+          false,
+          false);
       this.retryAfter = retryAfter;
     }
 

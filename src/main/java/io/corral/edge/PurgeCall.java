@@ -75,8 +75,12 @@ final class PurgeCall {
 
   private static RuntimeException failureOf(HttpClientResponse response) {
     String retryAfter = response.getHeader(HttpHeaders.RETRY_AFTER);
-    return retryAfter != null && SECONDS.matcher(retryAfter).matches()
-        ? new Edge.Throttled(Duration.ofSeconds(Long.parseLong(retryAfter)))
+    long seconds =
+        retryAfter != null && SECONDS.matcher(retryAfter).matches()
+            ? Long.parseLong(retryAfter)
+            : 0;
+    return seconds > 0 || response.statusCode() == 429
+        ? new Edge.Throttled(Duration.ofSeconds(seconds))
         : new IllegalStateException("it answered " + response.statusCode());
   }
 }

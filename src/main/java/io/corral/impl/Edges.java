@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -149,8 +150,10 @@ final class Edges {
     }
 
     @Override
-    public long pauseAfter(Throwable failure) {
-      return failure instanceof Edge.Throttled throttled ? throttled.retryAfter().toNanos() : 0;
+    public OptionalLong pauseAfter(Throwable failure) {
+      return failure instanceof Edge.Throttled throttled
+          ? OptionalLong.of(throttled.retryAfter().toNanos())
+          : OptionalLong.empty();
     }
   }
 }

@@ -69,6 +69,7 @@ final class CdnMock {
 
   private void serve(HttpServerRequest request, Buffer body) {
     boolean fastly = request.path().equals("/service/service1/purge");
+    boolean invalidation = request.path().equals("/client/v4/zones/zone1/invalidate_cache");
     JsonArray tags = body.toJsonObject().getJsonArray(fastly ? "surrogate_keys" : "tags");
     boolean authorised =
         fastly
@@ -76,7 +77,9 @@ final class CdnMock {
             : ("Bearer " + TOKEN).equals(request.getHeader("Authorization"));
     boolean wellFormed =
         request.method().equals(HttpMethod.POST)
-            && (fastly || request.path().equals("/client/v4/zones/zone1/purge_cache"))
+            && (fastly
+                || invalidation
+                || request.path().equals("/client/v4/zones/zone1/purge_cache"))
             && "application/json".equals(request.getHeader("Content-Type"))
             && !tags.isEmpty()
             && tags.size() <= (fastly ? 256 : 100);
@@ -92,7 +95,7 @@ final class CdnMock {
           new Purge(
               fastly ? "fastly" : "cloudflare",
               tags.stream().map(String.class::cast).toList(),
-              "1".equals(request.getHeader("Fastly-Soft-Purge"))));
+              invalidation || "1".equals(request.getHeader("Fastly-Soft-Purge"))));
       request.response().end(fastly ? "{}" : "{\"success\": true, \"errors\": []}");
     }
   }

@@ -24,6 +24,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Purging mocks of the CDNs, from nodes on a real Redis. */
 @ExtendWith(VertxExtension.class)
@@ -55,10 +57,12 @@ class CdnTest {
                 .isPositive());
 
     Await.result(withoutEdges.invalidate(new Invalidation().key("product", "softened").soft()));
-    Await.until(
-        () ->
-            assertThat(cdn.purges("fastly"))
-                .contains(new CdnMock.Purge("fastly", List.of(tagOf("softened")), true)));
+    for (String name : List.of("fastly", "cloudflare")) {
+      Await.until(
+          () ->
+              assertThat(cdn.purges(name))
+                  .contains(new CdnMock.Purge(name, List.of(tagOf("softened")), true)));
+    }
 
     List<String> keys = IntStream.range(0, 600).mapToObj(i -> "k" + i).toList();
     Await.result(withoutEdges.invalidate(new Invalidation().keys("product", keys)));
@@ -69,10 +73,10 @@ class CdnTest {
           () ->
               Stream.concat(keys.stream(), Stream.of("written"))
                   .forEach(key -> assertThat(cdn.timesPurged(name, tagOf(key))).isGreaterThan(1)));
+      assertThat(cdn.purges(name))
+          .filteredOn(purge -> purge.tags().contains(tagOf("k0")))
+          .noneMatch(CdnMock.Purge::soft);
     }
-    assertThat(cdn.purges("fastly"))
-        .filteredOn(purge -> purge.tags().contains(tagOf("k0")))
-        .noneMatch(CdnMock.Purge::soft);
   }
 
   @Test
@@ -102,6 +106,26 @@ class CdnTest {
                 .functionCounter()
                 .count())
         .isGreaterThanOrEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"429, , 0", "200, , 0", "429, 12, 12"})
+  void cloudflaresRateLimitIsToldFromOtherFailures(
+      int status, String retryAfter, int pause, Vertx vertx) {
+    cdn.answerOnce(
+        response -> {
+          if (retryAfter != null) {
+            response.putHeader("Retry-After", retryAfter);
+          }
+          response
+              .setStatusCode(status)
+              .end("{\"success\": false, \"errors\": [{\"code\": 1134}]}");
+        });
+    Edge.Purgeable edge = (Edge.Purgeable) cdn.cloudflare();
+
+    assertThat(Await.failure(edge.purge(vertx.createHttpClient(), List.of(EVERYTHING), false)))
+        .isInstanceOfSatisfying(
+            Edge.Throttled.class, limit -> assertThat(limit.retryAfter()).hasSeconds(pause));
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -27,6 +28,8 @@ public final class SimEdge {
   /** Twice a {@code loadTimeout} of 2 s. */
   public static final long LAST_PURGE = World.seconds(4);
 
+  private static final String OVER_LIMIT = "the edge is over its limit";
+
   private final SimCluster cluster;
   private final World world;
   private final Map<SimNode, Purger> purgers = new LinkedHashMap<>();
@@ -37,6 +40,14 @@ public final class SimEdge {
   public boolean down;
   public int scopesPerPurge = 100;
   public long interval;
+
+  /** If not 0, it gains a call in each such time and saves up to 25, as Cloudflare does. */
+  public long refill;
+
+  /** Calls that were over that limit. */
+  public int refused;
+
+  private long fullAt = Long.MIN_VALUE;
 
   public SimEdge(SimCluster cluster) {
     this.cluster = cluster;
@@ -114,17 +125,28 @@ public final class SimEdge {
               Future<Void> outcome =
                   down
                       ? failedFuture("the edge is down")
-                      : accept(node, Arrays.stream(scopes).boxed().toList());
+                      : isOverLimit()
+                          ? failedFuture(OVER_LIMIT)
+                          : accept(node, Arrays.stream(scopes).boxed().toList());
               node.loop().deliver(() -> answered.handle(outcome));
             });
         return answered.future();
       }
 
       @Override
-      public long pauseAfter(Throwable failure) {
-        return 0;
+      public OptionalLong pauseAfter(Throwable failure) {
+        return OVER_LIMIT.equals(failure.getMessage()) ? OptionalLong.of(0) : OptionalLong.empty();
       }
     };
+  }
+
+  private boolean isOverLimit() {
+    if (fullAt > world.now() + 24 * refill) {
+      refused++;
+      return true;
+    }
+    fullAt = Math.max(fullAt, world.now()) + refill;
+    return false;
   }
 
   private Future<Void> accept(SimNode node, List<Long> scopes) {

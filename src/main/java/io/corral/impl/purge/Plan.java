@@ -146,9 +146,8 @@ final class Plan {
         round.due = round.marks.removeFirst().pos;
       }
     }
-    if (flushOwed || (lag(now) > TOO_LATE && gather(FEW_CALLS * most).reaches[0] < first.due)) {
-      return new Batch(
-          new long[] {Scopes.ALL}, false, rounds.stream().mapToLong(round -> round.due).toArray());
+    if (flushOwed || (isLate(now) && !fitsIn(FEW_CALLS * most))) {
+      return new Batch(new long[] {Scopes.ALL}, false, due());
     }
     return early.isEmpty() && rounds.stream().allMatch(round -> round.done >= round.due)
         ? null
@@ -164,6 +163,24 @@ final class Plan {
       early.remove(scope);
       early.remove(Scopes.soft(scope));
     }
+  }
+
+  /** Repeats count too: behind first purges that fill every call, they would never get a turn. */
+  private boolean isLate(long now) {
+    return rounds.stream()
+        .anyMatch(
+            round ->
+                round.done < round.due
+                    && now - view.timeAt(round.done + 1) - round.delay.getAsLong() > TOO_LATE);
+  }
+
+  /** Whether all that is due has no more scopes than that. */
+  private boolean fitsIn(int scopes) {
+    return Arrays.equals(gather(scopes).reaches, due());
+  }
+
+  private long[] due() {
+    return rounds.stream().mapToLong(round -> round.due).toArray();
   }
 
   private Batch gather(int most) {

@@ -24,9 +24,6 @@ public final class Purger implements Coherence.Copies {
   private static final long CLAIM_INTERVAL = MILLISECONDS.toNanos(250);
   private static final long LEASE = SECONDS.toNanos(1);
   private static final long CALL_TIMEOUT = SECONDS.toNanos(10);
-  private static final long FIRST_PAUSE = MILLISECONDS.toNanos(250);
-  private static final long LONGEST_PAUSE = SECONDS.toNanos(5);
-  private static final long LONGEST_ASKED_PAUSE = SECONDS.toNanos(300);
 
   /**
    * What it is doing.
@@ -45,6 +42,7 @@ public final class Purger implements Coherence.Copies {
   private final Coherence coherence;
   private final Cursors cursors;
   private final Target target;
+  private final Pace pace;
   private final LongSupplier lastPurge;
   private final Counts counts = new Counts(new LongAdder(), new LongAdder(), new LongAdder());
 
@@ -57,7 +55,6 @@ public final class Purger implements Coherence.Copies {
   private long claimAt;
   private long confirmAt;
   private long callAt;
-  private long pause;
   private @Nullable String trouble;
   private boolean stopped;
   private Loop.Timer timer = Loop.Timer.NONE;
@@ -69,6 +66,7 @@ public final class Purger implements Coherence.Copies {
     this.coherence = coherence;
     this.cursors = cursors;
     this.target = target;
+    this.pace = new Pace(target);
     this.lastPurge = lastPurge;
   }
 
@@ -172,7 +170,7 @@ public final class Purger implements Coherence.Copies {
         .barrier()
         .onComplete(
             (passed, failure) -> {
-              confirmAt = loop.now() + (failure == null ? 0 : FIRST_PAUSE);
+              confirmAt = loop.now() + (failure == null ? 0 : Pace.FIRST_PAUSE);
               if (!current.fits(coherence.view())) {
                 return;
               }
@@ -201,10 +199,11 @@ public final class Purger implements Coherence.Copies {
               if (failure == null) {
                 onPurged(batch);
                 current.onPurged(batch);
+                callAt = pace.afterSuccess(now);
               } else {
                 onFailed(failure);
+                callAt = pace.afterFailure(failure, now, loop.now());
               }
-              callAt = Math.max(now + target.interval(), loop.now() + pause);
               loop.execute(() -> call(current));
             });
   }
@@ -215,7 +214,6 @@ public final class Purger implements Coherence.Copies {
       LOG.log(Level.INFO, "Purging " + target.id() + " again");
     }
     trouble = null;
-    pause = 0;
   }
 
   private void onFailed(Throwable failure) {
@@ -226,7 +224,5 @@ public final class Purger implements Coherence.Copies {
           "Cannot purge " + target.id() + ", and will try again: " + Text.reason(failure));
     }
     trouble = Text.reason(failure);
-    long backoff = Math.min(LONGEST_PAUSE, Math.max(FIRST_PAUSE, 2 * pause));
-    pause = Math.max(backoff, Math.min(LONGEST_ASKED_PAUSE, target.pauseAfter(failure)));
   }
 }

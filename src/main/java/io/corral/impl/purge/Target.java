@@ -1,6 +1,7 @@
 package io.corral.impl.purge;
 
 import io.vertx.core.Future;
+import java.util.OptionalLong;
 
 /** An edge, as the loop sees it. Times are in nanoseconds. */
 public interface Target {
@@ -14,6 +15,8 @@ public interface Target {
   /** Completes on the loop. */
   Future<Void> purge(long[] scopes, boolean soft);
 
-  /** How long the edge has asked to be left alone with this failure, or 0. */
-  long pauseAfter(Throwable failure);
+  /**
+   * If the failure is the edge's rate limit, the pause that it asked for, or 0 if it named none.
+   */
+  OptionalLong pauseAfter(Throwable failure);
 }

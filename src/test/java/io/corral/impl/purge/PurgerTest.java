@@ -11,7 +11,9 @@ import io.corral.sim.SimNode;
 import io.corral.sim.World;
 import io.corral.testing.Catalog;
 import io.vertx.core.Future;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -115,6 +117,70 @@ class PurgerTest {
     assertThat(edge.purges())
         .extracting(purge -> purge.scopes().size())
         .containsExactly(100, 100, 100, 100, 100, 1);
+  }
+
+  @Test
+  void atFiveCallsAMinuteEveryEditIsPurgedWithinFifteenSecondsAndFewCallsAreRefused() {
+    edge.refill = World.seconds(12);
+    Map<Long, Long> edits = editEvery(World.seconds(1), 1, World.seconds(900));
+    world.run(World.seconds(60));
+
+    edits.forEach(
+        (scope, at) -> {
+          List<Long> times = timesOf(scope);
+          assertThat(times.get(0) - at).isLessThan(World.seconds(15));
+          assertThat(times.get(times.size() - 1) - at).isGreaterThan(SimEdge.LAST_PURGE);
+        });
+    assertThat(timesOf(Scopes.ALL)).isEmpty();
+    assertThat(edge.refused).isBetween(1, edge.purges().size() / 5);
+  }
+
+  @Test
+  void edgeThatWasAtItsLimitIsPurgedAtOnceAgainAfterAQuietWhile() {
+    edge.refill = World.seconds(12);
+    editEvery(World.seconds(1), 1, World.seconds(60));
+    world.run(World.seconds(300));
+    edge.purges().clear();
+
+    oneNodePurgesAtOnceASecondLaterAndAfterTheSlowestResponse();
+  }
+
+  @Test
+  void limitThatCountsByTheSecondIsNotTakenForALowOne() {
+    edge.refill = World.millis(200);
+    Map<Long, Long> edits = editEvery(World.millis(50), 1, World.seconds(30));
+    world.run(World.seconds(2));
+
+    assertThat(edge.refused).isPositive();
+    edits.forEach(
+        (scope, at) -> assertThat(timesOf(scope).get(0) - at).isLessThan(World.seconds(1)));
+  }
+
+  @Test
+  void repeatsThatFirstPurgesLeaveNoRoomForEndInAFlush() {
+    edge.interval = World.seconds(12);
+    editEvery(World.seconds(1), 8, World.seconds(300));
+
+    assertThat(timesOf(Scopes.ALL)).isNotEmpty();
+  }
+
+  /** Invalidates new keys, and returns when each one's scope was. */
+  private Map<Long, Long> editEvery(long gap, int keys, long duration) {
+    Map<Long, Long> edits = new HashMap<>();
+    for (long end = world.now() + duration; world.now() < end; world.run(gap)) {
+      List<String> fresh =
+          IntStream.range(edits.size(), edits.size() + keys).mapToObj(i -> "e" + i).toList();
+      fresh.forEach(key -> edits.put(Scopes.ofKey(SimNode.CACHE, key), world.now()));
+      other().invalidate(new Invalidation().keys(SimNode.CACHE, fresh));
+    }
+    return edits;
+  }
+
+  private List<Long> timesOf(long scope) {
+    return edge.purges().stream()
+        .filter(purge -> purge.scopes().contains(scope))
+        .map(SimEdge.Purge::at)
+        .toList();
   }
 
   private SimNode other() {
