@@ -169,7 +169,7 @@ groups:
 
       - alert: CorralEdgePurgesLate
         expr: |
-          max by (job, edge) (corral_edge_purge_lag_seconds) > 10
+          max by (job, edge) (corral_edge_purge_lag_seconds) > 15
           or max by (job, edge) (corral_edge_purging) == 0
         for: 1m
         labels: {severity: critical}

@@ -98,6 +98,7 @@ public final class NodeCache implements BusActions.OfCache {
 
   Future<Void> respond(
       HttpServerRequest request, String key, Query query, Supplier<Content> ifAbsent) {
+    responder.prepare(request);
     return decoding
         .read(
             key,

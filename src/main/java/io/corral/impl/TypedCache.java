@@ -113,6 +113,7 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
       String contentType,
       Function<@Nullable V, String> render) {
     record Read<T>(Answer answer, @Nullable T value) {}
+    cache.responder().prepare(request);
     return cache
         .decoding()
         .read(key, query, answer -> new Read<V>(answer, valueOf(answer)))

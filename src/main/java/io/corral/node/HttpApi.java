@@ -21,6 +21,7 @@ import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.JsonBody;
 import io.corral.impl.config.ModeChange;
 import io.corral.impl.config.Text;
+import io.corral.impl.http.Downstream;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -191,7 +192,7 @@ final class HttpApi {
   private static void addSafeHeaders(RoutingContext context) {
     context
         .response()
-        .putHeader(HttpHeaders.CACHE_CONTROL, "no-store")
+        .putHeader(HttpHeaders.CACHE_CONTROL, Downstream.UNSTORABLE)
         .putHeader("X-Content-Type-Options", "nosniff")
         .putHeader("Content-Security-Policy", "sandbox; default-src 'none'")
         .putHeader("X-Frame-Options", "DENY")

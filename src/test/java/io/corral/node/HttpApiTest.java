@@ -23,6 +23,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(VertxExtension.class)
 class HttpApiTest {
@@ -68,6 +70,33 @@ class HttpApiTest {
     assertThat(reply.header("Cache-Control")).isEqualTo("private, no-store");
     assertThat(reply.header("X-Content-Type-Options")).isEqualTo("nosniff");
     assertThat(reply.header("Content-Security-Policy")).startsWith("sandbox;");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "GET /",
+        "GET /page/page.css",
+        "GET /health/live",
+        "GET /health/ready",
+        "GET /metrics",
+        "GET /v1/status",
+        "GET /v1/caches/page/top",
+        "GET /v1/caches/page/copies/k",
+        "GET /v1/caches/page/dead-letters",
+        "GET /v1/caches/none/entries/k",
+        "DELETE /v1/caches/page/entries/k",
+        "PATCH /v1/mode",
+        "GET /nothing",
+        "GET /%zz",
+        "OPTIONS *",
+        "GET / /"
+      })
+  void noAnswerOrErrorMayBeKeptEvenByFastly(String line) {
+    String[] request = line.split(" ", 2);
+
+    assertThat(client.send(request[0], request[1]).headers().getAll("Cache-Control"))
+        .containsExactly("private, no-store");
   }
 
   @Test

@@ -49,7 +49,7 @@ class ManyKeysTest {
     Reply reply = post("get-all", List.of("text", "gone", "json", "bytes", "text"));
 
     assertThat(reply.header("Content-Type")).isEqualTo("application/json");
-    assertThat(reply.header("Cache-Control")).isEqualTo("no-store");
+    assertThat(reply.header("Cache-Control")).isEqualTo("private, no-store");
     assertThat(reply.body())
         .isEqualTo("{\"values\":{\"text\":\"café\",\"json\":{\"price\":40},\"bytes\":\"YWJj\"}}");
     assertThat(site.requests("/text")).isOne();

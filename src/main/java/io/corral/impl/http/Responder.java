@@ -24,6 +24,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends one cache's answers over HTTP. Any thread may call it. */
 public record Responder(Downstream downstream, ReadPath reads, Loop loop) {
+  /** Call it before the read. If that fails, the caller's own answer is then not kept either. */
+  public void prepare(HttpServerRequest request) {
+    if (!request.response().headWritten()) {
+      request.response().putHeader(HttpHeaders.CACHE_CONTROL, Downstream.UNSTORABLE);
+    }
+  }
+
   /** Sends the value as it is stored. */
   public Future<Void> sendStored(
       HttpServerRequest request, Answer answer, Supplier<Content> ifAbsent) {

@@ -16,6 +16,7 @@ import io.corral.testing.Catalog;
 import io.corral.testing.Ports;
 import io.corral.testing.Visitor;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.core.ThreadingModel;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.Cookie;
@@ -59,18 +60,18 @@ class ResponderTest {
             .requestHandler(
                 request -> {
                   String key = request.path().substring(1);
-                  if (request.query() != null) {
-                    products.respond(request, key);
-                  } else {
-                    pages.respond(
-                        request,
-                        key,
-                        "text/html",
-                        name -> {
-                          whileRendering.accept(request);
-                          return "<p>" + name;
-                        });
-                  }
+                  Future<Void> sent =
+                      request.query() != null
+                          ? products.respond(request, key)
+                          : pages.respond(
+                              request,
+                              key,
+                              "text/html",
+                              name -> {
+                                whileRendering.accept(request);
+                                return "<p>" + name;
+                              });
+                  sent.onFailure(failure -> request.response().setStatusCode(404).end("failed"));
                 });
     visitor = new Visitor(Await.result(server.listen(0, "127.0.0.1")).actualPort());
   }
@@ -96,6 +97,21 @@ class ResponderTest {
     assertThat(page.status()).isEqualTo(404);
     assertThat(page.header("Cache-Control"))
         .matches("max-age=0, s-maxage=[12]?\\d, stale-while-revalidate=0");
+  }
+
+  @Test
+  void callersOwnAnswerToAFailureIsNotStored() {
+    String tooLong = "/" + "k".repeat(2000);
+    whileRendering =
+        request -> {
+          throw new IllegalStateException("no template");
+        };
+
+    for (String path : List.of(tooLong, tooLong + "?stored", "/42")) {
+      Visitor.Page page = visitor.get(path);
+      assertThat(page.body()).isEqualTo("failed");
+      assertThat(page.header("Cache-Control")).isEqualTo("private, no-store");
+    }
   }
 
   @Test
