@@ -17,15 +17,18 @@ final class HitCount {
   private static final int STRIDE = 8;
 
   private final AtomicReferenceArray<@Nullable Thread> owners = new AtomicReferenceArray<>(CELLS);
-  private final AtomicLongArray counts = new AtomicLongArray((CELLS + 1) * STRIDE);
+
   private final LongAdder others = new LongAdder();
+
+  /** Empty until a thread has taken a cell. An owner has seen the real one, by {@link #take}. */
+  private AtomicLongArray counts = new AtomicLongArray(0);
 
   /** Adds one. Returns a number that differs from call to call, for a {@link Sampler}. */
   long increment() {
     Thread thread = Thread.currentThread();
     int cell = (int) thread.getId() & (CELLS - 1);
     Thread owner = owners.getPlain(cell);
-    if (owner != thread && (owner != null || !owners.compareAndSet(cell, null, thread))) {
+    if (owner != thread && (owner != null || !take(cell, thread))) {
       others.increment();
       return ThreadLocalRandom.current().nextLong();
     }
@@ -35,10 +38,17 @@ final class HitCount {
     return count;
   }
 
-  long sum() {
+  private synchronized boolean take(int cell, Thread thread) {
+    if (counts.length() == 0) {
+      counts = new AtomicLongArray((CELLS + 1) * STRIDE);
+    }
+    return owners.compareAndSet(cell, null, thread);
+  }
+
+  synchronized long sum() {
     long sum = others.sum();
-    for (int cell = 0; cell < CELLS; cell++) {
-      sum += counts.get((cell + 1) * STRIDE);
+    for (int at = STRIDE; at < counts.length(); at += STRIDE) {
+      sum += counts.get(at);
     }
     return sum;
   }
