@@ -8,6 +8,7 @@ import io.corral.ErrorCode;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.BaseUrl;
 import io.corral.impl.config.Durations;
+import io.corral.impl.config.Hosts;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
 import io.corral.impl.config.UrlTemplate;
@@ -17,7 +18,9 @@ import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpRequest;
@@ -39,6 +42,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class NodeClient {
   static final String TOKEN_VARIABLE = "CORRAL_TOKEN";
+
+  static {
+    // For request(). The JDK reads this once, when its first client is made.
+    System.setProperty("jdk.httpclient.allowRestrictedHeaders", "host");
+  }
 
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
   private static final Pattern CACHE_STATUS =
@@ -66,7 +74,7 @@ final class NodeClient {
 
   /** A bad URL is not shown, since it may hold a secret. */
   static String checkUrl(String name, String url) {
-    if (!BaseUrl.STRICT_FORM.matcher(url).matches()) {
+    if (!BaseUrl.FORM.matcher(url).matches()) {
       throw new IllegalArgumentException(
           name + " must be like http://127.0.0.1:8080, with no user, password or query");
     }
@@ -143,8 +151,22 @@ final class NodeClient {
   }
 
   private HttpRequest.Builder request(String path) {
-    HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path));
+    HttpRequest.Builder request =
+        Hosts.fitsInUri(BaseUrl.hostOf(url))
+            ? HttpRequest.newBuilder(URI.create(url + path))
+            : HttpRequest.newBuilder(URI.create(BaseUrl.withHost(url, address()) + path))
+                .header("Host", URI.create(url).getAuthority());
     return token == null ? request : request.header("Authorization", "Bearer " + token);
+  }
+
+  /** For a name that the JDK's client would refuse, such as one with an underscore. */
+  private String address() {
+    try {
+      String address = InetAddress.getByName(BaseUrl.hostOf(url)).getHostAddress();
+      return address.contains(":") ? "[" + address + "]" : address;
+    } catch (UnknownHostException e) {
+      throw cannotConnect();
+    }
   }
 
   private HttpResponse<byte[]> exchange(HttpRequest.Builder request) throws InterruptedException {
@@ -161,7 +183,7 @@ final class NodeClient {
     } catch (ExecutionException e) {
       Throwable cause = requireNonNullElse(e.getCause(), e);
       if (cause instanceof ConnectException || cause instanceof HttpConnectTimeoutException) {
-        throw unreachable("cannot connect to " + url + "; start a node there, or give --url");
+        throw cannotConnect();
       }
       throw unreachable(
           "the request to "
@@ -190,6 +212,10 @@ final class NodeClient {
                     + TOKEN_VARIABLE
                     + " or --token-file")
             : problem);
+  }
+
+  private CommandFailure cannotConnect() {
+    return unreachable("cannot connect to " + url + "; start a node there, or give --url");
   }
 
   private static CommandFailure unreachable(String detail) {

@@ -2,8 +2,11 @@ package io.corral.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.corral.impl.config.BaseUrl;
+import io.corral.impl.config.Hosts;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
+import io.corral.impl.tls.HostCheck;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,12 +32,18 @@ final class Trust {
           "--ca-file is given, but the URL is " + url + "; use https");
     }
     try {
-      if (secure && caFile == null) {
+      String host = BaseUrl.hostOf(url);
+      if (secure && caFile == null && Hosts.fitsInUri(host)) {
         return SSLContext.getDefault();
       }
       SSLContext context = SSLContext.getInstance("TLS");
       // The HTTP client wants a context even for http, and the default one is slow to load.
-      context.init(null, caFile == null ? new TrustManager[0] : trusting(caFile), null);
+      context.init(
+          null,
+          secure
+              ? new TrustManager[] {HostCheck.of(caFile == null ? null : trusting(caFile), host)}
+              : new TrustManager[0],
+          null);
       return context;
     } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
       throw new IllegalArgumentException(
@@ -43,7 +52,8 @@ final class Trust {
     }
   }
 
-  private static TrustManager[] trusting(Path caFile) throws GeneralSecurityException, IOException {
+  private static TrustManagerFactory trusting(Path caFile)
+      throws GeneralSecurityException, IOException {
     String pem = TextFile.read(caFile, MOST_BYTES);
     if (!pem.contains("-----BEGIN CERTIFICATE-----")) {
       throw new IllegalArgumentException("it holds no certificate in PEM");
@@ -58,6 +68,6 @@ final class Trust {
     TrustManagerFactory factory =
         TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
     factory.init(authorities);
-    return factory.getTrustManagers();
+    return factory;
   }
 }

@@ -6,6 +6,8 @@ import io.corral.testing.Await;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A node in a JVM of its own, which knows only the names in its directory's file {@code hosts}. */
 final class NodeProcess implements AutoCloseable {
@@ -13,23 +15,33 @@ final class NodeProcess implements AutoCloseable {
   private final Process process;
 
   NodeProcess(Path directory, String name, String yaml) throws IOException {
-    Path file = Files.writeString(directory.resolve(name + ".yaml"), yaml);
+    this(
+        directory,
+        name,
+        List.of("node", Files.writeString(directory.resolve(name + ".yaml"), yaml).toString()));
+  }
+
+  /** Any other command. */
+  NodeProcess(Path directory, String name, List<String> arguments) throws IOException {
     Path uncached =
         Files.writeString(
             directory.resolve(name + ".security"),
             "networkaddress.cache.ttl=0\nnetworkaddress.cache.negative.ttl=0\n");
     output = directory.resolve(name + ".log");
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(
+        List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-Djdk.net.hosts.file=" + directory.resolve("hosts"),
+            "-Dvertx.disableDnsResolver=true",
+            "-Djava.security.properties=" + uncached,
+            "-cp",
+            System.getProperty("java.class.path"),
+            Main.class.getName()));
+    command.addAll(arguments);
     process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-Djdk.net.hosts.file=" + directory.resolve("hosts"),
-                "-Djava.security.properties=" + uncached,
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "node",
-                file.toString())
+        new ProcessBuilder(command)
             .directory(directory.toFile())
             .redirectErrorStream(true)
             .redirectOutput(output.toFile())

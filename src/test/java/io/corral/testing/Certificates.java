@@ -1,13 +1,17 @@
 package io.corral.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.RedisConfig;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.PemKeyCertOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import javax.net.ssl.SSLContext;
 
 /** A self-signed certificate for 127.0.0.1, which serves as authority, server and client. */
 public record Certificates(Path certFile, Path keyFile) {
@@ -34,6 +38,29 @@ public record Certificates(Path certFile, Path keyFile) {
             directory.resolve("key.pem"),
             "PRIVATE KEY",
             keys.getKey("redis", password).getEncoded()));
+  }
+
+  /** Makes one for these names too, with openssl, since keytool takes no underscore. */
+  public static Certificates named(Path directory, String... names) throws Exception {
+    Certificates made =
+        new Certificates(directory.resolve("named.crt"), directory.resolve("named.key"));
+    List<String> command = new ArrayList<>();
+    command.addAll(List.of("openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=shop".split(" ")));
+    command.addAll(List.of("-out", "" + made.certFile, "-keyout", "" + made.keyFile, "-addext"));
+    command.add("subjectAltName=IP:127.0.0.1,DNS:" + String.join(",DNS:", names));
+    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    String said = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(said).isZero();
+    return made;
+  }
+
+  /** For a server that shows this certificate. */
+  public SSLContext serverContext(Vertx vertx) throws Exception {
+    PemKeyCertOptions pem =
+        new PemKeyCertOptions().setCertPath(certFile.toString()).setKeyPath(keyFile.toString());
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(pem.getKeyManagerFactory(vertx).getKeyManagers(), null, null);
+    return context;
   }
 
   /** The arguments that make a Redis take TLS on a port, and ask clients for a certificate. */

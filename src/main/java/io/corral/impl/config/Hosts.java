@@ -3,6 +3,8 @@ package io.corral.impl.config;
 import io.netty.util.NetUtil;
 import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.net.UnknownHostException;
 
 /** What a host's name or address stands for. */
@@ -18,6 +20,18 @@ public final class Hosts {
           "host is "
               + Text.quote(host)
               + ", which is unknown; give a name or address of this machine, without a port");
+    }
+  }
+
+  /**
+   * Whether {@link URI} takes it for a host, as the clients that are built on that class require.
+   * It takes no name with an underscore, though DNS does, and Compose makes them.
+   */
+  public static boolean fitsInUri(String host) {
+    try {
+      return new URI(null, host, null, null).getHost() != null;
+    } catch (URISyntaxException refused) {
+      return false;
     }
   }
 

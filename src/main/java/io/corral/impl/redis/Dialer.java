@@ -4,14 +4,20 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.RedisConfig;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Hosts;
 import io.corral.impl.config.RedisUrl;
+import io.corral.impl.tls.HostCheck;
+import io.netty.util.NetUtil;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.net.NetClientOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.tracing.TracingPolicy;
 import io.vertx.redis.client.Redis;
 import io.vertx.redis.client.RedisOptions;
+import io.vertx.redis.client.RedisStandaloneConnectOptions;
 import java.util.List;
 
 /** What every link of a node needs: how to sign in, the loop, and where to count. */
@@ -25,7 +31,6 @@ public record Dialer(Vertx vertx, Loop loop, RedisConfig config, RedisCounts cou
   Redis client(RedisUrl url, Lane lane, int window) {
     RedisOptions options =
         new RedisOptions()
-            .setConnectionString(url.toString())
             .setUser(config.getUser())
             .setPassword(config.getPassword())
             // Without HELLO, the client signs in only when asked to. Sentinels often have no users.
@@ -38,15 +43,34 @@ public record Dialer(Vertx vertx, Loop loop, RedisConfig config, RedisCounts cou
     NetClientOptions net = options.getNetClientOptions();
     net.setSsl(url.tls()).setHostnameVerificationAlgorithm("HTTPS");
     net.setConnectTimeout((int) NANOSECONDS.toMillis(lane.patience()));
-    if (config.getCaFile() != null) {
-      net.setTrustOptions(new PemTrustOptions().addCertPath(config.getCaFile()));
-    }
+    String caFile = config.getCaFile();
+    net.setTrustOptions(
+        HostCheck.around(
+            caFile == null ? null : new PemTrustOptions().addCertPath(caFile), url.host()));
     if (config.getCertFile() != null) {
       net.setKeyCertOptions(
           new PemKeyCertOptions()
               .setCertPath(config.getCertFile())
               .setKeyPath(config.getKeyFile()));
     }
-    return Redis.createClient(vertx, options);
+    Future<RedisStandaloneConnectOptions> target =
+        dialable(url)
+            .map(
+                at ->
+                    new RedisStandaloneConnectOptions(options).setConnectionString(at.toString()));
+    return Redis.createStandaloneClient(vertx, options, () -> target);
+  }
+
+  /**
+   * The client takes only a URI. A name that fits in none is looked up for it, in the same way, and
+   * anew for each connection. Only Vert.x's internal API has its resolver.
+   */
+  private Future<RedisUrl> dialable(RedisUrl url) {
+    return Hosts.fitsInUri(url.host())
+        ? Future.succeededFuture(url)
+        : ((VertxInternal) vertx)
+            .nameResolver()
+            .resolve(url.host())
+            .map(address -> url.at(NetUtil.toAddressString(address), url.port()));
   }
 }

@@ -1,4 +1,4 @@
-/** Reads and checks the files of a node's own TLS. It uses {@code config}. */
+/** Reads and checks certificates: a node's own, and its servers'. It uses {@code config}. */
 @NullMarked
 package io.corral.impl.tls;
 
