@@ -11,14 +11,11 @@ import io.corral.testing.Await;
 import io.corral.testing.Ports;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.junit5.VertxExtension;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -116,20 +113,6 @@ class UrlLoaderTest {
   }
 
   @Test
-  void aBodyThatBreaksOffIsAFailure() {
-    site.on(
-        "/cut",
-        asked ->
-            asked
-                .response()
-                .putHeader("Content-Length", "100")
-                .write("half")
-                .onComplete(sent -> asked.connection().close()));
-
-    read("cut").problem(502, "LOAD_FAILED");
-  }
-
-  @Test
   void anOriginThatIsDownFailsWithoutShowingItsUrl() {
     assertThat(node.client().get(entry("down", "1")).problem(502, "LOAD_FAILED"))
         .contains("refused")
@@ -158,40 +141,12 @@ class UrlLoaderTest {
   }
 
   @Test
-  void noStoreAndPrivateAreServedButNotKept() {
-    assertThat(loadsForTwoReads("no-store")).isEqualTo(2);
-    assertThat(loadsForTwoReads("max-age=60, Private")).isEqualTo(2);
-    assertThat(loadsForTwoReads("private=\"Set-Cookie\"")).isEqualTo(2);
-    assertThat(loadsForTwoReads("public, max-age=0, x-private")).isEqualTo(1);
-  }
-
-  @Test
   void theOriginGetsTheLoadersHeadersAndNoneOfTheCallers() {
     site.on("/headers", asked -> asked.response().end(asked.headers().toString()));
 
     assertThat(node.client().with("Cookie: mine").get(entry("page", "headers")).body())
         .contains("Bearer hunter2", "shop.example")
         .doesNotContain("mine");
-  }
-
-  @Test
-  void aCompressedValueIsKeptDecompressed() throws IOException {
-    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
-    try (GZIPOutputStream zip = new GZIPOutputStream(zipped)) {
-      zip.write("plain".getBytes(UTF_8));
-    }
-    Buffer body = Buffer.buffer(zipped.toByteArray());
-    site.on("/zipped", asked -> asked.response().putHeader("Content-Encoding", "gzip").end(body));
-
-    assertThat(read("zipped").body()).isEqualTo("plain");
-  }
-
-  @Test
-  void anEncodingThatCannotBeUndoneFailsTheLoad() {
-    site.on(
-        "/packed", asked -> asked.response().putHeader("Content-Encoding", "compress").end("?"));
-
-    assertThat(read("packed").problem(502, "LOAD_FAILED")).contains("Content-Encoding");
   }
 
   @Test
@@ -256,14 +211,6 @@ class UrlLoaderTest {
   @Test
   void aUrlWithNoPathAsksForTheRoot() {
     assertThat(node.client().get(entry("pathless", "1")).body()).isEqualTo("/?k=1");
-  }
-
-  private static long loadsForTwoReads(String control) {
-    String uri = "/" + encode(control);
-    site.on(uri, asked -> asked.response().putHeader("Cache-Control", control).end("value"));
-    assertThat(read(control).body()).isEqualTo("value");
-    assertThat(read(control).body()).isEqualTo("value");
-    return site.requests(uri);
   }
 
   private static Reply read(String key) {

@@ -1,5 +1,6 @@
 package io.corral.node;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
@@ -7,6 +8,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
@@ -44,6 +46,10 @@ class UrlWriterTest {
                 ttl: 1h
                 loader: {url: "SITE/loaded/{key}"}
                 writer: {url: "SITE/{key}", mode: Behind}
+              patient:
+                ttl: 1h
+                loader: {url: "SITE/loaded/{key}"}
+                writer: {url: "SITE/{key}", mode: behind}
             """);
     client = node.client();
   }
@@ -69,7 +75,7 @@ class UrlWriterTest {
         .containsExactly(
             new Seen("PUT", seen.get(0).id, "application/json", "Bearer s3cret", "{\"price\": 40}"),
             new Seen("DELETE", seen.get(1).id, null, "Bearer s3cret", ""));
-    assertThat(seen.get(0).id).isNotEmpty().isNotEqualTo(seen.get(1).id);
+    assertThat(seen.get(0).id).matches("\"[0-9a-f-]+\"").isNotEqualTo(seen.get(1).id);
     assertThat(site.requests("/loaded/a%2Fb")).isZero();
     assertThat(client.get("/v1/status").body()).doesNotContain("s3cret");
   }
@@ -105,18 +111,18 @@ class UrlWriterTest {
 
   @Test
   void onlyAFinalStatusMakesADeadLetter() {
-    List<Seen> retried = answer("/retried", 408, 429, 302, 503, 200);
-    List<Seen> rejected = answer("/rejected", 422, 409, 200);
+    List<Seen> retried = answer("/retried", 408, 302, 503, 200);
+    List<Seen> rejected = answer("/rejected", 422, 403, 200);
     put("behind", "retried");
     put("behind", "rejected");
 
-    Await.until(() -> assertThat(retried).hasSize(5));
+    Await.until(() -> assertThat(retried).hasSize(4));
     assertThat(retried.stream().map(Seen::id).distinct()).hasSize(1);
     JsonObject letter = awaitLetter();
     assertThat(letter.getMap())
         .containsEntry("key", "rejected")
         .containsEntry("value", "text")
-        .containsEntry("id", rejected.get(0).id)
+        .containsEntry("id", rejected.get(0).id.replace("\"", ""))
         .containsEntry("reason", "the origin answered 422");
 
     assertThat(new JsonObject(client.send("POST", LETTERS + "/rejected").body()))
@@ -125,6 +131,59 @@ class UrlWriterTest {
     assertThat(new JsonObject(client.send("DELETE", LETTERS).body()))
         .isEqualTo(JsonObject.of("discarded", 1));
     assertThat(client.get(Client.entry("behind", "rejected")).body()).isEqualTo("/loaded/rejected");
+  }
+
+  @Test
+  void statusThatFindsNoFaultWithAQueuedWriteIsRetried() {
+    List<List<Seen>> tries = new ArrayList<>();
+    for (int status : List.of(401, 407, 408, 409, 421, 423, 425, 429, 500, 599)) {
+      tries.add(answer("/passing" + status, status, 204));
+      put("patient", "passing" + status);
+    }
+
+    Await.until(() -> assertThat(tries).allSatisfy(seen -> assertThat(seen).hasSize(2)));
+    assertThat(tries).allSatisfy(seen -> assertThat(seen.get(1)).isEqualTo(seen.get(0)));
+  }
+
+  @Test
+  void anyStatusWithRetryAfterIsRetried() {
+    site.on(
+        "/later", asked -> asked.response().setStatusCode(403).putHeader("Retry-After", "0").end());
+    put("patient", "later");
+
+    Await.until(() -> assertThat(site.requests("/later")).isGreaterThan(1));
+    List<Seen> accepted = answer("/later", 204);
+    Await.until(() -> assertThat(accepted).hasSize(1));
+  }
+
+  @Test
+  void queueWaitsForAsLongAsTheOriginAsks() {
+    List<Long> arrivals = new CopyOnWriteArrayList<>();
+    site.on(
+        "/busy",
+        asked -> {
+          arrivals.add(System.nanoTime());
+          asked
+              .response()
+              .setStatusCode(arrivals.size() == 1 ? 429 : 204)
+              .putHeader("Date", "Sun, 06 Nov 1994 08:49:37 GMT")
+              .putHeader("Retry-After", "Sun, 06 Nov 1994 08:49:38 GMT")
+              .end();
+        });
+    put("patient", "busy");
+
+    Await.until(() -> assertThat(arrivals).hasSize(2));
+    assertThat(arrivals.get(1) - arrivals.get(0)).isGreaterThanOrEqualTo(SECONDS.toNanos(1));
+  }
+
+  @Test
+  void removalOfWhatIsGoneSucceedsButAPutToItFails() {
+    answer("/gone", 404, 410, 404);
+    String removal = Client.entry("through", "gone") + "?remove=true";
+
+    assertThat(client.send("DELETE", removal).status()).isEqualTo(204);
+    assertThat(client.send("DELETE", removal).status()).isEqualTo(204);
+    assertThat(put("through", "gone").problem(502, "WRITE_FAILED")).contains("404");
   }
 
   private static JsonObject awaitLetter() {

@@ -1,4 +1,4 @@
-/** What Corral's HTTP calls to origins and to edges have in common. It uses only Vert.x. */
+/** What Corral's HTTP calls to origins and to edges have in common. */
 @NullMarked
 package io.corral.impl.client;
 

@@ -17,6 +17,7 @@ final class LoadNotes {
   private final Set<String> tags = new LinkedHashSet<>();
   private @Nullable Duration ttl;
   private boolean noStore;
+  private boolean neverStale;
 
   void tag(String tag) {
     tags.add(Limits.tag(tag));
@@ -30,12 +31,16 @@ final class LoadNotes {
     noStore = true;
   }
 
+  void neverStale() {
+    neverStale = true;
+  }
+
   /** The previous value is still right, so whatever would have invalidated it still must. */
   void keep(Origin.Request request) {
     tags.addAll(requireNonNull(request.previous()).stored().tags());
   }
 
   Origin.Loaded finish(@Nullable Content content, @Nullable String etag) {
-    return new Origin.Loaded(content, List.copyOf(tags), ttl, noStore, etag);
+    return new Origin.Loaded(content, List.copyOf(tags), ttl, noStore, neverStale, etag);
   }
 }

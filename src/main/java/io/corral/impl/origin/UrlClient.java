@@ -1,52 +1,151 @@
 package io.corral.impl.origin;
 
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+
 import io.corral.CacheOptions;
+import io.corral.CorralException;
+import io.corral.ErrorCode;
 import io.corral.LoaderOptions;
+import io.corral.impl.client.AnswerDecoder;
 import io.corral.impl.client.LazyClient;
 import io.corral.impl.client.MalformedAnswers;
+import io.corral.impl.config.Durations;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.UrlTemplate;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClosedException;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
-import io.vertx.core.internal.ContextInternal;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The HTTP client of a URL loader or writer. Use it on its context. */
 final class UrlClient {
   private static final int MOST_HEADER_BYTES = 2 * Limits.TAGS_AN_ENTRY * Limits.TAG_BYTES;
 
+  private final Vertx vertx;
   private final LoaderOptions.Url url;
-  private final CacheOptions options;
-  private final LazyClient client;
+  private final long connectMillis;
+  private final Duration timeout;
+  private final LazyClient keeping;
 
-  UrlClient(ContextInternal context, LoaderOptions.Url url, CacheOptions options) {
+  /** For a second try. The other connections that were kept may be as stale as the first. */
+  private final LazyClient connecting;
+
+  UrlClient(Context context, LoaderOptions.Url url, CacheOptions options, Duration timeout) {
+    this.vertx = context.owner();
     this.url = url;
-    this.options = options;
-    this.client =
-        new LazyClient(
-            context.owner(),
-            new HttpClientOptions()
-                .setMaxHeaderSize(MOST_HEADER_BYTES)
-                .setDecompressionSupported(true),
-            new PoolOptions().setHttp1MaxSize(options.getMaxConcurrentLoads()));
+    this.connectMillis = options.getLoadTimeout().toMillis();
+    this.timeout = timeout;
+    HttpClientOptions http = new HttpClientOptions().setMaxHeaderSize(MOST_HEADER_BYTES);
+    PoolOptions pool = new PoolOptions().setHttp1MaxSize(options.getMaxConcurrentLoads());
+    this.keeping = new LazyClient(vertx, http, pool);
+    this.connecting = new LazyClient(vertx, new HttpClientOptions(http).setKeepAlive(false), pool);
   }
 
-  /** Gets a connection for a request about the key, which is yet to be sent. */
-  Future<HttpClientRequest> open(HttpMethod method, String key) {
-    RequestOptions request =
-        new RequestOptions()
-            .setMethod(method)
-            .setAbsoluteURI(UrlTemplate.expand(url.url(), key))
-            .setFollowRedirects(false)
-            .setConnectTimeout(options.getLoadTimeout().toMillis());
-    url.headers().forEach(request::putHeader);
-    return client.get().request(request).onSuccess(MalformedAnswers::keepOutOfTheLog);
+  /** Runs the steps of one load or write, within the timeout. Throws if the URL refuses the key. */
+  <T> Future<T> call(String key, Function<Call, Future<T>> steps) {
+    Promise<T> outcome = Promise.promise();
+    Call call = new Call(UrlTemplate.expand(url.url(), key), outcome.future());
+    long timer = vertx.setTimer(timeout.toMillis(), id -> outcome.tryFail(timedOut()));
+    succeededFuture(call)
+        .compose(steps)
+        .onSuccess(outcome::tryComplete)
+        .onFailure(
+            failure ->
+                outcome.tryFail(MalformedAnswers.withoutQuotation(failure, "the origin's answer")));
+    return outcome
+        .future()
+        .andThen(
+            ended -> {
+              vertx.cancelTimer(timer);
+              call.abort();
+            });
   }
 
-  static Throwable withoutQuotation(Throwable failure) {
-    return MalformedAnswers.withoutQuotation(failure, "the origin's answer");
+  private CorralException timedOut() {
+    return new CorralException(
+        ErrorCode.LOAD_TIMEOUT, "the origin did not answer in " + Durations.format(timeout));
+  }
+
+  /** The requests about one key, one at a time. */
+  final class Call {
+    private final String target;
+    private final Future<?> outcome;
+    private @Nullable HttpClientRequest underWay;
+
+    private Call(String target, Future<?> outcome) {
+      this.target = target;
+      this.outcome = outcome;
+    }
+
+    /** Whether it has timed out, so that more work would be in vain. */
+    boolean isOver() {
+      return outcome.isComplete();
+    }
+
+    /**
+     * Gets a connection for an idempotent request. If that turns out stale, it gets a new one.
+     *
+     * @param exchange sends the request, and reads its answer to the end
+     */
+    <T> Future<T> send(HttpMethod method, Function<HttpClientRequest, Future<T>> exchange) {
+      Future<HttpClientRequest> first = open(keeping, method);
+      return first
+          .compose(request -> run(request, exchange))
+          .recover(
+              failure -> {
+                boolean stale =
+                    first.succeeded()
+                        ? AnswerDecoder.wasStale(first.result().connection())
+                        : failure instanceof HttpClosedException;
+                return stale && !isOver()
+                    ? open(connecting, method).compose(request -> run(request, exchange))
+                    : failedFuture(failure);
+              });
+    }
+
+    private Future<HttpClientRequest> open(LazyClient client, HttpMethod method) {
+      RequestOptions request =
+          new RequestOptions()
+              .setMethod(method)
+              .setAbsoluteURI(target)
+              .setFollowRedirects(false)
+              .setConnectTimeout(connectMillis);
+      url.headers().forEach(request::putHeader);
+      return client.get().request(request);
+    }
+
+    private <T> Future<T> run(
+        HttpClientRequest request, Function<HttpClientRequest, Future<T>> exchange) {
+      MalformedAnswers.keepOutOfTheLog(request);
+      underWay = request;
+      Future<HttpClientRequest> wanted =
+          isOver() ? failedFuture(timedOut()) : succeededFuture(request);
+      return wanted
+          .compose(exchange)
+          .andThen(
+              ended -> {
+                if (ended.failed()) {
+                  abort();
+                }
+                underWay = null;
+              });
+    }
+
+    /** Stops the origin's work, and the download. */
+    private void abort() {
+      if (underWay != null) {
+        underWay.reset();
+      }
+    }
   }
 }

@@ -1,15 +1,15 @@
 package io.corral.impl.origin;
 
+import static io.vertx.core.Future.succeededFuture;
+
 import io.corral.CacheOptions;
 import io.corral.Codec;
-import io.corral.CorralException;
-import io.corral.ErrorCode;
 import io.corral.LoaderOptions;
 import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.codec.Codecs;
-import io.corral.impl.config.Durations;
 import io.corral.impl.config.Sizes;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
@@ -17,52 +17,73 @@ import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
-import io.vertx.core.internal.ContextInternal;
 import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Loads with an HTTP GET. No failure shows the URL or a header, which may hold secrets. */
 final class UrlLoader implements DeclaredLoader {
   private static final long LEAST_BODY_LIMIT = 64 * Sizes.MB;
 
-  private final ContextInternal context;
-  private final Duration timeout;
+  /** A proxy's copy may be older than the invalidation that has led to the load. */
+  private static final Map<String, String> USUAL_HEADERS =
+      Map.of("Cache-Control", "no-cache", "Accept-Encoding", Codings.ACCEPTED);
+
+  private final Duration ttl;
   private final long bodyLimit;
+  private final Codings codings;
   private final UrlClient client;
 
-  UrlLoader(ContextInternal context, LoaderOptions.Url url, CacheOptions options) {
-    this.context = context;
-    this.timeout = options.getLoadTimeout();
+  UrlLoader(Context context, LoaderOptions.Url url, CacheOptions options) {
+    this.ttl = options.getTtl();
     this.bodyLimit = Math.max(LEAST_BODY_LIMIT, 2 * options.getMaxValueSize());
-    this.client = new UrlClient(context, url, options);
+    this.codings = new Codings(context, bodyLimit);
+    this.client = new UrlClient(context, url, options, options.getLoadTimeout());
   }
 
   @Override
   public Future<Origin.Loaded> load(Origin.Request wanted, @Nullable Codec<?> reader) {
     String etag = etagOf(wanted.previous(), reader);
-    Future<HttpClientRequest> request = client.open(HttpMethod.GET, wanted.key());
-    Promise<Origin.Loaded> loaded = Promise.promise();
-    long timer = context.setTimer(timeout.toMillis(), id -> loaded.tryFail(timedOut()));
-    request
-        .map(open -> etag == null ? open : open.putHeader(HttpHeaders.IF_NONE_MATCH, etag))
-        .compose(open -> exchange(open, etag == null ? null : wanted, loaded.future()))
-        .onSuccess(loaded::tryComplete)
-        .onFailure(failure -> loaded.tryFail(UrlClient.withoutQuotation(failure)));
-    return loaded.future().andThen(ended -> context.owner().cancelTimer(timer));
+    return client.call(wanted.key(), call -> load(call, wanted, etag));
   }
 
-  private Future<Origin.Loaded> exchange(
-      HttpClientRequest request, Origin.@Nullable Request conditional, Future<?> outcome) {
-    Future<Origin.Loaded> loaded =
-        request
-            .send()
-            .compose(
-                response ->
-                    readBody(response)
-                        .map(body -> OriginResponse.interpret(response, body, conditional)));
-    // Stops the origin's work, and the download, when the load has failed for any reason.
-    outcome.onFailure(failure -> request.reset());
-    return loaded;
+  private Future<Origin.Loaded> load(
+      UrlClient.Call call, Origin.Request wanted, @Nullable String etag) {
+    return call.send(HttpMethod.GET, request -> exchange(request, etag))
+        .compose(
+            response -> {
+              if (etag != null && response.status() == 304) {
+                return response.isAbout(etag)
+                    ? succeededFuture(response.keep(wanted, ttl))
+                    : load(call, wanted, null);
+              }
+              return response.isValue()
+                  ? codings
+                      .undo(response.headers(), response.body(), call::isOver)
+                      .map(bytes -> response.value(bytes, ttl))
+                  : succeededFuture(response.absence(ttl));
+            });
+  }
+
+  private Future<OriginResponse> exchange(HttpClientRequest request, @Nullable String etag) {
+    USUAL_HEADERS.forEach(
+        (name, value) -> {
+          if (!request.headers().contains(name)) {
+            request.putHeader(name, value);
+          }
+        });
+    if (etag != null) {
+      request.putHeader(HttpHeaders.IF_NONE_MATCH, etag);
+    }
+    long sentAt = System.nanoTime();
+    return request
+        .send()
+        .compose(
+            head ->
+                readBody(head)
+                    .map(
+                        body ->
+                            new OriginResponse(head.statusCode(), head.headers(), body, sentAt)));
   }
 
   private Future<Buffer> readBody(HttpClientResponse response) {
@@ -92,10 +113,5 @@ final class UrlLoader implements DeclaredLoader {
             || previous.isReadable()
             || Codecs.decodeIfReadable(reader, previous.stored().content()) != null;
     return readable ? previous.stored().etag() : null;
-  }
-
-  private CorralException timedOut() {
-    return new CorralException(
-        ErrorCode.LOAD_TIMEOUT, "the origin did not answer in " + Durations.format(timeout));
   }
 }

@@ -91,7 +91,7 @@ public final class Warehouse {
 
   private void apply(HttpServerRequest request, Buffer body) {
     String[] path = request.path().split("/", -1);
-    String id = request.getHeader("Idempotency-Key");
+    String id = request.getHeader("Idempotency-Key").replace("\"", "");
     long value =
         request.method().equals(HttpMethod.DELETE) ? Event.ABSENT : Long.parseLong(body.toString());
     if (ids.add(id)) {
