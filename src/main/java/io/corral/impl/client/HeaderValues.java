@@ -29,24 +29,30 @@ public final class HeaderValues {
         .toList();
   }
 
-  /** Empty unless it is a number of seconds. One that is too great counts as 68 years. */
+  /** Empty unless it is a number of seconds. */
   public static Optional<Duration> seconds(@Nullable String value) {
     return Optional.ofNullable(value)
         .filter(SECONDS.asMatchPredicate())
-        .map(digits -> Duration.ofSeconds(new BigInteger(digits).min(MOST_SECONDS).longValue()));
+        .map(digits -> bounded(new BigInteger(digits)));
   }
 
   /** How far a date lies ahead, by the server's own clock if the answer has a {@code Date}. */
   public static Optional<Duration> timeUntil(@Nullable String date, MultiMap headers) {
     Instant now = instant(headers.get(HttpHeaders.DATE)).orElseGet(Instant::now);
     return instant(date)
-        .map(then -> then.isAfter(now) ? Duration.between(now, then) : Duration.ZERO);
+        .map(then -> Math.max(0, Duration.between(now, then).toSeconds()))
+        .map(seconds -> bounded(BigInteger.valueOf(seconds)));
   }
 
   /** The pause that {@code Retry-After} asks for, in either of its forms. */
   public static Optional<Duration> retryAfter(MultiMap headers) {
     String value = headers.get(HttpHeaders.RETRY_AFTER);
     return seconds(value).or(() -> timeUntil(value, headers));
+  }
+
+  /** A longer time counts as 68 years (RFC 9111, 1.2.2), which still fits in nanoseconds. */
+  private static Duration bounded(BigInteger seconds) {
+    return Duration.ofSeconds(seconds.min(MOST_SECONDS).longValue());
   }
 
   private static Optional<Instant> instant(@Nullable String date) {
