@@ -250,6 +250,31 @@ class OriginFramingTest {
   }
 
   @Test
+  void waitingLoadsGetTheirOwnPagesFromAnOriginThatClosesWithoutWarning() throws IOException {
+    Client client = SHOP.node.client();
+    List<Socket> reads = new ArrayList<>();
+    for (int i = 0; i < 100; i++) {
+      String answer = PROCESSING + ok("page" + i);
+      boolean closes = i % 3 == 0;
+      String key =
+          SHOP.key(
+              request -> {
+                request.send(answer);
+                if (closes) {
+                  request.close();
+                }
+              });
+      reads.add(client.open(client.head("GET", Client.entry("page", key))));
+    }
+
+    for (int i = 0; i < 100; i++) {
+      try (Socket read = reads.get(i)) {
+        assertThat(Client.read(read).body()).isEqualTo("page" + i);
+      }
+    }
+  }
+
+  @Test
   void onlyAKeptConnectionThatGaveNoAnswerEarnsOneMoreTry() {
     String onNew = SHOP.key(Request::close);
     String onKept = SHOP.key(Request::close);
