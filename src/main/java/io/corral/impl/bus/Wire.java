@@ -240,9 +240,18 @@ final class Wire {
 
     ModeTable modes() {
       Map<String, ModeTable.Setting> byCache = new HashMap<>();
-      each(
-          () ->
-              byCache.put(text(), new ModeTable.Setting(number(), number(), Mode.valueOf(text()))));
+      for (int left = length(1); left > 0; left--) {
+        String cache = text();
+        long counter = number();
+        long node = number();
+        String name = text();
+        // A mode of a later release is passed over, and the other caches' settings still spread.
+        for (Mode mode : Mode.values()) {
+          if (mode.name().equals(name)) {
+            byCache.put(cache, new ModeTable.Setting(counter, node, mode));
+          }
+        }
+      }
       return new ModeTable(byCache);
     }
 

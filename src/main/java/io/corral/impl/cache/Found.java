@@ -57,19 +57,29 @@ sealed interface Found {
   /** What a follower makes of that. */
   static Found read(byte[] shared, Function<Stored, Copy> copyOf) {
     ByteBuffer in = ByteBuffer.wrap(shared);
-    byte kind = in.get();
+    byte kind = in.hasRemaining() ? in.get() : -1;
     if (kind == WITHHELD) {
       return new Withheld();
     }
-    if (kind == FAILED) {
+    if (kind == FAILED && in.remaining() >= 2 * Long.BYTES) {
       Stamp stamp = new Stamp(in.getLong(), in.getLong());
-      String[] text = UTF_8.decode(in).toString().split(" ", 2);
-      return new Failed(new CorralException(ErrorCode.valueOf(text[0]), text[1]), stamp);
+      return new Failed(failureOf(UTF_8.decode(in).toString()), stamp);
     }
-    Stored stored = EntryFormat.read(in);
+    Stored stored = kind == LOADED || kind == FROM_REDIS ? EntryFormat.read(in) : null;
     return stored == null
         ? new Nothing()
         : new Fetched(copyOf.apply(stored), kind == LOADED ? Source.PEER : Source.REDIS);
+  }
+
+  /** A code that only a later release knows stays in the message. */
+  private static CorralException failureOf(String text) {
+    for (ErrorCode code : ErrorCode.values()) {
+      String prefix = code + " ";
+      if (text.startsWith(prefix)) {
+        return new CorralException(code, text.substring(prefix.length()));
+      }
+    }
+    return new CorralException(ErrorCode.LOAD_FAILED, text);
   }
 
   private static byte[] frame(byte kind, Stored stored) {

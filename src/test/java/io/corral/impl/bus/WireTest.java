@@ -78,4 +78,15 @@ class WireTest {
     assertThatThrownBy(() -> Wire.read(message.setInt(10, Integer.MAX_VALUE)))
         .isInstanceOf(BufferUnderflowException.class);
   }
+
+  @Test
+  void modeOfALaterReleaseIsPassedOverAndTheRestIsRead() {
+    ModeTable.Setting known = new ModeTable.Setting(1, 1, Mode.NORMAL);
+    ModeTable table =
+        new ModeTable(Map.of("a", new ModeTable.Setting(2, 1, Mode.BYPASS), "b", known));
+    String sent = Wire.write(1, table).toString("ISO-8859-1").replace("BYPASS", "SHADOW");
+
+    assertThat(Wire.read(Buffer.buffer(sent, "ISO-8859-1")).message())
+        .isEqualTo(new ModeTable(Map.of("b", known)));
+  }
 }
