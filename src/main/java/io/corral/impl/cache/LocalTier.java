@@ -87,6 +87,7 @@ final class LocalTier {
     }
     copy.enter((old != null ? old : copy).key());
     copies.put(copy.key(), copy);
+    shortcuts.makeRoomFor(count());
   }
 
   void remove(Copy copy) {

@@ -15,6 +15,7 @@ final class Shortcuts {
   /** Of {@code localMaxSize}. A slot takes four. */
   private static final int BYTES_A_SLOT = 1024;
 
+  private static final int SLOTS_A_COPY = 16;
   private static final int FEWEST_SLOTS = 16;
   private static final int MOST_SLOTS = 1 << 16;
 
@@ -24,64 +25,78 @@ final class Shortcuts {
   private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Copy[].class);
 
   /** Not an atomic array, whose cast would fetch the copy's header from memory as well. */
-  private final @Nullable Copy[] slots;
+  private volatile @Nullable Copy[] slots = new Copy[FEWEST_SLOTS];
 
-  private final int shift;
+  private final int mostSlots;
 
   Shortcuts(long localMaxSize) {
-    int size =
+    this.mostSlots =
         Integer.highestOneBit(
             (int) Math.max(FEWEST_SLOTS, Math.min(MOST_SLOTS, localMaxSize / BYTES_A_SLOT)));
-    this.slots = new Copy[size];
-    this.shift = Integer.numberOfLeadingZeros(size - 1);
+  }
+
+  /** Grows with the tier. Call it on the loop. */
+  void makeRoomFor(long copies) {
+    @Nullable Copy[] old = slots;
+    if (old.length < mostSlots && old.length < copies * SLOTS_A_COPY) {
+      slots = new Copy[2 * old.length];
+      for (Copy copy : old) {
+        if (copy != null) {
+          add(copy);
+        }
+      }
+    }
   }
 
   @Nullable Copy find(String key) {
-    int slot = slotOf(key);
-    Copy copy = at(slot);
+    @Nullable Copy[] table = slots;
+    int slot = slotOf(table, key);
+    Copy copy = at(table, slot);
     if (copy != null && copy.hasKey(key)) {
       return copy;
     }
-    copy = at(slot ^ 1);
+    copy = at(table, slot ^ 1);
     return copy != null && copy.hasKey(key) ? copy : null;
   }
 
   void add(Copy copy) {
-    int first = slotOf(copy.key());
-    Copy inFirst = at(first);
-    Copy inSecond = at(first ^ 1);
+    @Nullable Copy[] table = slots;
+    int first = slotOf(table, copy.key());
+    Copy inFirst = at(table, first);
+    Copy inSecond = at(table, first ^ 1);
     if (inFirst == copy || inSecond == copy) {
       return;
     }
     boolean second = inFirst != null && (inSecond == null || inSecond.isIdlerThan(inFirst));
     int slot = second ? first ^ 1 : first;
-    SLOT.setVolatile(slots, slot, copy);
+    SLOT.setVolatile(table, slot, copy);
     // It may have left the tier since the caller found it. Then either this sees that it has, or
     // the one that took it out sees this slot.
     if (!copy.isHeld()) {
-      clear(slot, copy);
+      clear(table, slot, copy);
     }
   }
 
   /** The copy has left the tier. */
   void remove(Copy copy) {
     copy.leave();
-    int slot = slotOf(copy.key());
-    clear(slot, copy);
-    clear(slot ^ 1, copy);
+    @Nullable Copy[] table = slots;
+    int slot = slotOf(table, copy.key());
+    clear(table, slot, copy);
+    clear(table, slot ^ 1, copy);
   }
 
-  private void clear(int slot, Copy copy) {
-    if (at(slot) == copy) {
-      SLOT.compareAndSet(slots, slot, copy, null);
+  private static void clear(@Nullable Copy[] table, int slot, Copy copy) {
+    if (at(table, slot) == copy) {
+      SLOT.compareAndSet(table, slot, copy, null);
     }
   }
 
-  private @Nullable Copy at(int slot) {
-    return (Copy) SLOT.getVolatile(slots, slot);
+  private static @Nullable Copy at(@Nullable Copy[] table, int slot) {
+    return (Copy) SLOT.getVolatile(table, slot);
   }
 
-  private int slotOf(String key) {
-    return (key.hashCode() * GOLDEN_RATIO) >>> shift;
+  private static int slotOf(@Nullable Copy[] table, String key) {
+    return (key.hashCode() * GOLDEN_RATIO) >>> Integer.numberOfLeadingZeros(table.length - 1);
   }
 }
