@@ -100,6 +100,10 @@ public final class Run extends SeededRun {
       checker.setMode(world.pick(cluster.running()), ModeTable.ALL_CACHES, Mode.NORMAL);
     }
     world.run(AFTERMATH + cluster.timeToSettle());
+    while (cluster.nodes().stream()
+        .anyMatch(node -> !node.loop().hasCrashed() && node.writes().inDoubt() > 0)) {
+      world.run(seconds(2));
+    }
     calm("after");
     if (cluster.options().writesBehind()) {
       drain();

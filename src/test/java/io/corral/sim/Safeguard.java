@@ -92,6 +92,9 @@ enum Safeguard {
   EPOCH_OF_A_WRITE("View", "from.epoch() != epoch ||", ""),
   HORIZON_DURING_A_WRITE("View", "|| since < horizon", ""),
   TAGS_OF_A_WRITTEN_VALUE("Lifetimes", "if (written.tags().isEmpty())", "if (false)"),
+  END_OF_A_LATE_WRITE(
+      "LateWrites", "doubt.end(); writing.invalidate(List.of(key));", "doubt.end();"),
+  LATE_WRITE_WITHOUT_AN_ANSWER("LateWrites", "doubt.start();", ""),
   LOOK_IN_THE_QUEUE("Loading", "queued.needLook() ? queued.find", "false ? queued.find"),
   STAMP_BEFORE_THE_LOOK("Loading", "looked ? order.placed() : called", "called"),
   NO_MISS_WITHOUT_THE_QUEUE("QueuedWrites", "failure -> isInUse()", "failure -> false"),

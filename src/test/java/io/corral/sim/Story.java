@@ -210,6 +210,26 @@ public enum Story {
       stage.editByTag(veteran, "k");
     }
   },
+  /** A write commits when its node has long stopped expecting it. */
+  WRITE_COMMITS_MINUTES_LATE(Catalog.options().setLoadTimeout(Duration.ofMillis(100))) {
+    @Override
+    void tell(Stage stage) {
+      stage.writeSlowly(seconds(200), millis(5));
+      stage.run(seconds(200));
+      stage.checker.confirm("k", 2, /* soft= */ false);
+    }
+  },
+
+  /** A write commits after its timeout, and its answer is lost. */
+  ANSWER_TO_A_LATE_WRITE_IS_LOST(Catalog.options().setLoadTimeout(Duration.ofMillis(100))) {
+    @Override
+    void tell(Stage stage) {
+      stage.writeSlowly(seconds(5), seconds(1000));
+      stage.run(seconds(10));
+      stage.checker.confirm("k", 2, /* soft= */ false);
+    }
+  },
+
   /** A write is queued, and its node dies before it has invalidated the key. */
   QUEUED_WRITE_LOSES_ITS_NODE(Database.behind()) {
     @Override
@@ -320,6 +340,17 @@ public enum Story {
     /** By its tag, so that its entry stays in Redis. */
     void editByTag(SimNode writer, String key) {
       checker.edit(writer, key, Checker.By.TAG, /* soft= */ false);
+    }
+
+    /** Starts a write of {@code k}, and reads the key all the while until it has committed. */
+    void writeSlowly(long request, long reply) {
+      World world = cluster.world();
+      long commitAt = world.now() + request;
+      cluster.origin().latency = () -> request;
+      node(0).update("k");
+      cluster.origin().latency = () -> world.now() == commitAt ? reply : millis(5);
+      world.repeat(millis(500), commitAt - millis(100), () -> checker.read(node(1), "k"));
+      run(seconds(1));
     }
 
     void invalidateOthers(SimNode writer, int count) {

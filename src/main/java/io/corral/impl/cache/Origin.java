@@ -76,8 +76,21 @@ public interface Origin {
   final class Withdrawn extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
+    private final transient @Nullable Future<?> call;
+
+    /** It was not called. */
     public Withdrawn() {
+      this(null);
+    }
+
+    /** It was called, and {@code call} completes on the loop if that ends after all. */
+    public Withdrawn(@Nullable Future<?> call) {
       super("its verticle was undeployed", null, false, false);
+      this.call = call;
+    }
+
+    public @Nullable Future<?> call() {
+      return call;
     }
   }
 }

@@ -2,6 +2,7 @@ package io.corral.impl.origin;
 
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.corral.impl.cache.Origin;
 import io.corral.impl.coherence.Loop;
@@ -20,38 +21,55 @@ import java.util.function.Supplier;
  * they end then as {@link Origin.Withdrawn}, and another verticle takes over.
  */
 public final class ContextCall<T> implements Closeable {
+  /** A verticle holds its calls, and would hold for ever those that never end. */
+  private static final long LONGEST_HOLD = MINUTES.toNanos(10);
+
   private final ContextInternal context;
   private final Loop loop;
   private final Promise<T> result = Promise.promise();
+
+  /** How the code itself ends, which may be after its verticle has. */
+  private final Promise<T> own = Promise.promise();
 
   private ContextCall(ContextInternal context, Loop loop) {
     this.context = context;
     this.loop = loop;
   }
 
+  /** Call it on the loop. */
   public static <T> Future<T> run(ContextInternal context, Loop loop, Supplier<Future<T>> code) {
     ContextCall<T> call = new ContextCall<>(context, loop);
     if (!context.closeFuture().add(call)) {
       return failedFuture(new Origin.Withdrawn());
     }
     context.runOnContext(run -> succeededFuture(code).compose(Supplier::get).onComplete(call::end));
-    return call.result.future();
+    Loop.Timer timer = loop.schedule(LONGEST_HOLD, () -> context.closeFuture().remove(call));
+    return call.result.future().andThen(ended -> timer.cancel());
   }
 
   @Override
   public void close(Completable<Void> closed) {
-    end(failedFuture(new Origin.Withdrawn()));
+    loop.execute(this::withdraw);
     closed.succeed();
   }
 
   private void end(AsyncResult<T> outcome) {
     context.closeFuture().remove(this);
-    if (outcome.succeeded()) {
-      loop.execute(() -> result.tryComplete(outcome.result()));
-    } else {
-      Throwable failure =
-          context.closeFuture().isClosed() ? new Origin.Withdrawn() : outcome.cause();
-      loop.execute(() -> result.tryFail(failure));
-    }
+    boolean undeployed = context.closeFuture().isClosed();
+    loop.execute(
+        () -> {
+          own.handle(outcome);
+          if (outcome.succeeded()) {
+            result.tryComplete(outcome.result());
+          } else if (undeployed) {
+            withdraw();
+          } else {
+            result.tryFail(outcome.cause());
+          }
+        });
+  }
+
+  private void withdraw() {
+    result.tryFail(new Origin.Withdrawn(own.future()));
   }
 }

@@ -16,12 +16,16 @@ public final class DeclaredWriter {
    */
   private static final Set<Integer> PASSING = Set.of(401, 407, 408, 409, 421, 423, 425, 429);
 
+  /** However short {@code loadTimeout} is, the answer to a late write is worth waiting for. */
+  private static final long LEAST_TIMEOUT_MILLIS = 60_000;
+
   private DeclaredWriter() {}
 
   public static ContextSink.Code create(
       ContextInternal context, String cache, CacheOptions options, LoaderOptions target) {
     // A call that was given up sooner could land unnoticed, after later writes and loads.
-    long timeout = NANOSECONDS.toMillis(LoadLimiter.patience(options));
+    long timeout =
+        Math.max(LEAST_TIMEOUT_MILLIS, NANOSECONDS.toMillis(LoadLimiter.patience(options)));
     return target instanceof LoaderOptions.Url url
         ? new UrlWriter(context, url, options, timeout)
         : new BusWriter(

@@ -13,7 +13,6 @@ import io.corral.impl.cache.Draft;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Text;
-import io.corral.impl.flight.LoadLimiter;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.Function;
@@ -27,6 +26,7 @@ public final class WritePath {
   private final Loop loop;
   private final Function<String, Draft> drafts;
   private final Enqueuer enqueuer;
+  private final LateWrites late;
   private final Drainer drainer;
   private final Letters letters;
   private final CallWatch watch;
@@ -39,7 +39,8 @@ public final class WritePath {
     this.loop = writing.loop();
     this.drafts = drafts;
     this.enqueuer = new Enqueuer(writing.cache(), writing.writer(), loop, writing.queue());
-    this.drainer = new Drainer(writing);
+    this.late = new LateWrites(writing);
+    this.drainer = new Drainer(writing.into(late.watching(writing.sink())));
     this.letters = new Letters(writing);
     this.watch = new CallWatch(loop);
     if (isBehind()) {
@@ -107,9 +108,14 @@ public final class WritePath {
     return drainer.trouble();
   }
 
-  /** Whether no caller is waiting, and no queued write is about to be delivered. */
+  /** How many writes that timed out are due to be invalidated again. */
+  public int inDoubt() {
+    return late.inDoubt();
+  }
+
+  /** Whether no write is running, and no queued one is about to be delivered. */
   public boolean isIdle() {
-    return running == 0 && drainer.isIdle();
+    return running == 0 && late.isIdle() && drainer.isIdle();
   }
 
   /** Ends the pause after a failed delivery, since the node is about to stop. */
@@ -165,11 +171,7 @@ public final class WritePath {
                     .publish(written)
                     .recover(failure -> unconfirmed(key, "reached the origin", failure)),
             failure -> {
-              if (!write.isComplete()) {
-                // It may yet commit, after the loads that this invalidation lets in.
-                loop.within(LoadLimiter.patience(writing.options()), write)
-                    .onComplete(late -> draft.abandon());
-              }
+              late.onFailed(key, write);
               return draft.abandon().transform(ended -> failed(key, failure));
             });
   }

@@ -30,6 +30,10 @@ public record Writing(
     return Objects.requireNonNullElseGet(options.getWriter(), WriterOptions::new);
   }
 
+  Writing into(Sink other) {
+    return new Writing(cache, options, loop, coherence, queue, other, lease, counters);
+  }
+
   Future<Void> invalidate(List<String> keys) {
     return coherence.invalidate(keys.stream().mapToLong(key -> Scopes.ofKey(cache, key)).toArray());
   }

@@ -95,6 +95,21 @@ class WriteThroughTest {
     assertThat(cluster.redis().entries()).isEmpty();
   }
 
+  @Test
+  void writeThatSucceedsLateIsInDoubtNoLonger() {
+    latencies(2500, 1);
+    world.await(cluster.node(0).put("k"));
+    assertThat(cluster.node(0).writes().isIdle()).isFalse();
+
+    world.run(World.seconds(1));
+    assertEveryNodeReads(1);
+    world.run(World.seconds(200));
+
+    assertEveryNodeReads(1);
+    assertThat(origin.loads("k")).isOne();
+    assertThat(cluster.node(0).leftovers()).isEmpty();
+  }
+
   /** Those of the next request and its reply, in milliseconds. */
   private void latencies(int request, int reply) {
     Deque<Integer> next = new ArrayDeque<>(List.of(request));

@@ -1,0 +1,136 @@
+package io.corral.impl.write;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.impl.cache.Origin;
+import io.corral.impl.coherence.Loop;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rule 18: follows the writes that nobody waits for any more. One may commit after the loads that
+ * its first invalidation let in, so its key is invalidated whenever it ends. Its answer may never
+ * come, so the key is also invalidated at doubling gaps, until it has succeeded. On the loop.
+ */
+final class LateWrites {
+  private static final long FIRST_GAP = SECONDS.toNanos(1);
+  private static final long LAST_GAP = SECONDS.toNanos(64);
+  private static final int MOST_IN_DOUBT = 100_000;
+
+  private final Writing writing;
+  private int inDoubt;
+  private int running;
+
+  LateWrites(Writing writing) {
+    this.writing = writing;
+  }
+
+  /** The caller of a write is being told that it failed. */
+  void onFailed(String key, Future<?> write) {
+    if (!write.isComplete()) {
+      follow(key, write);
+    } else if (write.cause() instanceof Origin.Withdrawn withdrawn && withdrawn.call() != null) {
+      follow(key, withdrawn.call());
+    } else if (write.cause() instanceof TimeoutException) {
+      new Doubt(key, /* isRunning= */ false).start();
+    }
+  }
+
+  /**
+   * The sink for queued writes. A call that ends after its lease may have landed after the key's
+   * later writes, in an origin that does not ignore repeats.
+   */
+  Sink watching(Sink sink) {
+    return new Sink() {
+      @Override
+      public boolean isAvailable() {
+        return sink.isAvailable();
+      }
+
+      @Override
+      public Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart) {
+        Runnable invalidate = () -> writing.invalidate(changes.stream().map(Change::key).toList());
+        return sink.write(changes, mayStart)
+            .andThen(
+                ended -> {
+                  if (ended.cause() instanceof Origin.Withdrawn gone && gone.call() != null) {
+                    gone.call().onComplete(late -> invalidate.run());
+                  } else if (!mayStart.getAsBoolean()) {
+                    invalidate.run();
+                  }
+                });
+      }
+    };
+  }
+
+  /** How many writes are due to be invalidated again. */
+  int inDoubt() {
+    return inDoubt;
+  }
+
+  /** Whether none of those is still running. */
+  boolean isIdle() {
+    return running == 0;
+  }
+
+  private void follow(String key, Future<?> write) {
+    Doubt doubt = new Doubt(key, /* isRunning= */ true);
+    doubt.start();
+    write.onComplete(
+        (result, failure) -> {
+          doubt.end();
+          writing.invalidate(List.of(key));
+          if (failure instanceof Origin.Withdrawn) {
+            onFailed(key, write);
+          } else if (failure != null) {
+            // Most likely it is a client or a proxy that has given up, and not the origin.
+            new Doubt(key, /* isRunning= */ false).start();
+          }
+        });
+  }
+
+  private final class Doubt {
+    private final String key;
+    private final int calls;
+    private Loop.@Nullable Timer timer;
+
+    Doubt(String key, boolean isRunning) {
+      this.key = key;
+      this.calls = isRunning ? 1 : 0;
+    }
+
+    void start() {
+      if (inDoubt < MOST_IN_DOUBT) {
+        inDoubt++;
+        running += calls;
+        invalidateAfter(FIRST_GAP);
+      }
+    }
+
+    void end() {
+      if (timer != null) {
+        timer.cancel();
+        timer = null;
+        inDoubt--;
+        running -= calls;
+      }
+    }
+
+    private void invalidateAfter(long gap) {
+      timer = writing.loop().schedule(gap, () -> onDue(gap));
+    }
+
+    private void onDue(long gap) {
+      writing.invalidate(List.of(key));
+      if (gap < LAST_GAP) {
+        invalidateAfter(2 * gap);
+      } else {
+        end();
+      }
+    }
+  }
+}
