@@ -99,7 +99,7 @@ final class Engine {
     Modes modes =
         new Modes(
             loop,
-            coherence.roster(),
+            coherence,
             modeStore,
             bus.peers(ModeTable.class),
             options.getConfirmTimeout().toNanos());

@@ -129,6 +129,16 @@ public final class Node implements BusActions.OfNode {
    */
   synchronized NodeCache declare(
       String name, CacheOptions given, @Nullable Codec<?> codec, Object declarer) {
+    NodeCache cache = adoptOrMake(name, given, codec, declarer);
+    List<NodeCache> typed = caches.values().stream().filter(NodeCache::isTyped).toList();
+    if (typed.size() > 1) {
+      typed.forEach(NodeCache::mayNest);
+    }
+    return cache;
+  }
+
+  private NodeCache adoptOrMake(
+      String name, CacheOptions given, @Nullable Codec<?> codec, Object declarer) {
     if (closed) {
       throw new IllegalStateException("this Corral node is closed");
     }

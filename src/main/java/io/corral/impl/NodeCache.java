@@ -224,6 +224,18 @@ public final class NodeCache implements BusActions.OfCache {
     writes.writers().withdraw(declarer);
   }
 
+  /** Whether Java has declared it, so that a Java loader could read it. */
+  boolean isTyped() {
+    return codec != null;
+  }
+
+  /** There are other caches to read, which only a Java loader can. */
+  synchronized void mayNest() {
+    if (declared == null) {
+      reads.mayNest();
+    }
+  }
+
   boolean isDeclared() {
     return !declarers.isEmpty();
   }

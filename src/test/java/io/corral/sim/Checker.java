@@ -28,6 +28,9 @@ final class Checker {
   /** The latest soft invalidation of a row that has succeeded. */
   private record Soft(int version, long at) {}
 
+  /** An edit that was made during a bypass, and the modes of the node that then ended it. */
+  private record Bypassed(int version, ModeTable modes) {}
+
   private record Call(SimNode node, String what) {}
 
   private final SimCluster cluster;
@@ -38,6 +41,7 @@ final class Checker {
   private final Map<String, Integer> confirmed = new HashMap<>();
 
   private final Map<String, Soft> softened = new HashMap<>();
+  private final Map<String, Bypassed> bypassed = new HashMap<>();
   private final Map<Future<?>, Call> calls = new LinkedHashMap<>();
   private boolean strict = true;
   private double softness;
@@ -79,9 +83,15 @@ final class Checker {
   }
 
   List<Future<Answer>> read(SimNode node, List<String> together) {
-    Map<String, Integer> hard = strict ? Map.copyOf(confirmed) : Map.of();
+    Map<String, Integer> hard = new HashMap<>(strict ? confirmed : Map.of());
     Map<String, Soft> soft = strict ? Map.copyOf(softened) : Map.of();
     ModeTable modes = node.modes().table();
+    bypassed.forEach(
+        (row, edit) -> {
+          if (strict && modes.merge(edit.modes).equals(modes)) {
+            hard.merge(row, edit.version, Math::max);
+          }
+        });
     long start = world.now();
     List<Future<Answer>> answers = new ArrayList<>();
     node.getAll(together, null)
@@ -145,6 +155,21 @@ final class Checker {
   void setMode(SimNode node, String cache, Mode mode) {
     world.note("%s sets the mode of %s to %s", node, cache, mode);
     track(node, "a change of mode", node.modes().set(cache, mode));
+  }
+
+  /** Edits a row of a bypassed cache without an invalidation, and switches back. */
+  Future<Void> editAndEndBypass(SimNode node, String key, String cache) {
+    int version = cluster.origin().edit(key);
+    world.note("%s commits %s v%d and ends the bypass of %s", node, key, version, cache);
+    return track(node, "a change of mode", node.modes().set(cache, Mode.NORMAL))
+        .onSuccess(
+            set -> {
+              world.note("%s has ended the bypass", node);
+              bypassed.merge(
+                  key,
+                  new Bypassed(version, node.modes().table()),
+                  (a, b) -> a.version > b.version ? a : b);
+            });
   }
 
   /** With room for clocks that drift. */

@@ -47,6 +47,7 @@ final class Faults {
             this::join,
             this::flood,
             this::throwTheSwitch,
+            this::bypass,
             this::flush,
             this::evict,
             this::restartRedis,
@@ -206,6 +207,26 @@ final class Faults {
                     node,
                     world.pick(List.of(SimNode.CACHE, ModeTable.ALL_CACHES)),
                     world.pick(List.of(Mode.values()))));
+  }
+
+  /** The origin changes with no invalidation, while the cache is bypassed. */
+  private void bypass() {
+    SimNode node = world.pick(cluster.alive());
+    List<String> names = List.of(SimNode.CACHE, ModeTable.ALL_CACHES);
+    node.loop().deliver(() -> checker.setMode(node, world.pick(names), Mode.BYPASS));
+    // A queued write would outrank the edit, and a replica need not have it yet.
+    boolean edits = !cluster.options().writesBehind() && cluster.options().getReplicaLag().isZero();
+    lasting(
+        "the cache is bypassed",
+        () ->
+            cluster.onSomeNode(
+                other -> {
+                  if (edits && other.mode() == Mode.BYPASS) {
+                    checker
+                        .editAndEndBypass(other, "k0", world.pick(names))
+                        .onSuccess(ended -> cluster.running().forEach(checker::readAll));
+                  }
+                }));
   }
 
   private void flush() {

@@ -88,13 +88,20 @@ enum Safeguard {
   RECENTLY_INVALIDATED("Lifetimes", "now < lagEnd(scopes) ||", ""),
   RECENTLY_INVALIDATED_WITHOUT_A_LEASE("Lifetimes", "|| !coherence.view().isLeased(now)", ""),
   RECORDS_DURING_A_WRITE(
-      "Draft", "!tiers.view().isOnlyRecordSince(begun, own, stored.scopes(key))", "false"),
+      "Draft",
+      "!tiers.view().isOnlyRecordSince(begun, own, appended, stored.scopes(key))",
+      "false"),
   EPOCH_OF_A_WRITE("View", "from.epoch() != epoch ||", ""),
   HORIZON_DURING_A_WRITE("View", "|| since < horizon", ""),
   TAGS_OF_A_WRITTEN_VALUE("Lifetimes", "if (written.tags().isEmpty())", "if (false)"),
   END_OF_A_LATE_WRITE(
       "LateWrites", "doubt.end(); writing.invalidate(List.of(key));", "doubt.end();"),
   LATE_WRITE_WITHOUT_AN_ANSWER("LateWrites", "doubt.start();", ""),
+  PARTS_OF_A_WRITTEN_VALUE("Nesting", "? Scopes.ANY_RECORD : scope", "? scope : scope"),
+  NESTING_IN_THE_LOG(
+      "Nesting",
+      "coherence.invalidate(new long[] {scope})",
+      "io.vertx.core.Future.succeededFuture()"),
   LOOK_IN_THE_QUEUE("Loading", "queued.needLook() ? queued.find", "false ? queued.find"),
   STAMP_BEFORE_THE_LOOK("Loading", "looked ? order.placed() : called", "called"),
   NO_MISS_WITHOUT_THE_QUEUE("QueuedWrites", "failure -> isInUse()", "failure -> false"),
@@ -113,6 +120,10 @@ enum Safeguard {
   CURSOR_OF_A_PREDECESSOR(
       "Purged", "Purger", "new Plan(view, view.locate(known),", "new Plan(view, view.pos(),"),
   NO_HIT_IN_BYPASS("Bypass", "Tiers", "|| mode == Mode.BYPASS", ""),
+  INVALIDATION_AFTER_BYPASS(
+      "Modes", "coherence.invalidate(SwitchBacks.scopesOf(due))", "Future.<Void>succeededFuture()"),
+  NOTHING_OLD_UNTIL_THAT_IS_CONFIRMED("Tiers", "return switchBacks.covers(copy);", "return false;"),
+  SWITCH_BACK_OF_AN_EARLIER_RELEASE("SwitchBacks", "before.modeOf(cache) == Mode.BYPASS", "false"),
   COOLDOWN_AT_THE_ARBITER("Interval", "Arbiter", "cooldowns.remaining(petition.slot())", "0"),
   PERMIT_RETAKEN_AFTER_CHILDREN("Limit", "Children", "permit.retake(this::deliver);", "deliver();"),
   SECOND_LOOK_AT_REDIS(

@@ -73,8 +73,7 @@ public final class SimNode {
     this.election = new Election(loop, coherence.roster(), bus.peers(id, node -> node.election));
     this.cycles = new Cycles(loop, election, bus.peers(id, node -> node.cycles));
     this.modes =
-        new Modes(
-            loop, coherence.roster(), link, bus.peers(id, node -> node.modes), World.seconds(10));
+        new Modes(loop, coherence, link, bus.peers(id, node -> node.modes), World.seconds(10));
     Protocol protocol = new Protocol(loop, coherence, election, cycles, modes, link, Runnable::run);
     WriteQueue queue = new SimQueue(link, cluster.writes());
     this.reads =
@@ -148,6 +147,11 @@ public final class SimNode {
     return writes
         .update(key, origin.updateOf(this, row))
         .map(confirmed -> SimWrites.versionOf(row));
+  }
+
+  /** Writes a page that shows a row as it is now, and says nothing of that. */
+  public Future<Void> updatePage(String page, String row) {
+    return writes.update(page, origin.pageOf(row));
   }
 
   public WritePath writes() {

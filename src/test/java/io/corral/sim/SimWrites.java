@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -108,6 +109,11 @@ public final class SimWrites {
 
   /** A caller's own write, which gives the row's tag. */
   Origin updateOf(SimNode node, Content row) {
+    return writeOf(
+        key -> call(node, () -> commit(node, key, row)).map(origin.notes.apply(key, row)));
+  }
+
+  private static Origin writeOf(Function<String, Future<Origin.Loaded>> write) {
     return new Origin() {
       @Override
       public boolean isAvailable() {
@@ -121,10 +127,17 @@ public final class SimWrites {
 
       @Override
       public Future<List<Loaded>> load(List<Origin.Request> one) {
-        String key = one.get(0).key();
-        return call(node, () -> commit(node, key, row)).map(List.of(origin.notes.apply(key, row)));
+        return write.apply(one.get(0).key()).map(List::of);
       }
     };
+  }
+
+  /** A caller's own write of a page, which reads its row from the database. */
+  Origin pageOf(String row) {
+    Content page = blankRow(row);
+    fill(page, origin.version(row));
+    return writeOf(
+        key -> succeededFuture(new Origin.Loaded(page, List.of("pages"), null, false, null)));
   }
 
   /** The request and the reply each take a while, and either may fail. */

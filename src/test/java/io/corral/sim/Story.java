@@ -4,6 +4,8 @@ import static io.corral.sim.World.millis;
 import static io.corral.sim.World.seconds;
 
 import io.corral.CacheOptions;
+import io.corral.Mode;
+import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Records;
 import io.corral.impl.coherence.Settings;
@@ -11,6 +13,7 @@ import io.corral.testing.Catalog;
 import io.corral.testing.Database;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -210,6 +213,54 @@ public enum Story {
       stage.editByTag(veteran, "k");
     }
   },
+  /** A node that has only loaded rows writes a page, of which another has loaded one. */
+  PAGE_IS_WRITTEN_BY_A_NODE_THAT_LOADED_NONE {
+    @Override
+    void tell(Stage stage) {
+      stage.cluster.origin().pages.putAll(Map.of("page", List.of("k"), "other", List.of("k")));
+      stage.read(stage.node(0), "other");
+      stage.run(millis(100));
+      stage.cluster.world().await(stage.node(1).updatePage("page", "k"));
+      stage
+          .cluster
+          .world()
+          .await(stage.checker.edit(stage.node(2), "k", Checker.By.KEY, /* soft= */ false));
+      stage.cluster.nodes().forEach(node -> stage.read(node, "page"));
+    }
+  },
+
+  /** A bypass ends while the nodes ride, and the one that ended it dies before Redis is back. */
+  BYPASS_ENDS_WITHOUT_REDIS {
+    @Override
+    void tell(Stage stage) {
+      stage.cluster.origin().pages.put("page", List.of("k"));
+      stage.read(stage.node(1), "page");
+      stage.checker.setMode(stage.node(0), SimNode.CACHE, Mode.BYPASS);
+      stage.cluster.nodes().forEach(node -> node.link().set(SimLink.State.REFUSED));
+      stage.run(seconds(3));
+      stage
+          .cluster
+          .world()
+          .await(stage.checker.editAndEndBypass(stage.node(0), "k", ModeTable.ALL_CACHES));
+      Stream.of("page", "k").forEach(key -> stage.read(stage.node(1), key));
+      stage.node(0).loop().crash();
+      stage.cluster.nodes().forEach(node -> node.link().set(SimLink.State.UP));
+    }
+  },
+
+  /** A node that invalidates nothing ends a bypass. */
+  EARLIER_RELEASE_ENDS_A_BYPASS {
+    @Override
+    void tell(Stage stage) {
+      stage.checker.setMode(stage.node(0), SimNode.CACHE, Mode.BYPASS);
+      stage.run(seconds(1));
+      stage.checker.confirm("k", stage.cluster.origin().edit("k"), /* soft= */ false);
+      ModeTable normal =
+          new ModeTable(Map.of(SimNode.CACHE, new ModeTable.Setting(9, 1, Mode.NORMAL)));
+      stage.cluster.nodes().forEach(node -> node.modes().receive(1, normal));
+    }
+  },
+
   /** A write commits when its node has long stopped expecting it. */
   WRITE_COMMITS_MINUTES_LATE(Catalog.options().setLoadTimeout(Duration.ofMillis(100))) {
     @Override

@@ -143,6 +143,15 @@ public final class Copy {
     return all;
   }
 
+  boolean carries(long scope) {
+    for (long other : traits.scopes()) {
+      if (other == scope) {
+        return true;
+      }
+    }
+    return keyScope == scope;
+  }
+
   public long age(long now) {
     return Math.max(0, now - (expiresAt - lifetime));
   }
@@ -232,6 +241,16 @@ public final class Copy {
 
   long expiresAt() {
     return expiresAt;
+  }
+
+  /** When its loader was called. */
+  long begunAt() {
+    return expiresAt - lifetime - loadTime;
+  }
+
+  /** Whether it was written, or made from other values, which may be older than its load. */
+  boolean inherits() {
+    return traits.inherited().length > 0;
   }
 
   long loadTime() {

@@ -51,17 +51,18 @@ public final class Draft {
   }
 
   private Future<Void> publish(long[] others, Origin.Loaded written) {
-    return coherence.invalidate(others, new OwnRecord(scope, own -> store(written, own)));
+    return coherence.invalidate(
+        others, new OwnRecord(scope, own -> store(written, own, 1 + others.length)));
   }
 
-  private Future<Void> store(Origin.Loaded written, Stamp own) {
+  private Future<Void> store(Origin.Loaded written, Stamp own, int appended) {
     Stored stored =
         lifetimes.storeWritten(written, parent.inheritance(), own, tiers.mode() == Mode.BYPASS);
     // Records are not in the order of the commits:
     //   1. this node commits v1             2. another commits v2, and appends
     //   3. this node appends
     // The stamp from 3 would say that v1 reflects the record from 2.
-    if (!tiers.view().isOnlyRecordSince(begun, own, stored.scopes(key))) {
+    if (!tiers.view().isOnlyRecordSince(begun, own, appended, stored.scopes(key))) {
       return succeededFuture();
     }
     tiers.keep(tiers.copyOf(key, stored));

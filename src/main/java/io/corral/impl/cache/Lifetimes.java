@@ -20,9 +20,12 @@ final class Lifetimes {
   private final long lag;
   private final Loop loop;
   private final Coherence coherence;
+  private final Nesting nesting;
   private final Counters<CacheEvent> counters;
 
-  Lifetimes(CacheOptions options, Protocol protocol, Counters<CacheEvent> counters) {
+  Lifetimes(
+      CacheOptions options, Protocol protocol, Nesting nesting, Counters<CacheEvent> counters) {
+    this.nesting = nesting;
     this.options = options;
     this.lag = options.getReplicaLag().toNanos();
     this.loop = protocol.loop();
@@ -80,11 +83,17 @@ final class Lifetimes {
         loaded.content());
   }
 
-  /** Makes a value of what was written. Unless the write gave tags, any may be its own (rule 9). */
+  /**
+   * Makes a value of what was written, whose tags and parts are unknown unless it gave them (rule
+   * 9).
+   */
   Stored storeWritten(
       Origin.Loaded written, Parent.Inheritance inherited, Stamp stamp, boolean bypassed) {
     long now = loop.now();
-    long[] scopes = inherited.scopes();
+    long[] scopes =
+        inherited.scopes().length > 0
+            ? inherited.scopes()
+            : new long[] {nesting.scopeOfUnknownParts()};
     if (written.tags().isEmpty()) {
       scopes =
           LongStream.concat(Arrays.stream(scopes), LongStream.of(Scopes.UNKNOWN_TAGS)).toArray();

@@ -14,9 +14,23 @@ public record ModeTable(Map<String, Setting> byCache) {
 
   public static final ModeTable EMPTY = new ModeTable(Map.of());
 
-  /** One throw of the switch. The node's id breaks a tie of counters. */
+  /**
+   * One throw of the switch. The node's id breaks a tie of counters.
+   *
+   * <p>Every id is odd. A setting that ends a bypass has the even number below it, until the
+   * cache's invalidation is confirmed. So the setting that says so outranks that one and no other,
+   * also on a node of a release that knows nothing of this.
+   */
   public record Setting(long counter, long node, Mode mode) {
     static final Setting NEVER = new Setting(0, 0, Mode.NORMAL);
+
+    boolean owesInvalidation() {
+      return counter > 0 && (node & 1) == 0;
+    }
+
+    Setting invalidated() {
+      return new Setting(counter, node | 1, mode);
+    }
 
     Setting max(Setting other) {
       int order =
@@ -28,7 +42,22 @@ public record ModeTable(Map<String, Setting> byCache) {
   }
 
   public Mode modeOf(String cache) {
-    return settingOf(cache).max(settingOf(ALL_CACHES)).mode;
+    return governing(cache).mode;
+  }
+
+  /** The settings by which a node gives a cache, or all, a mode. */
+  ModeTable change(String cache, Mode mode, long node) {
+    long counter = highest().counter + 1;
+    boolean owes = owesAfter(cache, mode);
+    Map<String, Setting> changed = new TreeMap<>();
+    changed.put(cache, new Setting(counter, owes ? node - 1 : node, mode));
+    if (cache.equals(ALL_CACHES) && !owes) {
+      // Only those that were bypassed lose their values.
+      byCache.keySet().stream()
+          .filter(one -> owesAfter(one, mode))
+          .forEach(one -> changed.put(one, new Setting(counter + 1, node - 1, mode)));
+    }
+    return new ModeTable(changed);
   }
 
   public ModeTable merge(ModeTable other) {
@@ -41,6 +70,15 @@ public record ModeTable(Map<String, Setting> byCache) {
 
   Setting highest() {
     return byCache.values().stream().reduce(Setting.NEVER, Setting::max);
+  }
+
+  Setting governing(String cache) {
+    return settingOf(cache).max(settingOf(ALL_CACHES));
+  }
+
+  private boolean owesAfter(String cache, Mode mode) {
+    return settingOf(cache).owesInvalidation()
+        || (modeOf(cache) == Mode.BYPASS && mode != Mode.BYPASS);
   }
 
   private Setting settingOf(String cache) {

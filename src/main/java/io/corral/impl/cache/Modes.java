@@ -8,6 +8,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Mode;
+import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Peers;
 import io.corral.impl.coherence.Roster;
@@ -35,23 +36,27 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
   }
 
   private final Loop loop;
+  private final Coherence coherence;
   private final Roster roster;
   private final Store store;
   private final Peers<ModeTable, ModeTable> peers;
   private final long confirmTimeout;
   private final Map<String, Consumer<Mode>> watchers = new LinkedHashMap<>();
+  private final SwitchBacks switchBacks = new SwitchBacks();
+
   private ModeTable table = ModeTable.EMPTY;
   private Loop.Timer timer = Loop.Timer.NONE;
   private boolean stopped;
 
   public Modes(
       Loop loop,
-      Roster roster,
+      Coherence coherence,
       Store store,
       Peers<ModeTable, ModeTable> peers,
       long confirmTimeout) {
     this.loop = loop;
-    this.roster = roster;
+    this.coherence = coherence;
+    this.roster = coherence.roster();
     this.store = store;
     this.peers = peers;
     this.confirmTimeout = confirmTimeout;
@@ -75,6 +80,7 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
 
   /**
    * Succeeds once every node on the roster has the mode. It holds on the others as they hear of it.
+   * The end of a bypass also waits for its invalidation, unless Redis is away.
    */
   public Future<Void> set(String cache, Mode mode) {
     if (table.byCache().size() >= MOST_CACHES
@@ -91,7 +97,7 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
     return announce(cache, mode, deadline)
         .compose(
             mine ->
-                mine.equals(table.highest())
+                mine.invalidated().equals(table.highest().invalidated())
                     ? succeededFuture(mine)
                     : announce(cache, mode, deadline))
         .mapEmpty();
@@ -106,19 +112,48 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
     return succeededFuture(table);
   }
 
+  SwitchBacks switchBacks() {
+    return switchBacks;
+  }
+
   void watch(String cache, Consumer<Mode> watcher) {
     watchers.put(cache, watcher);
     watcher.accept(table.modeOf(cache));
   }
 
   private Future<ModeTable.Setting> announce(String cache, Mode mode, long deadline) {
-    ModeTable.Setting mine =
-        new ModeTable.Setting(table.highest().counter() + 1, roster.self(), mode);
-    merge(new ModeTable(Map.of(cache, mine)));
+    ModeTable change = table.change(cache, mode, roster.self());
+    merge(change);
+    return spread(deadline)
+        .compose(told -> invalidateOwed(loop.now()))
+        .compose(any -> any ? spread(deadline).otherwiseEmpty() : succeededFuture())
+        .map(change.governing(cache));
+  }
+
+  /** Invalidates the caches that had left a bypass by then. Succeeds with whether it has any. */
+  private Future<Boolean> invalidateOwed(long since) {
+    List<SwitchBacks.Owed> due = coherence.isInSync() ? switchBacks.begin(since) : List.of();
+    if (due.isEmpty()) {
+      return succeededFuture(false);
+    }
+    return coherence
+        .invalidate(SwitchBacks.scopesOf(due))
+        .onFailure(unconfirmed -> switchBacks.onFailed(due))
+        .map(
+            confirmed -> {
+              merge(switchBacks.onConfirmed(due));
+              tellWatchers();
+              peers.tellAll(table);
+              return true;
+            })
+        .otherwise(false);
+  }
+
+  private Future<Void> spread(long deadline) {
     peers.tellAll(table);
     List<Future<Void>> told = new ArrayList<>(List.of(mergeWithStore()));
     roster.others().forEach(node -> told.add(insist(node, deadline)));
-    return Future.all(told).map(mine);
+    return Future.all(told).mapEmpty();
   }
 
   private Future<Void> insist(long node, long deadline) {
@@ -144,6 +179,8 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
       return succeededFuture();
     }
     timer = loop.schedule(INTERVAL, this::exchange);
+    // The node that set the mode has had its turn.
+    invalidateOwed(loop.now() - INTERVAL);
     if (!table.byCache().isEmpty()) {
       peers.tellAll(table);
     }
@@ -160,8 +197,13 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
   private void merge(ModeTable other) {
     ModeTable merged = table.merge(other);
     if (!merged.equals(table)) {
+      switchBacks.onChange(table, merged, loop.now());
       table = merged;
-      watchers.forEach((cache, watcher) -> watcher.accept(merged.modeOf(cache)));
+      tellWatchers();
     }
+  }
+
+  private void tellWatchers() {
+    watchers.forEach((cache, watcher) -> watcher.accept(table.modeOf(cache)));
   }
 }

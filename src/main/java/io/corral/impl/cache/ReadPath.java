@@ -3,8 +3,8 @@ package io.corral.impl.cache;
 import io.corral.CacheOptions;
 import io.corral.Consistency;
 import io.corral.CorralCache;
-import io.corral.Mode;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.View;
 import io.corral.impl.flight.CacheKey;
 import io.corral.impl.flight.LoadLimiter;
@@ -41,7 +41,7 @@ public final class ReadPath {
     this.counters = counters;
     this.loop = protocol.loop();
     this.strict = options.getConsistency() == Consistency.STRICT;
-    this.tiers = new Tiers(options, protocol, counters);
+    this.tiers = new Tiers(name, options, protocol, counters);
     this.rounds = new Rounds(name, options, protocol, tiers, backlog, counters, meters);
     this.keys = key -> new CacheKey(name, options.getVersion(), key);
     this.drafts = key -> new Draft(key, protocol, tiers);
@@ -64,9 +64,11 @@ public final class ReadPath {
   /** Whether a cache outside Corral may be given the copy to keep. Any thread may ask. */
   public boolean mayShare(Copy copy, long now) {
     View view = tiers.view();
-    return tiers.mode() != Mode.BYPASS
+    return tiers.servesHits()
         && view.isLeased(now)
         && copy.isUnexpired(now)
+        // No purge would name it.
+        && !copy.carries(Scopes.ANY_RECORD)
         && copy.isOf(view)
         && copy.isCurrent(view.pos());
   }
@@ -88,6 +90,11 @@ public final class ReadPath {
   /** A write of the key is about to begin. */
   public Draft draft(String key) {
     return drafts.apply(keys.apply(key));
+  }
+
+  /** There are other caches that its loaders could read. Any thread may call this. */
+  public void mayNest() {
+    tiers.nesting().suspect();
   }
 
   /** Looks at a key, and loads nothing. */

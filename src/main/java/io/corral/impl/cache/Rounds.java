@@ -206,10 +206,11 @@ final class Rounds {
     Read starter = reads.get(0);
     Copy copy = tiers.keep(found);
     boolean current = tiers.isCurrent(copy) && tiers.isLeased();
+    boolean barred = tiers.precedesSwitchBack(copy);
     List<Read> left = new ArrayList<>(0);
     for (Read read : reads) {
       if (precedesLoad.test(read)
-          || (read.canUse(copy) && (current || read.isCoveredBy(copy, tiers.view())))) {
+          || (read.canUse(copy) && !barred && (current || read.isCoveredBy(copy, tiers.view())))) {
         if (source == Source.PEER || (source == Source.ORIGIN && read != starter)) {
           countSpared(read);
         }

@@ -18,6 +18,8 @@ final class Tiers implements Coherence.Copies {
   private final CacheOptions options;
   private final Protocol protocol;
   private final SharedTier shared;
+  private final Nesting nesting;
+  private final SwitchBacks switchBacks;
   private final Lifetimes lifetimes;
   private final Staleness staleness;
   private final Sweeper sweeper;
@@ -30,15 +32,19 @@ final class Tiers implements Coherence.Copies {
   /** Null until the loop has started this cache. */
   private volatile @Nullable LocalTier local;
 
-  /** The local tier, unless it is bypassed. */
+  /**
+   * The local tier, unless it is bypassed, or only the loop can tell which copies may be served.
+   */
   private volatile @Nullable LocalTier forHits;
 
-  Tiers(CacheOptions options, Protocol protocol, Counters<CacheEvent> counters) {
+  Tiers(String cache, CacheOptions options, Protocol protocol, Counters<CacheEvent> counters) {
     this.options = options;
     this.protocol = protocol;
     this.onEvicted = () -> counters.increment(CacheEvent.EVICTED);
     this.shared = new SharedTier(protocol.loop(), protocol.store(), counters);
-    this.lifetimes = new Lifetimes(options, protocol, counters);
+    this.nesting = new Nesting(cache, protocol.coherence());
+    this.switchBacks = protocol.modes().switchBacks();
+    this.lifetimes = new Lifetimes(options, protocol, nesting, counters);
     this.staleness = new Staleness(options, protocol.loop());
     this.sweeper = new Sweeper(protocol.loop(), this::local, this::isOfUse);
   }
@@ -80,13 +86,18 @@ final class Tiers implements Coherence.Copies {
 
   private void onMode(Mode now) {
     mode = now;
-    forHits = gone || mode == Mode.BYPASS ? null : local;
+    forHits = gone || mode == Mode.BYPASS || switchBacks.anyOwed() ? null : local;
   }
 
   /** The key's local copy, if no record covers it and the node may serve it. Any thread may ask. */
   @Nullable Copy find(String key, long now) {
     LocalTier tier = forHits;
     return tier == null ? null : tier.find(key, now);
+  }
+
+  /** Whether a copy that no record covers may be served. Any thread may ask. */
+  boolean servesHits() {
+    return forHits != null;
   }
 
   LocalTier local() {
@@ -103,6 +114,10 @@ final class Tiers implements Coherence.Copies {
 
   Lifetimes lifetimes() {
     return lifetimes;
+  }
+
+  Nesting nesting() {
+    return nesting;
   }
 
   Staleness staleness() {
@@ -128,12 +143,17 @@ final class Tiers implements Coherence.Copies {
 
   /** Rule 3. A copy that is valid may still be stale. */
   boolean isValid(Copy copy) {
-    return copy.isValid(view());
+    return copy.isValid(view()) && !precedesSwitchBack(copy);
+  }
+
+  /** Rule 17: whether it may be from before a bypass, whose invalidation is not yet confirmed. */
+  boolean precedesSwitchBack(Copy copy) {
+    return switchBacks.covers(copy);
   }
 
   /** Whether it is valid, and not softly invalidated either. */
   boolean isCurrent(Copy copy) {
-    return copy.isOf(view()) && copy.isCurrent(view().pos());
+    return copy.isOf(view()) && copy.isCurrent(view().pos()) && !precedesSwitchBack(copy);
   }
 
   /** Goes on with Redis's value as a copy, valid or not, or with null. */
@@ -143,6 +163,7 @@ final class Tiers implements Coherence.Copies {
 
   /** Writes a value to Redis, if it may be kept. */
   Future<Void> share(CacheKey key, Stored stored) {
+    nesting.onMade(stored);
     return mayKeep(copyOf(key, stored))
         ? shared.write(key, stored, stored.lifetime() + staleness.afterlife(stored))
         : succeededFuture();
@@ -153,6 +174,7 @@ final class Tiers implements Coherence.Copies {
    * own if that is the same value: it knows of the loads that have failed.
    */
   Copy keep(Copy copy) {
+    nesting.learnFrom(copy.stored());
     Copy held = local().peek(copy.key());
     if (held != null && held.isSameLoad(copy) && isValid(held)) {
       return held;

@@ -15,6 +15,11 @@ public final class Scopes {
   /** Values whose tags are unknown carry it, and every tag invalidation appends it (rule 9). */
   public static final long UNKNOWN_TAGS = 2;
 
+  /**
+   * Every record raises its floor. Values that may have been made from any other carry it (rule 9).
+   */
+  public static final long ANY_RECORD = 3;
+
   /** Hashes stay this far from 0, which marks an empty slot in {@link Floors}. */
   private static final long RESERVED = 16;
 
@@ -39,6 +44,11 @@ public final class Scopes {
   /** That of the fact that a cache's write-behind queue is empty (rule 19). */
   public static long ofQueue(String cache) {
     return finish(fold(fold(FNV_BASIS, "q"), cache));
+  }
+
+  /** That of the belief that a cache's loaders read no other values (rule 9). */
+  public static long ofNesting(String cache) {
+    return finish(fold(fold(FNV_BASIS, "n"), cache));
   }
 
   /** The record that makes the scope's values expired instead of invalid. */

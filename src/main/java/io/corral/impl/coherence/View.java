@@ -128,15 +128,20 @@ public final class View {
 
   /**
    * Rule 18: whether {@code own} is known to be the only record of these scopes after {@code from}.
+   *
+   * @param appended how many the write has appended
    */
-  public boolean isOnlyRecordSince(Stamp from, Stamp own, long[] scopes) {
+  public boolean isOnlyRecordSince(Stamp from, Stamp own, int appended, long[] scopes) {
     long since = base + from.seq();
     if (from.epoch() != epoch || !stamp().reaches(own) || since < horizon) {
       return false;
     }
     for (long scope : scopes) {
       long last = floors.of(scope);
-      long other = last == base + own.seq() ? records.previous(last) : last;
+      long other =
+          scope == Scopes.ANY_RECORD
+              ? last - appended
+              : last == base + own.seq() ? records.previous(last) : last;
       if (Math.max(other, floors.of(Scopes.soft(scope))) > since) {
         return false;
       }
@@ -236,6 +241,7 @@ public final class View {
       }
       records.add(next, horizon, scope, clock.toLocal(more.times()[i]), floors.of(scope));
       floors.raise(scope, next, horizon);
+      floors.raise(Scopes.ANY_RECORD, next, horizon);
       oldestAt = records.time(horizon + 1);
       pos = next;
     }

@@ -4,6 +4,7 @@ import static io.corral.sim.World.millis;
 import static io.corral.sim.World.seconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.Consistency;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Mode;
@@ -39,7 +40,7 @@ class ModesTest {
   private final SimOrigin origin = cluster.origin();
 
   @Test
-  void bypassServesAndStoresNothingWithinTheLimitAndSwitchingBackIsSafe() {
+  void bypassServesAndStoresNothingWithinTheLimitAndNothingOutlivesIt() {
     Stream.of("edited", "untouched").forEach(origin::edit);
     Stream.of("edited", "untouched").forEach(key -> cluster.get(1, key));
 
@@ -53,11 +54,48 @@ class ModesTest {
     assertThat(world.await(cluster.node(1).get("untouched")).failed()).isTrue();
     origin.failures = 0;
     origin.edit("edited");
-    world.await(cluster.node(2).invalidate("edited"));
 
     set(2, ModeTable.ALL_CACHES, Mode.NORMAL);
-    assertThat(cluster.get(1, "untouched").source()).isEqualTo(Source.LOCAL);
+    assertThat(cluster.get(1, "untouched").source()).isEqualTo(Source.ORIGIN);
     assertThat(SimOrigin.versionOf(cluster.get(1, "edited"))).isEqualTo(2);
+  }
+
+  @Test
+  void switchingBackCostsOneRecordAndOnlyForWhatWasBypassed() {
+    cluster.get(1, "k");
+    set(0, "another", Mode.BYPASS);
+    set(0, SimNode.CACHE, Mode.NO_ELECTION);
+
+    set(2, ModeTable.ALL_CACHES, Mode.NORMAL);
+
+    assertThat(cluster.node(1).hit("k")).isNotNull();
+    world.run(seconds(5));
+    assertThat(cluster.node(1).coherence().view().pos()).isOne();
+    assertThat(cluster.node(1).modes().table().byCache()).containsOnlyKeys(ModeTable.ALL_CACHES);
+  }
+
+  @Test
+  void cacheThatOutlastsRedisStartsAfreshWithoutItAndANewcomerInvalidatesLater() {
+    SimCluster eventual =
+        SimCluster.settled(1, Catalog.options().setConsistency(Consistency.EVENTUAL));
+    SimNode node = eventual.node(0);
+    eventual.origin().edit("k");
+    eventual.get(0, "k");
+    node.link().set(SimLink.State.REFUSED);
+    eventual.world().await(node.modes().set(SimNode.CACHE, Mode.BYPASS));
+    eventual.origin().edit("k");
+
+    assertThat(eventual.world().await(node.modes().set(SimNode.CACHE, Mode.NORMAL)).succeeded())
+        .isTrue();
+    eventual.world().run(millis(1));
+
+    assertThat(SimOrigin.versionOf(eventual.get(0, "k"))).isEqualTo(2);
+    assertThat(eventual.get(0, "k").source()).isEqualTo(Source.LOCAL);
+    eventual.world().await(eventual.join(1).ready());
+    node.loop().crash();
+    eventual.world().run(seconds(10));
+    assertThat(SimOrigin.versionOf(eventual.get(1, "k"))).isEqualTo(2);
+    assertThat(eventual.node(1).hit("k")).isNotNull();
   }
 
   @Test
