@@ -2,14 +2,17 @@ package io.corral;
 
 import static io.corral.testing.Await.result;
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.corral.testing.Await;
 import io.corral.testing.Catalog;
+import io.corral.testing.Database;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import io.vertx.core.ThreadingModel;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.internal.ContextInternal;
@@ -25,6 +28,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Where callers, loaders and codecs run. */
 @ExtendWith(VertxExtension.class)
@@ -74,27 +79,64 @@ class ContextsTest {
     assertThat(catalog.loads()).isOne();
   }
 
-  @Test
-  void everyOtherCallCompletesOnItsCallersContext() {
-    CorralCache<String> cache = catalog.on(corral);
-    ContextInternal context = vertx.createEventLoopContext().duplicate();
+  @ParameterizedTest
+  @EnumSource(names = {"EVENT_LOOP", "WORKER", "VIRTUAL_THREAD"})
+  void whatIsChainedOnAnyCallRunsOnItsCallersContext(ThreadingModel model) {
+    assumeTrue(model != ThreadingModel.VIRTUAL_THREAD || vertx.isVirtualThreadAvailable());
+    CorralCache<String> cache = new Database().on(corral, Catalog.options());
+    CorralCache<Buffer> copied =
+        corral.cache(
+            "bytes",
+            Buffer.class,
+            Catalog.options(),
+            (key, load) -> succeededFuture(Buffer.buffer(key)));
+    ContextInternal context = vertx.contextBuilder().withThreadingModel(model).build().duplicate();
     List<Supplier<Future<?>>> calls =
         List.of(
             () -> cache.getEntry("42"),
-            () -> cache.get("42"),
+            () -> cache.getEntry("42"),
+            () -> cache.get("missed"),
+            () -> copied.get("k"),
+            () -> copied.get("k"),
             () -> cache.get(""),
+            () -> cache.get("own", catalog),
+            () -> cache.get("failed", (key, load) -> Future.failedFuture("no")),
+            () -> cache.getAll(List.of("42", "a", "b")),
+            () -> cache.getAll(List.of("42")),
+            () -> cache.getAll(List.of()),
+            () -> cache.warm(List.of("c")),
+            () -> cache.warm(List.of("")),
+            () -> cache.update("42", () -> succeededFuture("v2")),
+            () -> cache.put("42", "v3"),
+            () -> cache.put("42", null),
+            () -> cache.remove("42"),
+            () -> cache.deadLetters().list(),
+            () -> cache.deadLetters().retry(List.of("42")),
+            () -> cache.deadLetters().discard(List.of("")),
+            () -> cache.deadLetters().discardAll(),
             () -> cache.invalidate("42"),
+            () -> cache.invalidate(""),
+            cache::invalidateAll,
             () -> corral.invalidateTag("t"),
+            () -> corral.setMode(Mode.NORMAL),
+            () -> corral.setMode("product", Mode.NORMAL),
+            () -> corral.inspect("product", "42"),
+            () -> corral.top("product"),
+            () -> Corral.of(vertx).close(),
+            () -> Corral.create(vertx, new CorralOptions()),
             corral::status,
-            () -> Corral.create(vertx, new CorralOptions()).compose(Corral::close),
             corral::close);
 
     for (Supplier<Future<?>> call : calls) {
       Future<Context> resumed =
           on(
               context,
-              () -> call.get().<Context>transform(any -> succeededFuture(Vertx.currentContext())));
-      assertThat(result(resumed)).isSameAs(context);
+              () ->
+                  call.get()
+                      .transform(any -> Promise.promise().future())
+                      .timeout(1, MILLISECONDS)
+                      .<Context>transform(late -> succeededFuture(Vertx.currentContext())));
+      assertThat(result(resumed)).as("call %d", calls.indexOf(call)).isSameAs(context);
     }
   }
 
@@ -149,6 +191,25 @@ class ContextsTest {
             () -> succeededFuture(cache.get("!", awaiting).await()));
 
     assertThat(result(read)).isEqualTo("v1!");
+  }
+
+  @Test
+  void timeoutOfAMissFiresOnItsCallersContext() {
+    CorralCache<String> cache = catalog.on(corral);
+    ContextInternal context = vertx.createEventLoopContext();
+    catalog.hold();
+
+    Future<Context> resumed =
+        on(
+            context,
+            () ->
+                cache
+                    .get("42")
+                    .timeout(50, MILLISECONDS)
+                    .transform(late -> succeededFuture(Vertx.currentContext())));
+
+    assertThat(result(resumed)).isSameAs(context);
+    catalog.release();
   }
 
   private static <T> Future<T> on(Context context, Supplier<Future<T>> task) {

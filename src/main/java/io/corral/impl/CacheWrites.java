@@ -42,6 +42,7 @@ import java.lang.System.Logger.Level;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -145,7 +146,7 @@ public final class CacheWrites implements BusActions.OfWrites, DeadLetters {
 
   @Override
   public Future<Integer> retry(Collection<String> keys) {
-    return checked(keys).compose(list -> loop.call(() -> path.letters().retry(list)));
+    return withKeys(keys, path.letters()::retry);
   }
 
   @Override
@@ -155,7 +156,7 @@ public final class CacheWrites implements BusActions.OfWrites, DeadLetters {
 
   @Override
   public Future<Integer> discard(Collection<String> keys) {
-    return checked(keys).compose(list -> loop.call(() -> path.letters().discard(list)));
+    return withKeys(keys, path.letters()::discard);
   }
 
   @Override
@@ -231,8 +232,13 @@ public final class CacheWrites implements BusActions.OfWrites, DeadLetters {
     }
   }
 
-  private static Future<List<String>> checked(Collection<String> keys) {
-    return succeededFuture(keys).map(given -> Limits.keys(given, Limits.KEYS_A_READ));
+  private Future<Integer> withKeys(
+      Collection<String> keys, Function<List<String>, Future<Integer>> action) {
+    return new Callers(doors.owner())
+        .bind(
+            succeededFuture(keys)
+                .map(given -> Limits.keys(given, Limits.KEYS_A_READ))
+                .compose(list -> loop.call(() -> action.apply(list))));
   }
 
   private static List<DeadLetter> present(List<WriteQueue.Letter> letters) {

@@ -3,19 +3,16 @@ package io.corral.impl;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
-import io.corral.Codec;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Source;
 import io.corral.impl.cache.Answer;
 import io.corral.impl.cache.CacheEvent;
-import io.corral.impl.cache.Content;
 import io.corral.impl.cache.Copy;
 import io.corral.impl.cache.Parent;
 import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
 import io.corral.impl.cache.Stored;
-import io.corral.impl.codec.Codecs;
 import io.corral.impl.codec.Footprint;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Limits;
@@ -86,22 +83,6 @@ final class Decoding {
             .compose(
                 unchecked -> askAll(Limits.keys(unchecked, Limits.KEYS_A_READ), query, present)),
         query);
-  }
-
-  /** The copy's value: the shared one if there is one, or else freshly decoded. */
-  @SuppressWarnings("unchecked") // A cache has one codec in a node, so one type of value.
-  static <V> @Nullable V valueOf(Copy copy, Codec<V> codec) {
-    Future<?> shared = copy.decoded();
-    if (shared != null) {
-      return (V) shared.result();
-    }
-    Content content = copy.content();
-    if (content != null && copy.isReadable()) {
-      return Codecs.decode(codec, content.bytes());
-    }
-    V value = content == null ? null : Codecs.decodeChecked(codec, content.bytes());
-    copy.markReadable(value == null || codec.isShared() ? succeededFuture(value) : null);
-    return value;
   }
 
   private <T> Future<Map<String, T>> askAll(

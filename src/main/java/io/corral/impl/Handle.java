@@ -18,6 +18,7 @@ import io.corral.impl.config.Text;
 import io.vertx.core.Closeable;
 import io.vertx.core.Completable;
 import io.vertx.core.Future;
+import io.vertx.core.internal.CloseFuture;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.json.JsonObject;
@@ -31,51 +32,70 @@ final class Handle implements Corral {
   private final VertxInternal vertx;
   private final Node node;
   private final @Nullable Supplier<Future<Void>> release;
-  private final Set<Declaration> declarations = ConcurrentHashMap.newKeySet();
+  private final Callers callers;
+  private final Set<Declarer> declarers = ConcurrentHashMap.newKeySet();
 
   /** With no {@code release}, the handle is borrowed, and closing it does nothing. */
   Handle(VertxInternal vertx, Node node, @Nullable Supplier<Future<Void>> release) {
     this.vertx = vertx;
+    this.callers = new Callers(vertx);
     this.node = node;
     this.release = release;
   }
 
   @Override
   public <V> CorralCache<V> cache(String name, Codec<V> codec, CacheOptions options) {
-    NodeCache cache =
-        node.declare(name, options, requireNonNull(codec, "codec"), declaration(name));
-    return new TypedCache<>(vertx, node, cache, codec, cache.loaders());
+    return declare(name, codec, options, null, null);
   }
 
   @Override
   public <V> CorralCache<V> cache(
       String name, Codec<V> codec, CacheOptions options, Loader<V> loader) {
-    Declaration declaration = declaration(name);
-    NodeCache cache = node.declare(name, options, requireNonNull(codec, "codec"), declaration);
-    Origin origin = cache.originOf(loader, codec, declaration.context);
-    cache.loaders().put(declaration, origin);
-    return new TypedCache<>(
-        vertx, node, cache, codec, cache.loaders().preferring(declaration, origin));
+    return declare(name, codec, options, requireNonNull(loader, "loader"), null);
   }
 
   @Override
   public <V> CorralCache<V> cache(
       String name, Codec<V> codec, CacheOptions options, Loader<V> loader, Writer<V> writer) {
-    CorralCache<V> cache = cache(name, codec, options, loader);
-    Declaration declaration = declaration(name);
-    node.cache(name).writes().register(declaration, writer, codec, declaration.context);
-    return cache;
+    return declare(
+        name, codec, options, requireNonNull(loader, "loader"), requireNonNull(writer, "writer"));
   }
 
-  private Declaration declaration(String name) {
+  private <V> CorralCache<V> declare(
+      String name,
+      Codec<V> codec,
+      CacheOptions options,
+      @Nullable Loader<V> loader,
+      @Nullable Writer<V> writer) {
     // Not a duplicated context: that is one request's, with that request's locals.
-    Declaration declaration = new Declaration(this, name, vertx.getOrCreateContext().unwrap());
-    if (!declaration.context.closeFuture().add(declaration)) {
-      throw new IllegalStateException(
-          "the verticle that declares cache " + Text.quote(name) + " is undeployed");
+    ContextInternal context = vertx.getOrCreateContext().unwrap();
+    Declarer declarer = new Declarer(this, name, context.closeFuture());
+    if (declarer.lifetime.isClosed()) {
+      throw undeployed(name);
     }
-    declarations.add(declaration);
-    return declaration;
+    NodeCache cache = node.declare(name, options, requireNonNull(codec, "codec"), declarer);
+    Decoder<V> decoder = cache.decoders().put(declarer, codec, context.classLoader());
+    Origin origin = cache.loaders();
+    if (loader != null) {
+      Origin own = cache.originOf(loader, codec, context);
+      cache.loaders().put(declarer, own);
+      origin = cache.loaders().preferring(declarer, own);
+    }
+    if (writer != null) {
+      cache.writes().register(declarer, writer, codec, context);
+    }
+    declarers.add(declarer);
+    // Last, so that an undeployment at any point leaves nothing behind.
+    if (!declarer.lifetime.add(declarer)) {
+      declarer.withdraw();
+      throw undeployed(name);
+    }
+    return new TypedCache<>(vertx, node, cache, decoder, origin);
+  }
+
+  private static IllegalStateException undeployed(String cache) {
+    return new IllegalStateException(
+        "the verticle that declares cache " + Text.quote(cache) + " is undeployed");
   }
 
   @Override
@@ -85,7 +105,8 @@ final class Handle implements Corral {
 
   @Override
   public Future<Void> invalidateTag(String tag) {
-    return succeededFuture(tag).compose(same -> invalidate(new Invalidation().tag(tag)));
+    return callers.bind(
+        succeededFuture(tag).compose(same -> invalidate(new Invalidation().tag(tag))));
   }
 
   @Override
@@ -96,8 +117,9 @@ final class Handle implements Corral {
   @Override
   public Future<Void> setMode(String cache, Mode mode) {
     requireNonNull(mode, "mode");
-    return succeededFuture(cache)
-        .compose(name -> node.setMode(new ModeChange(Limits.cacheName(name), mode)));
+    return callers.bind(
+        succeededFuture(cache)
+            .compose(name -> node.setMode(new ModeChange(Limits.cacheName(name), mode))));
   }
 
   @Override
@@ -118,22 +140,25 @@ final class Handle implements Corral {
   @Override
   public Future<Void> close() {
     if (release == null) {
-      return succeededFuture();
+      return callers.bind(succeededFuture());
     }
     // In this order, reads that a closing node is draining keep their loader.
-    return release.get().andThen(released -> declarations.forEach(Declaration::withdraw));
+    return callers.bind(release.get().andThen(released -> withdrawAll()));
+  }
+
+  void withdrawAll() {
+    declarers.forEach(Declarer::withdraw);
   }
 
   /**
-   * One context's use of one cache through one handle. It has one loader and one writer: a second
-   * replaces the first.
+   * One verticle's use of one cache through one handle. All code outside verticles counts as one,
+   * since its contexts never end. It has one loader and one writer: a second replaces the first.
    */
-  private record Declaration(Handle handle, String cache, ContextInternal context)
-      implements Closeable {
+  private record Declarer(Handle handle, String cache, CloseFuture lifetime) implements Closeable {
 
     void withdraw() {
-      handle.declarations.remove(this);
-      context.closeFuture().remove(this);
+      handle.declarers.remove(this);
+      lifetime.remove(this);
       handle.node.withdraw(cache, this);
     }
 

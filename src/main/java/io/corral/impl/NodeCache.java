@@ -53,8 +53,10 @@ public final class NodeCache implements BusActions.OfCache {
   private final BusService service;
   private final Loaders loaders = new Loaders(this::listenIf);
 
-  /** Null while only the event bus and HTTP read this cache. */
-  private volatile @Nullable Codec<?> codec;
+  private final Decoders decoders;
+
+  /** That of every declaration from Java, as {@link Codecs#describe} names it. */
+  private volatile @Nullable String codecName;
 
   private final Set<Object> declarers = ConcurrentHashMap.newKeySet();
   private @Nullable LoaderOptions declared;
@@ -79,7 +81,8 @@ public final class NodeCache implements BusActions.OfCache {
             parts.engine.queue(name),
             metrics.counters(),
             metrics.loads());
-    this.writes = new CacheWrites(parts, reads, () -> codec);
+    this.decoders = new Decoders(reads::retire);
+    this.writes = new CacheWrites(parts, reads, decoders::latestCodec);
     this.decoding = new Decoding(name, reads, metrics.reads(), loop, doors.owner());
     this.responder = new Responder(parts.edges.downstreamOf(options.getHttp()), reads, loop);
     metrics.watch(options, reads::state, writes.path()::backlog);
@@ -163,6 +166,10 @@ public final class NodeCache implements BusActions.OfCache {
     return decoding;
   }
 
+  Decoders decoders() {
+    return decoders;
+  }
+
   Loaders loaders() {
     return loaders;
   }
@@ -189,12 +196,9 @@ public final class NodeCache implements BusActions.OfCache {
   /** Takes in one more declaration, which may bring the codec or the loader. */
   synchronized void adopt(CacheOptions more, @Nullable Codec<?> offered, Object declarer) {
     Conflicts.check(name, options, more);
-    Codec<?> known = codec;
-    if (known != null
-        && offered != null
-        && !Codecs.describe(known).equals(Codecs.describe(offered))) {
-      throw Conflicts.differs(
-          "caches." + name + ".codec", Codecs.describe(known), Codecs.describe(offered));
+    String known = codecName;
+    if (known != null && offered != null && !known.equals(Codecs.describe(offered))) {
+      throw Conflicts.differs("caches." + name + ".codec", known, Codecs.describe(offered));
     }
     LoaderOptions loader = more.getLoader();
     if (declared != null && loader != null && !declared.equals(loader)) {
@@ -203,7 +207,7 @@ public final class NodeCache implements BusActions.OfCache {
 
     writes.adoptTarget(more.getWriter());
     declarers.add(declarer);
-    codec = known != null ? known : offered;
+    codecName = offered == null ? known : Codecs.describe(offered);
     if (known == null && offered != null && offered.isShared()) {
       // Until one has been decoded, which may be long after a warming.
       reads.weights().addSample(1, 1);
@@ -220,13 +224,14 @@ public final class NodeCache implements BusActions.OfCache {
 
   void withdraw(Object declarer) {
     declarers.remove(declarer);
+    decoders.withdraw(declarer);
     loaders.withdraw(declarer);
     writes.writers().withdraw(declarer);
   }
 
   /** Whether Java has declared it, so that a Java loader could read it. */
   boolean isTyped() {
-    return codec != null;
+    return codecName != null;
   }
 
   /** There are other caches to read, which only a Java loader can. */
@@ -262,7 +267,7 @@ public final class NodeCache implements BusActions.OfCache {
   }
 
   private Future<Origin.Loaded> loadDeclared(DeclaredLoader loader, Origin.Request request) {
-    Codec<?> known = codec;
+    Codec<?> known = decoders.latestCodec();
     return loader
         .load(request, known)
         .map(
@@ -274,9 +279,9 @@ public final class NodeCache implements BusActions.OfCache {
 
   /** The value as bytes. If Java has declared its type, it throws unless they decode to that. */
   private @Nullable Content contentOf(Answer answer) {
-    Codec<?> known = codec;
+    Decoder<?> known = decoders.latest();
     if (known != null && !answer.copy().isReadable()) {
-      Decoding.valueOf(answer.copy(), known);
+      known.valueOf(answer.copy());
     }
     return answer.copy().content();
   }

@@ -89,8 +89,12 @@ public final class NodeHost implements Shareable {
   private Future<String> deploy(CorralOptions options, ContextInternal caller) {
     Promise<String> deployed = caller.promise();
     // From a context of no verticle's, or the node would be undeployed together with its caller.
+    // Its thread is running already: one that the caller started would hold the caller's classes.
     vertx
-        .createEventLoopContext()
+        .contextBuilder()
+        .withEventLoop(caller.nettyEventLoop())
+        .withClassLoader(NodeLoop.CLASS_LOADER)
+        .build()
         .runOnContext(
             run -> vertx.deployVerticle(new CorralVerticle(options)).onComplete(deployed));
     return deployed.future();
@@ -145,10 +149,14 @@ public final class NodeHost implements Shareable {
     } else {
       Promise<Void> closed = Promise.promise();
       lastClosed = closed.future();
+      Handle lent = borrowed;
       requireNonNull(node)
           .compose(Node::close)
           .onComplete(
               ended -> {
+                if (lent != null) {
+                  lent.withdrawAll();
+                }
                 closed.complete();
                 released.complete();
               });

@@ -16,6 +16,7 @@ import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.spi.transport.Transport;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -29,6 +30,9 @@ import java.util.random.RandomGenerator;
  * connection to a member to whichever loop sends first, and that may be this one.
  */
 final class NodeLoop implements Loop {
+  /** For the node's threads and contexts, which outlast the verticle that starts them. */
+  static final ClassLoader CLASS_LOADER = NodeLoop.class.getClassLoader();
+
   private static final int IO_RATIO = 100;
 
   private final VertxInternal vertx;
@@ -39,7 +43,13 @@ final class NodeLoop implements Loop {
   @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for a daemon thread to end.
   NodeLoop(VertxInternal vertx) {
     this.vertx = vertx;
-    DefaultThreadFactory thread = new DefaultThreadFactory("corral-loop", /* daemon= */ true);
+    ThreadFactory daemons = new DefaultThreadFactory("corral-loop", /* daemon= */ true);
+    ThreadFactory thread =
+        task -> {
+          Thread made = daemons.newThread(task);
+          made.setContextClassLoader(CLASS_LOADER);
+          return made;
+        };
     EventLoopGroup group =
         vertx.transport().eventLoopGroup(Transport.IO_EVENT_LOOP_GROUP, 1, thread, IO_RATIO);
     vertx
@@ -50,7 +60,12 @@ final class NodeLoop implements Loop {
     // With a close future of its own, the Redis clients outlast Vert.x's first step of closing, and
     // the node can still leave the roster.
     this.context =
-        vertx.contextBuilder().withEventLoop(eventLoop).withCloseFuture(new CloseFuture()).build();
+        vertx
+            .contextBuilder()
+            .withEventLoop(eventLoop)
+            .withClassLoader(CLASS_LOADER)
+            .withCloseFuture(new CloseFuture())
+            .build();
   }
 
   @Override

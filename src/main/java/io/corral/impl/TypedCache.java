@@ -2,8 +2,8 @@ package io.corral.impl;
 
 import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import io.corral.Codec;
 import io.corral.CorralCache;
 import io.corral.DeadLetters;
 import io.corral.Entry;
@@ -16,10 +16,13 @@ import io.corral.impl.cache.Origin;
 import io.corral.impl.cache.Parent;
 import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
+import io.corral.impl.cache.ValueType;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.metrics.ReadMetrics;
+import io.corral.impl.origin.JavaLoader;
 import io.corral.impl.origin.Nestable;
+import io.corral.impl.origin.PerCallOrigin;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.internal.VertxInternal;
@@ -39,17 +42,21 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
   private final ReadPath reads;
   private final ReadMetrics metrics;
   private final Loop loop;
-  private final Codec<V> codec;
+  private final Callers callers;
+  private final Decoder<V> decoder;
+  private final ValueType type;
   private final Query query;
 
-  TypedCache(VertxInternal vertx, Node node, NodeCache cache, Codec<V> codec, Origin origin) {
+  TypedCache(VertxInternal vertx, Node node, NodeCache cache, Decoder<V> decoder, Origin origin) {
     this.vertx = vertx;
     this.node = node;
     this.cache = cache;
     this.reads = cache.reads();
     this.metrics = cache.metrics().reads();
     this.loop = cache.loop();
-    this.codec = codec;
+    this.callers = new Callers(vertx);
+    this.decoder = decoder;
+    this.type = decoder.type();
     this.query = Query.of(origin);
   }
 
@@ -69,41 +76,48 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
   @Override
   public Future<@Nullable V> get(String key, Loader<V> loader) {
     long now = loop.now();
-    Copy hit = reads.hit(key, now);
+    Copy hit = reads.hitWithoutRefresh(key, now);
     Future<@Nullable V> shared = sharedValue(key, hit, now);
-    return shared != null
-        ? shared
-        : read(key, hit, now, Query.of(cache.originOf(loader, codec, vertx.getOrCreateContext())));
+    if (shared != null) {
+      return shared;
+    }
+    PerCallOrigin origin =
+        new PerCallOrigin(
+            vertx.getOrCreateContext(),
+            loop,
+            new JavaLoader<>(requireNonNull(loader, "loader"), decoder.codec()));
+    return read(key, hit, now, Query.of(origin)).onComplete(ended -> origin.end());
   }
 
   @Override
   public Future<@Nullable V> get(String key, Parent parent) {
-    return cache.decoding().read(key, query.from(parent), this::valueOf);
+    return callers.bind(cache.decoding().read(key, query.from(parent), this::valueOf));
   }
 
   @Override
   public Future<Map<String, V>> getAll(Collection<String> keys) {
-    return cache.decoding().readAll(keys, query, this::valueOf);
+    return callers.bind(cache.decoding().readAll(keys, query, this::valueOf));
   }
 
   @Override
   public Future<Map<String, V>> getAll(Collection<String> keys, Parent parent) {
-    return cache.decoding().readAll(keys, query.from(parent), this::valueOf);
+    return callers.bind(cache.decoding().readAll(keys, query.from(parent), this::valueOf));
   }
 
   @Override
   public Future<Void> warm(Collection<String> keys) {
-    return cache.warm(keys, query.origin());
+    return callers.bind(cache.warm(keys, query.origin()));
   }
 
   @Override
   public Future<Entry<V>> getEntry(String key) {
-    return cache.decoding().read(key, query, answer -> cache.entry(answer, valueOf(answer)));
+    return callers.bind(
+        cache.decoding().read(key, query, answer -> cache.entry(answer, valueOf(answer))));
   }
 
   @Override
   public Future<Void> respond(HttpServerRequest request, String key) {
-    return cache.respond(request, key, query, () -> NOT_FOUND);
+    return callers.bind(cache.respond(request, key, query, () -> NOT_FOUND));
   }
 
   @Override
@@ -114,32 +128,33 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
       Function<@Nullable V, String> render) {
     record Read<T>(Answer answer, @Nullable T value) {}
     cache.responder().prepare(request);
-    return cache
-        .decoding()
-        .read(key, query, answer -> new Read<V>(answer, valueOf(answer)))
-        .compose(
-            read ->
-                cache
-                    .responder()
-                    .sendRendered(
-                        request,
-                        read.answer,
-                        new Content(contentType, render.apply(read.value).getBytes(UTF_8))));
+    return callers.bind(
+        cache
+            .decoding()
+            .read(key, query, answer -> new Read<V>(answer, valueOf(answer)))
+            .compose(
+                read ->
+                    cache
+                        .responder()
+                        .sendRendered(
+                            request,
+                            read.answer,
+                            new Content(contentType, render.apply(read.value).getBytes(UTF_8)))));
   }
 
   @Override
   public Future<@Nullable V> update(String key, Loader<V> write) {
-    return cache.writes().update(key, write, codec);
+    return callers.bind(cache.writes().update(key, write, decoder.codec()));
   }
 
   @Override
   public Future<Void> put(String key, V value) {
-    return cache.writes().put(key, value, codec);
+    return callers.bind(cache.writes().put(key, value, decoder.codec()));
   }
 
   @Override
   public Future<Void> remove(String key) {
-    return cache.writes().remove(key);
+    return callers.bind(cache.writes().remove(key));
   }
 
   @Override
@@ -149,8 +164,8 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
 
   @Override
   public Future<Void> invalidate(String key) {
-    return succeededFuture(key)
-        .compose(same -> node.invalidate(new Invalidation().key(name(), key)));
+    return callers.bind(
+        succeededFuture(key).compose(same -> node.invalidate(new Invalidation().key(name(), key))));
   }
 
   @Override
@@ -158,9 +173,9 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
     return node.invalidate(new Invalidation().cache(name()));
   }
 
-  @SuppressWarnings("unchecked") // A cache has one codec in a node, so one type of value.
+  @SuppressWarnings("unchecked") // Codecs of one ValueType decode to one class.
   private @Nullable Future<@Nullable V> sharedValue(String key, @Nullable Copy hit, long now) {
-    Future<?> shared = hit == null ? null : hit.decoded();
+    Future<?> shared = hit == null ? null : hit.decodedAs(type);
     if (hit != null && shared != null) {
       metrics.onLocalGet(key, hit, now);
     }
@@ -168,10 +183,10 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
   }
 
   private Future<@Nullable V> read(String key, @Nullable Copy hit, long now, Query from) {
-    return cache.decoding().read(key, hit, now, from, this::valueOf);
+    return callers.bind(cache.decoding().read(key, hit, now, from, this::valueOf));
   }
 
   private @Nullable V valueOf(Answer answer) {
-    return Decoding.valueOf(answer.copy(), codec);
+    return decoder.valueOf(answer.copy());
   }
 }

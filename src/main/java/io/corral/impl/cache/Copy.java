@@ -35,7 +35,7 @@ public final class Copy {
   }
 
   // The JVM lays out longs, then smaller numbers, then references. A hit needs only the last three
-  // longs, the hash and the first two references, which so lie together: it mostly waits for
+  // longs, the hash and the first three references, which so lie together: it mostly waits for
   // memory.
   private final long keyScope;
   private final long epoch;
@@ -56,11 +56,15 @@ public final class Copy {
   private final boolean ownTtl;
   private volatile boolean mayRefresh;
   private volatile boolean refreshDue;
-  private volatile boolean readable;
+
   private volatile boolean held;
 
   private String key;
   private volatile @Nullable Future<?> decoded;
+
+  /** That of the first codec to read it. It is set once, before {@code decoded}. */
+  private @Nullable ValueType type;
+
   private final Traits traits;
   private final View view;
   private final byte @Nullable [] bytes;
@@ -95,6 +99,28 @@ public final class Copy {
     this.expiresAt = expiresAt;
     this.mayRefresh = earlyRefresh;
     this.calmUntil = expiresAt - Math.max(lifetime / 10, refreshWindow());
+  }
+
+  /** The same value, not yet decoded. */
+  Copy(Copy other) {
+    this.key = other.key;
+    this.keyHash = other.keyHash;
+    this.traits = other.traits;
+    this.bytes = other.bytes;
+    this.originEtag = other.originEtag;
+    this.keyScope = other.keyScope;
+    this.epoch = other.epoch;
+    this.seq = other.seq;
+    this.loadedAt = other.loadedAt;
+    this.lifetime = other.lifetime;
+    this.ownTtl = other.ownTtl;
+    this.loadTime = other.loadTime;
+    this.view = other.view;
+    this.stamp = other.stamp;
+    this.expiresAt = other.expiresAt;
+    this.mayRefresh = other.mayRefresh;
+    this.calmUntil = other.calmUntil;
+    this.decline = other.decline;
   }
 
   /** Those of a value that is yet to be loaded. With no earlier one to tell, any tag may be its. */
@@ -166,14 +192,32 @@ public final class Copy {
     return decoded;
   }
 
-  /** Whether the cache's codec has accepted the bytes. */
-  public boolean isReadable() {
-    return readable;
+  /** The same, if the value is of this type. */
+  public @Nullable Future<?> decodedAs(ValueType wanted) {
+    Future<?> shared = decoded;
+    return type == wanted ? shared : null;
   }
 
-  public void markReadable(@Nullable Future<?> shared) {
-    decoded = shared;
-    readable = true;
+  /** Whether a codec of the cache has accepted the bytes. */
+  public boolean isReadable() {
+    return type != null;
+  }
+
+  public boolean isReadableAs(ValueType wanted) {
+    return type == wanted;
+  }
+
+  /** Only the first type counts. Readers of another decode the bytes each time. */
+  public synchronized void markReadable(ValueType as, @Nullable Future<?> shared) {
+    if (type == null && !as.isRetired()) {
+      type = as;
+      decoded = shared;
+    }
+  }
+
+  boolean isOfRetiredType() {
+    ValueType known = type;
+    return known != null && known.isRetired();
   }
 
   /** The ETag of a value that is not absent, which is worked out once. */

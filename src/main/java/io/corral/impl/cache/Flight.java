@@ -201,7 +201,8 @@ final class Flight implements Election.Candidate<Found> {
   }
 
   private boolean accepts(Copy copy) {
-    boolean takesStale = starter.query().takesStale() && tiers.isValid(copy);
+    boolean takesStale =
+        starter.query().takesStale() && !starter.origin().isPerCall() && tiers.isValid(copy);
     return starter.wants(copy)
         && (tiers.isFresh(copy) || (takesStale && tiers.staleness().servesWhileRevalidating(copy)));
   }

@@ -11,6 +11,11 @@ public interface Origin {
   /** Whether there is a loader to call. Undeploying a verticle withdraws its loaders. */
   boolean isAvailable();
 
+  /** Whether it may only be called while its read waits, and so never in the background. */
+  default boolean isPerCall() {
+    return false;
+  }
+
   /** Whether one call may have more than one request. */
   boolean takesBatches();
 

@@ -56,7 +56,15 @@ public final class ReadPath {
     return copy == null || copy.needsAttention(now, loop) ? null : copy;
   }
 
-  /** The same, except that a nested read gets no hit that may have done without the lease. */
+  /** The same for a read whose loader cannot refresh in the background, and so never draws that. */
+  public @Nullable Copy hitWithoutRefresh(@Nullable String key, long now) {
+    Copy copy = key == null ? null : tiers.find(key, now);
+    return copy != null && copy.isUnexpired(now) ? copy : null;
+  }
+
+  /**
+   * Like {@link #hit}, except that a nested read gets none that may have done without the lease.
+   */
   public @Nullable Copy hit(@Nullable String key, Query query, long now) {
     return strict || query.parent() == null ? hit(key, now) : null;
   }
@@ -95,6 +103,12 @@ public final class ReadPath {
   /** There are other caches that its loaders could read. Any thread may call this. */
   public void mayNest() {
     tiers.nesting().suspect();
+  }
+
+  /** Has the local tier let go of the objects of a {@link ValueType}. Any thread may call this. */
+  public void retire(ValueType type) {
+    type.retire();
+    loop.execute(tiers::sweep);
   }
 
   /** Looks at a key, and loads nothing. */

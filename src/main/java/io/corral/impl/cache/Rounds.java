@@ -132,7 +132,7 @@ final class Rounds {
     if (tiers.mayServe(read) && tiers.isCurrent(copy) && read.canUse(copy)) {
       answer(read, Answer.of(copy, Source.LOCAL));
       // An early refresh never queues: the permits are needed by reads that have no value at all.
-      if (copy.takeRefresh() && limiter().hasPermit()) {
+      if (!read.origin().isPerCall() && copy.takeRefresh() && limiter().hasPermit()) {
         refresh(read, copy, CacheEvent.REFRESH_EARLY);
       }
       return true;
@@ -152,7 +152,7 @@ final class Rounds {
             && tiers.isValid(copy)
             && (afterError
                 ? staleness.servesAfterError(copy)
-                : staleness.servesWhileRevalidating(copy));
+                : staleness.servesWhileRevalidating(copy) && !mustRefreshItself(read, copy));
     if (allowed) {
       counters.increment(afterError ? CacheEvent.STALE_ERROR : CacheEvent.STALE_REVALIDATING);
       answer(read, staleness.answer(copy, source, read.hasSeenFailure()));
@@ -163,8 +163,17 @@ final class Rounds {
     return allowed;
   }
 
+  /** A loader that ends with its call can only refresh a value while that call waits. */
+  private boolean mustRefreshItself(Read read, Copy old) {
+    return read.origin().isPerCall() && needsRefresh(read, old);
+  }
+
+  private boolean needsRefresh(Read read, Copy old) {
+    return !flights.has(read.key().key()) && !staleness.isPausing(old);
+  }
+
   private void refresh(Read read, Copy old, CacheEvent reason) {
-    if (!flights.has(read.key().key()) && !staleness.isPausing(old)) {
+    if (needsRefresh(read, old)) {
       counters.increment(reason);
       Query query = new Query(read.origin(), Query.Purpose.REFRESH, old.loadedAt(), null);
       attempt(arrive(read.key(), query, read.batch(), Promise.promise()));

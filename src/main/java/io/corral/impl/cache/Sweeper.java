@@ -14,7 +14,8 @@ import java.util.function.Supplier;
 
 /**
  * Walks a local tier, a slice at a time, and drops the copies that are expired, invalid or to be
- * dropped. Checking the rest raises their stamps, which keeps them ahead of the horizon.
+ * dropped. Checking the rest raises their stamps, which keeps them ahead of the horizon. It also
+ * lets go of the decoded objects of verticles that are gone.
  */
 final class Sweeper {
   private static final long INTERVAL = SECONDS.toNanos(5);
@@ -72,6 +73,8 @@ final class Sweeper {
       Copy copy = rest.next();
       if (!wasOfUse.test(copy, lastSweep) || carriesAny(copy, dropped)) {
         swept.remove(copy);
+      } else if (copy.isOfRetiredType() && copy.isHeld()) {
+        swept.put(new Copy(copy));
       }
     }
     if (rest.hasNext()) {

@@ -84,6 +84,10 @@ final class Tiers implements Coherence.Copies {
     sweeper.drop(scopes);
   }
 
+  void sweep() {
+    sweeper.drop(new long[0]);
+  }
+
   private void onMode(Mode now) {
     mode = now;
     forHits = gone || mode == Mode.BYPASS || switchBacks.anyOwed() ? null : local;

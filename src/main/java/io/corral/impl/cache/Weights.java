@@ -7,7 +7,7 @@ package io.corral.impl.cache;
  */
 public final class Weights {
   /** Caffeine's node and its slots, a {@link Copy}, a future, and the headers of key and bytes. */
-  private static final int ENTRY_OVERHEAD = 310;
+  private static final int ENTRY_OVERHEAD = 318;
 
   private static final int FIRST_SAMPLES = 64;
   private static final int VALUES_A_SAMPLE = 256;

@@ -1,0 +1,73 @@
+package io.corral.impl;
+
+import io.corral.Codec;
+import io.corral.impl.cache.ValueType;
+import io.corral.impl.codec.Codecs;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The codecs of one cache's declarations. Those that decode to the same class share their values,
+ * and none is held once its declaration has ended. Any thread may call it.
+ */
+final class Decoders {
+  private record Declared(Decoder<?> decoder, @Nullable ClassLoader classLoader) {
+    /** A user's codec seldom has {@code equals}, and each verticle makes an instance of its own. */
+    boolean decodesLike(Codec<?> codec, @Nullable ClassLoader itsClassLoader) {
+      Class<?> custom = Codecs.customClassOf(codec);
+      return codec.equals(decoder.codec())
+          || (custom != null
+              && custom == Codecs.customClassOf(decoder.codec())
+              && itsClassLoader == classLoader);
+    }
+  }
+
+  private final Map<Object, Declared> byOwner = new LinkedHashMap<>();
+  private final Consumer<ValueType> retire;
+  private volatile @Nullable Decoder<?> latest;
+
+  /** Tells {@code retire} of each type whose last declaration has ended. */
+  Decoders(Consumer<ValueType> retire) {
+    this.retire = retire;
+  }
+
+  /** Sets the owner's codec, which was declared on a context with this class loader. */
+  synchronized <V> Decoder<V> put(Object owner, Codec<V> codec, @Nullable ClassLoader classLoader) {
+    ValueType type =
+        byOwner.values().stream()
+            .filter(other -> other.decodesLike(codec, classLoader))
+            .map(other -> other.decoder.type())
+            .findFirst()
+            .orElseGet(ValueType::new);
+    Decoder<V> decoder = new Decoder<>(codec, type);
+    Declared replaced = byOwner.remove(owner);
+    byOwner.put(owner, new Declared(decoder, classLoader));
+    onChange(replaced);
+    return decoder;
+  }
+
+  synchronized void withdraw(Object owner) {
+    onChange(byOwner.remove(owner));
+  }
+
+  /** For the event bus and HTTP. Null while only they read this cache. */
+  @Nullable Decoder<?> latest() {
+    return latest;
+  }
+
+  @Nullable Codec<?> latestCodec() {
+    Decoder<?> decoder = latest;
+    return decoder == null ? null : decoder.codec();
+  }
+
+  private void onChange(@Nullable Declared gone) {
+    latest = byOwner.values().stream().map(Declared::decoder).reduce((a, b) -> b).orElse(null);
+    if (gone != null
+        && byOwner.values().stream()
+            .noneMatch(left -> left.decoder.type() == gone.decoder.type())) {
+      retire.accept(gone.decoder.type());
+    }
+  }
+}

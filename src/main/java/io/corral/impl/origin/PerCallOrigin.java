@@ -1,0 +1,52 @@
+package io.corral.impl.origin;
+
+import static io.vertx.core.Future.failedFuture;
+
+import io.corral.impl.cache.Origin;
+import io.corral.impl.coherence.Loop;
+import io.vertx.core.Future;
+import io.vertx.core.internal.ContextInternal;
+import java.util.List;
+
+/**
+ * The loader that one call was given. It may hold that call's transaction or request, so it is
+ * withdrawn when the call ends.
+ */
+public final class PerCallOrigin implements Origin {
+  private final Origin origin;
+  private volatile boolean ended;
+
+  public PerCallOrigin(ContextInternal context, Loop loop, JavaLoader<?> loader) {
+    this.origin =
+        new ContextOrigin(
+            context,
+            loop,
+            false,
+            requests -> ended ? failedFuture(new Withdrawn()) : loader.load(requests));
+  }
+
+  /** Any thread may call this. */
+  public void end() {
+    ended = true;
+  }
+
+  @Override
+  public boolean isAvailable() {
+    return !ended && origin.isAvailable();
+  }
+
+  @Override
+  public boolean isPerCall() {
+    return true;
+  }
+
+  @Override
+  public boolean takesBatches() {
+    return false;
+  }
+
+  @Override
+  public Future<List<Loaded>> load(List<Origin.Request> requests) {
+    return origin.load(requests);
+  }
+}
