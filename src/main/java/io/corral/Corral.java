@@ -92,7 +92,8 @@ public interface Corral {
 
   /**
    * Throws the off switch for all caches, on every node. The mode needs no Redis, reaches nodes
-   * that start later, and survives restarts. It replaces every earlier setting.
+   * that start later, and survives restarts. It replaces every earlier setting. A cache that leaves
+   * {@link Mode#BYPASS} serves nothing from before it.
    *
    * @return a future that succeeds once every node on the roster has the mode, or else fails with
    *     {@link ErrorCode#UNCONFIRMED}, though the mode still spreads

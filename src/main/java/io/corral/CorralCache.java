@@ -31,6 +31,9 @@ public interface CorralCache<V> {
   /**
    * Like {@link #get(String)}, with a loader for this call alone, which runs on the caller's
    * context. If the key is already being loaded, the call waits for that load instead.
+   *
+   * <p>The loader is only ever called before the future completes. So it refreshes nothing early,
+   * and within {@code staleWhileRevalidate} the one call that starts the refresh waits for it.
    */
   Future<@Nullable V> get(String key, Loader<V> loader);
 
@@ -74,11 +77,13 @@ public interface CorralCache<V> {
   /**
    * Runs your write on the calling context, caches the value that it returns (null for absent), and
    * confirms like an invalidation. Of writes that race, none is cached, and the next read loads.
-   * The value's tags are unknown, so the invalidation of any tag ends it.
+   * The value's tags are unknown, so the invalidation of any tag ends it. If the cache's loader
+   * makes nested reads, any invalidation does.
    *
    * @return that value. It fails with {@link ErrorCode#WRITE_FAILED} if the write failed or took
    *     longer than {@code loadTimeout}, and with {@link ErrorCode#UNCONFIRMED} if it succeeded but
-   *     some node may still serve the old value. The key is invalidated either way.
+   *     some node may still serve the old value. The key is invalidated either way, and again
+   *     whenever a late write ends.
    */
   default Future<@Nullable V> update(String key, Supplier<Future<@Nullable V>> write) {
     return update(key, (same, load) -> write.get());

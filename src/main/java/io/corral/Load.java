@@ -48,8 +48,8 @@ public interface Load {
 
   /**
    * The value that this load replaces, or null if none is held, it was invalidated other than
-   * softly, or it was made from nested reads. To keep it for another lifetime, with its tags,
-   * return this very object.
+   * softly, or it was written or made from nested reads. To keep it for another lifetime, with its
+   * tags, return this very object.
    *
    * @param <V> the cache's type of value
    */

@@ -2,7 +2,7 @@ package io.corral;
 
 /**
  * The off switch: how much of Corral a cache uses. The load limit and invalidations go on in every
- * mode, so switching back is safe.
+ * mode. Leaving {@link #BYPASS} invalidates the cache, and all that was made from its values.
  */
 public enum Mode {
   /** All of it. */

@@ -9,23 +9,36 @@ import io.corral.testing.Catalog;
 import io.corral.testing.Database;
 import io.corral.testing.TestCluster;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.junit5.VertxExtension;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A page ends with its price, however it came into its cache, and whichever node put it there. */
+@ExtendWith(VertxExtension.class)
 class PagesTest {
   @RegisterExtension final TestCluster cluster = new TestCluster("--appendonly", "yes");
 
   private final Catalog prices = new Catalog().put("lamp", "40");
+  private String name = "page";
 
-  @ParameterizedTest
-  @CsvSource({"false, false", "false, true", "true, false", "true, true"})
-  void writtenPageEndsWithItsPrice(boolean behind, boolean loadedBefore) {
+  @Test
+  void writtenPageEndsWithItsPrice() {
     List<Corral> nodes = cluster.startNodes(2);
+    for (boolean behind : List.of(false, true)) {
+      for (boolean loadedBefore : List.of(false, true)) {
+        name = "page-" + behind + "-" + loadedBefore;
+        writePages(nodes, behind, loadedBefore);
+      }
+    }
+  }
+
+  private void writePages(List<Corral> nodes, boolean behind, boolean loadedBefore) {
     CacheOptions options = behind ? Database.behind() : Catalog.options();
     CorralCache<String> read = pagesOn(nodes.get(0), options);
     CorralCache<String> written = pagesOn(nodes.get(1), options);
@@ -50,8 +63,7 @@ class PagesTest {
       if (behind) {
         Await.until(
             () ->
-                assertThat(result(nodes.get(0).inspect("page", key)).getBoolean("queued"))
-                    .isFalse());
+                assertThat(result(nodes.get(0).inspect(name, key)).getBoolean("queued")).isFalse());
       }
       prices.put("lamp", "3" + i);
       result(nodes.get(0).invalidate(new Invalidation().key("product", "lamp")));
@@ -62,8 +74,8 @@ class PagesTest {
   }
 
   @Test
-  void writtenValueOfACacheWhoseLoaderReadsNothingOutlastsOtherInvalidations() {
-    Corral node = cluster.start(0);
+  void writtenValueOfACacheWhoseLoaderReadsNothingOutlastsOtherInvalidations(Vertx vertx) {
+    Corral node = result(Corral.create(vertx, new CorralOptions()));
     CorralCache<String> pages = pagesOn(node, Catalog.options());
     CorralCache<String> plain = prices.on(node);
     result(pages.get("page"));
@@ -76,8 +88,8 @@ class PagesTest {
   }
 
   @Test
-  void pageThatNamesItsPartsEndsOnlyWithThem() {
-    Corral node = cluster.start(0);
+  void pageThatNamesItsPartsEndsOnlyWithThem(Vertx vertx) {
+    Corral node = result(Corral.create(vertx, new CorralOptions()));
     CorralCache<String> pages = pagesOn(node, Catalog.options());
     CorralCache<String> products = prices.on(node);
     result(pages.update("page", (key, load) -> load.get(products, "lamp").map("written")));
@@ -107,7 +119,7 @@ class PagesTest {
   private CorralCache<String> pagesOn(Corral node, CacheOptions options) {
     CorralCache<String> products = prices.on(node);
     return node.cache(
-        "page",
+        name,
         String.class,
         options,
         (key, load) ->

@@ -208,14 +208,15 @@ class ShieldTest {
   @Test
   void refreshGoesOnWhenTheVerticleWhoseReadStartedItIsUndeployed() {
     Corral node = cluster.start(0);
-    CorralCache<String> cache =
-        catalog.on(node, Catalog.options().setStaleWhileRevalidate(Duration.ofHours(1)));
+    CacheOptions options = Catalog.options().setStaleWhileRevalidate(Duration.ofHours(1));
+    CorralCache<String> cache = catalog.on(node, options);
     result(cache.get("42"));
     catalog.put("42", "v2");
     result(node.invalidate(new Invalidation().tag("brand:7").soft()));
     Catalog stuck = new Catalog();
     stuck.hold();
-    String reader = cluster.deploy(0, context -> cache.get("42", stuck), new JsonObject());
+    String reader =
+        cluster.deploy(0, context -> stuck.on(node, options).get("42"), new JsonObject());
     stuck.awaitLoads(1);
 
     result(TestCluster.vertx(0).undeploy(reader));

@@ -19,6 +19,8 @@ final class Doors {
 
   Doors(VertxInternal vertx, Loop loop, String address, String namespace) {
     this.context = vertx.contextBuilder().withCloseFuture(new CloseFuture()).build();
+    // A thread holds the classes of the code that starts it, which must not be a verticle's.
+    context.runOnContext(started -> {});
     this.address = address;
     this.claim = new AddressClaim(vertx.eventBus(), loop, address, namespace);
   }

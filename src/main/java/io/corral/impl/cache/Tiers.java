@@ -23,11 +23,14 @@ final class Tiers implements Coherence.Copies {
   private final Lifetimes lifetimes;
   private final Staleness staleness;
   private final Sweeper sweeper;
-  private final Traits.Pool traits = new Traits.Pool();
+
   private final Weights weights = new Weights();
   private final Runnable onEvicted;
   private volatile Mode mode = Mode.NORMAL;
   private boolean gone;
+
+  /** Made with the first copy. */
+  private Traits.@Nullable Pool traits;
 
   /** Null until the loop has started this cache. */
   private volatile @Nullable LocalTier local;
@@ -207,6 +210,9 @@ final class Tiers implements Coherence.Copies {
         Math.min(protocol.coherence().clock().toLocal(stored.loadedAt()), protocol.loop().now());
     boolean refreshes = options.isEarlyRefresh() && stored.trust() == Stored.Trust.FULL;
     long lifetime = lifetimes.allowed(stored);
+    if (traits == null) {
+      traits = new Traits.Pool();
+    }
     return new Copy(key, stored, traits, view(), lifetime, loadedAt + lifetime, refreshes);
   }
 
