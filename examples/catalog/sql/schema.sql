@@ -32,15 +32,16 @@ BEGIN
   CASE TG_TABLE_NAME
   WHEN 'products' THEN
     PERFORM invalidate('card', OLD.id);
-    -- A page depends on the cards that it has. It must be told of one that it should have.
+    -- A page depends on the cards that it has. It must be told when it should have others.
     IF (NEW.id, NEW.category_id) IS DISTINCT FROM (OLD.id, OLD.category_id) THEN
-      PERFORM invalidate('card', NEW.id), invalidate('category', NEW.category_id);
+      PERFORM invalidate('card', NEW.id),
+        invalidate_tag('listing:' || OLD.category_id), invalidate_tag('listing:' || NEW.category_id);
     END IF;
   WHEN 'brands' THEN
     PERFORM invalidate_tag('brand:' || OLD.id);
   WHEN 'categories' THEN
     PERFORM invalidate_tag('category:' || OLD.id),
-      invalidate('category', OLD.id), invalidate('category', NEW.id);
+      invalidate_tag('listing:' || OLD.id), invalidate_tag('listing:' || NEW.id);
   WHEN 'stock' THEN
     PERFORM invalidate('card', OLD.product_id), invalidate('card', NEW.product_id);
   END CASE;

@@ -26,7 +26,7 @@ class DocsTest {
 
   /** A link to a file of the example, a colon, and a block of its code. */
   private static final Pattern QUOTATION =
-      Pattern.compile("(?s)(?:]\\(([^)]+)\\):\n\n)?```(?:java|sql|vcl)\n(.*?)```");
+      Pattern.compile("(?s)(?:]\\(([^)]+)\\):\n\n)?```(?:java|js|sql|vcl)\n(.*?)```");
 
   /** What a snippet that is not a whole file may take for granted. */
   private static final String SURROUNDINGS =

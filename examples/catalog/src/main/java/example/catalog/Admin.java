@@ -2,40 +2,87 @@ package example.catalog;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.RoutingContext;
 import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
 
 /** Edits a price. It has no sign-in, which is why the shop listens on loopback only. */
-record Admin(Database database, Pages pages) {
+record Admin(Prices prices, Pages pages) {
   void show(RoutingContext http) {
-    answer(http, 200, http.request().getParam("id", ""), "");
-  }
-
-  void save(RoutingContext http) {
-    String id = requireNonNullElse(http.request().getFormAttribute("id"), "");
-    String price = requireNonNullElse(http.request().getFormAttribute("price"), "");
-    if (!id.matches(Shop.ID)) {
-      answer(http, 400, id, "The product is \"" + id + "\"; give its number, such as 42.");
-    } else if (!price.matches("[0-9]{1,6}(\\.[0-9]{1,2})?")) {
-      answer(http, 400, id, "The price is \"" + price + "\"; give an amount, such as 19.90.");
-    } else {
-      database
-          .setPrice(Integer.parseInt(id), new BigDecimal(price))
-          .onSuccess(
-              found ->
-                  answer(
-                      http,
-                      found ? 200 : 404,
-                      id,
-                      found ? "Saved." : "There is no product " + id + "."))
-          .onFailure(http::fail);
+    String id = field(http, "id");
+    if (id.isEmpty()) {
+      Pages.send(http, 200, pages.findProduct("", ""));
+    } else if (isId(http, id)) {
+      form(http, 200, id, http.queryParams().contains("saved") ? "Saved." : "");
     }
   }
 
-  private void answer(RoutingContext http, int status, String id, String note) {
-    http.response()
-        .setStatusCode(status)
-        .putHeader("Content-Type", Pages.HTML)
-        .end(pages.admin(id, note));
+  void save(RoutingContext http) {
+    String id = field(http, "id");
+    String typed = field(http, "price");
+    BigDecimal price = amount(typed);
+    if (!isId(http, id)) {
+      return;
+    }
+    if (price == null) {
+      form(http, 400, id, "The price is \"" + typed + "\"; give an amount, such as 19.90.");
+      return;
+    }
+    prices
+        .set(Integer.parseInt(id), price, amount(field(http, "seen")))
+        .onSuccess(outcome -> report(http, id, outcome));
+  }
+
+  private void report(RoutingContext http, String id, Prices.Outcome outcome) {
+    switch (outcome) {
+      // After a redirect, a reload reads the page instead of sending the form again.
+      case SAVED ->
+          http.response().setStatusCode(303).putHeader("Location", "/admin?saved&id=" + id).end();
+      case OVERTAKEN -> form(http, 409, id, "Not saved: the price has been changed meanwhile.");
+      case NOT_SAVED ->
+          Pages.send(http, 503, pages.unsaved(id, "Not saved", "The price is as it was."));
+      case UNKNOWN -> Pages.send(http, 504, pages.unsaved(id, "Perhaps saved", "Check the price."));
+    }
+  }
+
+  private void form(RoutingContext http, int status, String id, String note) {
+    prices
+        .find(Integer.parseInt(id))
+        .onSuccess(
+            product -> {
+              if (product == null) {
+                Pages.send(http, 404, pages.findProduct(id, "There is no product " + id + "."));
+              } else {
+                Pages.send(http, status, pages.editPrice(product, field(http, "price"), note));
+              }
+            })
+        .onFailure(failure -> http.fail(503, failure));
+  }
+
+  /** If it is not one, this answers the request. */
+  private boolean isId(RoutingContext http, String id) {
+    boolean valid = id.matches(Shop.ID);
+    if (!valid) {
+      String note = "The product is \"" + id + "\"; give its number, such as 42.";
+      Pages.send(http, 400, pages.findProduct(id, note));
+    }
+    return valid;
+  }
+
+  /** Without the spaces around it, which include the no-break ones of pasted text. */
+  private static String field(RoutingContext http, String name) {
+    MultiMap fields =
+        http.request().method().equals(HttpMethod.POST)
+            ? http.request().formAttributes()
+            : http.queryParams();
+    return requireNonNullElse(fields.get(name), "").replaceAll("\\h", " ").strip();
+  }
+
+  private static @Nullable BigDecimal amount(String text) {
+    return text.matches("\\$?([0-9]{1,6}|[0-9]{0,6}\\.[0-9]{1,2})")
+        ? new BigDecimal(text.replace("$", ""))
+        : null;
   }
 }

@@ -49,10 +49,14 @@ final class Caches {
             "category",
             Shelf.class,
             page(),
-            (id, load) ->
-                database
-                    .category(id)
-                    .compose(found -> found == null ? succeededFuture() : fill(found, load)));
+            (key, load) -> {
+              // The key is a category and a page. A product that comes or goes moves all pages.
+              String[] parts = key.split("/", -1);
+              load.tag("listing:" + parts[0]);
+              return database
+                  .category(Integer.parseInt(parts[0]), Integer.parseInt(parts[1]))
+                  .compose(found -> found == null ? succeededFuture() : fill(found, load));
+            });
 
     bestSellers =
         corral.cache(
@@ -83,7 +87,7 @@ final class Caches {
   /** Read through the load, the cards pass their keys and tags on to the shelf. */
   private Future<Shelf> fill(Database.Listing listing, Load load) {
     return load.getAll(cards, listing.ids())
-        .map(found -> new Shelf(listing.title(), List.copyOf(found.values())));
+        .map(found -> new Shelf(listing.title(), List.copyOf(found.values()), listing.more()));
   }
 
   private static CacheOptions query(Duration ttl) {

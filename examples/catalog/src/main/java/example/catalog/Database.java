@@ -10,7 +10,6 @@ import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.PoolOptions;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
-import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The shop's SQL. It invalidates nothing: the triggers of {@code sql/schema.sql} do. */
 final class Database {
-  record Listing(String title, List<String> ids) {}
+  record Listing(String title, List<String> ids, boolean more) {}
+
+  private static final int PAGE_SIZE = 100;
 
   private static final String CARDS =
       """
@@ -34,7 +35,7 @@ final class Database {
   private static final String CATEGORY =
       """
       SELECT name, ARRAY(SELECT p.id::text FROM products p WHERE category_id = $1
-                         ORDER BY p.id DESC LIMIT 100) AS ids
+                         ORDER BY p.id DESC LIMIT $2 OFFSET $3) AS ids
       FROM categories WHERE id = $1
       """;
   private static final String BEST_SELLERS =
@@ -50,11 +51,14 @@ final class Database {
       ON CONFLICT (shopper) DO UPDATE SET ids = $2, write_id = $3 WHERE viewed.write_id < $3
       """;
 
-  private final Pool pool;
+  final Pool pool;
 
   Database(Vertx vertx, String url, String password) {
     PgConnectOptions server = PgConnectOptions.fromUri(url).setPassword(password);
-    server.setCachePreparedStatements(true).addProperty("statement_timeout", "5s");
+    server
+        .setCachePreparedStatements(true)
+        .addProperty("statement_timeout", "5s")
+        .addProperty("idle_in_transaction_session_timeout", "5s");
     pool = Pool.pool(vertx, server, new PoolOptions().setMaxSize(20).setMaxWaitQueueSize(100));
   }
 
@@ -68,9 +72,12 @@ final class Database {
                     .collect(toMap(card -> "" + card.id(), card -> card)));
   }
 
-  Future<@Nullable Listing> category(String id) {
-    return rows(CATEGORY, Tuple.of(Integer.valueOf(id)))
-        .map(rows -> rows.isEmpty() ? null : listing(rows.get(0)));
+  /** Null if there is no such page. Only the first may be empty. */
+  Future<@Nullable Listing> category(int id, int page) {
+    // One id more than fits tells whether there is another page.
+    return rows(CATEGORY, Tuple.of(id, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE))
+        .map(rows -> rows.isEmpty() ? null : listing(rows.get(0)))
+        .map(found -> found == null || (page > 1 && found.ids().isEmpty()) ? null : found);
   }
 
   Future<Listing> bestSellers() {
@@ -87,12 +94,6 @@ final class Database {
         .executeBatch(writes.stream().map(Database::tuple).toList());
   }
 
-  /** Tells whether there is such a product. */
-  Future<Boolean> setPrice(int id, BigDecimal price) {
-    return rows("UPDATE products SET price = $2 WHERE id = $1 RETURNING id", Tuple.of(id, price))
-        .map(rows -> !rows.isEmpty());
-  }
-
   private Future<List<Row>> rows(String sql, Tuple parameters) {
     return pool.preparedQuery(sql).execute(parameters).map(rows -> rows.stream().toList());
   }
@@ -103,7 +104,9 @@ final class Database {
   }
 
   private static Listing listing(Row row) {
-    return new Listing(row.getString("name"), ids(row));
+    List<String> ids = ids(row);
+    return new Listing(
+        row.getString("name"), ids.stream().limit(PAGE_SIZE).toList(), ids.size() > PAGE_SIZE);
   }
 
   private static List<String> ids(Row row) {

@@ -2,7 +2,9 @@ package example.catalog;
 
 import static java.util.stream.Collectors.joining;
 
+import io.vertx.ext.web.RoutingContext;
 import java.util.Collection;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,34 +36,84 @@ record Pages(Assets assets) {
       <p><a href="/admin?id=%1$s">Edit the price</a></p>
       <aside data-product="%1$s"></aside>
       """;
-  private static final String FORM =
+  private static final String NOTICE =
       """
-      <form method="post" action="/admin">
-        <label>Product <input name="id" value="%1$s" required></label>
-        <label>Price <input name="price" inputmode="decimal" required></label>
-        <button>Save</button>
+      <p>%s</p>
+      <p><a href="/">See the best sellers</a></p>
+      """;
+  private static final String FIND =
+      """
+      <form action="/admin">
+        <label>Product number <input name="id" value="%1$s" inputmode="numeric" required></label>
+        <button>Find</button>
       </form>
       <p role="status">%2$s</p>
       """;
+  private static final String EDIT =
+      """
+      <p><a href="/products/%1$s">%2$s</a> costs <b data-price="%1$s">$%3$s</b>.</p>
+      <form method="post" action="/admin" data-form="/admin?id=%1$s" autocomplete="off">
+        <input type="hidden" name="id" value="%1$s">
+        <input type="hidden" name="seen" value="%3$s">
+        <label>New price <input name="price" value="%4$s" inputmode="decimal" required></label>
+        <button>Save</button>
+      </form>
+      <p role="status">%5$s</p>
+      """;
+  private static final String UNSAVED =
+      """
+      <p role="status">The database did not confirm the change. %2$s</p>
+      <p><a href="/admin?id=%1$s" data-form="/admin?id=%1$s">Back to the form</a></p>
+      """;
+
+  static void send(RoutingContext http, int status, String html) {
+    http.response().setStatusCode(status).putHeader("Content-Type", HTML).end(html);
+  }
 
   String product(@Nullable Card card) {
     return card == null
-        ? head("No such product")
-        : head(card.name())
-            + "<main>\n"
-            + card(card)
-            + "</main>\n"
-            + html(BELOW_PRODUCT, card.id());
+        ? notice("No such product", "We do not have this product, or no longer do.")
+        : head(card.name()) + grid(List.of(card)) + html(BELOW_PRODUCT, card.id());
   }
 
-  String shelf(@Nullable Shelf shelf) {
-    return shelf == null
-        ? head("No such category")
-        : head(shelf.title()) + "<main>\n" + cards(shelf.cards()) + "</main>\n";
+  String bestSellers(@Nullable Shelf shelf) {
+    return shelf == null ? error(404) : head(shelf.title()) + grid(shelf.cards());
   }
 
-  String admin(String id, String note) {
-    return head("Edit a price") + html(FORM, id, note);
+  String category(String id, int page, @Nullable Shelf shelf) {
+    if (shelf == null) {
+      return page == 1 ? notice("No such category", "We do not have this category.") : error(404);
+    }
+    return head(shelf.title() + (page == 1 ? "" : ", page " + page))
+        + (shelf.cards().isEmpty() ? html(NOTICE, "It has no products yet.") : grid(shelf.cards()))
+        + "<footer>"
+        + (page > 1 ? link("prev", id, page - 1, "Previous page") : "")
+        + (shelf.more() ? link("next", id, page + 1, "Next page") : "")
+        + "</footer>\n";
+  }
+
+  String findProduct(String id, String note) {
+    return head("Edit a price") + html(FIND, id, note);
+  }
+
+  String editPrice(Prices.Product product, String typed, String note) {
+    return head("Edit a price")
+        + html(EDIT, product.id(), product.name(), product.price(), typed, note);
+  }
+
+  String unsaved(String id, String title, String advice) {
+    return head(title) + html(UNSAVED, id, advice);
+  }
+
+  String error(int status) {
+    return switch (status) {
+      case 403 -> notice("Not allowed", "Only the shop's own pages may post.");
+      case 404 -> notice("No such page", "The address may be mistyped, or out of date.");
+      default ->
+          status < 500
+              ? notice("Not understood", "That request is not valid.")
+              : notice("Something went wrong", "Please try again in a moment.");
+    };
   }
 
   static String viewed(Collection<Card> cards) {
@@ -70,6 +122,19 @@ record Pages(Assets assets) {
 
   private String head(String title) {
     return html(HEAD, title, assets.url("shop.css"), assets.url("shop.js"));
+  }
+
+  private String notice(String title, String text) {
+    return head(title) + html(NOTICE, text);
+  }
+
+  private static String link(String rel, String category, int page, String text) {
+    String path = "/categories/" + category + (page == 1 ? "" : "/" + page);
+    return html("<a rel=\"%s\" href=\"%s\">%s</a>", rel, path, text);
+  }
+
+  private static String grid(Collection<Card> cards) {
+    return "<main>\n" + cards(cards) + "</main>\n";
   }
 
   private static String cards(Collection<Card> cards) {

@@ -2,5 +2,5 @@ package example.catalog;
 
 import java.util.List;
 
-/** A page of cards. */
-public record Shelf(String title, List<Card> cards) {}
+/** A page of cards, and whether another follows it. */
+public record Shelf(String title, List<Card> cards, boolean more) {}

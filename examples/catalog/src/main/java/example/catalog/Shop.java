@@ -11,10 +11,13 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
+import io.vertx.ext.web.handler.HttpException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
@@ -63,33 +66,35 @@ final class Shop extends VerticleBase {
 
   private Router routes(Caches caches, Database database) {
     Router router = Router.router(vertx);
-    router.route().handler(Shop::guard).failureHandler(Shop::apologise);
-    router.get("/").handler(http -> page(http, caches.bestSellers, "all", pages::shelf));
-    router
-        .getWithRegex("/products/(?<id>" + ID + ")")
+    router.route().handler(Shop::guard).failureHandler(this::apologise);
+    read(router, "/").handler(http -> page(http, caches.bestSellers, "all", pages::bestSellers));
+    read(router, "/products/(?<id>" + ID + ")")
         .handler(http -> page(http, caches.cards, http.pathParam("id"), pages::product));
-    router
-        .getWithRegex("/categories/(?<id>" + ID + ")")
-        .handler(http -> page(http, caches.categories, http.pathParam("id"), pages::shelf));
-    router.get("/assets/:name").handler(http -> asset(http, caches, http.pathParam("name")));
+    read(router, "/categories/(?<id>" + ID + ")(?:/(?<page>[1-9][0-9]{0,4}))?")
+        .handler(http -> category(http, caches));
+    read(router, "/assets/(?<name>[\\w.-]{1,100})").handler(http -> asset(http, caches.assets));
     router.postWithRegex("/me/viewed/(?<id>" + ID + ")").handler(new Shopper(caches)::view);
 
-    Admin admin = new Admin(database, pages);
-    router.get("/admin").handler(admin::show);
+    Admin admin = new Admin(new Prices(database.pool), pages);
+    read(router, "/admin").handler(admin::show);
     router
         .post("/admin")
         .handler(BodyHandler.create(false).setBodyLimit(1024))
         .handler(admin::save);
 
-    router.get("/health").handler(RoutingContext::end);
-    router
-        .get("/metrics")
+    read(router, "/health").handler(RoutingContext::end);
+    read(router, "/metrics")
         .handler(
             http ->
                 http.response()
                     .putHeader("Content-Type", "text/plain; version=0.0.4")
                     .end(metrics.scrape()));
-    return router;
+    router.route().handler(http -> http.fail(404));
+    return router.errorHandler(400, http -> Pages.send(http, 400, pages.error(400)));
+  }
+
+  private static Route read(Router router, String pattern) {
+    return router.getWithRegex(pattern).method(HttpMethod.HEAD);
   }
 
   private static <V> void page(
@@ -97,39 +102,54 @@ final class Shop extends VerticleBase {
     cache.respond(http.request(), key, Pages.HTML, render).onFailure(http::fail);
   }
 
-  private static void asset(RoutingContext http, Caches caches, String name) {
+  private void category(RoutingContext http, Caches caches) {
+    String id = http.pathParam("id");
+    int number = Integer.parseInt(http.pathParams().getOrDefault("page", "1"));
+    page(http, caches.categories, id + "/" + number, shelf -> pages.category(id, number, shelf));
+  }
+
+  private static void asset(RoutingContext http, CorralCache<String> assets) {
+    String name = http.pathParam("name");
     String type = name.endsWith(".css") ? "text/css" : "text/javascript";
-    caches
-        .assets
-        .respond(http.request(), name, type, text -> text == null ? "" : text)
+    assets
+        .get(name)
+        .compose(
+            text ->
+                text == null
+                    ? Future.failedFuture(new HttpException(404))
+                    : assets.respond(http.request(), name, type, String::valueOf))
         .onFailure(http::fail);
   }
 
   /** Nothing is kept unless a cache says so, and only the shop's own pages may post. */
   private static void guard(RoutingContext http) {
-    http.response()
-        .putHeader("Cache-Control", "no-store")
-        .putHeader("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'");
     var host = http.request().authority();
     // Another site can point a name of its own at this address, and would then match its Origin.
     boolean ours = host != null && Set.of("127.0.0.1", "localhost").contains(host.host());
-    if (http.request().method().name().equals("GET")
+    addSafeHeaders(http);
+    if (!http.request().method().equals(HttpMethod.POST)
         || (ours && ("http://" + host).equals(http.request().getHeader("Origin")))) {
       http.next();
     } else {
-      http.response().setStatusCode(403).end("Only the shop's own pages may post.");
+      http.fail(403);
     }
   }
 
-  private static void apologise(RoutingContext http) {
+  private void apologise(RoutingContext http) {
     int status =
         http.failure() instanceof CorralException e ? e.code().status() : http.statusCode();
     if (status == 500) {
       System.getLogger("catalog")
           .log(System.Logger.Level.WARNING, "A request failed", http.failure());
     }
+    // A request that is malformed fails before the guard.
+    addSafeHeaders(http);
+    Pages.send(http, status, pages.error(status));
+  }
+
+  private static void addSafeHeaders(RoutingContext http) {
     http.response()
-        .setStatusCode(status)
-        .end(status < 500 ? "That request is not valid." : "Please try again in a moment.");
+        .putHeader("Cache-Control", "private, no-store")
+        .putHeader("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'");
   }
 }

@@ -9,7 +9,7 @@ import java.util.UUID;
 
 /** The one personal part of a page. A script asks for it, so the page is the same for everyone. */
 record Shopper(Caches caches) {
-  /** Notes the product, and answers with those that came before it. */
+  /** Notes the product, and answers with the others that came before it. */
   void view(RoutingContext http) {
     String shopper = identify(http);
     String id = http.pathParam("id");
@@ -18,12 +18,8 @@ record Shopper(Caches caches) {
         .get(shopper)
         .map(found -> requireNonNullElse(found, Viewed.NONE))
         .compose(before -> caches.viewed.put(shopper, before.with(id)).map(before))
-        .compose(before -> caches.cards.getAll(before.ids()))
-        .onSuccess(
-            cards ->
-                http.response()
-                    .putHeader("Content-Type", Pages.HTML)
-                    .end(Pages.viewed(cards.values())))
+        .compose(before -> caches.cards.getAll(before.besides(id)))
+        .onSuccess(cards -> Pages.send(http, 200, Pages.viewed(cards.values())))
         .onFailure(http::fail);
   }
 

@@ -7,7 +7,11 @@ import java.util.stream.Stream;
 public record Viewed(List<String> ids) {
   static final Viewed NONE = new Viewed(List.of());
 
+  List<String> besides(String id) {
+    return ids.stream().filter(other -> !other.equals(id)).toList();
+  }
+
   Viewed with(String id) {
-    return new Viewed(Stream.concat(Stream.of(id), ids.stream()).distinct().limit(6).toList());
+    return new Viewed(Stream.concat(Stream.of(id), besides(id).stream()).limit(6).toList());
   }
 }

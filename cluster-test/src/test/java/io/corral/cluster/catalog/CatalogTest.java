@@ -2,6 +2,7 @@ package io.corral.cluster.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.cluster.browser.Browser;
 import io.corral.cluster.process.Processes;
 import io.corral.cluster.process.Psql;
 import io.corral.cluster.process.Wait;
@@ -9,49 +10,92 @@ import io.corral.cluster.workload.SkewedKeys;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.ClassOrderer;
 import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestClassOrder;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
 
 /** {@code examples/catalog} behind Varnish. Compile it first, as {@code scripts/test} does. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@TestClassOrder(ClassOrderer.OrderAnnotation.class)
 class CatalogTest {
   private final Processes processes = new Processes("catalog");
   private final Vertx vertx = Vertx.vertx();
   private Drill drill;
   private Visitors visitors;
+  private Browser browser;
   private String origin;
 
   @BeforeAll
   void open() throws IOException {
     drill = new Drill(vertx, processes);
     visitors = drill.visitors;
+    browser = new Browser(vertx, processes);
     origin = drill.stack.url("");
   }
 
   @AfterAll
   void close() {
-    processes.close();
+    try (processes) {
+      browser.close();
+    }
     Wait.result(vertx.close());
   }
 
-  /**
-   * The limit is short of the third purge and of any ttl. The 2 s are for scripts/drill to judge.
-   */
   @Test
-  @Order(Integer.MAX_VALUE)
-  void editsReachVisitorsAndChromiumAndFaultsCostThemNothing() {
-    Drill.Plan brief = new Drill.Plan(4, Duration.ofSeconds(9), Duration.ZERO, 30);
+  @Order(1)
+  void tutorialsCommandsPrintWhatItShows(@TempDir Path directory) throws Exception {
+    new Tutorial(drill.stack, directory).follow();
+  }
 
-    assertThat(drill.run(brief, SkewedKeys.generate(10_000, 1_000))).isEmpty();
+  @Nested
+  @Order(1)
+  class InChromium extends Browsing {
+    InChromium() {
+      super(drill, browser);
+    }
+  }
+
+  /** These leave nodes dead. */
+  @Nested
+  @Order(2)
+  @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+  class Faults {
+    /**
+     * The limit is short of the third purge and of any ttl. The 2 s are for scripts/drill to judge.
+     */
+    @Test
+    @Order(1)
+    void editsReachVisitorsAndChromiumAndFaultsCostThemNothing() {
+      Drill.Plan brief = new Drill.Plan(4, Duration.ofSeconds(9), Duration.ZERO, 30);
+
+      assertThat(drill.run(brief, SkewedKeys.generate(10_000, 1_000))).isEmpty();
+    }
+
+    @Test
+    @Order(2)
+    void withNoNodeLeftVarnishApologisesForTheShop() {
+      drill.stack.nodes.forEach(node -> node.process.kill());
+
+      browser.open(origin + "/products/15601");
+
+      assertThat(browser.text("body")).startsWith("Catalog Something went wrong");
+      Page page = visitors.get("/products/15601");
+      assertThat(page.status()).isEqualTo(503);
+      assertThat(page.header("Cache-Control")).isEqualTo("private, no-store");
+    }
   }
 
   @Test
@@ -88,7 +132,7 @@ class CatalogTest {
     Page mine = visitors.post("/me/viewed/8", Map.of("Origin", origin, "Cookie", cookie), "");
 
     assertThat(mine.body()).contains("/products/7\"");
-    assertThat(mine.header("Cache-Control")).isEqualTo("no-store");
+    assertThat(mine.header("Cache-Control")).isEqualTo("private, no-store");
     assertThat(visitors.post("/me/viewed/8", Map.of("Origin", origin), "").body()).isEmpty();
     Wait.until("the list is saved", () -> sql("SELECT ids FROM viewed;").contains("{8,7}"));
     for (String path : new String[] {"/products/8", "/categories/2"}) {
@@ -105,7 +149,7 @@ class CatalogTest {
     String price = sql("SELECT price FROM products WHERE id = 9;");
     Map<String, String> ours = Map.of("Origin", origin);
 
-    assertThat(visitors.get("/admin").header("Cache-Control")).isEqualTo("no-store");
+    assertThat(visitors.get("/admin").header("Cache-Control")).isEqualTo("private, no-store");
     assertThat(visitors.post("/admin", Map.of(), "id=9&price=1").status()).isEqualTo(403);
     assertThat(
             visitors.post("/admin", Map.of("Origin", "http://other.test"), "id=9&price=1").status())
@@ -121,6 +165,9 @@ class CatalogTest {
     assertThat(visitors.post("/admin", ours, "id=9&price=%3Cb%3E").body())
         .contains("The price is &quot;&lt;b&gt;&quot;");
     assertThat(visitors.post("/admin", ours, "id=777777&price=1").status()).isEqualTo(404);
+    Page tooLong = visitors.post("/admin", ours, "id=9&price=" + "1".repeat(2000));
+    assertThat(tooLong.status()).isEqualTo(413);
+    assertThat(tooLong.body()).contains("<nav>");
     assertThat(sql("SELECT price FROM products WHERE id = 9;")).isEqualTo(price);
     assertThat(visitors.get("/metrics").status()).isEqualTo(404);
   }
