@@ -4,7 +4,6 @@ import io.corral.impl.config.BaseUrl;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
 import io.vertx.core.json.JsonObject;
-import java.net.URI;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +66,7 @@ final class EdgeSettings {
 
   private void setUrl(String given) {
     url = check("url", given, BaseUrl.FORM, "like http://127.0.0.1:6081, with no user or query");
-    Limits.between("url port", URI.create(url).getPort(), -1, 65_535);
+    Limits.between("url port", BaseUrl.portOf(url), -1, 65_535);
   }
 
   /** The value is never shown: it may be a secret in the wrong place. */

@@ -2,8 +2,8 @@ package io.corral.edge;
 
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.corral.impl.client.HeaderValues;
 import io.corral.impl.client.MalformedAnswers;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
@@ -15,14 +15,12 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One HTTP request to purge. No failure shows a header or a body, which may echo the token. */
 final class PurgeCall {
   private static final long TIMEOUT_MILLIS = 8000;
   private static final int MOST_REPLY_BYTES = 1 << 20;
-  private static final Pattern SECONDS = Pattern.compile("\\d{1,6}");
 
   private final RequestOptions request;
 
@@ -74,13 +72,9 @@ final class PurgeCall {
   }
 
   private static RuntimeException failureOf(HttpClientResponse response) {
-    String retryAfter = response.getHeader(HttpHeaders.RETRY_AFTER);
-    long seconds =
-        retryAfter != null && SECONDS.matcher(retryAfter).matches()
-            ? Long.parseLong(retryAfter)
-            : 0;
-    return seconds > 0 || response.statusCode() == 429
-        ? new Edge.Throttled(Duration.ofSeconds(seconds))
+    Duration pause = HeaderValues.retryAfter(response.headers()).orElse(Duration.ZERO);
+    return !pause.isZero() || response.statusCode() == 429
+        ? new Edge.Throttled(pause)
         : new IllegalStateException("it answered " + response.statusCode());
   }
 }

@@ -34,10 +34,12 @@ class ComposeNamesTest {
   @Test
   void everyServerIsReached(Vertx vertx) throws Exception {
     Files.writeString(directory.resolve("hosts"), "127.0.0.1 localhost " + NAMES + "\n");
-    Certificates.named(directory, NAMES.split(" "));
+    Certificates tls = Certificates.named(directory, NAMES.split(" "));
     try (RedisServer redis = new RedisServer();
         RawServer site = new RawServer();
         PostgresServer postgres = new PostgresServer()) {
+      postgres.crash();
+      postgres.start(tls, tls.certFile());
       SqlConnection database = postgres.connect(vertx, "postgres");
       run(database, Files.readString(Path.of("conf/outbox.sql")));
       run(database, "CREATE ROLE shop SUPERUSER LOGIN PASSWORD 'secret'");
@@ -45,7 +47,7 @@ class ComposeNamesTest {
           """
           namespace: compose
           redis: redis://shop_redis:%d
-          outbox: {url: "postgresql://shop:secret@shop_db:%d/postgres"}
+          outbox: {url: "postgresql://shop:secret@shop_db:%d/postgres", tls: true, caFile: named.crt}
           edges: [{type: varnish, url: "http://shop_varnish:%d/purge"}]
           caches:
             page:

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.corral.impl.config.PostgresUrl;
 import io.corral.impl.config.Text;
+import io.corral.impl.tls.HostCheck;
 import io.corral.outbox.OutboxOptions;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.ClientSSLOptions;
@@ -61,9 +62,9 @@ final class Dialing {
   private static ClientSSLOptions tlsOf(OutboxOptions outbox) {
     ClientSSLOptions tls =
         new ClientSSLOptions().setTrustAll(false).setHostnameVerificationAlgorithm("HTTPS");
-    if (outbox.getCaFile() != null) {
-      tls.setTrustOptions(new PemTrustOptions().addCertPath(outbox.getCaFile()));
-    }
+    String caFile = outbox.getCaFile();
+    tls.setTrustOptions(
+        HostCheck.around(caFile == null ? null : new PemTrustOptions().addCertPath(caFile), null));
     if (outbox.getCertFile() != null) {
       tls.setKeyCertOptions(
           new PemKeyCertOptions()
