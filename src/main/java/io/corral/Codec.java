@@ -14,8 +14,9 @@ import io.vertx.core.buffer.Buffer;
 public interface Codec<V> {
 
   /**
-   * JSON by Jackson, with {@code java.time} as ISO text and {@code BigDecimal} as a string, so that
-   * no reader rounds it. Values of a deeply immutable type are {@linkplain #shared() shared}.
+   * JSON by Jackson. A value comes back equal field by field, or is refused with a message that
+   * names the field and the way out. Values of a deeply immutable type are {@linkplain #shared()
+   * shared}.
    */
   static <V> Codec<V> json(Class<V> type) {
     return Codecs.json(type);

@@ -6,10 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.type.TypeReference;
+import io.corral.testing.Anatomy;
+import io.corral.testing.Await;
 import io.corral.testing.Bus;
 import io.corral.testing.Catalog;
 import io.corral.testing.Status;
 import io.corral.testing.TestCluster;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -17,6 +21,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
@@ -28,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a value is when it comes back, here and on another node. */
 class ValuesTest {
-  @RegisterExtension final TestCluster cluster = new TestCluster();
+  @RegisterExtension final TestCluster cluster = new TestCluster("--appendonly", "yes");
 
   record Product(long id, BigDecimal price, Instant since) {}
 
@@ -127,6 +132,88 @@ class ValuesTest {
                     new BigDecimal(json.getString("price")),
                     json.getInstant("since")))
         .containsExactlyInAnyOrderElementsOf(products);
+  }
+
+  @Test
+  void untypedDecimalKeepsEveryDigitOnEveryNodeAndOnTheBus() {
+    BigDecimal exact = new BigDecimal("12345678901234567.89");
+    JsonObject row = JsonObject.of("n", exact, "id", 5L, "price", new BigDecimal("19.90"));
+    List<Corral> nodes = cluster.startNodes(2);
+    Loader<JsonObject> loader = (key, load) -> succeededFuture(row);
+
+    for (Corral node : nodes) {
+      JsonObject read =
+          result(node.cache("row", JsonObject.class, Catalog.options(), loader).get("k"));
+      assertThat(read.getMap()).isEqualTo(row.getMap());
+    }
+
+    Vertx client = TestCluster.vertx(2);
+    JsonObject one = Bus.whenListening(client, "corral.row", "k").getJsonObject("value");
+    JsonObject all =
+        result(Bus.request(client, "corral.row", "getAll", JsonObject.of("keys", List.of("k"))));
+    assertThat(one).isEqualTo(JsonObject.of("n", exact.toString(), "id", 5, "price", 19.9));
+    assertThat(all.getJsonObject("values").getJsonObject("k")).isEqualTo(one);
+  }
+
+  record Mixed(ReleasedValues.Group group, ReleasedValues.Price price, Map<String, Object> more) {}
+
+  @Test
+  void writeBehindGivesItsWriterAndEveryReaderTheSameValue() {
+    ReleasedValues.Price price = new ReleasedValues.Price();
+    price.setAmount(19);
+    Mixed mixed =
+        new Mixed((ReleasedValues.Group) ReleasedValues.all().get("group"), price, Map.of("n", 5L));
+    Promise<Mixed> written = Promise.promise();
+    Promise<Void> stored = Promise.promise();
+    List<CorralCache<Mixed>> caches =
+        cluster.startNodes(2).stream()
+            .map(
+                node ->
+                    node.cache(
+                        "mixed",
+                        Mixed.class,
+                        Catalog.options().setWriter(new WriterOptions().setMode(WriteMode.BEHIND)),
+                        (key, load) -> succeededFuture(),
+                        writes -> {
+                          written.tryComplete(writes.get(0).value());
+                          return stored.future();
+                        }))
+            .toList();
+
+    result(caches.get(0).put("k", mixed));
+    Mixed fromEntry = result(caches.get(1).get("k"));
+    result(caches.get(1).invalidate("k"));
+    Mixed fromQueue = result(caches.get(1).get("k"));
+    stored.complete();
+
+    assertThat(List.of(fromEntry, fromQueue, result(written.future())))
+        .map(Anatomy::of)
+        .containsOnly(Anatomy.of(mixed));
+  }
+
+  static class Fee {}
+
+  static class Waived extends Fee {}
+
+  record Bill(Fee fee) {}
+
+  @Test
+  void loadOrWriteOfAValueThatCannotComeBackFailsAndSaysWhy() {
+    Bill bill = new Bill(new Waived());
+    String why = "Bill.fee is a Waived, but would be read as a Fee; declare its exact type";
+    CorralCache<Bill> cache =
+        cluster
+            .start(0)
+            .cache(
+                "bill",
+                Bill.class,
+                Catalog.options(),
+                (key, load) -> succeededFuture(bill),
+                writes -> succeededFuture());
+
+    assertThat(Await.failure(cache.get("k"), ErrorCode.LOAD_FAILED)).hasMessageContaining(why);
+    assertThat(Await.failure(cache.put("k", bill), ErrorCode.BAD_REQUEST))
+        .hasMessageContaining(why);
   }
 
   @ParameterizedTest

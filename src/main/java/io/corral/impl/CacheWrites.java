@@ -18,6 +18,7 @@ import io.corral.impl.cache.Content;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.cache.ReadPath;
 import io.corral.impl.codec.Codecs;
+import io.corral.impl.codec.JsonValues;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
@@ -218,7 +219,7 @@ public final class CacheWrites implements BusActions.OfWrites, DeadLetters {
           if (known != null) {
             return Codecs.adopt(known, sent);
           }
-          MediaTypes.toJsonValue(sent);
+          MediaTypes.toJsonValue(sent, JsonValues.FOR_TEXT);
           return sent;
         });
   }

@@ -21,9 +21,9 @@ record Decoder<V>(Codec<V> codec, ValueType type) {
     }
     Content content = copy.content();
     if (content != null && copy.isReadableAs(type)) {
-      return Codecs.decode(codec, content.bytes());
+      return Codecs.decode(codec, content);
     }
-    V value = content == null ? null : Codecs.decodeChecked(codec, content.bytes());
+    V value = content == null ? null : Codecs.decodeChecked(codec, content);
     copy.markReadable(type, value == null || codec.isShared() ? succeededFuture(value) : null);
     return value;
   }

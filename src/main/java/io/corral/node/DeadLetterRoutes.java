@@ -12,6 +12,7 @@ import io.corral.ErrorCode;
 import io.corral.impl.CacheWrites;
 import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.LettersJson;
+import io.corral.impl.codec.JsonValues;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
@@ -51,7 +52,7 @@ final class DeadLetterRoutes {
   private Future<?> list(RoutingContext context) {
     return writesOf(context)
         .letters(QueryString.only(context.request(), "after"))
-        .map(letters -> sendJson(context, LettersJson.of(letters)));
+        .map(letters -> sendJson(context, LettersJson.of(letters, JsonValues.FOR_TEXT)));
   }
 
   private Future<?> retry(RoutingContext context, @Nullable List<String> keys) {

@@ -17,6 +17,7 @@ import io.corral.impl.NodeCache;
 import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.ValuesJson;
 import io.corral.impl.cache.Content;
+import io.corral.impl.codec.JsonValues;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.JsonBody;
 import io.corral.impl.config.ModeChange;
@@ -47,7 +48,7 @@ final class HttpApi {
   private final PrometheusMeterRegistry metrics;
   private final StatusPage page = new StatusPage();
   private final Bodies bodies = Bodies.forThisHeap();
-  private final ValuesJson values = ValuesJson.forThisHeap();
+  private final ValuesJson values = ValuesJson.forThisHeap(JsonValues.FOR_TEXT);
 
   HttpApi(HttpOptions options, Readiness readiness, PrometheusMeterRegistry metrics) {
     this.access = new Access(options);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.ErrorCode;
+import io.corral.impl.codec.JsonValues;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.BaseUrl;
 import io.corral.impl.config.Durations;
@@ -13,9 +14,6 @@ import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
 import io.corral.impl.config.UrlTemplate;
 import io.corral.node.view.ClusterStatus;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.json.DecodeException;
-import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -119,11 +117,11 @@ final class NodeClient {
     HttpResponse<byte[]> response = exchange(request(path).method(method, BodyPublishers.noBody()));
     try {
       if (response.statusCode() == 200
-          && Json.decodeValue(Buffer.buffer(response.body())) instanceof JsonObject reply
+          && JsonValues.FOR_TEXT.parse(response.body()) instanceof JsonObject reply
           && reply.containsKey(field)) {
         return reply;
       }
-    } catch (DecodeException notJson) {
+    } catch (IllegalArgumentException notJson) {
       throw failureOf(response);
     }
     throw failureOf(response);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.corral.CorralException;
 import io.corral.impl.bus.ValuesJson;
 import io.corral.impl.cache.Content;
+import io.corral.impl.codec.JsonValues;
 import io.corral.node.Client.Reply;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
@@ -56,6 +57,19 @@ class ManyKeysTest {
   }
 
   @Test
+  void getAllKeepsEveryDigitAndReadsXmlInItsOwnEncoding() {
+    String xml = "<?xml version='1.0' encoding='ISO-8859-1'?><a>é</a>";
+    String numbers = "[12345678901234567.89,19.90,-0.0,123456789012345678901234567890]";
+    serve("numbers", "application/json", numbers);
+    site.on(
+        "/xml",
+        asked -> asked.response().putHeader("Content-Type", "text/xml").end(xml, "ISO-8859-1"));
+
+    assertThat(post("get-all", List.of("xml", "numbers")).body())
+        .isEqualTo("{\"values\":{\"xml\":\"" + xml + "\",\"numbers\":" + numbers + "}}");
+  }
+
+  @Test
   void getAllFailsIfAnyLoadDoes() {
     site.on("/broken", asked -> asked.response().setStatusCode(500).end());
 
@@ -76,7 +90,7 @@ class ManyKeysTest {
   void valuesTooLargeTogetherAreRefused() {
     Content six = new Content("text/plain", new byte[6]);
 
-    assertThatThrownBy(() -> new ValuesJson(11).of(Map.of("a", six, "b", six)))
+    assertThatThrownBy(() -> new ValuesJson(11, JsonValues.FOR_TEXT).of(Map.of("a", six, "b", six)))
         .isInstanceOf(CorralException.class)
         .hasMessageContaining("12 bytes");
   }

@@ -8,6 +8,7 @@ import io.corral.Entry;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.impl.cache.Content;
+import io.corral.impl.codec.JsonValues;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
@@ -92,7 +93,11 @@ public final class BusActions {
         "remove",
         body -> cache.writes().remove(keyOf(body, "value")).map(new JsonObject()),
         "deadLetters",
-        body -> cache.writes().letters(afterOf(body)).map(LettersJson::of),
+        body ->
+            cache
+                .writes()
+                .letters(afterOf(body))
+                .map(letters -> LettersJson.of(letters, JsonValues.FOR_BUS)),
         "retryDeadLetters",
         body -> retry(cache.writes().deadLetters(), body.isEmpty() ? null : keysOf(body)),
         "discardDeadLetters",
@@ -135,7 +140,7 @@ public final class BusActions {
 
   private static Future<JsonObject> onWorker(Map<String, Content> contents) {
     return requireNonNull(Vertx.currentContext())
-        .executeBlocking(() -> ValuesJson.forThisHeap().of(contents), false);
+        .executeBlocking(() -> ValuesJson.forThisHeap(JsonValues.FOR_BUS).of(contents), false);
   }
 
   private static String cacheOf(JsonObject body, String... others) {
@@ -152,7 +157,7 @@ public final class BusActions {
     Content content = entry.value();
     return new JsonObject()
         .put("found", content != null)
-        .put("value", content == null ? null : MediaTypes.toJsonValue(content))
+        .put("value", content == null ? null : MediaTypes.toJsonValue(content, JsonValues.FOR_BUS))
         .put("source", entry.source().name())
         .put("ageMs", entry.age().toMillis())
         .put("stale", entry.stale());

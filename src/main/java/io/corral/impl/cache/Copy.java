@@ -145,7 +145,9 @@ public final class Copy {
 
   /** Null when the origin has no such value. */
   public @Nullable Content content() {
-    return bytes == null ? null : new Content(requireNonNull(traits.mediaType()), bytes);
+    return bytes == null
+        ? null
+        : new Content(requireNonNull(traits.mediaType()), bytes, traits.encoding());
   }
 
   /** Of the encoded value. */

@@ -18,19 +18,25 @@ import org.jspecify.annotations.Nullable;
  * 16-bit length and UTF-8.
  *
  * <pre>
- * u8   format, which is 1
+ * u8   format, which is 2
  * u32  CRC-32C of all that follows
  * i64  epoch, seq, loadedAt, lifetime, loadTime
  * u8   trust
  * i32  the number of tags, then each as a text
  * i32  the number of inherited scopes, then each as an i64
  * text the ETag, or empty
- * u8   0 for absent; or else the media type as a text, and the value to the end. It is then 2 if
- *      the loader gave a ttl, and otherwise 1.
+ * u8   0 for absent, which ends the entry; 2 if the loader gave a ttl; otherwise 1
+ * text the media type
+ * u8   the kind of {@link Encoding}
+ * i32  the length of its detail, then the detail
+ *      the value, to the end
  * </pre>
+ *
+ * <p>Format 1, which is still read, has no encoding.
  */
 public final class EntryFormat {
-  private static final byte FORMAT = 1;
+  private static final byte FORMAT = 2;
+  private static final byte WITHOUT_ENCODING = 1;
   private static final byte ABSENT = 0;
   private static final byte PRESENT = 1;
   private static final byte WITH_OWN_TTL = 2;
@@ -47,11 +53,15 @@ public final class EntryFormat {
     Content content = stored.content();
     byte[] mediaType = content == null ? null : content.mediaType().getBytes(UTF_8);
     int textBytes = sizeOf(etag) + (mediaType == null ? 0 : sizeOf(mediaType));
+    int valueBytes =
+        content == null
+            ? 0
+            : 1 + Integer.BYTES + content.encoding().detail().length + stored.size();
     for (byte[] tag : tags) {
       textBytes += sizeOf(tag);
     }
     byte[] entry =
-        new byte[FIXED_BYTES + textBytes + stored.inherited().length * Long.BYTES + stored.size()];
+        new byte[FIXED_BYTES + textBytes + stored.inherited().length * Long.BYTES + valueBytes];
 
     ByteBuffer out = ByteBuffer.wrap(entry).put(FORMAT).putInt(0);
     out.putLong(stored.stamp().epoch()).putLong(stored.stamp().seq());
@@ -66,6 +76,8 @@ public final class EntryFormat {
     out.put(content == null ? ABSENT : stored.ownTtl() ? WITH_OWN_TTL : PRESENT);
     if (content != null) {
       putText(out, requireNonNull(mediaType));
+      Encoding encoding = content.encoding();
+      out.put(encoding.code()).putInt(encoding.detail().length).put(encoding.detail());
       out.put(content.bytes());
     }
     out.putInt(1, checksum(out.position(CHECKED_FROM)));
@@ -75,7 +87,8 @@ public final class EntryFormat {
   /** Returns null for bytes that are damaged, or of another format. */
   public static @Nullable Stored read(ByteBuffer entry) {
     ByteBuffer in = entry.duplicate();
-    if (in.remaining() < FIXED_BYTES || in.get() != FORMAT || in.getInt() != checksum(in)) {
+    byte format = in.remaining() < FIXED_BYTES ? 0 : in.get();
+    if ((format != FORMAT && format != WITHOUT_ENCODING) || in.getInt() != checksum(in)) {
       return null;
     }
     try {
@@ -88,7 +101,7 @@ public final class EntryFormat {
       long[] inherited = getScopes(in);
       String etag = emptyToNull(getText(in));
       byte kind = in.get();
-      Content content = kind == ABSENT ? null : new Content(getText(in), take(in, in.remaining()));
+      Content content = kind == ABSENT ? null : getContent(in, format);
       return new Stored(
           stamp,
           loadedAt,
@@ -103,6 +116,15 @@ public final class EntryFormat {
     } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
       return null;
     }
+  }
+
+  private static Content getContent(ByteBuffer in, byte format) {
+    String mediaType = getText(in);
+    Encoding encoding =
+        format == WITHOUT_ENCODING
+            ? Encoding.of(Encoding.Kind.OLD_ENTRY)
+            : Encoding.of(in.get(), take(in, Objects.checkIndex(in.getInt(), in.remaining() + 1)));
+    return new Content(mediaType, take(in, in.remaining()), encoding);
   }
 
   private static int checksum(ByteBuffer rest) {

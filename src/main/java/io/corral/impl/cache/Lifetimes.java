@@ -134,7 +134,7 @@ final class Lifetimes {
     if (loaded.noStore() || inherited.noStore()) {
       return false;
     }
-    if (content != null && content.bytes().length > options.getMaxValueSize()) {
+    if (content != null && content.size() > options.getMaxValueSize()) {
       counters.increment(CacheEvent.VALUE_TOO_LARGE);
       return false;
     }

@@ -20,6 +20,7 @@ record Traits(
     List<String> tags,
     long[] inherited,
     @Nullable String mediaType,
+    Encoding encoding,
     long[] scopes,
     AtomicBoolean charged) {
   private static final int OBJECTS = 120;
@@ -34,19 +35,25 @@ record Traits(
     for (String tag : tags) {
       size += TAG_OVERHEAD + tag.length();
     }
-    return size + (mediaType == null ? 0 : mediaType.length());
+    return size + (mediaType == null ? 0 : mediaType.length()) + encoding.detail().length;
   }
 
   private boolean are(Stored stored) {
     return trust == stored.trust()
         && tags.equals(stored.tags())
         && Arrays.equals(inherited, stored.inherited())
-        && Objects.equals(mediaType, mediaTypeOf(stored));
+        && Objects.equals(mediaType, mediaTypeOf(stored))
+        && encoding.equals(encodingOf(stored));
   }
 
   private static @Nullable String mediaTypeOf(Stored stored) {
     Content content = stored.content();
     return content == null ? null : content.mediaType();
+  }
+
+  private static Encoding encodingOf(Stored stored) {
+    Content content = stored.content();
+    return content == null ? Encoding.PLAIN : content.encoding();
   }
 
   /** Those that one cache has seen of late. Use it on the loop. */
@@ -71,9 +78,10 @@ record Traits(
               stored.tags(),
               stored.inherited(),
               mediaTypeOf(stored),
+              encodingOf(stored),
               Arrays.copyOfRange(all, 1, all.length),
               new AtomicBoolean());
-      if (all.length <= MOST_SCOPES) {
+      if (all.length <= MOST_SCOPES && traits.encoding.detail().length == 0) {
         recent[slotOf(stored)] = traits;
       }
       return traits;

@@ -47,37 +47,33 @@ public final class Codecs {
     return type.getPackageName().equals(Codecs.class.getPackageName()) ? null : type;
   }
 
-  /** Decodes bytes that another version of the program may have written. */
-  public static <V> V decodeChecked(Codec<V> codec, byte[] bytes) {
-    return unwrap(codec) instanceof JsonCodec<V> json
-        ? json.decodeSameFields(bytes)
-        : decode(codec, bytes);
+  /** Decodes what another version of the program may have written. */
+  public static <V> V decodeChecked(Codec<V> codec, Content content) {
+    return decode(codec, content, true);
   }
 
   /** Like {@link #decodeChecked}, with null for content that is absent or does not decode. */
   public static <V> @Nullable V decodeIfReadable(Codec<V> codec, @Nullable Content content) {
     try {
-      return content == null ? null : decodeChecked(codec, content.bytes());
+      return content == null ? null : decodeChecked(codec, content);
     } catch (RuntimeException otherFormat) {
       return null;
     }
   }
 
-  /** Decodes bytes that have passed {@link #decodeChecked}. */
-  public static <V> V decode(Codec<V> codec, byte[] bytes) {
-    return unwrap(codec) instanceof BytesCodec<V> own
-        ? own.decode(bytes)
-        : requireNonNull(codec.decode(Buffer.buffer(bytes)), "the codec decoded null");
+  /** Decodes content that has passed {@link #decodeChecked}. */
+  public static <V> V decode(Codec<V> codec, Content content) {
+    return decode(codec, content, false);
   }
 
-  /** Encodes a loaded value, and fails now if no reader could decode it later. */
+  /** Encodes a loaded value, and fails now if readers would not get it back later. */
   public static <V> Content encode(Codec<V> codec, V value) {
-    byte[] bytes = codec.encode(value).getBytes();
-    V decoded = decodeChecked(codec, bytes);
     if (unwrap(codec) instanceof JsonCodec<V> json) {
-      json.checkClasses(value, decoded);
+      return json.toContent(value);
     }
-    return new Content(codec.mediaType(), bytes);
+    Content content = new Content(codec.mediaType(), codec.encode(value).getBytes());
+    decode(codec, content);
+    return content;
   }
 
   /**
@@ -85,14 +81,23 @@ public final class Codecs {
    * may send fields that the type ignores, or text in another charset.
    */
   public static <V> Content adopt(Codec<V> codec, Content sent) {
-    if (unwrap(codec) instanceof JsonCodec<V>) {
-      return encode(codec, decode(codec, sent.bytes()));
+    if (unwrap(codec) instanceof JsonCodec<V> json) {
+      return json.adopt(sent);
     }
-    if (codec instanceof StringCodec && !MediaTypes.charset(sent.mediaType()).equals(UTF_8)) {
-      return encode(STRING, MediaTypes.text(sent));
+    V value = decode(codec, sent);
+    return codec instanceof StringCodec && !MediaTypes.charset(sent).equals(UTF_8)
+        ? encode(codec, value)
+        : sent;
+  }
+
+  @SuppressWarnings("unchecked") // The codec of strings.
+  private static <V> V decode(Codec<V> codec, Content content, boolean check) {
+    if (unwrap(codec) instanceof JsonCodec<V> json) {
+      return json.fromContent(content, check);
     }
-    decode(codec, sent.bytes());
-    return sent;
+    return codec instanceof StringCodec
+        ? (V) MediaTypes.text(content)
+        : requireNonNull(codec.decode(Buffer.buffer(content.bytes())), "the codec decoded null");
   }
 
   private static <V> Codec<V> unwrap(Codec<V> codec) {

@@ -3,7 +3,6 @@ package io.corral.impl.codec;
 import io.vertx.core.buffer.Buffer;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
@@ -12,10 +11,8 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Estimates how much of the heap a decoded value takes, with compressed pointers. */
@@ -32,10 +29,7 @@ public final class Footprint {
       new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> type) {
-          return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
-              .flatMap(declaring -> Arrays.stream(declaring.getDeclaredFields()))
-              .filter(field -> !Modifier.isStatic(field.getModifiers()))
-              .toList();
+          return ClassFields.declaredBy(type);
         }
       };
 
@@ -99,14 +93,8 @@ public final class Footprint {
     long size = HEADER;
     for (Field field : FIELDS.get(one.getClass())) {
       size += widthOf(field.getType());
-      if (!field.getType().isPrimitive()
-          && !one.getClass().getName().startsWith("java.")
-          && field.trySetAccessible()) {
-        try {
-          add(field.get(one));
-        } catch (IllegalAccessException e) {
-          throw new IllegalStateException("the field was just made accessible", e);
-        }
+      if (!field.getType().isPrimitive() && ClassFields.canReach(field)) {
+        add(ClassFields.valueOf(field, one));
       }
     }
     return aligned(size);

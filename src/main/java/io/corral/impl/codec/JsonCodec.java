@@ -1,130 +1,124 @@
 package io.corral.impl.codec;
 
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.type.TypeFactory;
+import io.corral.Codec;
+import io.corral.impl.cache.Content;
+import io.corral.impl.cache.Encoding;
+import io.corral.impl.cache.Encoding.Kind;
+import io.corral.impl.codec.FieldJson.Proof;
+import io.corral.impl.codec.JsonOutput.Written;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.lang.reflect.Type;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** JSON of one type. */
-final class JsonCodec<V> implements BytesCodec<V> {
+/**
+ * JSON of one type, under one rule: a value is its fields. Nothing is stored until it has been read
+ * back and found equal to the value, field by field.
+ *
+ * <p>A value's bytes are the JSON that clients expect, with what its getters show. Java reads those
+ * same bytes straight into the fields. Where that would not give the value back, the {@link
+ * Encoding}'s detail has the rest: an i32, the length of the {@link TypeNotes}; the notes; and if
+ * the getters hide or change a field, the fields' own JSON, which Java then reads instead.
+ */
+final class JsonCodec<V> implements Codec<V> {
+  private static final ByteBuffer NO_NOTES = ByteBuffer.allocate(0).asReadOnlyBuffer();
+
   private final JavaType type;
-  private final ObjectReader reader;
-  private final ObjectWriter writer;
   private final boolean immutable;
+  private final boolean onlyPlainRecords;
+  private final boolean fitsJsonAlone;
+  private final FieldJson<V> fields;
+  private final FieldJson<V> bare;
+  private final AccessorJson<V> accessors;
 
-  /** Refuses JSON with other fields, for as long as it has refused nothing that is right. */
-  private volatile @Nullable ObjectReader exact;
-
-  JsonCodec(Type type) {
-    this.type = ValueMapper.INSTANCE.constructType(type);
-    this.reader =
-        ValueMapper.INSTANCE
-            .readerFor(this.type)
-            .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-    this.writer = ValueMapper.writing(this.type).writerFor(this.type);
-    this.exact =
-        PlainRecords.only(this.type)
-            ? reader.withFeatures(
-                DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
-                DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
-            : null;
-    this.immutable = Immutability.isDeep(this.type, ValueMapper.INSTANCE.getTypeFactory());
+  JsonCodec(Type declared) {
+    TypeFactory types = Mappers.newTypeFactory();
+    this.type = types.constructType(declared);
+    TypeSurvey survey = new TypeSurvey(type, types);
+    Mappers mappers = Mappers.of(type);
+    this.immutable = survey.isImmutable();
+    this.onlyPlainRecords = survey.hasOnlyPlainRecords();
+    this.fitsJsonAlone = survey.fitsJsonAlone();
+    this.fields = new FieldJson<>(mappers.fields(), type, onlyPlainRecords);
+    this.bare = new FieldJson<>(mappers.bare(), type, false);
+    this.accessors = new AccessorJson<>(mappers, type, fields);
   }
 
-  @Override
-  public Buffer encode(V value) {
-    try {
-      return Buffer.buffer(writer.writeValueAsBytes(value));
-    } catch (IOException e) {
-      throw failure(e);
+  /** Throws, naming the place and the way out, if readers would not get the same value. */
+  Content toContent(V value) {
+    Content content = onlyPlainRecords ? inOneForm(value, accessors.write(value)) : null;
+    if (content != null) {
+      return content;
     }
-  }
-
-  @Override
-  public V decode(byte[] json) {
+    // The fields come first, since a getter may change them.
+    Kind kind = Kind.FIELDS;
+    Proof<V> own;
     try {
-      return requireNonNull(reader.readValue(json), "the JSON is null");
-    } catch (IOException e) {
-      throw failure(e);
+      own = fields.prove(value);
+    } catch (IllegalArgumentException notByFormats) {
+      kind = Kind.BARE_FIELDS;
+      own = bare.prove(value);
     }
+    Written shown = accessors.write(value);
+    if (shown == null || Arrays.equals(shown.json(), own.json())) {
+      return contentOf(own.json(), kind, own.notes(), new byte[0]);
+    }
+    content = kind == Kind.FIELDS ? inOneForm(own.copy(), shown) : null;
+    return content != null ? content : contentOf(shown.json(), kind, own.notes(), own.json());
   }
 
   /**
-   * Decodes, and throws if the type has gained or lost a field since the JSON was written. Jackson
-   * can tell that only for constructor arguments, so other values are written again and compared.
+   * Throws if the content cannot be read as the value that was stored.
+   *
+   * @param check whether to make sure that the type has neither gained nor lost a field since the
+   *     content was written. Once is enough for one content.
    */
-  V decodeSameFields(byte[] json) {
-    ObjectReader quick = exact;
-    if (quick == null) {
-      return decodeAndCompare(json);
-    }
+  V fromContent(Content content, boolean check) {
     try {
-      return requireNonNull(quick.readValue(json), "the JSON is null");
+      return switch (content.encoding().kind()) {
+        case FIELDS -> read(fields, content, check);
+        case BARE_FIELDS -> read(bare, content, check);
+        case OLD_ENTRY -> {
+          require(fitsJsonAlone, "an entry of format 1 may have lost a part of ");
+          yield read(fields, content, check);
+        }
+        case OLD_WRITE -> checked(accessors.readWritten(content.bytes()), content.bytes(), check);
+        case PLAIN -> {
+          byte[] json = MediaTypes.jsonBytes(content);
+          yield checked(accessors.read(json), json, check);
+        }
+      };
     } catch (IOException e) {
-      V value = decodeAndCompare(json);
-      // It was right after all, as with a record that has a getter besides its components.
-      exact = null;
-      return value;
+      throw new IllegalArgumentException(Refusals.cause(e), e);
     }
   }
 
-  private V decodeAndCompare(byte[] json) {
-    V value = decode(json);
-    try {
-      byte[] again = writer.writeValueAsBytes(value);
-      if (Arrays.equals(json, again) || Shape.of(json).equals(Shape.of(again))) {
-        return value;
-      }
-    } catch (IOException e) {
-      throw failure(e);
-    }
-    throw new IllegalArgumentException("the JSON has other fields than " + typeName());
+  /** Takes in an origin's or a client's JSON, which may have other names than the type. */
+  Content adopt(Content sent) {
+    return sent.encoding().kind() == Kind.PLAIN ? toContent(fromContent(sent, false)) : sent;
   }
 
-  /** Throws if a value came back from its JSON as a supertype, or as plain maps. */
-  void checkClasses(V original, V decoded) {
-    if (original.getClass() == decoded.getClass()
-        && !(original instanceof Map || original instanceof Collection)) {
-      return;
+  /** Bytes alone, as for another codec that wraps this one. They can hold no notes. */
+  @Override
+  public Buffer encode(V value) {
+    Proof<V> own = fields.prove(value);
+    Written shown = accessors.write(value);
+    if (shown != null && givesBack(own.copy(), shown.json())) {
+      return Buffer.buffer(shown.json());
     }
-    Set<String> lost = userClasses(original).collect(Collectors.toCollection(TreeSet::new));
-    userClasses(decoded).forEach(lost::remove);
-    if (!lost.isEmpty()) {
-      throw new IllegalArgumentException(
-          "as JSON of "
-              + typeName()
-              + ", "
-              + lost
-              + " would not come back; declare the exact type, with a TypeReference or @JsonSubTypes");
-    }
+    Buffer json = Buffer.buffer(own.json());
+    fields.requireSame(own.copy(), decode(json));
+    return json;
   }
 
-  private static Stream<String> userClasses(@Nullable Object value) {
-    if (value instanceof Map<?, ?> map) {
-      return userClasses(map.values());
-    }
-    if (value instanceof Collection<?> items) {
-      return items.stream().flatMap(JsonCodec::userClasses);
-    }
-    return Stream.ofNullable(value)
-        .map(one -> one.getClass().getName())
-        .filter(name -> !name.startsWith("java."));
+  @Override
+  public V decode(Buffer bytes) {
+    Encoding unnamed = Encoding.of(onlyPlainRecords ? Kind.PLAIN : Kind.OLD_WRITE);
+    return fromContent(new Content(MediaTypes.JSON, bytes.getBytes(), unnamed), false);
   }
 
   @Override
@@ -137,32 +131,75 @@ final class JsonCodec<V> implements BytesCodec<V> {
     return immutable;
   }
 
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof JsonCodec<?> json && type.equals(json.type);
+  }
+
+  @Override
+  public int hashCode() {
+    return type.hashCode();
+  }
+
   String typeName() {
     return type.toCanonical();
   }
 
-  private static IllegalArgumentException failure(IOException e) {
-    return new IllegalArgumentException(
-        e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage(), e);
+  /** Null unless the JSON for clients, read into the fields, gives back the value. */
+  private @Nullable Content inOneForm(V value, @Nullable Written shown) {
+    if (shown == null) {
+      return null;
+    }
+    try {
+      Proof<V> proof = fields.prove(value, shown);
+      return fields.isWhole(proof.copy(), shown.json())
+          ? contentOf(shown.json(), Kind.FIELDS, proof.notes(), new byte[0])
+          : null;
+    } catch (IOException | IllegalArgumentException differs) {
+      return null;
+    }
   }
 
-  /** The field names at every depth. An array's items are merged, as a set may reorder them. */
-  private record Shape(Map<String, Shape> fields) {
-    static Shape of(byte[] json) throws IOException {
-      Shape shape = new Shape(new HashMap<>());
-      shape.add(ValueMapper.INSTANCE.readTree(json));
-      return shape;
+  private boolean givesBack(V value, byte[] json) {
+    try {
+      return Comparison.firstDifference(value, decode(Buffer.buffer(json))) == null;
+    } catch (IllegalArgumentException unreadable) {
+      return false;
     }
+  }
 
-    private void add(JsonNode node) {
-      if (node.isArray()) {
-        node.forEach(this::add);
-      }
-      for (Map.Entry<String, JsonNode> field : node.properties()) {
-        fields
-            .computeIfAbsent(field.getKey(), name -> new Shape(new HashMap<>()))
-            .add(field.getValue());
-      }
+  private static Content contentOf(byte[] shown, Kind kind, byte[] notes, byte[] ownJson) {
+    if (notes.length == 0 && ownJson.length == 0) {
+      return new Content(MediaTypes.JSON, shown, Encoding.of(kind));
+    }
+    ByteBuffer detail = ByteBuffer.allocate(Integer.BYTES + notes.length + ownJson.length);
+    detail.putInt(notes.length).put(notes).put(ownJson);
+    return new Content(MediaTypes.JSON, shown, new Encoding(kind, detail.array()));
+  }
+
+  private V read(FieldJson<V> way, Content content, boolean check) throws IOException {
+    byte[] detail = content.encoding().detail();
+    byte[] json = content.bytes();
+    ByteBuffer notes = NO_NOTES;
+    if (detail.length > 0) {
+      ByteBuffer in = ByteBuffer.wrap(detail);
+      notes = in.slice(Integer.BYTES, in.getInt());
+      int end = Integer.BYTES + notes.limit();
+      json = end == detail.length ? json : Arrays.copyOfRange(detail, end, detail.length);
+    }
+    V value = way.read(json, notes);
+    require(!check || way.isWhole(value, json), "the JSON has other fields than ");
+    return value;
+  }
+
+  private V checked(V value, byte[] json, boolean check) throws IOException {
+    require(!check || accessors.hasSameNames(value, json), "the JSON has other fields than ");
+    return value;
+  }
+
+  private void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new IllegalArgumentException(otherwise + typeName());
     }
   }
 }

@@ -2,13 +2,14 @@ package io.corral.impl.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.corral.Codec;
 import io.vertx.core.buffer.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 
 /** UTF-8, strictly both ways: a value never comes back with characters replaced. */
-final class StringCodec implements BytesCodec<String> {
+final class StringCodec implements Codec<String> {
   @Override
   public Buffer encode(String value) {
     try {
@@ -22,8 +23,8 @@ final class StringCodec implements BytesCodec<String> {
   }
 
   @Override
-  public String decode(byte[] bytes) {
-    return MediaTypes.text(bytes, UTF_8);
+  public String decode(Buffer bytes) {
+    return MediaTypes.text(bytes.getBytes(), UTF_8);
   }
 
   @Override

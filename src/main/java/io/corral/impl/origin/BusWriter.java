@@ -5,13 +5,13 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.WriteRejectedException;
 import io.corral.impl.cache.Content;
+import io.corral.impl.codec.JsonValues;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.write.Change;
 import io.vertx.core.Future;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;
 import io.vertx.core.eventbus.ReplyException;
-import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
@@ -50,8 +50,8 @@ record BusWriter(EventBus bus, String address, String cache, long timeoutMillis)
 
   private static @Nullable Object valueOf(Content content) {
     try {
-      return MediaTypes.toJsonValue(content);
-    } catch (DecodeException | IllegalArgumentException e) {
+      return MediaTypes.toJsonValue(content, JsonValues.FOR_BUS);
+    } catch (IllegalArgumentException e) {
       throw new WriteRejectedException("the value is not valid " + content.mediaType());
     }
   }

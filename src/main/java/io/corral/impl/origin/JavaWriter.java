@@ -50,6 +50,6 @@ public record JavaWriter<V>(Writer<V> writer, Codec<V> codec, int version)
       throw new IllegalArgumentException(
           "it is of version " + change.version() + ", not " + version);
     }
-    return content == null ? null : Codecs.decodeChecked(codec, content.bytes());
+    return content == null ? null : Codecs.decodeChecked(codec, content);
   }
 }

@@ -9,6 +9,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.cache.Content;
+import io.corral.impl.cache.Encoding;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.RedisClock;
@@ -20,7 +21,9 @@ import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -111,7 +114,8 @@ final class RedisQueue implements WriteQueue {
                     .arg(change.version())
                     .arg(HexFormat.of().toHexDigits(change.nonce()))
                     .arg(content == null ? "" : "=" + content.mediaType())
-                    .arg(content == null ? new byte[0] : content.bytes());
+                    .arg(content == null ? new byte[0] : content.bytes())
+                    .arg(content == null ? new byte[0] : bytesOf(content.encoding()));
               }
               return call;
             })
@@ -250,7 +254,24 @@ final class RedisQueue implements WriteQueue {
         HexFormat.fromHexDigitsToLong(write.get(3).toString()),
         write.get(1).toString(),
         write.get(2).toInteger(),
-        type.isEmpty() ? null : new Content(type.substring(1), write.get(5).toBytes()));
+        type.isEmpty()
+            ? null
+            : new Content(
+                type.substring(1), write.get(5).toBytes(), encodingOf(write.get(6).toBytes())));
+  }
+
+  private static byte[] bytesOf(Encoding encoding) {
+    return ByteBuffer.allocate(1 + encoding.detail().length)
+        .put(encoding.code())
+        .put(encoding.detail())
+        .array();
+  }
+
+  /** The value's bytes make sense without it, so one that a later release added is passed over. */
+  private static Encoding encodingOf(byte[] field) {
+    return field.length == 0 || field[0] >= Encoding.Kind.values().length
+        ? Encoding.of(Encoding.Kind.OLD_WRITE)
+        : Encoding.of(field[0], Arrays.copyOfRange(field, 1, field.length));
   }
 
   private static Place placeOf(Response id) {

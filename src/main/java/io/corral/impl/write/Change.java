@@ -20,7 +20,8 @@ public record Change(Place place, long nonce, String key, int version, @Nullable
 
   /** What it takes of {@code maxBacklogSize}. */
   public int size() {
-    return key.getBytes(UTF_8).length + (content == null ? 0 : content.bytes().length);
+    return key.getBytes(UTF_8).length
+        + (content == null ? 0 : content.bytes().length + content.encoding().detail().length);
   }
 
   Change at(Place other) {

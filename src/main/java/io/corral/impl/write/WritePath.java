@@ -72,11 +72,11 @@ public final class WritePath {
         new Change(now, loop.random().nextLong(), key, writing.options().getVersion(), content);
     long limit =
         Math.min(writing.options().getMaxValueSize(), writing.writer().getMaxBacklogSize());
-    if (isBehind() && content != null && content.bytes().length > limit) {
+    if (isBehind() && content != null && content.size() > limit) {
       return refusal(
           ErrorCode.TOO_LARGE,
           "cannot queue a value of "
-              + content.bytes().length
+              + content.size()
               + " bytes; maxValueSize and maxBacklogSize allow "
               + limit);
     }

@@ -17,33 +17,32 @@ import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
 class EntryFormatTest {
+  private static final String COMMON =
+      "0000000000000007"
+          + "0000000000000008"
+          + "0000000000000009"
+          + "000000000000000a"
+          + "000000000000000b"
+          + "01"
+          + "00000001000174"
+          + "00000001000000000000000c"
+          + "000165"
+          + "010003612f62";
+
   /** What Redis holds must open in every later release. */
   @Test
   void formatOneStaysReadable() {
-    Stored stored =
-        new Stored(
-            new Stamp(7, 8),
-            9,
-            10,
-            false,
-            11,
-            Stored.Trust.PROVISIONAL,
-            List.of("t"),
-            new long[] {12},
-            "e",
-            new Content("a/b", new byte[] {42}));
-    String hex =
-        "0194b4f87a"
-            + "0000000000000007"
-            + "0000000000000008"
-            + "0000000000000009"
-            + "000000000000000a"
-            + "000000000000000b"
-            + "01"
-            + "00000001000174"
-            + "00000001000000000000000c"
-            + "000165"
-            + "010003612f622a";
+    String hex = "0194b4f87a" + COMMON + "2a";
+
+    assertThat(read(HexFormat.of().parseHex(hex)))
+        .usingRecursiveComparison()
+        .isEqualTo(sample(Encoding.of(Encoding.Kind.OLD_ENTRY)));
+  }
+
+  @Test
+  void formatTwoStaysAsItIs() {
+    Stored stored = sample(new Encoding(Encoding.Kind.FIELDS, new byte[] {5}));
+    String hex = "027599b555" + COMMON + "03" + "0000000105" + "2a";
 
     assertThat(HexFormat.of().formatHex(EntryFormat.write(stored))).isEqualTo(hex);
     assertThat(read(HexFormat.of().parseHex(hex))).usingRecursiveComparison().isEqualTo(stored);
@@ -68,9 +67,10 @@ class EntryFormatTest {
   Arbitrary<Stored> entries() {
     Arbitrary<Long> number = Arbitraries.longs();
     Arbitrary<String> text = Arbitraries.strings().withCharRange('\0', '\ud7ff').ofMaxLength(40);
+    Arbitrary<byte[]> bytes = Arbitraries.bytes().array(byte[].class);
     Arbitrary<Content> content =
-        Combinators.combine(text, Arbitraries.bytes().array(byte[].class))
-            .as(Content::new)
+        Combinators.combine(text, bytes, Arbitraries.of(Encoding.Kind.class), bytes)
+            .as((type, value, kind, detail) -> new Content(type, value, new Encoding(kind, detail)))
             .injectNull(0.2);
     Arbitrary<long[]> times = number.array(long[].class).ofSize(5);
     return Combinators.combine(
@@ -93,6 +93,20 @@ class EntryFormatTest {
                     inherited,
                     etag,
                     value));
+  }
+
+  private static Stored sample(Encoding encoding) {
+    return new Stored(
+        new Stamp(7, 8),
+        9,
+        10,
+        false,
+        11,
+        Stored.Trust.PROVISIONAL,
+        List.of("t"),
+        new long[] {12},
+        "e",
+        new Content("a/b", new byte[] {42}, encoding));
   }
 
   private static Stored read(byte[] entry) {

@@ -1,6 +1,6 @@
 package io.corral.impl.codec;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.corral.impl.codec.RoundTrip.sent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +9,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.type.TypeReference;
 import io.corral.Codec;
 import io.corral.impl.cache.Content;
+import io.corral.impl.cache.Encoding;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -83,16 +84,16 @@ class JsonCodecTest {
             JsonObject.of("a", JsonArray.of(1)),
             Optional.empty());
 
-    assertThat(roundTrip(Codec.json(Times.class), times)).isEqualTo(times);
+    assertThat(RoundTrip.of(Codec.json(Times.class), times)).isEqualTo(times);
   }
 
   @Property(seed = "1", tries = 200)
   void numbersAndTextComeBackEqual(
       @ForAll BigDecimal decimal, @ForAll Map<String, Long> map, @ForAll String text) {
-    assertThat(roundTrip(Codec.json(BigDecimal.class), decimal)).isEqualTo(decimal);
-    assertThat(roundTrip(Codec.json(new TypeReference<Map<String, Long>>() {}), map))
+    assertThat(RoundTrip.of(Codec.json(BigDecimal.class), decimal)).isEqualTo(decimal);
+    assertThat(RoundTrip.of(Codec.json(new TypeReference<Map<String, Long>>() {}), map))
         .isEqualTo(map);
-    assertThat(roundTrip(Codec.string(), text)).isEqualTo(text);
+    assertThat(RoundTrip.of(Codec.string(), text)).isEqualTo(text);
   }
 
   @ParameterizedTest
@@ -108,9 +109,12 @@ class JsonCodecTest {
   void jsonWithOtherFieldsAtAnyDepthIsRefused(String json) {
     Codec<Bean> codec = Codec.json(Bean.class);
 
-    assertThatThrownBy(() -> Codecs.decodeChecked(codec, bytes(json)))
-        .isInstanceOf(RuntimeException.class);
-    assertThat(Codecs.decodeChecked(codec, bytes("{ 'prices': [], 'name': 'a' }")).name)
+    for (Encoding.Kind kind : Encoding.Kind.values()) {
+      Content stored = new Content(MediaTypes.JSON, sent(json).bytes(), Encoding.of(kind));
+      assertThatThrownBy(() -> Codecs.decodeChecked(codec, stored))
+          .isInstanceOf(RuntimeException.class);
+    }
+    assertThat(Codecs.decodeChecked(codec, sent("{ 'prices': [], 'name': 'a' }")).name)
         .isEqualTo("a");
   }
 
@@ -127,13 +131,12 @@ class JsonCodecTest {
     Codec<Computed> computed = Codec.json(Computed.class);
     Codec<Lines> lines = Codec.json(Lines.class);
 
-    assertThat(Codecs.decodeChecked(computed, Codecs.encode(computed, new Computed(2)).bytes()))
+    assertThat(Codecs.decodeChecked(computed, Codecs.encode(computed, new Computed(2))))
         .isEqualTo(new Computed(2));
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> Codecs.decodeChecked(computed, "{\"doubled\":4}".getBytes(UTF_8)));
+        .isThrownBy(() -> Codecs.decodeChecked(computed, sent("{'doubled':4}")));
     assertThatIllegalArgumentException()
-        .isThrownBy(
-            () -> Codecs.decodeChecked(lines, "{\"lines\":[{\"amount\":\"1\"}]}".getBytes(UTF_8)));
+        .isThrownBy(() -> Codecs.decodeChecked(lines, sent("{'lines':[{'amount':'1'}]}")));
   }
 
   static class Animal {
@@ -151,13 +154,13 @@ class JsonCodecTest {
     Animal animal = new Animal();
     animal.legs = 4;
     JsonObject row = JsonObject.of("price", new BigDecimal("19.90"));
-    Content partial = new Content(MediaTypes.JSON, bytes("{'cost': 40}"));
+    Content partial = sent("{'cost': 40}");
     record Priced(int price) {}
 
-    assertThat(roundTrip(Codec.json(Animal.class), animal).legs()).isEqualTo(4);
-    assertThat(roundTrip(Codec.json(JsonObject.class), row).getDouble("price")).isEqualTo(19.9);
+    assertThat(RoundTrip.of(Codec.json(Animal.class), animal).legs()).isEqualTo(4);
+    assertThat(RoundTrip.of(Codec.json(JsonObject.class), row).getDouble("price")).isEqualTo(19.9);
     assertThatThrownBy(() -> Codecs.encode(Codec.json(Animal.class), new Dog()))
-        .hasMessageContaining("Dog] would not come back");
+        .hasMessageContaining("is a Dog, but would be read as an Animal");
     assertThatThrownBy(() -> Codecs.encode(Codec.json(Object.class), List.of(new Priced(1))))
         .hasMessageContaining("TypeReference");
     assertThatIllegalArgumentException()
@@ -171,9 +174,9 @@ class JsonCodecTest {
     assertThatIllegalArgumentException()
         .isThrownBy(
             () ->
-                Codecs.decode(Codec.json(Typed.class), bytes("{'content': ['" + list + "', []]}")));
+                Codecs.decode(Codec.json(Typed.class), sent("{'content': ['" + list + "', []]}")));
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> Codecs.decode(Codec.json(Class.class), bytes("'" + list + "'")));
+        .isThrownBy(() -> Codecs.decode(Codec.json(Class.class), sent("'" + list + "'")));
   }
 
   @Test
@@ -182,15 +185,6 @@ class JsonCodecTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Codec.string().decode(Buffer.buffer(new byte[] {-1})));
     Content latin = new Content("text/plain; charset=ISO-8859-1", new byte[] {(byte) 0xe9});
-    assertThat(Codecs.decode(Codec.string(), Codecs.adopt(Codec.string(), latin).bytes()))
-        .isEqualTo("é");
-  }
-
-  private static <V> V roundTrip(Codec<V> codec, V value) {
-    return Codecs.decodeChecked(codec, Codecs.encode(codec, value).bytes());
-  }
-
-  private static byte[] bytes(String json) {
-    return json.replace('\'', '"').getBytes(UTF_8);
+    assertThat(Codecs.decode(Codec.string(), Codecs.adopt(Codec.string(), latin))).isEqualTo("é");
   }
 }

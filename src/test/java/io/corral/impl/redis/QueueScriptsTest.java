@@ -3,6 +3,7 @@ package io.corral.impl.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.impl.cache.Content;
+import io.corral.impl.cache.Encoding;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.MemoryQueue;
 import io.corral.impl.write.Place;
@@ -105,8 +106,9 @@ class QueueScriptsTest {
     for (String key : keys) {
       byte[] value = new byte[world.random().nextInt(30)];
       world.random().nextBytes(value);
+      Encoding encoding = new Encoding(Encoding.Kind.FIELDS, new byte[world.random().nextInt(4)]);
       Content content =
-          world.chance(0.2) ? null : new Content(world.pick(List.of("", "a/b")), value);
+          world.chance(0.2) ? null : new Content(world.pick(List.of("", "a/b")), value, encoding);
       changes.add(new Change(Place.START, world.random().nextLong(), key, version, content));
     }
     List<Place> places = same(queue -> queue.add(changes, 6, 110)).places();

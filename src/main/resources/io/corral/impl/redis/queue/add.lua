@@ -1,4 +1,4 @@
--- Adds writes. ARGV[1..3] are a deadline, maxBacklog and maxBacklogSize; five for each write follow.
+-- Adds writes. ARGV[1..3] are a deadline, maxBacklog and maxBacklogSize; six for each write follow.
 -- Returns the time; then, unless it is late, how many replicas to wait for, and each write's id.
 local LONGEST_LAG = 2
 
@@ -30,15 +30,14 @@ if #ARGV > 3 then
 end
 
 local ids = {}
-for at = 4, #ARGV, 5 do
+for at = 4, #ARGV, 6 do
   local write = {key = ARGV[at], version = ARGV[at + 1], nonce = ARGV[at + 2], type = ARGV[at + 3],
-    value = ARGV[at + 4]}
+    value = ARGV[at + 4], encoding = ARGV[at + 5]}
   local line = lineOf(write.key) or {}
   local stream = line.letter and dead or queue
   local replacedId = line.letter or (line.ids and line.ids[2])
   local replaced = replacedId and read(stream, replacedId)
-  local bytes = tonumber(redis.call('HGET', state, 'bytes') or 0) + sizeOf(write)
-    - (replaced and sizeOf(replaced) or 0)
+  local bytes = backlogSize() + sizeOf(write) - (replaced and sizeOf(replaced) or 0)
   local fits = bytes <= tonumber(ARGV[3])
     and (replaced or redis.call('XLEN', queue) + redis.call('XLEN', dead) < tonumber(ARGV[2]))
   if fits then

@@ -43,5 +43,5 @@ while held and cursor and scanned < count and bytes < mostBytes do
 end
 
 return {held and 1 or 0, writes, scanned, cursor, length, redis.call('XLEN', dead),
-  tonumber(redis.call('HGET', state, 'bytes') or 0),
+  backlogSize(),
   length > 0 and math.max(0, time - timeOf(read(queue, '-'))) or 0}

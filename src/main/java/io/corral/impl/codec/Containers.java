@@ -1,0 +1,114 @@
+package io.corral.impl.codec;
+
+import java.lang.reflect.Modifier;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.concurrent.PriorityBlockingQueue;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a collection or a map is besides its items. It may come back as another class, as a {@code
+ * List.of} or an ORM's list does as an {@code ArrayList}, but only as one that answers alike.
+ */
+final class Containers {
+  private static final List<Class<?>> FAMILIES =
+      List.of(Collection.class, List.class, Set.class, Map.class, IdentityHashMap.class);
+
+  private static final String COPY_IT = "copy it into an ArrayList, LinkedHashSet or LinkedHashMap";
+
+  private Containers() {}
+
+  /** The rest of a sentence that begins "it is a TreeSet", or null if nothing is lost. */
+  static @Nullable String lostBetween(Object given, Object read) {
+    if (!Objects.equals(comparatorOf(given), comparatorOf(read))) {
+      return " whose comparator cannot be stored; " + COPY_IT + ", which keeps its order";
+    }
+    if (given.getClass() != read.getClass()) {
+      if (addsToAJdkClass(given.getClass())
+          || FAMILIES.stream().anyMatch(type -> type.isInstance(given) && !type.isInstance(read))) {
+        return ", but would be read as "
+            + Comparison.a(read)
+            + "; declare it as what it is, or "
+            + COPY_IT;
+      }
+      if (ignoresCase(given)) {
+        return " that ignores the case of its keys, which cannot be stored; " + COPY_IT;
+      }
+    }
+    return cannotFindItsItems(read)
+        ? " whose items' hashCode needs an object that holds it; base that on their own ids"
+        : null;
+  }
+
+  static boolean hasOrder(Object container) {
+    return container instanceof LinkedHashSet<?>
+        || container instanceof LinkedHashMap<?, ?>
+        || comparatorOf(container) != null;
+  }
+
+  /** Null if it does not sort. */
+  private static @Nullable Comparator<?> comparatorOf(Object container) {
+    Comparator<?> own;
+    if (container instanceof SortedSet<?> set) {
+      own = set.comparator();
+    } else if (container instanceof SortedMap<?, ?> map) {
+      own = map.comparator();
+    } else if (container instanceof PriorityQueue<?> queue) {
+      own = queue.comparator();
+    } else if (container instanceof PriorityBlockingQueue<?> queue) {
+      own = queue.comparator();
+    } else {
+      return null;
+    }
+    return own == null ? Comparator.<String>naturalOrder() : own;
+  }
+
+  /** A class such as {@code Page extends ArrayList} is there for what it adds. */
+  private static boolean addsToAJdkClass(Class<?> type) {
+    return !ClassFields.isOfJdk(type)
+        && !type.isAnonymousClass()
+        && Stream.<Class<?>>iterate(type, each -> each != Object.class, Class::getSuperclass)
+            .anyMatch(
+                each -> ClassFields.isOfJdk(each) && !Modifier.isAbstract(each.getModifiers()));
+  }
+
+  /** As the rows of some database libraries do. */
+  private static boolean ignoresCase(Object container) {
+    if (!(container instanceof Map<?, ?> map) || ClassFields.isOfJdk(map.getClass())) {
+      return false;
+    }
+    Set<Object> keys = new LinkedHashSet<>(map.keySet());
+    return keys.stream()
+        .flatMap(
+            key ->
+                key instanceof String text
+                    ? Stream.of(text.toUpperCase(Locale.ROOT), text.toLowerCase(Locale.ROOT))
+                    : Stream.empty())
+        .anyMatch(other -> !keys.contains(other) && map.containsKey(other));
+  }
+
+  /** In a cycle, an item can be put into a set before the fields of its hash are all read. */
+  private static boolean cannotFindItsItems(Object container) {
+    Object hashed = container instanceof Map<?, ?> map ? map.keySet() : container;
+    if (hashed instanceof Set<?> items) {
+      for (Object item : items) {
+        if (item != null && ClassFields.isOpen(item.getClass()) && !items.contains(item)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,86 @@
+package io.corral.impl.codec;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.ObjectIdGenerators;
+import com.fasterxml.jackson.databind.PropertyName;
+import com.fasterxml.jackson.databind.cfg.MapperConfig;
+import com.fasterxml.jackson.databind.introspect.Annotated;
+import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
+import com.fasterxml.jackson.databind.introspect.ObjectIdInfo;
+import com.fasterxml.jackson.databind.introspect.VisibilityChecker;
+import org.jspecify.annotations.Nullable;
+
+/** Sets aside the annotations that are meant for a class's clients, and would lose a field. */
+class FieldAnnotations extends ValueAnnotations {
+  private static final long serialVersionUID = 1L;
+
+  @Override
+  public VisibilityChecker<?> findAutoDetectVisibility(
+      AnnotatedClass type, VisibilityChecker<?> checker) {
+    return super.findAutoDetectVisibility(type, checker)
+        .withFieldVisibility(JsonAutoDetect.Visibility.ANY);
+  }
+
+  @Override
+  public JsonProperty.@Nullable Access findPropertyAccess(Annotated annotated) {
+    JsonProperty.Access declared = super.findPropertyAccess(annotated);
+    return declared == JsonProperty.Access.READ_ONLY ? null : declared;
+  }
+
+  /** What is written is read, and a name that is unknown shows that the class has changed. */
+  @Override
+  public JsonIgnoreProperties.Value findPropertyIgnoralByName(
+      MapperConfig<?> config, Annotated annotated) {
+    return JsonIgnoreProperties.Value.forIgnoredProperties(
+        super.findPropertyIgnoralByName(config, annotated).findIgnoredForSerialization());
+  }
+
+  /** A builder is of use only for what it gives the fields that are left out. */
+  @Override
+  public @Nullable Class<?> findPOJOBuilder(AnnotatedClass type) {
+    ClassFields fields = ClassFields.of(type.getRawType());
+    return fields.kind() == ClassFields.Kind.OPEN
+            && !fields.leavesOut()
+            && !fields.parts().isEmpty()
+        ? null
+        : super.findPOJOBuilder(type);
+  }
+
+  /** Also sets formats aside, as they may round, and numbers objects, as they may form a cycle. */
+  static final class Bare extends FieldAnnotations {
+    private static final long serialVersionUID = 1L;
+
+    private static final ObjectIdInfo NUMBERED =
+        new ObjectIdInfo(
+            new PropertyName("@id"),
+            Object.class,
+            ObjectIdGenerators.IntSequenceGenerator.class,
+            null);
+
+    @Override
+    public JsonFormat.@Nullable Value findFormat(Annotated annotated) {
+      return isOpenClass(annotated)
+          ? JsonFormat.Value.forShape(JsonFormat.Shape.OBJECT)
+          : defaultFormat(annotated);
+    }
+
+    /** A record cannot be referred to before it is whole, so it is written again instead. */
+    @Override
+    public @Nullable ObjectIdInfo findObjectIdInfo(Annotated annotated) {
+      return isOpenClass(annotated) && !annotated.getRawType().isRecord() ? NUMBERED : null;
+    }
+
+    @Override
+    public @Nullable ObjectIdInfo findObjectReferenceInfo(
+        Annotated annotated, @Nullable ObjectIdInfo info) {
+      return info;
+    }
+
+    private static boolean isOpenClass(Annotated annotated) {
+      return annotated instanceof AnnotatedClass && ClassFields.isOpen(annotated.getRawType());
+    }
+  }
+}

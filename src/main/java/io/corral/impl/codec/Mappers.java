@@ -1,0 +1,180 @@
+package io.corral.impl.codec;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.Module;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.type.TypeFactory;
+import com.fasterxml.jackson.databind.type.TypeModifier;
+import com.fasterxml.jackson.databind.type.TypeParser;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8TypeModifier;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import io.vertx.core.json.jackson.VertxModule;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * Jackson, set up in the ways that {@link JsonCodec} needs. In none can stored data name a class.
+ *
+ * @param fields reads and writes a value's fields
+ * @param bare the same, with cycles and any key in a map, and with no format that could round
+ * @param accessors goes through getters, setters and constructors, as clients and origins expect
+ * @param lenient the same, but as Jackson does by default, it also fills the collections that
+ *     getters return and takes a {@code transient} field that has accessors
+ */
+record Mappers(
+    ObjectMapper fields, ObjectMapper bare, ObjectMapper accessors, ObjectMapper lenient) {
+  /** {@code maxValueSize} is the limit on size. */
+  static final StreamReadConstraints ANY_LENGTH =
+      StreamReadConstraints.builder()
+          .maxStringLength(Integer.MAX_VALUE)
+          .maxNameLength(Integer.MAX_VALUE)
+          .build();
+
+  /** A mapper keeps every class that it has met, so it is kept by one of them and goes with it. */
+  private static final ClassValue<Mappers> BY_OWNER =
+      new ClassValue<>() {
+        @Override
+        protected Mappers computeValue(Class<?> owner) {
+          return create(owner == BigDecimalText.class);
+        }
+      };
+
+  /** The owner of the mappers for a decimal, or a container of them, which has no field. */
+  private interface BigDecimalText {}
+
+  static Mappers of(JavaType type) {
+    List<ClassLoader> ours = lineOf(Mappers.class);
+    Class<?> owner =
+        classesOf(type)
+            .filter(raw -> !ours.containsAll(lineOf(raw)))
+            .max(Comparator.comparing(raw -> lineOf(raw).size()))
+            .orElse(null);
+    boolean decimals = ValueAnnotations.holdsDecimals(type);
+    if (owner == null) {
+      return BY_OWNER.get(decimals ? BigDecimalText.class : Mappers.class);
+    }
+    return decimals ? create(true) : BY_OWNER.get(owner);
+  }
+
+  /** One that shares no cache with any other. */
+  static TypeFactory newTypeFactory() {
+    return new NoClassNames();
+  }
+
+  /** Names properties as the others do, and is only asked about them. */
+  static ObjectMapper forSurvey() {
+    return byFields(JsonMapper.builder(), new FieldAnnotations())
+        .typeFactory(newTypeFactory())
+        .build();
+  }
+
+  private static Mappers create(boolean decimalsAsText) {
+    return new Mappers(
+        build(byFields(base(), new FieldAnnotations()), decimalsAsText, new FieldAccess()),
+        build(
+            byFields(base(), new FieldAnnotations.Bare()),
+            decimalsAsText,
+            new FieldAccess(),
+            new JsonKeys(),
+            JdkTypes.bare()),
+        build(
+            byAccessors(base())
+                .enable(MapperFeature.PROPAGATE_TRANSIENT_MARKER)
+                .disable(MapperFeature.USE_GETTERS_AS_SETTERS),
+            decimalsAsText),
+        build(byAccessors(base()), decimalsAsText));
+  }
+
+  private static JsonMapper.Builder base() {
+    return JsonMapper.builder(JsonFactory.builder().streamReadConstraints(ANY_LENGTH).build())
+        .addModules(new VertxModule(), new JavaTimeModule(), new Jdk8Module())
+        .addModules(JdkTypes.forAll(), new NoteReading())
+        .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+        .disable(
+            DeserializationFeature.ACCEPT_FLOAT_AS_INT,
+            DeserializationFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
+        .enable(SerializationFeature.WRITE_DATES_WITH_ZONE_ID)
+        .disable(
+            SerializationFeature.FAIL_ON_EMPTY_BEANS,
+            SerializationFeature.WRITE_DATES_AS_TIMESTAMPS,
+            SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS);
+  }
+
+  private static JsonMapper.Builder byFields(JsonMapper.Builder mapper, FieldAnnotations meaning) {
+    return mapper
+        .annotationIntrospector(meaning)
+        .enable(MapperFeature.PROPAGATE_TRANSIENT_MARKER)
+        .disable(MapperFeature.USE_GETTERS_AS_SETTERS);
+  }
+
+  private static JsonMapper.Builder byAccessors(JsonMapper.Builder mapper) {
+    return mapper
+        .annotationIntrospector(new ValueAnnotations())
+        .visibility(PropertyAccessor.FIELD, JsonAutoDetect.Visibility.ANY)
+        .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+        .addModule(new AnyConstructor());
+  }
+
+  private static ObjectMapper build(
+      JsonMapper.Builder mapper, boolean decimalsAsText, Module... modules) {
+    if (decimalsAsText) {
+      mapper.withConfigOverride(BigDecimal.class, own -> own.setFormat(ValueAnnotations.AS_TEXT));
+    }
+    // The factory comes after the modules, each of which may swap it for a plain one.
+    return mapper
+        .addModules(modules)
+        .typeFactory(newTypeFactory())
+        .build()
+        .setSerializerProvider(new NoteWriting());
+  }
+
+  private static Stream<Class<?>> classesOf(JavaType type) {
+    Stream<JavaType> within =
+        type.isArrayType()
+            ? Stream.of(type.getContentType())
+            : type.getBindings().getTypeParameters().stream();
+    return Stream.concat(Stream.of(type.getRawClass()), within.flatMap(Mappers::classesOf));
+  }
+
+  /** A class's loader, and that loader's parents. */
+  private static List<ClassLoader> lineOf(Class<?> type) {
+    return Stream.iterate(type.getClassLoader(), Objects::nonNull, ClassLoader::getParent).toList();
+  }
+
+  private static final class AnyConstructor extends SimpleModule {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public void setupModule(SetupContext context) {
+      context.addValueInstantiators(Instances::ifNoConstructorFits);
+    }
+  }
+
+  /** Every class name that Jackson reads, as a type id or as a value, is looked up here. */
+  private static final class NoClassNames extends TypeFactory {
+    private static final long serialVersionUID = 1L;
+
+    NoClassNames() {
+      super(null, new TypeParser(null), new TypeModifier[] {new Jdk8TypeModifier()}, null);
+    }
+
+    @Override
+    public Class<?> findClass(String name) throws ClassNotFoundException {
+      throw new ClassNotFoundException(
+          "cached JSON may not name a class; use a sealed type, or @JsonTypeInfo(use = NAME)");
+    }
+  }
+}

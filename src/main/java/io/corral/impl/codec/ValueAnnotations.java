@@ -1,0 +1,91 @@
+package io.corral.impl.codec;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import com.fasterxml.jackson.databind.cfg.MapperConfig;
+import com.fasterxml.jackson.databind.introspect.Annotated;
+import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
+import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
+import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
+import com.fasterxml.jackson.databind.jsontype.NamedType;
+import java.math.BigDecimal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Tells Jackson what a class would have to say in annotations to come back whole. */
+class ValueAnnotations extends JacksonAnnotationIntrospector {
+  private static final long serialVersionUID = 1L;
+
+  /** A declared decimal is text: a client on the bus would read a number as a double. */
+  static final JsonFormat.Value AS_TEXT = JsonFormat.Value.forShape(JsonFormat.Shape.STRING);
+
+  static boolean holdsDecimals(JavaType type) {
+    return type.hasRawClass(BigDecimal.class)
+        || (type.hasContentType() && holdsDecimals(type.getContentType()));
+  }
+
+  /** Nulls are written too: a field that is left out could not be told from one that is new. */
+  @Override
+  public JsonInclude.Value findPropertyInclusion(Annotated annotated) {
+    return JsonInclude.Value.empty();
+  }
+
+  @Override
+  public JsonFormat.@Nullable Value findFormat(Annotated annotated) {
+    JsonFormat.Value declared = super.findFormat(annotated);
+    return declared != null ? declared : defaultFormat(annotated);
+  }
+
+  static JsonFormat.@Nullable Value defaultFormat(Annotated annotated) {
+    return annotated instanceof AnnotatedMember && holdsDecimals(annotated.getType())
+        ? AS_TEXT
+        : null;
+  }
+
+  @Override
+  public @Nullable Object findNullSerializer(Annotated annotated) {
+    Object declared = super.findNullSerializer(annotated);
+    return declared == null && NoteReading.readsNullAsObject(annotated.getType())
+        ? NoteWriting.NULL
+        : declared;
+  }
+
+  @Override
+  public JsonTypeInfo.@Nullable Value findPolymorphicTypeInfo(
+      MapperConfig<?> config, Annotated annotated) {
+    JsonTypeInfo.Value declared = super.findPolymorphicTypeInfo(config, annotated);
+    if (declared != null || !SealedTypes.isSealed(annotated.getRawType())) {
+      return declared;
+    }
+    if (hasOwnWay(annotated)) {
+      return JsonTypeInfo.Value.construct(JsonTypeInfo.Id.NONE, null, null, null, false, null);
+    }
+    return annotated instanceof AnnotatedClass
+        ? SealedTypes.typeInfo(annotated.getRawType())
+        : null;
+  }
+
+  @Override
+  public @Nullable List<NamedType> findSubtypes(Annotated annotated) {
+    List<NamedType> declared = super.findSubtypes(annotated);
+    return declared == null
+            && annotated instanceof AnnotatedClass
+            && SealedTypes.isSealed(annotated.getRawType())
+        ? SealedTypes.permitted(annotated.getRawType())
+        : declared;
+  }
+
+  private static boolean hasOwnWay(Annotated annotated) {
+    return annotated.hasAnnotation(JsonSerialize.class)
+        || annotated.hasAnnotation(JsonDeserialize.class)
+        || (annotated instanceof AnnotatedClass type
+            && (!ClassFields.isOpen(type.getRawType())
+                || type.getFactoryMethods().stream()
+                    .anyMatch(factory -> factory.hasAnnotation(JsonCreator.class))));
+  }
+}
