@@ -31,6 +31,7 @@ final class FieldAccess extends SimpleModule {
     context.setClassIntrospector(new Introspector());
     context.addValueInstantiators(Instances::always);
     context.addBeanDeserializerModifier(new SkipComputed());
+    context.addBeanDeserializerModifier(new Singletons());
   }
 
   private static final class Introspector extends BasicClassIntrospector {

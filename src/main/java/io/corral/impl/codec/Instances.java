@@ -4,10 +4,6 @@ import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.deser.ValueInstantiator;
-import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
-import java.util.Arrays;
-import java.util.List;
 import org.objenesis.instantiator.ObjectInstantiator;
 import org.objenesis.strategy.StdInstantiatorStrategy;
 
@@ -46,20 +42,7 @@ final class Instances {
 
     Empty(ValueInstantiator rest) {
       super(rest);
-      Class<?> type = rest.getValueClass();
-      List<Field> constants =
-          Arrays.stream(type.getDeclaredFields())
-              .filter(field -> field.getType().isAssignableFrom(type))
-              .filter(field -> Modifier.isStatic(field.getModifiers()))
-              .filter(field -> Modifier.isFinal(field.getModifiers()))
-              .filter(ClassFields::canReach)
-              .filter(field -> type.isInstance(ClassFields.valueOf(field, null)))
-              .toList();
-      // A singleton, such as Kotlin's object, is compared by identity.
-      this.instances =
-          constants.size() == 1 && ClassFields.declaredBy(type).isEmpty()
-              ? () -> ClassFields.valueOf(constants.get(0), null)
-              : new StdInstantiatorStrategy().newInstantiatorOf(type);
+      this.instances = new StdInstantiatorStrategy().newInstantiatorOf(rest.getValueClass());
     }
 
     @Override

@@ -164,8 +164,10 @@ class ClassShapesTest {
 
   static non-sealed class Voucher implements Payment {}
 
-  static final class Free implements Payment {
+  static final class Free extends Fee implements Payment {
     static final Free INSTANCE = new Free();
+
+    private Free() {}
   }
 
   record Till(List<Payment> payments, Card backup) {}
