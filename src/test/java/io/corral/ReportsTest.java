@@ -1,7 +1,10 @@
 package io.corral;
 
+import static io.vertx.core.Future.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.node.view.ClusterStatus;
+import io.corral.node.view.Health;
 import io.corral.testing.Await;
 import io.corral.testing.Bus;
 import io.corral.testing.Catalog;
@@ -11,7 +14,7 @@ import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -104,9 +107,14 @@ class ReportsTest {
     JsonObject top =
         Await.result(
             Bus.request(TestCluster.vertx(0), "corral", "top", JsonObject.of("cache", "product")));
-    assertThat(top.getJsonArray("byReads").getJsonObject(0).getMap())
-        .containsAllEntriesOf(
-            Map.of("key", "42", "reads", 100, "misses", 1, "hitRatio", 0.99, "size", 6));
+    assertThat(top.getJsonArray("byReads").getJsonObject(0))
+        .isEqualTo(
+            JsonObject.of("key", "42", "reads", 100, "misses", 1, "hitRatio", 0.99, "size", 6)
+                .put("loads", 1)
+                .put("refreshes", 0));
+    JsonObject mostLoaded = top.getJsonArray("byLoads").getJsonObject(0);
+    assertThat(mostLoaded.getString("key")).isEqualTo("edited");
+    assertThat(mostLoaded.getLong("loads")).isEqualTo(3);
     assertThat(top.getJsonArray("byMisses").getJsonObject(0).getMap())
         .containsEntry("key", "edited")
         .containsEntry("hitRatio", 0.0);
@@ -143,6 +151,72 @@ class ReportsTest {
         .isFalse();
     assertThat(partOf(Await.result(first.inspect("product", "42")), second).getBoolean("leased"))
         .isFalse();
+  }
+
+  @Test
+  void statusGivesTheLastFailureOfEachKindWithoutItsSecrets() {
+    Corral node = cluster.start(0);
+    CorralCache<String> products = catalog.on(node);
+    String refusal = "no route to jdbc:postgresql://db/shop?user=shop&password=hunter2";
+    Await.failure(products.get("k", (key, load) -> failedFuture(refusal)), ErrorCode.LOAD_FAILED);
+    Await.failure(
+        products.update("k", (key, load) -> failedFuture(refusal)), ErrorCode.WRITE_FAILED);
+
+    for (String calls : List.of("loads", "writes")) {
+      assertThat(
+              Status.cache(node)
+                  .getJsonObject(calls)
+                  .getJsonObject("lastFailure")
+                  .getString("error"))
+          .endsWith("no route to jdbc:postgresql://db/shop?***");
+    }
+    assertThat(Status.of(node).encode()).doesNotContain("hunter2");
+
+    cluster.redis().kill();
+    Await.failure(products.invalidate("k"), ErrorCode.UNCONFIRMED);
+    assertThat(Status.of(node).getJsonObject("invalidations").encode()).contains("not confirmed");
+  }
+
+  @Test
+  void statusSaysThatRedisIsFullAndThatValuesAreTooLarge() {
+    Corral node = cluster.start(0);
+    CorralCache<String> products =
+        catalog.put("large", "x".repeat(2000)).on(node, Catalog.options().setMaxValueSize(1024));
+    cluster.redis().call("CONFIG", "SET", "maxmemory", "1");
+    Await.results(List.of(products.get("42"), products.get("large")));
+
+    Await.until(
+        () -> {
+          Health health = Health.of(new ClusterStatus(Status.of(node)), 1);
+          assertThat(health.problems()).anyMatch(problem -> problem.startsWith("Redis is full"));
+          assertThat(health.notes()).anyMatch(note -> note.endsWith("above maxValueSize"));
+        });
+  }
+
+  @Test
+  void inspectSaysWhatAReadWouldDoOnEachNode() {
+    List<Corral> nodes = cluster.startNodes(2);
+    CacheOptions options = Catalog.options().setStaleIfError(Duration.ofHours(1));
+    CorralCache<String> loading = catalog.on(nodes.get(0), options);
+    CorralCache<String> reading = nodes.get(1).cache("product", String.class, options);
+    Supplier<List<String>> outcomes =
+        () -> {
+          JsonObject report = Await.result(nodes.get(0).inspect("product", "42"));
+          return nodes.stream()
+              .map(node -> partOf(report, node).getJsonObject("read").getString("outcome"))
+              .toList();
+        };
+
+    assertThat(outcomes.get()).containsExactly("load", "fails");
+    Await.failure(reading.get("42"), ErrorCode.LOAD_FAILED);
+
+    Await.result(loading.get("42"));
+    assertThat(outcomes.get()).containsExactly("fresh", "fresh");
+
+    Await.result(nodes.get(0).invalidate(new Invalidation().key("product", "42").soft()));
+    assertThat(outcomes.get()).containsExactly("load-or-stale", "stale");
+    assertThat(Await.result(reading.getEntry("42")).stale()).isTrue();
+    assertThat(Await.result(loading.getEntry("42")).source()).isEqualTo(Source.ORIGIN);
   }
 
   private static JsonObject redisCopy(Corral node) {

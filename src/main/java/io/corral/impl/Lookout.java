@@ -99,13 +99,14 @@ final class Lookout {
     // Asked now, since it cannot be once it has died.
     for (long node : roster.others()) {
       if (attendance.isStranger(node) && roster.hasReached(node) && beingAsked.add(node)) {
-        // Nodes of every version answer a question about an unknown cache with who they are.
+        // A node of an earlier version takes it for one about an unknown cache, and gives its
+        // address.
         inquiries
             .ask(node, JsonObject.of("about", "node", "cache", ""))
             .onSuccess(
                 answer -> {
                   beingAsked.remove(node);
-                  attendance.onAnswer(answer, loop.now());
+                  attendance.onIntroduced(answer, loop.now());
                 });
       }
     }

@@ -15,8 +15,8 @@ import io.corral.impl.metrics.OutboxMetrics;
 import io.corral.impl.report.Attendance;
 import io.corral.impl.report.CallsReport;
 import io.corral.impl.report.CopiesReport;
+import io.corral.impl.report.Credentials;
 import io.corral.impl.report.Differences;
-import io.corral.impl.report.Secrets;
 import io.corral.impl.report.TopReport;
 import io.netty.util.NetUtil;
 import io.vertx.core.AsyncResult;
@@ -139,7 +139,7 @@ final class Reports {
                 } else {
                   attendance.onAnswer(node, now());
                 }
-                Secrets.maskErrors(node);
+                Credentials.maskErrors(node);
               }
               return nodes;
             });
@@ -159,7 +159,10 @@ final class Reports {
           .put("outbox", outbox.status());
       lookout.addTo(self);
       // Here too, since a node of an earlier version shows it as it comes.
-      return succeededFuture(Secrets.maskErrors(self));
+      return succeededFuture(Credentials.maskErrors(self));
+    }
+    if (about.equals("node")) {
+      return succeededFuture(self.mergeIn(Attendance.introduction()));
     }
     if (about.equals("dismissal")) {
       return succeededFuture(
@@ -179,7 +182,10 @@ final class Reports {
           cache
               .reads()
               .inspect(question.getString("key"))
-              .map(seen -> self.mergeIn(CopiesReport.of(seen, cache.options().getVersion())));
+              .map(
+                  seen ->
+                      self.mergeIn(
+                          CopiesReport.of(seen, cache.options(), cache.loaders().isAvailable())));
       default -> failedFuture("this node does not know the question " + Text.quote(about));
     };
   }

@@ -16,10 +16,12 @@ import io.corral.impl.config.Fields;
 import io.corral.impl.metrics.CacheMetrics;
 import io.corral.impl.metrics.Outcome;
 import io.corral.impl.redis.RedisEvent;
+import io.corral.impl.report.CallsReport;
 import io.corral.impl.write.WritePath;
 import io.corral.impl.write.WriteQueue;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
@@ -30,6 +32,7 @@ final class StatusReport {
 
   static JsonObject of(CorralOptions options, Engine engine, Map<String, NodeCache> caches) {
     Coherence coherence = engine.protocol().coherence();
+    long now = engine.protocol().loop().now();
     Roster roster = coherence.roster();
     JsonArray peers = new JsonArray();
     roster
@@ -40,7 +43,7 @@ final class StatusReport {
                     JsonObject.of(
                         "node", Inquiries.nameOf(node), "reached", roster.hasReached(node))));
     JsonObject byName = new JsonObject();
-    caches.forEach((name, cache) -> byName.put(name, of(cache)));
+    caches.forEach((name, cache) -> byName.put(name, of(cache, now)));
     JsonObject modes = new JsonObject();
     engine
         .protocol()
@@ -53,7 +56,7 @@ final class StatusReport {
     Stamp position = coherence.view().stamp();
     return new JsonObject()
         .put("options", settings)
-        .put("lease", lease(coherence, engine.protocol().loop().now(), options.getRedis() != null))
+        .put("lease", lease(coherence, now, options.getRedis() != null))
         .put(
             "log",
             JsonObject.of(
@@ -80,7 +83,8 @@ final class StatusReport {
     return coherence.trouble() == null ? lease : lease.put("trouble", coherence.trouble());
   }
 
-  private static JsonObject of(NodeCache cache) {
+  private static JsonObject of(NodeCache cache, long now) {
+    Duration timeout = cache.options().getLoadTimeout();
     CacheState state = cache.reads().state();
     JsonObject json =
         new JsonObject()
@@ -93,6 +97,8 @@ final class StatusReport {
             .put("flights", state.flights())
             .put("runningLoads", state.runningLoads())
             .put("waitingLoads", state.waitingLoads())
+            .put("loads", CallsReport.of(cache.metrics().loads().watch(), timeout, now))
+            .put("writes", CallsReport.of(cache.writes().path().watch(), timeout, now))
             .put("loadTimeMs", cache.metrics().loadTime() / 1e6)
             .put("counts", counts(cache.metrics()));
     return cache.options().writesBehind()

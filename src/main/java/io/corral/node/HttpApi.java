@@ -23,6 +23,8 @@ import io.corral.impl.config.JsonBody;
 import io.corral.impl.config.ModeChange;
 import io.corral.impl.config.Text;
 import io.corral.impl.http.Downstream;
+import io.corral.node.view.ClusterStatus;
+import io.corral.node.view.Health;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -39,6 +41,7 @@ import java.util.function.Function;
 final class HttpApi {
   private static final Logger LOG = System.getLogger(HttpApi.class.getName());
   private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
+  private static final String MISSING = "/v1/missing/";
   private static final String KEYS_EXAMPLE = "{\"keys\": [\"42\"]}";
   private static final String INVALIDATION_EXAMPLE = "{\"tags\": [\"brand:7\"]}";
   private static final String MODE_EXAMPLE = "{\"mode\": \"bypass\"}";
@@ -74,6 +77,7 @@ final class HttpApi {
     serve(router.route("/v1/invalidations"), Map.of(POST, this::invalidate));
     serve(router.route("/v1/mode"), Map.of(PUT, this::setMode));
     serve(router.route("/v1/status"), Map.of(GET, this::status));
+    serve(router.routeWithRegex(MISSING + "[^/]+"), Map.of(DELETE, this::dismiss));
     serve(router.route("/metrics"), Map.of(GET, this::scrape));
     router.route().handler(HttpApi::unknownRoute).failureHandler(HttpApi::failed);
     return router;
@@ -142,7 +146,18 @@ final class HttpApi {
   }
 
   private Future<?> status(RoutingContext context) {
-    return readiness.node().status().map(status -> sendJson(context, status));
+    return readiness
+        .node()
+        .status()
+        .map(status -> status.put("findings", Health.findingsOf(new ClusterStatus(status))))
+        .map(status -> sendJson(context, status));
+  }
+
+  private Future<?> dismiss(RoutingContext context) {
+    return readiness
+        .node()
+        .dismiss(context.request().path().substring(MISSING.length()))
+        .map(dismissed -> sendNothing(context));
   }
 
   private Future<?> top(RoutingContext context) {
@@ -208,7 +223,8 @@ final class HttpApi {
                 + " /v1/caches/{cache}/dead-letters, /v1/caches/{cache}/top,"
                 + " /v1/caches/{cache}/copies/{key},"
                 + " /v1/caches/{cache}/get-all, /v1/caches/{cache}/warm, /v1/invalidations,"
-                + " /v1/mode, /v1/status, /metrics, /health/live and /health/ready")
+                + " /v1/mode, /v1/status, /v1/missing/{node}, /metrics,"
+                + " /health/live and /health/ready")
         .send(context.response());
   }
 

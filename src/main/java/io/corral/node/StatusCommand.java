@@ -1,11 +1,13 @@
 package io.corral.node;
 
 import io.corral.impl.config.Limits;
+import io.corral.impl.config.UrlTemplate;
 import io.corral.node.view.ClusterStatus;
 import io.corral.node.view.Health;
 import io.corral.node.view.StatusView;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -20,9 +22,18 @@ final class StatusCommand extends ClientCommand {
       description = "Also unhealthy if fewer nodes than this answer.")
   int nodes = 1;
 
+  @Option(
+      names = "--dismiss",
+      paramLabel = "NODE",
+      description = "First stop naming this node as missing. The start of its id will do.")
+  @Nullable String dismissed;
+
   @Override
   Exit run(NodeClient node) throws IOException, InterruptedException {
     Limits.between("--nodes", nodes, 1, 10_000);
+    if (dismissed != null) {
+      node.send("DELETE", "/v1/missing/" + UrlTemplate.encode(dismissed), new JsonObject());
+    }
     ClusterStatus status = node.status();
     Health health = Health.of(status, nodes);
     JsonObject verdict =

@@ -1,6 +1,7 @@
 package io.corral.node;
 
 import static io.corral.node.view.Replies.objects;
+import static java.util.stream.Collectors.joining;
 
 import io.corral.impl.config.Limits;
 import io.corral.node.view.ClusterStatus;
@@ -20,13 +21,13 @@ import picocli.CommandLine.Parameters;
     name = "top",
     description = {
       "What is hitting the database? Show loads and hot keys.",
-      "Without CACHE: each cache's loads a second, and the most missed keys of all."
+      "Without CACHE: each cache's loads a second, and the most loaded keys of all."
     })
 final class TopCommand extends ClientCommand {
   @Parameters(
       arity = "0..1",
       paramLabel = "CACHE",
-      description = "Show this one's keys by misses, reads and size.")
+      description = "Show this one's keys by loads, misses, reads and size.")
   @Nullable String cache;
 
   @Option(
@@ -67,7 +68,17 @@ final class TopCommand extends ClientCommand {
   private JsonObject keysOf(NodeClient node, String name) throws InterruptedException {
     JsonObject top = node.ask("GET", NodeClient.pathOf(name, "top"), "byMisses");
     for (String ranking : TopView.RANKINGS) {
-      top.put(ranking, new JsonArray(objects(top, ranking).stream().limit(limit).toList()));
+      List<JsonObject> keys = top.containsKey(ranking) ? objects(top, ranking) : List.of();
+      top.put(ranking, new JsonArray(keys.stream().limit(limit).toList()));
+    }
+    JsonArray uncounted = top.getJsonArray("nodesWithoutLoads", JsonArray.of("the one asked"));
+    if (!uncounted.isEmpty()) {
+      shell()
+          .tell(
+              "Warning: the loads of cache "
+                  + name
+                  + "'s keys leave out nodes of an earlier version: "
+                  + uncounted.stream().map(String::valueOf).collect(joining(", ")));
     }
     return top;
   }

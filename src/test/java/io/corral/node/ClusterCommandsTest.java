@@ -37,7 +37,8 @@ class ClusterCommandsTest {
           () ->
               assertThat(first.run("status", "--nodes", "2").out())
                   .startsWith("Healthy: 2 nodes."));
-      assertThat(first.ok("status").out()).contains("Note: caches.page.ttl differs: \"1h\" on ");
+      assertThat(first.ok("status").out())
+          .contains("Note: option caches.page.ttl differs: \"1h\" on ");
       assertThat(first.run("status", "--nodes", "3").exits(7).out()).contains("only 2 of 3 nodes");
 
       Stream.of(first, first, second, second, second).forEach(cli -> cli.ok("get", "page", "42"));
@@ -59,7 +60,7 @@ class ClusterCommandsTest {
           () ->
               assertThat(first.run("status").exits(7).out())
                   .startsWith("Unhealthy:")
-                  .contains("has no lease", "waiting for Redis"));
+                  .contains("have no lease", "waiting for Redis"));
       assertThat(first.run("status", "--json").exits(7).json().getBoolean("healthy")).isFalse();
       assertThat(first.ok("inspect", "page", "42").lines())
           .anyMatch(line -> line.startsWith("Redis 1 unknown"));

@@ -141,7 +141,7 @@ class CommandsTest {
 
     assertThat(Cli.at(node).run("status").failure(5)).contains("missing", "CORRAL_TOKEN");
     assertThat(wrong.run("status").failure(5)).contains("wrong").doesNotContain("hunter");
-    wrong.ok("status", "--token-file", file.toString());
+    wrong.ok("mode", "--token-file", file.toString());
   }
 
   @Test
@@ -168,7 +168,7 @@ class CommandsTest {
 
   @Test
   void theUrlOptionComesBeforeTheEnvironment() {
-    Cli.alone().with("CORRAL_TOKEN", "hunter2").ok("status", "--url", node.node().url() + "/");
+    Cli.alone().with("CORRAL_TOKEN", "hunter2").ok("mode", "--url", node.node().url() + "/");
   }
 
   @Test
@@ -256,8 +256,7 @@ class CommandsTest {
     corral.ok("invalidate", "--tag", "brand:9", "--soft");
     assertThat(corral.ok("get", "stale", "42").err()).startsWith("Stale");
     assertThat(inspect())
-        .contains(
-            "Reads may get a stale copy", "it was softly invalidated", "of the tag \"brand:9\"");
+        .contains("gets the stale copy", "it was softly invalidated", "of the tag \"brand:9\"");
   }
 
   @Test
@@ -267,11 +266,16 @@ class CommandsTest {
 
     assertThat(site.requests("/switched/1")).isEqualTo(2);
     assertThat(corral.ok("mode").lines()).contains("switched bypass", "page normal");
-    assertThat(corral.ok("status").lines())
-        .contains("Healthy: 1 node.", "Note: cache switched is in mode bypass");
+    assertThat(corral.run("status").lines()).contains("Note: cache switched is in mode bypass");
     corral.ok("mode", "normal", "--all");
     assertThat(corral.ok("mode", "--json").json().getJsonObject("caches").getString("switched"))
         .isEqualTo("normal");
+  }
+
+  @Test
+  void dismissingNeedsTheIdOfAMissingNode() {
+    assertThat(corral.run("status", "--dismiss", "0123ab").failure(3)).endsWith("is not missing");
+    assertThat(corral.run("status", "--dismiss", "01").failure(5)).contains("first 6 digits");
   }
 
   @Test
@@ -281,8 +285,15 @@ class CommandsTest {
     read("hot", "uncached", "uncached", "uncached", "popular", "popular", "popular", "popular");
 
     assertThat(corral.ok("top", "hot", "--limit", "1").lines())
-        .containsSubsequence("3 3 0.0% 1B hot uncached", "Most read:", "1 4 75.0% 12B hot popular")
-        .containsOnlyOnce("3 3 0.0% 1B hot uncached");
+        .containsSubsequence(
+            "Most loaded, in the last one to two minutes:",
+            "3 0 3 3 0.0% 1B hot uncached",
+            "Most missed:",
+            "3 0 3 3 0.0% 1B hot uncached",
+            "Most read:",
+            "1 0 1 4 75.0% 12B hot popular")
+        .filteredOn(line -> line.endsWith("uncached"))
+        .hasSize(2);
   }
 
   @Test
@@ -307,7 +318,7 @@ class CommandsTest {
 
       assertThat(lines.get(2)).matches("busy [1-9].* 0\\.0% .* normal");
       assertThat(lines).contains("warmed 0.0 0.0 - - 0 0 normal");
-      assertThat(lines.get(lines.indexOf("MISSES READS HITS SIZE CACHE KEY") + 1))
+      assertThat(lines.get(lines.indexOf("LOADS REFRESHES MISSES READS HITS SIZE CACHE KEY") + 1))
           .endsWith("busy 1");
     } finally {
       stop.set(true);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class CallWatch {
   private static final long SOONEST_OVERDUE = SECONDS.toNanos(2);
   private static final int TIMES_THE_USUAL = 3;
-  private static final int SMOOTHING = 8;
+  private static final int SMOOTHING = 16;
 
   /** A failure, and when it came. */
   public record Failure(String error, long at) {}
@@ -32,6 +32,7 @@ public final class CallWatch {
   private volatile @Nullable Failure lastFailure;
   private long succeededAt = -1;
   private long usual;
+  private double failing;
 
   public CallWatch(Loop loop) {
     this.loop = loop;
@@ -48,19 +49,20 @@ public final class CallWatch {
     succeededAt = loop.now();
   }
 
-  /** Any thread may call this one. A caller's own mistake is no trouble. */
+  /** Any thread may call this one. */
   public void onFailure(Throwable failure) {
-    boolean mistake =
-        failure instanceof CorralException coded
-            && (coded.code() == ErrorCode.BAD_REQUEST
-                || coded.getCause() instanceof WriteRejectedException);
-    if (!mistake) {
+    if (isTrouble(failure)) {
       lastFailure = new Failure(Text.reason(failure), loop.now());
     }
   }
 
   public @Nullable Failure lastFailure() {
     return lastFailure;
+  }
+
+  /** The share of the latest calls that failed, as a moving average. */
+  public double failing() {
+    return failing;
   }
 
   /** When a call last succeeded, or null if none has. */
@@ -80,6 +82,13 @@ public final class CallWatch {
     return new Overdue(count, oldest.key, now - oldest.begunAt);
   }
 
+  /** A caller's own mistake is none. */
+  private static boolean isTrouble(Throwable failure) {
+    return !(failure instanceof CorralException coded
+        && (coded.code() == ErrorCode.BAD_REQUEST
+            || coded.getCause() instanceof WriteRejectedException));
+  }
+
   /** One that is under way. */
   public final class Call {
     private final String key;
@@ -92,6 +101,7 @@ public final class CallWatch {
     /** With null for a success. */
     public void end(@Nullable Throwable failure) {
       underWay.remove(this);
+      failing += ((failure != null && isTrouble(failure) ? 1 : 0) - failing) / SMOOTHING;
       if (failure != null) {
         onFailure(failure);
         return;

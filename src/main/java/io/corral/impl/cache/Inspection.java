@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param redisTrouble why Redis's entry could not be read
  * @param queued whether the write-behind queue has a write or a dead letter of it
+ * @param queueUnreadable whether that could not be told
  * @param last the latest record that covers the key, or either copy
  */
 public record Inspection(
@@ -15,8 +16,20 @@ public record Inspection(
     @Nullable Held redis,
     @Nullable String redisTrouble,
     boolean queued,
+    boolean queueUnreadable,
+    Outlook outlook,
     @Nullable Fetching fetching,
     @Nullable Cause last) {
+
+  /** What a read that began now on this node would do. */
+  public enum Outlook {
+    FRESH,
+    STALE_WHILE_REVALIDATING,
+    /** It gets the stale copy without trying a load, since the last has failed. */
+    STALE_WHILE_FAILING,
+    STALE_IF_LOAD_FAILS,
+    LOAD
+  }
 
   /** What a read would make of a copy. */
   public enum State {

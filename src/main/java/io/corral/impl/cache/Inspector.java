@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.Mode;
+import io.corral.impl.cache.Inspection.Outlook;
 import io.corral.impl.coherence.Invalidated;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.View;
@@ -30,14 +31,11 @@ record Inspector(Protocol protocol, Tiers tiers, Rounds rounds, Backlog backlog)
   Future<Inspection> inspect(CacheKey key) {
     Future<@Nullable ByteBuffer> entry = protocol.loop().within(TIMEOUT, protocol.store().get(key));
     Future<Backlog.Look> look = protocol.loop().within(TIMEOUT, backlog.find(key.key()));
-    return Future.join(entry, look)
-        .transform(
-            both ->
-                succeededFuture(
-                    report(key, entry, look.succeeded() && look.result().write() != null)));
+    return Future.join(entry, look).transform(both -> succeededFuture(report(key, entry, look)));
   }
 
-  private Inspection report(CacheKey key, Future<@Nullable ByteBuffer> entry, boolean queued) {
+  private Inspection report(
+      CacheKey key, Future<@Nullable ByteBuffer> entry, Future<Backlog.Look> look) {
     ByteBuffer bytes = entry.result();
     Stored stored = bytes == null ? null : EntryFormat.read(bytes);
     Copy shared = stored == null ? null : tiers.copyOf(key, stored);
@@ -48,14 +46,46 @@ record Inspector(Protocol protocol, Tiers tiers, Rounds rounds, Backlog backlog)
         entry.failed()
             ? Text.reason(entry.cause())
             : bytes != null && stored == null ? "the entry is corrupt" : null;
+    Inspection.Fetching fetching = rounds.fetching(key);
     return new Inspection(
         local == null ? null : judge(local, names),
         shared == null ? null : judge(shared, names),
         trouble,
-        queued,
-        rounds.fetching(key),
+        look.succeeded() && look.result().write() != null,
+        look.failed(),
+        outlook(local, shared, fetching != null),
+        fetching,
         lastOf(
             names.keySet().stream().mapToLong(Long::longValue).toArray(), names, record -> true));
+  }
+
+  /** Takes the steps of {@link Rounds} and {@link Flight}, in their order. */
+  private Outlook outlook(@Nullable Copy local, @Nullable Copy shared, boolean inFlight) {
+    if (tiers.mode() == Mode.BYPASS || (!tiers.isLeased() && tiers.local().needsLease())) {
+      return Outlook.LOAD;
+    }
+    Staleness staleness = tiers.staleness();
+    Copy known = null;
+    // Without a lease, a read does not ask Redis.
+    for (Copy copy : Arrays.asList(local, tiers.isLeased() ? shared : null)) {
+      if (copy == null || !tiers.isValid(copy)) {
+        continue;
+      }
+      if (tiers.isFresh(copy)) {
+        return Outlook.FRESH;
+      }
+      boolean failing = staleness.isPausing(copy) || (copy.pause() > 0 && inFlight);
+      if (failing && staleness.servesAfterError(copy)) {
+        return Outlook.STALE_WHILE_FAILING;
+      }
+      if (staleness.servesWhileRevalidating(copy)) {
+        return Outlook.STALE_WHILE_REVALIDATING;
+      }
+      known = copy;
+    }
+    return known != null && staleness.servesAfterError(known)
+        ? Outlook.STALE_IF_LOAD_FAILS
+        : Outlook.LOAD;
   }
 
   private Inspection.Held judge(Copy copy, Map<Long, String> names) {
@@ -75,12 +105,20 @@ record Inspector(Protocol protocol, Tiers tiers, Rounds rounds, Backlog backlog)
     if (tiers.isFresh(copy)) {
       return held.apply(Inspection.State.FRESH, null);
     }
-    String why =
-        copy.staleSince() < copy.expiresAt() ? "it was softly invalidated" : "its ttl has passed";
+    String why = whyStale(copy);
     return tiers.staleness().servesAfterError(copy)
         ? held.apply(
-            Inspection.State.STALE, why + (copy.pause() > 0 ? ", and loads are failing" : ""))
+            Inspection.State.STALE, why + (copy.pause() > 0 ? ", and its last load failed" : ""))
         : held.apply(Inspection.State.EXPIRED, why);
+  }
+
+  private static String whyStale(Copy copy) {
+    if (copy.trust() == Stored.Trust.STALE) {
+      return "it was made from a stale value";
+    }
+    return copy.staleSince() < copy.expiresAt()
+        ? "it was softly invalidated"
+        : "its ttl has passed";
   }
 
   private String whyInvalid(Copy copy, Map<Long, String> names) {

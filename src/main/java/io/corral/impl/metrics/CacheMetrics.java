@@ -96,7 +96,7 @@ public final class CacheMetrics {
     return invalidations;
   }
 
-  public void onLoadTime(long nanos) {
+  private void onLoadTime(long nanos) {
     loadTime.add(nanos);
     loadTimes.accept(nanos);
   }

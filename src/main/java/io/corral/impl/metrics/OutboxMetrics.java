@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.DoubleBinaryOperator;
@@ -66,17 +67,24 @@ public final class OutboxMetrics implements Shareable {
       return null;
     }
     double rows = read(Backlog::rows, Double::sum);
-    return Double.isNaN(rows)
-        ? JsonObject.of("readable", false)
-        : JsonObject.of(
-            "readable",
-            true,
-            "backlog",
-            (long) rows,
-            "ageMs",
-            (long) (1000 * read(Backlog::ageSeconds, Math::max)),
-            "setAside",
-            (long) read(Backlog::setAside, Double::sum));
+    JsonObject status =
+        Double.isNaN(rows)
+            ? JsonObject.of("readable", false)
+            : JsonObject.of(
+                "readable",
+                true,
+                "backlog",
+                (long) rows,
+                "ageMs",
+                (long) (1000 * read(Backlog::ageSeconds, Math::max)),
+                "setAside",
+                (long) read(Backlog::setAside, Double::sum));
+    shares.stream()
+        .map(share -> share.trouble)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .ifPresent(trouble -> status.put("trouble", trouble));
+    return status;
   }
 
   private synchronized void remove(Share share) {
@@ -130,6 +138,7 @@ public final class OutboxMetrics implements Shareable {
   public final class Share {
     private final String outbox;
     private volatile @Nullable Backlog backlog;
+    private volatile @Nullable String trouble;
 
     private Share(String outbox) {
       this.outbox = outbox;
@@ -142,6 +151,11 @@ public final class OutboxMetrics implements Shareable {
     /** Null means that it is unknown. */
     public void setBacklog(@Nullable Backlog backlog) {
       this.backlog = backlog;
+    }
+
+    /** Why the relay is not working as it should, or null if it is. */
+    public void setTrouble(@Nullable String trouble) {
+      this.trouble = trouble;
     }
 
     public void close() {

@@ -107,15 +107,11 @@ public final class ReadMetrics {
     }
   }
 
-  public void onFailure(Operation operation, String key, long begunAt) {
+  public void onFailure(Operation operation, String key, long begunAt, Throwable failure) {
     adder(operation, Outcome.FAILED).increment();
     requireNonNull(latencies.get(Outcome.FAILED)).accept(loop.now() - begunAt);
     onMiss(key, 0);
-  }
-
-  /** A read may fail with no load begun, as when the node has no loader. */
-  public void onFailure(Operation operation, String key, long begunAt, Throwable failure) {
-    onFailure(operation, key, begunAt);
+    // A read may fail with no load begun, as when the node has no loader.
     loads.onFailure(failure);
   }
 

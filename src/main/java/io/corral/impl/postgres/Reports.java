@@ -11,10 +11,14 @@ import io.corral.impl.outbox.Relaying;
 import io.corral.impl.outbox.Row;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Tells the log and the meters how one relay is doing. Call it on the loop. */
+/** Tells the log, the meters and the status how one relay is doing. Call it on the loop. */
 final class Reports implements Relaying.Observer {
   private static final Logger LOG = System.getLogger("io.corral.outbox");
+  private static final long AFTERMATH = SECONDS.toNanos(1);
   private static final long REMINDER = SECONDS.toNanos(30);
 
   private final Loop loop;
@@ -25,6 +29,11 @@ final class Reports implements Relaying.Observer {
   private final Trouble confirming = new Trouble("keeps unconfirmed rows", "is relayed again");
   private final Trouble format =
       new Trouble("has rows of a later format", "has no more rows of a later format");
+
+  /** The table's last error. Claims may succeed while no row can be deleted. */
+  private @Nullable String sinceRelayed;
+
+  private long refusalStandsUntil = Long.MIN_VALUE;
 
   Reports(Loop loop, String outbox, OutboxMetrics.Share metrics) {
     this.loop = loop;
@@ -40,7 +49,7 @@ final class Reports implements Relaying.Observer {
   @Override
   public void relayed(int rows) {
     metrics.count(Event.RELAYED, rows);
-    confirming.end();
+    onRelayed();
   }
 
   @Override
@@ -52,7 +61,15 @@ final class Reports implements Relaying.Observer {
   @Override
   public void tableFailed(Throwable cause) {
     metrics.count(Event.POSTGRES_ERROR, 1);
-    reading.goesOn(Text.reason(Refusal.explain(cause)));
+    Throwable explained = Refusal.explain(cause);
+    // An error ends the session, and the statements behind it then say only that.
+    if (explained instanceof Refusal || sinceRelayed == null || loop.now() >= refusalStandsUntil) {
+      sinceRelayed = Text.reason(explained);
+    }
+    if (explained instanceof Refusal) {
+      refusalStandsUntil = loop.now() + AFTERMATH;
+    }
+    reading.goesOn(sinceRelayed);
   }
 
   @Override
@@ -64,6 +81,10 @@ final class Reports implements Relaying.Observer {
   void measured(Backlog backlog) {
     metrics.setBacklog(backlog);
     measuring.end();
+    if (backlog.rows() == 0) {
+      // If not by this relay, then by another.
+      onRelayed();
+    }
     if (backlog.ofLaterFormat() > 0) {
       format.goesOn(backlog.ofLaterFormat() + " of them wait for a later version of Corral");
     } else {
@@ -81,6 +102,21 @@ final class Reports implements Relaying.Observer {
     metrics.close();
   }
 
+  private void onRelayed() {
+    sinceRelayed = null;
+    confirming.end();
+    showTrouble();
+  }
+
+  private void showTrouble() {
+    metrics.setTrouble(
+        Stream.of(measuring, reading, confirming, format)
+            .map(trouble -> trouble.reason)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(sinceRelayed));
+  }
+
   private void log(Level level, String what) {
     LOG.log(level, "The outbox at " + outbox + " " + what);
   }
@@ -89,7 +125,7 @@ final class Reports implements Relaying.Observer {
   private final class Trouble {
     private final String begun;
     private final String ended;
-    private boolean lasts;
+    private @Nullable String reason;
     private long loggedAt;
 
     Trouble(String begun, String ended) {
@@ -97,17 +133,19 @@ final class Reports implements Relaying.Observer {
       this.ended = ended;
     }
 
-    void goesOn(String reason) {
-      if (!lasts || loop.now() - loggedAt > REMINDER) {
-        lasts = true;
+    void goesOn(String why) {
+      if (reason == null || loop.now() - loggedAt > REMINDER) {
         loggedAt = loop.now();
-        log(Level.WARNING, begun + ": " + reason);
+        log(Level.WARNING, begun + ": " + why);
       }
+      reason = why;
+      showTrouble();
     }
 
     void end() {
-      if (lasts) {
-        lasts = false;
+      if (reason != null) {
+        reason = null;
+        showTrouble();
         log(Level.INFO, ended);
       }
     }

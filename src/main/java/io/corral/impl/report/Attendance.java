@@ -8,13 +8,16 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * missing. The roster forgets it within seconds. Use it on the loop.
  *
  * <p>A node has a new id for each start. So it counts as back once a node has joined on its host
- * after it left. Each newcomer stands in for one node only, and first for one that said goodbye:
- * the restart of one node must not hide the death of another.
+ * after it left. Each newcomer stands in for one node only, which may be one that said goodbye: the
+ * restart of one node must not hide the death of another.
  */
 public final class Attendance {
   static final long KEPT = MINUTES.toNanos(10);
@@ -38,6 +41,8 @@ public final class Attendance {
     long lastSeen;
     @Nullable String address;
     @Nullable Long pid;
+    @Nullable Integer command;
+    boolean introduced;
     boolean present = true;
     boolean saidGoodbye;
     boolean dismissed;
@@ -91,7 +96,26 @@ public final class Attendance {
   /** Whether the node has yet to say where it runs. */
   public boolean isStranger(long node) {
     Peer peer = peers.get(nameOf(node));
-    return peer != null && peer.address == null;
+    return peer != null && !peer.introduced;
+  }
+
+  /** Takes a node's {@link #introduction}, or as much of one as an earlier version gives. */
+  public void onIntroduced(JsonObject answer, long now) {
+    onAnswer(answer, now);
+    Peer peer = peers.get(answer.getString("node"));
+    if (peer != null && answer.containsKey("address")) {
+      peer.command = answer.getInteger("command");
+      peer.introduced = true;
+    }
+  }
+
+  /**
+   * What tells this process from the others on its host, and outlasts a restart: a few bits of its
+   * command line, too few to give away what is in it.
+   */
+  public static JsonObject introduction() {
+    int hash = Objects.hash(System.getProperty("user.dir"), System.getProperty("sun.java.command"));
+    return JsonObject.of("command", hash & 0xffff);
   }
 
   /** Takes a node's answer to any question. It is alive, on the roster or not. */
@@ -169,26 +193,29 @@ public final class Attendance {
   }
 
   private void standIn(Peer newcomer) {
-    if (newcomer.standsIn || newcomer.address == null) {
+    if (newcomer.standsIn || !newcomer.introduced) {
       return;
     }
-    peers.values().stream()
-        .filter(old -> old != newcomer && !old.present && !old.replaced)
-        .filter(old -> old.firstSeen < newcomer.firstSeen && endOf(old) <= newcomer.firstSeen)
-        .filter(old -> old.address == null || String.valueOf(old.host()).equals(newcomer.host()))
-        .min(
-            Comparator.<Peer, Boolean>comparing(old -> !isAt(old, newcomer))
-                .thenComparing(old -> !old.saidGoodbye)
-                .thenComparing(old -> old.dismissed))
-        .ifPresent(
-            old -> {
-              old.replaced = true;
-              newcomer.standsIn = true;
-            });
+    List<Peer> before =
+        peers.values().stream()
+            .filter(old -> !old.present && !old.replaced)
+            .filter(old -> old.firstSeen < newcomer.firstSeen && endOf(old) <= newcomer.firstSeen)
+            .filter(old -> old.address == null || Objects.equals(old.host(), newcomer.host()))
+            .toList();
+    if (before.isEmpty()) {
+      return;
+    }
+    before = prefer(before, old -> Objects.equals(old.address, newcomer.address));
+    before = prefer(before, old -> Objects.equals(old.command, newcomer.command));
+    Peer last = Collections.max(before, Comparator.comparingLong(old -> old.lastSeen));
+    // Of nodes that died together, each witness may have seen another last.
+    Peer predecessor = last.saidGoodbye ? last : prefer(before, Peer::isMissing).get(0);
+    predecessor.replaced = true;
+    newcomer.standsIn = true;
   }
 
-  private static boolean isAt(Peer old, Peer newcomer) {
-    return old.address != null && old.address.equals(newcomer.address);
+  private static List<Peer> prefer(List<Peer> peers, Predicate<Peer> better) {
+    return peers.stream().anyMatch(better) ? peers.stream().filter(better).toList() : peers;
   }
 
   /** A dead node stays listed until its lease ends, and may be back before that. */

@@ -16,7 +16,14 @@ public final class CallsReport {
     CallWatch.Failure failure = watch.lastFailure();
     if (failure != null) {
       json.put(
-          "lastFailure", JsonObject.of("error", failure.error(), "ageMs", ms(now - failure.at())));
+          "lastFailure",
+          JsonObject.of(
+              "error",
+              failure.error(),
+              "ageMs",
+              ms(now - failure.at()),
+              "share",
+              Math.round(100 * watch.failing()) / 100.0));
     }
     Long succeededAt = watch.succeededAt();
     if (succeededAt != null) {

@@ -3,6 +3,7 @@ package io.corral.impl.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.corral.CacheOptions;
 import io.corral.Corral;
 import io.corral.impl.bus.Inquiries;
 import io.corral.impl.cache.Content;
@@ -25,8 +26,9 @@ public final class CopiesReport {
 
   private CopiesReport() {}
 
-  /** One node's part, with the version of the cache there. */
-  public static JsonObject of(Inspection seen, int version) {
+  /** One node's part, with the options of the cache there, and whether it has a loader. */
+  public static JsonObject of(Inspection seen, CacheOptions options, boolean canLoad) {
+    int version = options.getVersion();
     JsonObject redis = JsonObject.of("version", version, "copy", copyOf(seen.redis()));
     if (seen.redisTrouble() != null) {
       redis.put("error", seen.redisTrouble());
@@ -34,6 +36,7 @@ public final class CopiesReport {
     return new JsonObject()
         .put("version", version)
         .put("copy", copyOf(seen.local()))
+        .put("read", readOf(seen, options.writesBehind(), canLoad))
         .put("load", loadOf(seen.fetching()))
         .put("lastInvalidation", causeOf(seen.last()))
         .put("queued", seen.queued())
@@ -67,6 +70,41 @@ public final class CopiesReport {
         .put("redis", new JsonArray(List.copyOf(redis.values())))
         .put("queued", queued)
         .put("lastInvalidation", last);
+  }
+
+  /** What a read would do: an {@code outcome}, and {@code words} that follow "A read". */
+  private static JsonObject readOf(Inspection seen, boolean writesBehind, boolean canLoad) {
+    return switch (seen.outlook()) {
+      case FRESH -> read("fresh", "gets a fresh copy");
+      case STALE_WHILE_REVALIDATING ->
+          read("stale", "gets the stale copy at once, while a refresh runs in the background");
+      case STALE_WHILE_FAILING ->
+          read("stale", "gets the stale copy at once, because the last load failed");
+      case STALE_IF_LOAD_FAILS, LOAD -> missOf(seen, writesBehind, canLoad);
+    };
+  }
+
+  private static JsonObject missOf(Inspection seen, boolean writesBehind, boolean canLoad) {
+    if (seen.queued()) {
+      return read("queued", "gets the value of the queued write");
+    }
+    boolean fallsBack = seen.outlook() == Inspection.Outlook.STALE_IF_LOAD_FAILS;
+    String obstacle =
+        writesBehind && seen.queueUnreadable()
+            ? "the queue of writes cannot be read"
+            : canLoad ? null : "the node has no loader, unless the caller brings one";
+    if (obstacle != null) {
+      return fallsBack
+          ? read("stale", "gets the stale copy, because " + obstacle)
+          : read("fails", "fails, because " + obstacle);
+    }
+    return fallsBack
+        ? read("load-or-stale", "waits for a load, and gets the stale copy only if that fails")
+        : read("load", "waits for a load");
+  }
+
+  private static JsonObject read(String outcome, String words) {
+    return JsonObject.of("outcome", outcome, "words", words);
   }
 
   private static @Nullable JsonObject copyOf(Inspection.@Nullable Held held) {

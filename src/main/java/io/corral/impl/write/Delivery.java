@@ -4,6 +4,7 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.WriteRejectedException;
 import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.cache.CallWatch;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Text;
@@ -47,13 +48,15 @@ final class Delivery {
     this.leaseUntil = askedAt + claim.lease() - Settings.MARGIN;
   }
 
-  /** It never fails. */
-  Future<Outcome> run() {
+  /** It never fails. The watch is told while the origin has the batch. */
+  Future<Outcome> run(CallWatch watch) {
+    CallWatch.Call call = watch.begin(taken.writes().get(0).key());
     timer = loop.schedule(renewal.lease() / 4, this::renew);
     // Not loadTimeout: a call that is still running could land after the writes that follow it.
     return loop.within(
             LoadLimiter.patience(writing.options()),
             writing.sink().write(taken.writes(), this::isLeased))
+        .andThen(answered -> call.end(answered.cause()))
         .compose(
             failures -> settle(failures, false),
             failure ->

@@ -1,10 +1,12 @@
 package io.corral.impl.write;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.WriteRejectedException;
 import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.cache.CallWatch;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Text;
@@ -36,6 +38,7 @@ final class Drainer {
   private final Writing writing;
   private final Loop loop;
   private final int batchSize;
+  private final CallWatch calls;
 
   private volatile WriteQueue.State state = WriteQueue.State.EMPTY;
   private Pass pass = new Pass();
@@ -55,6 +58,7 @@ final class Drainer {
     this.loop = writing.loop();
     this.batchSize = writing.writer().getBatchSize();
     this.size = batchSize;
+    this.calls = new CallWatch(loop);
   }
 
   /** What the queue held at the last look. Any thread may ask. */
@@ -62,8 +66,14 @@ final class Drainer {
     return state;
   }
 
-  /** Why writes were left in the queue in this node's last pass, or null. */
+  /** Why writes are held up now, or were left in the queue in this node's last pass, or null. */
   @Nullable String trouble() {
+    CallWatch.Overdue overdue = calls.overdue(writing.options().getLoadTimeout().toNanos());
+    if (overdue != null) {
+      return "the origin has had a batch for "
+          + NANOSECONDS.toSeconds(overdue.age())
+          + "s, and has not answered";
+    }
     return trouble == null ? null : trouble.reason();
   }
 
@@ -143,7 +153,7 @@ final class Drainer {
                 later(advance(taken));
               } else {
                 delivery = new Delivery(writing, claim, askedAt, taken);
-                delivery.run().onSuccess(outcome -> onDelivered(taken, outcome));
+                delivery.run(calls).onSuccess(outcome -> onDelivered(taken, outcome));
               }
             });
   }

@@ -14,10 +14,7 @@ public record ClusterStatus(JsonObject json) {
 
   /** The nodes that are on the roster, but did not answer. */
   public List<String> silentNodes() {
-    return objects(json, "nodes").stream()
-        .filter(node -> node.containsKey("error"))
-        .map(node -> node.getString("node"))
-        .toList();
+    return silent().stream().map(node -> node.getString("node")).toList();
   }
 
   /** Those that any node declares, in order. */
@@ -54,6 +51,22 @@ public record ClusterStatus(JsonObject json) {
   /** The nodes that answered. */
   List<JsonObject> nodes() {
     return objects(json, "nodes").stream().filter(node -> !node.containsKey("error")).toList();
+  }
+
+  List<JsonObject> silent() {
+    return objects(json, "nodes").stream().filter(node -> node.containsKey("error")).toList();
+  }
+
+  /** Those that left without a goodbye. A node of an earlier version knows of none. */
+  List<JsonObject> missingNodes() {
+    return json.containsKey("missing") ? objects(json, "missing") : List.of();
+  }
+
+  /** The cache on each node that declares it, with the id of that {@code node}. */
+  List<JsonObject> nodesOf(String cache) {
+    return partsOf(cache).entrySet().stream()
+        .map(part -> JsonObject.of("node", part.getKey()).mergeIn(part.getValue()))
+        .toList();
   }
 
   long sumOf(String cache, String field) {

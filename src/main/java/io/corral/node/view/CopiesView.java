@@ -9,8 +9,10 @@ import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class CopiesView {
   /** Nodes answer up to 750 ms apart, so each gives one invalidation a slightly different age. */
   private static final long SKEW_MILLIS = 1000;
+
+  private static final JsonObject UNSAID =
+      JsonObject.of("words", "cannot be foretold, since the node runs an earlier version");
 
   private final JsonObject report;
   private final List<JsonObject> nodes;
@@ -52,21 +57,13 @@ public final class CopiesView {
   }
 
   private List<String> verdict() {
-    List<String> lines = new ArrayList<>();
     Optional<JsonObject> fresh = oldest("fresh");
-    Optional<JsonObject> stale = oldest("stale");
-    fresh.ifPresent(copy -> lines.add("Reads get a fresh copy, from " + ago(copy) + "."));
-    stale.ifPresent(
-        copy ->
-            lines.add(
-                "Reads may get a stale copy, from "
-                    + ago(copy)
-                    + ": "
-                    + copy.getString("why")
-                    + "."));
-    if (lines.isEmpty()) {
-      lines.add("No copy that was found would be served: the next read loads.");
-    }
+    List<String> lines = new ArrayList<>(reads(fresh));
+    oldest("stale")
+        .ifPresent(
+            copy ->
+                lines.add(
+                    "The stale copy is from " + ago(copy) + ": " + copy.getString("why") + "."));
     List<String> unsure =
         nodes.stream()
             .filter(CopiesView::mayHaveMissed)
@@ -87,6 +84,43 @@ public final class CopiesView {
       lines.addAll(ifItIsOld());
     }
     return lines;
+  }
+
+  /** What a read would do, on each node if they differ. */
+  private List<String> reads(Optional<JsonObject> fresh) {
+    Map<String, List<String>> byWords = new TreeMap<>();
+    boolean allFresh = fresh.isPresent();
+    for (JsonObject node : nodes) {
+      if (node.containsKey("copy")) {
+        JsonObject read = node.getJsonObject("read", UNSAID);
+        JsonObject copy = node.getJsonObject("copy");
+        allFresh &=
+            node.containsKey("read")
+                ? read.getString("outcome").equals("fresh")
+                : copy == null || !copy.getString("state").equals("stale");
+        byWords
+            .computeIfAbsent(read.getString("words"), words -> new ArrayList<>())
+            .add(node.getString("node"));
+      }
+    }
+    if (allFresh) {
+      return List.of("Reads get a fresh copy, from " + ago(fresh.orElseThrow()) + ".");
+    }
+    if (nodes.stream().filter(node -> node.containsKey("copy")).allMatch(CopiesView::loads)) {
+      return List.of("No copy that was found would be served: the next read loads.");
+    }
+    return byWords.entrySet().stream()
+        .map(
+            read ->
+                (byWords.size() == 1 ? "A" : "On " + String.join(", ", read.getValue()) + ", a")
+                    + " read "
+                    + read.getKey()
+                    + ".")
+        .toList();
+  }
+
+  private static boolean loads(JsonObject node) {
+    return "load".equals(node.getJsonObject("read", UNSAID).getString("outcome"));
   }
 
   private static boolean mayHaveMissed(JsonObject node) {

@@ -3,6 +3,7 @@ package io.corral.node.view;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** What {@code corral status} prints: the verdict, the nodes and the caches. */
 public final class StatusView {
@@ -38,8 +39,17 @@ public final class StatusView {
           Shown.number(node.getJsonArray("peers").size()),
           Shown.number(node.getJsonObject("log").getLong("position")));
     }
-    status.silentNodes().forEach(node -> table.row(node, "no answer"));
+    status.silent().forEach(node -> addAbsent(table, node, "no answer"));
+    status.missingNodes().forEach(node -> addAbsent(table, node, "missing"));
     return table;
+  }
+
+  private static void addAbsent(Table table, JsonObject node, String state) {
+    table.row(
+        node.getString("node"),
+        Objects.toString(node.getString("address"), ""),
+        Objects.toString(node.getLong("pid"), ""),
+        state);
   }
 
   private static Table caches(ClusterStatus status) {

@@ -9,20 +9,21 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What {@code corral top} prints. Misses come first, since they are what the origin feels. */
+/** What {@code corral top} prints. Loads come first, since they are what the origin feels. */
 public final class TopView {
   /** The rankings of a reply to {@code GET /v1/caches/{cache}/top}. */
-  public static final List<String> RANKINGS = List.of("byMisses", "byReads", "bySize");
+  public static final List<String> RANKINGS =
+      List.of("byLoads", "byRefreshes", "byMisses", "byReads", "bySize");
 
   private static final String SPAN = "in the last one to two minutes";
 
   private TopView() {}
 
   public static List<String> ofCache(JsonObject top) {
-    if (top.getJsonArray("byReads").isEmpty()) {
+    if (top.getJsonArray("byReads").isEmpty() && top.getJsonArray("byLoads").isEmpty()) {
       return List.of("No reads of cache " + top.getString("cache") + " " + SPAN + ".");
     }
-    List<String> lines = new ArrayList<>(misses(keysOf(top, "byMisses").toList()));
+    List<String> lines = new ArrayList<>(loadsAndMisses(List.of(top), Integer.MAX_VALUE));
     lines.addAll(List.of("", "Most read:"));
     lines.addAll(table(keysOf(top, "byReads").toList()));
     lines.addAll(List.of("", "Largest:"));
@@ -75,13 +76,7 @@ public final class TopView {
     List<String> lines = new ArrayList<>(List.of("Loads from the origin, now:"));
     lines.addAll(table.lines());
     lines.add("");
-    lines.addAll(
-        misses(
-            caches.stream()
-                .flatMap(cache -> keysOf(cache, "byMisses"))
-                .sorted(Comparator.comparingLong(key -> -key.getLong("misses")))
-                .limit(limit)
-                .toList()));
+    lines.addAll(loadsAndMisses(caches, limit));
     return lines;
   }
 
@@ -90,19 +85,38 @@ public final class TopView {
         .map(key -> key.copy().put("cache", top.getString("cache")));
   }
 
-  private static List<String> misses(List<JsonObject> keys) {
-    return keys.isEmpty()
-        ? List.of("No misses " + SPAN + ".")
-        : Stream.concat(Stream.of("Most missed, " + SPAN + ":"), table(keys).stream()).toList();
+  private static List<String> loadsAndMisses(List<JsonObject> tops, int limit) {
+    List<String> lines = new ArrayList<>(List.of("Most loaded, " + SPAN + ":"));
+    lines.addAll(table(leaders(tops, "byLoads", "loads", limit)));
+    lines.addAll(List.of("", "Most missed:"));
+    lines.addAll(table(leaders(tops, "byMisses", "misses", limit)));
+    return lines;
+  }
+
+  private static List<JsonObject> leaders(
+      List<JsonObject> tops, String ranking, String field, int limit) {
+    return tops.stream()
+        .flatMap(top -> keysOf(top, ranking))
+        .sorted(Comparator.comparingLong(key -> -key.getLong(field)))
+        .limit(limit)
+        .toList();
+  }
+
+  /** A node of an earlier version does not count a key's loads. */
+  private static String numberOf(JsonObject key, String field) {
+    return key.containsKey(field) ? Shown.number(key.getLong(field)) : "-";
   }
 
   private static List<String> table(List<JsonObject> keys) {
-    Table table = new Table("MISSES", "READS", "HITS", "SIZE", "CACHE", "KEY");
+    Table table =
+        new Table("LOADS", "REFRESHES", "MISSES", "READS", "HITS", "SIZE", "CACHE", "KEY");
     for (JsonObject key : keys) {
       table.row(
+          numberOf(key, "loads"),
+          numberOf(key, "refreshes"),
           Shown.number(key.getLong("misses")),
           Shown.number(key.getLong("reads")),
-          Shown.percent(key.getDouble("hitRatio")),
+          Shown.percent(requireNonNullElse(key.getDouble("hitRatio"), Double.NaN)),
           Shown.size(key.getLong("size")),
           key.getString("cache"),
           Shown.name(key.getString("key")));

@@ -35,6 +35,8 @@ export const status = () => call("v1/status");
 export const top = async cache => call(`v1/caches/${segment("cache", cache)}/top`);
 export const copies = async (cache, key) => call(`v1/caches/${segment("cache", cache)}/copies/${segment("key", key)}`);
 
+export const dismiss = async node => call(`v1/missing/${segment("node", node)}`, { method: "DELETE" });
+
 /** Without a cache, for all. */
 export const setMode = (mode, cache) =>
   call("v1/mode", { method: "PUT", body: JSON.stringify({ mode, cache }) }, SWITCH_TIMEOUT);

@@ -1,7 +1,7 @@
 // The list of caches, one cache's tiers, and the backlogs.
 
 import { badge, dim, el, pick, svg, swatch, table, text, toned } from "./dom.js";
-import { NONE, bytes, count, duration, percent, rate } from "./format.js";
+import { NONE, bytes, count, duration, percent, plural, rate } from "./format.js";
 import { cacheNames, partsOf, sinceStart, sum } from "./history.js";
 
 const SOURCES = [
@@ -57,7 +57,7 @@ export function tiers(status, history, name) {
   return [
     el("p", {},
       el("b", { class: "figure" }, percent(recent.hitRatio)), " ",
-      toned("dim", hadReads ? `of ${count(recent.reads)} reads were hits` : recent.seconds > 0 ? `no reads in the ${period}` : "waiting for a second reading"),
+      toned("dim", hadReads ? `of ${plural(recent.reads, "read")} were hits` : recent.seconds > 0 ? `no reads in the ${period}` : "waiting for a second reading"),
       recent.partial && toned("warn", " (partial)")),
     bar(recent),
     table([

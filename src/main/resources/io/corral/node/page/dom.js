@@ -1,5 +1,7 @@
 // Builds the page's elements. A string only ever becomes a text node, so none is read as markup.
 
+import { NONE } from "./format.js";
+
 /** What would be invisible, pass for a space, or reorder its neighbours. */
 export const UNSEEN = /((?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}])/gu;
 
@@ -44,13 +46,15 @@ export const badge = (tone, word) => toned(`badge ${tone}`, word);
 export const note = (tone, ...children) => el("div", { class: `note ${tone}` }, children);
 export const swatch = series => toned(`swatch ${series}`);
 
-/** A column is `[heading, cellOf(row), class]`. */
+/** A column is `[heading, cellOf(row), class]`. On a phone, each cell shows its own heading. */
 export function table(columns, rows, isSelected = () => false) {
+  const cell = ([heading, cellOf, kind], row) => {
+    const content = cellOf(row);
+    return el("td", { class: kind, "data-heading": heading.textContent ?? heading, "data-none": content === NONE ? "" : null }, content);
+  };
   return el("table", {},
     el("thead", {}, el("tr", {}, columns.map(([heading, , kind]) => el("th", { scope: "col", class: kind }, heading)))),
-    el("tbody", {}, rows.map(row =>
-      el("tr", { class: isSelected(row) ? "selected" : null },
-        columns.map(([, cellOf, kind]) => el("td", { class: kind }, cellOf(row)))))));
+    el("tbody", {}, rows.map(row => el("tr", { class: isSelected(row) ? "selected" : null }, columns.map(column => cell(column, row))))));
 }
 
 /** A button in a list that is redrawn. The focus follows its value from row to row. */

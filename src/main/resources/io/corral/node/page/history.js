@@ -3,6 +3,7 @@
 export const POLL_MS = 2_000;
 export const KEPT_MS = 300_000;
 const RECENT_MS = 60_000;
+const FAILING_MS = 5_000;
 
 /** Polls further apart than this leave a gap: an average over it would hide any spike. */
 const GAP_MS = 10_000;
@@ -15,7 +16,11 @@ export const partsOf = (status, name) =>
 
 export const cacheNames = status => [...new Set(status.nodes.flatMap(node => Object.keys(node.caches ?? {})))].sort();
 
-const countersOf = part => ({ ...part.counts, loadTimeMs: part.loadTimeMs });
+/** A node of an earlier version only counts its failures. */
+const unexplainedOf = ({ loads, counts }) =>
+  (loads ? 0 : sum(["get_failed", "load_failed", "load_timed_out", "write_failed"], name => counts[name]));
+
+const countersOf = part => ({ ...part.counts, loadTimeMs: part.loadTimeMs, unexplained: unexplainedOf(part) });
 
 /** What a list of counters adds up to. A rate needs `seconds`, and 0 / 0 is rightly unknown. */
 function figuresOf(counters, seconds) {
@@ -56,7 +61,6 @@ function stepOf(before, after, name) {
 export class History {
   #last = null;
   #steps = [];
-  #nodes = new Map();
 
   /** When the latest status came. */
   get time() {
@@ -74,14 +78,6 @@ export class History {
       }
     }
     this.#steps = this.#steps.filter(step => step.time > time - KEPT_MS && step.time <= time);
-
-    for (const { node, address, pid } of status.nodes) {
-      const known = this.#nodes.get(node);
-      this.#nodes.set(node, { node, address: address ?? known?.address, pid: pid ?? known?.pid, listed: time });
-    }
-    for (const [id, { listed }] of this.#nodes) {
-      if (listed < time - KEPT_MS) this.#nodes.delete(id);
-    }
   }
 
   /** The figures of each step of a cache, oldest first. */
@@ -98,11 +94,8 @@ export class History {
     return { seconds, partial: steps.some(step => step.partial), ...figuresOf(steps.map(step => step.total), seconds) };
   }
 
-  /** Every node that was listed lately, with its last known address. `gone` if it no longer is. */
-  nodes() {
-    const current = new Map(this.#last.status.nodes.map(node => [node.node, node]));
-    return [...this.#nodes.values()]
-      .map(known => ({ ...known, ...current.get(known.node), gone: !current.has(known.node) }))
-      .sort((a, b) => a.gone - b.gone || a.node.localeCompare(b.node));
+  /** Whether the cache has just had failures that no node gives a cause for. */
+  failsUnexplained(name) {
+    return this.#steps.some(step => step.name === name && step.time > this.time - FAILING_MS && step.total.unexplained > 0);
   }
 }

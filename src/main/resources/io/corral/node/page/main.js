@@ -3,14 +3,18 @@
 import * as api from "./api.js";
 import { backlogs, cacheList, tiers } from "./caches.js";
 import { showChart } from "./chart.js";
-import { byId, el, note, onPick, show } from "./dom.js";
-import { findings } from "./findings.js";
+import { byId, el, note, onPick, show, text } from "./dom.js";
+import { findingList, findingsOf, worstOf } from "./findings.js";
 import { clock, nodeName, plural } from "./format.js";
 import { History, POLL_MS, cacheNames } from "./history.js";
 import { hotKeys } from "./hot.js";
 import { inspect, typedKey } from "./inspect.js";
 import { differences, nodeList } from "./nodes.js";
 import { closeSwitch, openSwitch } from "./switch.js";
+
+/** A node gives the others less than this, so a later answer means that it is itself in trouble. */
+const LATE_MS = 2_000;
+const COMPLAINT_MS = 15_000;
 
 const main = document.querySelector("main");
 const past = new History();
@@ -28,7 +32,9 @@ let topPoll = 0;
 async function poll() {
   clearTimeout(timer);
   const turn = ++polls;
+  const late = setTimeout(() => turn === polls && showLateness(), LATE_MS);
   const answer = await api.status().catch(failure => failure);
+  clearTimeout(late);
   if (turn !== polls) return;
   if (answer.status === 401) {
     askForToken(api.hasToken() && "The node did not accept that token.");
@@ -39,34 +45,49 @@ async function poll() {
     showOutage(answer);
     return;
   }
-  const isFirst = status === null;
+  // Until its cache is known, the address has not been followed to the end.
+  const isFirst = status === null || !cacheNames(status).includes(cache);
   status = answer;
   past.add(status, Date.now());
-  showConnection(...(paused ? ["warn", `Paused at ${clock(past.time)}`] : ["good", "Live"]));
+  showFindings();
   show(byId("outage"));
   main.classList.remove("old");
   showPage(true);
-  if (isFirst || cache === null) followAddress();
+  if (isFirst) followAddress();
   else draw();
   await pollTop();
 }
 
 async function pollTop() {
   const [of, turn] = [cache, polls];
-  const answer = of === null ? null : await api.top(of).catch(failure => failure);
+  const answer = cacheNames(status).includes(of) ? await api.top(of).catch(failure => failure) : null;
   if (of === cache && turn >= topPoll) {
     [top, topPoll] = [answer, turn];
     drawHotKeys();
   }
 }
 
-function showConnection(tone, words) {
-  byId("connection").className = `badge ${tone}`;
+function showFindings() {
+  const findings = findingsOf(status, past);
+  const [tone, words] = worstOf(findings);
+  show(byId("findings"), findingList(findings));
+  if (paused) showLight(tone === "bad" ? tone : "warn", `Paused at ${clock(past.time)}: ${words}`);
+  else showLight(tone, `Live: ${words}`);
+}
+
+/** The tab's title has it too, for a page that is not in front. */
+function showLight(tone, words) {
+  byId("connection").className = `badge light ${tone}`;
   show(byId("connection"), words);
+  document.title = [tone !== "good" && words, status?.options.namespace, "Corral"].filter(Boolean).join(" · ");
+}
+
+function showLateness() {
+  if (!byId("connection").classList.contains("bad")) showLight("warn", "Waiting for the node");
 }
 
 function showOutage(failure) {
-  showConnection("bad", "No data");
+  showLight("bad", "No data");
   main.classList.add("old");
   show(byId("outage"), note("bad",
     el("b", {}, `No status: ${failure.message}.`),
@@ -85,7 +106,7 @@ function askForToken(complaint) {
   api.setToken(null);
   closeSwitch();
   showPage(false);
-  showConnection("dim", "Locked");
+  showLight("dim", "Locked");
   show(byId("outage"));
   show(byId("login-error"), complaint && note("bad", complaint));
   byId("token").focus();
@@ -93,16 +114,19 @@ function askForToken(complaint) {
 
 function draw() {
   const namespace = status.options.namespace;
-  document.title = namespace ? `${namespace} · Corral` : "Corral";
   show(byId("place"), namespace && [el("b", {}, namespace), " · "],
-    `${plural(status.nodes.length, "node")}, as seen by ${nodeName(status.node)}`);
-  show(byId("findings"), findings(status, past));
+    plural(status.nodes.length, "node"), status.missing?.length > 0 && ` and ${status.missing.length} missing`,
+    `, as seen by ${nodeName(status.node)}`);
+  const isKnown = cacheNames(status).includes(cache);
+  show(byId("unknown-cache"), cache !== null && !isKnown && note("warn",
+    el("b", {}, "No node that answered declares the cache ", text(cache), "."),
+    cacheNames(status).length > 0 && " Choose one below."));
   show(byId("caches"), cacheList(status, past, cache));
-  show(byId("nodes"), nodeList(status, past));
+  show(byId("nodes"), nodeList(status));
   show(byId("differences"), differences(status));
   show(byId("backlogs"), backlogs(status, past));
-  document.querySelectorAll("[data-of-cache]").forEach(section => (section.hidden = cache === null));
-  if (cache !== null) {
+  document.querySelectorAll("[data-of-cache]").forEach(section => (section.hidden = !isKnown));
+  if (isKnown) {
     document.querySelectorAll("[data-cache-name]").forEach(label => show(label, cache));
     show(byId("tiers"), tiers(status, past, cache));
     showChart(past.series(cache), past.time);
@@ -121,17 +145,27 @@ function choose(nextCache, nextKey) {
   if (cache !== null) history.replaceState(null, "", "#" + new URLSearchParams(key === null ? { cache } : { cache, key }));
   if (isOther) top = null;
   draw();
-  inspect(cache, key);
+  inspect(cache, cacheNames(status).includes(cache) ? key : null);
   return isOther;
 }
 
 function followAddress() {
   const wanted = new URLSearchParams(location.hash.slice(1));
-  const names = cacheNames(status);
-  if (names.includes(wanted.get("cache"))) choose(wanted.get("cache"), wanted.get("key") || null);
-  else choose(names[0] ?? null, null);
+  choose(wanted.get("cache") || (cacheNames(status)[0] ?? null), wanted.get("key") || null);
 }
 
+async function dismiss(node) {
+  show(byId("complaint"));
+  // A 404 means that it is back, or that someone else was quicker.
+  const failure = await api.dismiss(node).then(() => null, cause => (cause.code === "ABSENT" ? null : cause));
+  if (failure) {
+    show(byId("complaint"), note("bad", `Node ${nodeName(node)} was not dismissed: ${failure.message}.`));
+    setTimeout(() => show(byId("complaint")), COMPLAINT_MS);
+  }
+  poll();
+}
+
+onPick(byId("findings"), dismiss);
 onPick(byId("caches"), name => choose(name, null) && pollTop());
 onPick(byId("hot"), hot => {
   choose(cache, hot);
@@ -142,7 +176,7 @@ byId("inspect").addEventListener("submit", event => {
   event.preventDefault();
   choose(cache, typedKey());
 });
-byId("switch-open").addEventListener("click", () => openSwitch(status, past, cache, poll));
+byId("switch-open").addEventListener("click", () => openSwitch(status, past, cacheNames(status).includes(cache) ? cache : null, poll));
 byId("pause").addEventListener("click", () => {
   paused = !paused;
   show(byId("pause"), paused ? "Resume" : "Pause");
@@ -171,6 +205,8 @@ addEventListener("hashchange", () => {
     pollTop();
   }
 });
+// A browser slows the timers of a hidden tab, so what it shows may be a minute old.
+document.addEventListener("visibilitychange", () => !document.hidden && !paused && !main.hidden && poll());
 addEventListener("keydown", event => {
   if (event.key === "/" && !event.ctrlKey && !event.metaKey && !event.target.closest("#key, #login, dialog")) {
     event.preventDefault();

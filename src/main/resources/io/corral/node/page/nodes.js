@@ -1,11 +1,11 @@
 // The nodes with their leases, and the options that differ between them.
 
 import { badge, dim, el, table, text, toned } from "./dom.js";
-import { NONE, bytes, clock, count, duration, nodeName } from "./format.js";
+import { NONE, bytes, count, duration, nodeName } from "./format.js";
 import { sum } from "./history.js";
 
-function leaseOf({ gone, error, lease }) {
-  if (gone) return badge("dim", "gone");
+function leaseOf({ missing, error, lease }) {
+  if (missing) return badge("bad", "missing");
   if (error) return badge("bad", "silent");
   if (!lease.held) return badge("bad", "no lease");
   if (lease.remainingMs === undefined) return badge("good", "no Redis, none needed");
@@ -13,17 +13,18 @@ function leaseOf({ gone, error, lease }) {
 }
 
 function troubleOf(node) {
-  if (node.gone) return toned("dim", `last listed at ${clock(node.listed)}`);
+  if (node.missing) return toned("bad", `left without a goodbye ${duration(node.ageMs)} ago`);
   const trouble = node.error ?? node.lease.trouble;
   return trouble ? toned("bad", trouble) : NONE;
 }
 
-export function nodeList(status, history) {
+export function nodeList(status) {
+  const nodes = [...status.nodes, ...(status.missing ?? []).map(node => ({ ...node, missing: true }))];
   const ifAnswered = cellOf => node => (node.lease ? cellOf(node) : NONE);
   return table([
     ["Node", node => [el("code", { title: node.node }, nodeName(node.node)), node.node === status.node && toned("dim", " this one")]],
     ["Lease", leaseOf],
-    ["Bus address", node => node.address ?? NONE],
+    ["Bus address", node => node.address ?? NONE, "address"],
     ["Process", node => node.pid ?? NONE, "number"],
     ["Peers reached", ifAnswered(({ peers }) => {
       const reached = peers.filter(peer => peer.reached).length;
@@ -34,7 +35,7 @@ export function nodeList(status, history) {
     ["Redis errors", ifAnswered(({ redisErrors }) => count(sum(Object.values(redisErrors), Number) - redisErrors.script_missing)), "number"],
     ["Memory", ifAnswered(node => bytes(sum(Object.values(node.caches), cache => cache.localBytes))), "number"],
     ["Trouble", troubleOf, "prose"],
-  ], history.nodes());
+  ], nodes.sort((a, b) => a.node.localeCompare(b.node)));
 }
 
 export function differences(status) {

@@ -37,7 +37,7 @@ function describe() {
   const reads = sum(recent, figures => figures.readRate);
   const loads = sum(recent, figures => figures.perSecond("key_loaded"));
   const effect = {
-    "normal": "Invalidations go on in every mode, so going back is safe.",
+    "normal": "Going back is safe: nothing from before a bypass is served.",
     "no-election": "A missing key may be loaded once on each node, instead of once in all.",
     "bypass": reads > 0
       ? `The origin may be asked for up to ${rate(reads)} keys a second, instead of ${rate(loads)}, within maxConcurrentLoads.`

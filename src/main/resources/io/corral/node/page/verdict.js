@@ -33,16 +33,34 @@ function whyFresh(copy, last) {
   ];
 }
 
+/** The nodes that say what a read would do, grouped by that. */
+function readsOf(report) {
+  const groups = new Map();
+  for (const { node, read } of report.nodes.filter(each => each.read)) {
+    groups.set(read.words, { ...read, nodes: [...(groups.get(read.words)?.nodes ?? []), nodeName(node)].sort() });
+  }
+  return [...groups.values()];
+}
+
+/** For anything but a plain hit or a plain miss. */
+function mixedGist(report, reads, fresh, stale) {
+  const tone = reads.length === 0 || reads.some(read => ["stale", "fails"].includes(read.outcome)) ? "warn" : "";
+  const gist = ["What a read gets is not known.", `A read ${reads[0]?.words}.`][reads.length] ?? "What a read gets depends on the node.";
+  return [tone, gist, [
+    ...(reads.length > 1 ? reads.map(read => `On ${read.nodes.join(", ")}, a read ${read.words}.`) : []),
+    stale.length > 0 && `A stale copy, loaded ${duration(oldest(stale).ageMs)} ago, is in ${holdersOf(report, "stale")}. ` +
+      `It is stale because ${oldest(stale).why}. A plain invalidation ends it at once.`,
+    fresh.length > 0 && `A fresh copy, loaded ${duration(oldest(fresh).ageMs)} ago, is in ${holdersOf(report, "fresh")}.`,
+    ...(fresh.length > 0 ? whyFresh(oldest(fresh), report.lastInvalidation) : []),
+  ]];
+}
+
 function gistOf(report, copies) {
   const [fresh, stale] = ["fresh", "stale"].map(state => copies.filter(copy => copy.state === state));
   const last = report.lastInvalidation;
-  if (stale.length > 0) {
-    const copy = oldest(stale);
-    return ["warn", `A stale copy, loaded ${duration(copy.ageMs)} ago, may be served from ${holdersOf(report, "stale")}.`, [
-      `It is stale because ${copy.why}. A stale window allows it during a refresh or while loads fail; a plain invalidation ends it at once.`,
-      fresh.length > 0 && `There is a fresh copy too, in ${holdersOf(report, "fresh")}.`,
-    ]];
-  }
+  const reads = readsOf(report);
+  const isPlain = reads.every(read => read.outcome === (fresh.length > 0 ? "fresh" : "load"));
+  if (!isPlain || (stale.length > 0 && (reads.length === 0 || fresh.length === 0))) return mixedGist(report, reads, fresh, stale);
   if (fresh.length > 0) {
     const copy = oldest(fresh);
     return ["", `A fresh copy, loaded ${duration(copy.ageMs)} ago, is served from ${holdersOf(report, "fresh")} for ${duration(copy.remainingMs)} more.`, [
@@ -62,9 +80,10 @@ function gistOf(report, copies) {
 
 export function verdict(report) {
   const copies = [...report.nodes, ...report.redis].map(holder => holder.copy).filter(Boolean);
-  const served = copies.filter(copy => copy.state === "fresh" || copy.state === "stale");
+  const served = copies.filter(copy => copy.state === "fresh" || (copy.state === "stale" && readsOf(report).some(read => read.outcome === "stale")));
   const loading = report.nodes.filter(node => node.load?.state === "loading");
   const silent = report.nodes.filter(node => node.error).map(node => nodeName(node.node));
+  const unsaid = report.nodes.filter(node => node.declared && !node.read).map(node => nodeName(node.node));
   const [tone, gist, reasons] = gistOf(report, copies);
   const cutOff = report.nodes.filter(node => node.leased === false || node.unlogged > 0).map(node => nodeName(node.node));
   const points = [
@@ -74,6 +93,7 @@ export function verdict(report) {
       "The copies differ, so the answer depends on the node that is asked.",
     report.queued && "Write-behind has a queued write or a dead letter of it. Reads get that value, which the origin does not have yet.",
     ...loading.map(node => `Node ${nodeName(node.node)} has been loading it for ${duration(node.load.ageMs)}.`),
+    unsaid.length > 0 && `An earlier version runs on ${unsaid.join(", ")}, and does not say what a read would do there.`,
     silent.length > 0 && `No answer came from ${silent.join(", ")}, so a copy there is unknown.`,
     report.redis.some(entry => entry.error) && "Redis's copy could not be read.",
   ];

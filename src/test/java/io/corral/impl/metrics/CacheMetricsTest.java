@@ -35,8 +35,8 @@ class CacheMetricsTest {
     CacheMetrics cache = new CacheMetrics(loop, meters);
     assertThat(registry.getMeters()).isNotEmpty().noneMatch(Timer.class::isInstance);
 
-    cache.onLoadTime(5);
-    cache.onLoadTime(7);
+    cache.loads().times().accept(5);
+    cache.loads().times().accept(7);
     assertThat(registry.get("corral.load.duration").timer().count()).isEqualTo(2);
 
     meters.close();

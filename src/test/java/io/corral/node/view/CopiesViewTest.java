@@ -42,6 +42,17 @@ class CopiesViewTest {
         .noneMatch(line -> line.contains("may be missing"));
   }
 
+  @Test
+  void nodesWhoseReadsDifferAreNamed() {
+    JsonObject hit = JsonObject.of("outcome", "fresh", "words", "gets a fresh copy");
+    JsonObject miss = JsonObject.of("outcome", "load", "words", "waits for a load");
+
+    assertThat(
+            verdict(
+                holding("a", 1, 5000).put("read", hit), holding("b", 1, 5000).put("read", miss)))
+        .startsWith("On a, a read gets a fresh copy.", "On b, a read waits for a load.");
+  }
+
   private static List<String> verdict(JsonObject... nodes) {
     JsonObject report =
         JsonObject.of(

@@ -6,6 +6,8 @@ import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class HealthTest {
   @Test
@@ -23,10 +25,64 @@ class HealthTest {
         .containsExactly("no node can read the outbox");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "1000, 9000, 0.06, 1, 0",
+    "1000, 500, 0.5, 1, 0", // Many fail, though some do not.
+    "1000, 500, 0.06, 0, 1",
+    "6000, 500, 0.5, 0, 0",
+    "6000, 7000, 0.06, 1, 0", // Nothing has been tried since.
+    "20000, 40000, 1, 0, 1",
+    "31000, 40000, 1, 0, 0"
+  })
+  void failureStandsUntilAnyNodeShowsThatItIsOver(
+      long failed, long succeeded, double share, int problems, int notes) {
+    JsonObject failure = JsonObject.of("error", "it answered 503", "ageMs", failed, "share", share);
+    Health health =
+        healthOf(
+            loading("a", JsonObject.of("lastFailure", failure)),
+            loading("b", JsonObject.of("lastSuccess", JsonObject.of("ageMs", succeeded))));
+
+    assertThat(health.problems()).hasSize(problems).allMatch(line -> line.contains("answered 503"));
+    assertThat(health.notes()).hasSize(notes).allMatch(line -> line.contains("answered 503"));
+  }
+
+  @Test
+  void overdueLoadsAreAProblemUnlessOthersStillSucceed() {
+    JsonObject overdue = JsonObject.of("count", 2, "key", "a\nb", "ageMs", 3000);
+    JsonObject waiting = loading("a", JsonObject.of("overdue", overdue));
+    JsonObject answered = loading("b", JsonObject.of("lastSuccess", JsonObject.of("ageMs", 10)));
+
+    assertThat(problemsOf(waiting))
+        .containsExactly(
+            "loads of cache c are hanging: 2 calls on node a have had no answer; the oldest, of key"
+                + " \"a\\u000ab\", for 3.0s");
+    assertThat(problemsOf(waiting, answered)).isEmpty();
+    assertThat(healthOf(waiting, answered).notes()).singleElement().asString().contains("slow");
+  }
+
+  @Test
+  void nodesThatAreInSyncWithDifferentLogsAreAProblem() {
+    JsonObject apart = node(null, new JsonObject());
+    apart.getJsonObject("log").put("epoch", "02");
+
+    assertThat(problemsOf(node(null, new JsonObject()), apart))
+        .containsExactly("the nodes follow different logs");
+  }
+
+  private static JsonObject loading(String name, JsonObject loads) {
+    JsonObject caches = JsonObject.of("c", JsonObject.of("mode", "normal", "loads", loads));
+    return node(null, new JsonObject()).put("node", name).put("caches", caches);
+  }
+
   private static List<String> problemsOf(JsonObject... nodes) {
+    return healthOf(nodes).problems();
+  }
+
+  private static Health healthOf(JsonObject... nodes) {
     JsonObject status =
         JsonObject.of("nodes", new JsonArray(List.of(nodes)), "differences", new JsonArray());
-    return Health.of(new ClusterStatus(status), 1).problems();
+    return Health.of(new ClusterStatus(status), 1);
   }
 
   private static JsonObject node(JsonObject outbox, JsonObject edges) {
@@ -36,7 +92,9 @@ class HealthTest {
         "lease",
         JsonObject.of("held", true, "riding", false),
         "log",
-        JsonObject.of("unlogged", 0),
+        JsonObject.of("unlogged", 0, "epoch", "01"),
+        "invalidations",
+        new JsonObject(),
         "peers",
         new JsonArray(),
         "caches",

@@ -2,10 +2,12 @@ package io.corral.cluster.page;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.cluster.browser.Browser;
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.nodes.NodeScript;
+import io.corral.cluster.process.Checkout;
 import io.corral.cluster.process.Child;
 import io.corral.cluster.process.Ports;
 import io.corral.cluster.process.Processes;
@@ -17,12 +19,15 @@ import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A browser, and the nodes and servers that a test starts for it. */
 final class Stage implements AutoCloseable {
   final Processes processes = new Processes("page");
   private final Vertx vertx = Vertx.vertx();
   final Browser browser = new Browser(vertx, processes);
+  private int commands;
 
   record Node(Child process, int port, Endpoint http) {
     void awaitReady() {
@@ -50,6 +55,35 @@ final class Stage implements AutoCloseable {
     Files.writeString(file, "http: {port: " + port + ", " + http + "}\n" + rest);
     Child process = processes.start("node-" + port, NodeScript.command(file));
     return new Node(process, port, new Endpoint(vertx, port));
+  }
+
+  /** Waits until the header's light has this tone, and these words. */
+  void awaitLight(String tone, String words) {
+    browser.awaitText("#connection." + tone, words);
+  }
+
+  /** Waits for the note that has these words, and returns it. */
+  String finding(String words) {
+    String script =
+        """
+        return [...document.querySelectorAll("#findings .note")]
+            .map(note => note.innerText).find(text => text.includes(arguments[0])) ?? null
+        """;
+    String[] found = {null};
+    Wait.until(
+        "a note says: " + words,
+        () -> (found[0] = browser.run(script, words).getString("value")) != null);
+    return found[0];
+  }
+
+  /** Runs the command line against a node, checks its exit status, and returns its output. */
+  String command(Node node, int status, String... arguments) {
+    List<String> line = new ArrayList<>(List.of(Checkout.resolve("scripts/corral").toString()));
+    line.addAll(List.of(arguments));
+    line.addAll(List.of("--url", node.http().url("")));
+    Child command = processes.start("command-" + ++commands, line);
+    assertThat(command.awaitExit()).as(command.output()).isEqualTo(status);
+    return command.output();
   }
 
   HttpServer serve(Handler<HttpServerRequest> handler) {

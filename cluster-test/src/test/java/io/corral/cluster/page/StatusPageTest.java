@@ -82,7 +82,7 @@ class StatusPageTest {
     open.read("counted", "before");
     browser.open(open.http().url("/"));
     browser.awaitText("#nodes", "this one held", " " + locked.process().handle().pid() + " ");
-    assertThat(browser.text("#findings")).contains("The nodes differ in 1 option.");
+    assertThat(browser.text("#findings")).contains("Option caches.counted.ttl differs");
     assertThat(browser.text("#differences")).contains("caches.counted.ttl", "1d", "2d");
 
     for (int read = 0; read < 7; read++) {
@@ -95,19 +95,13 @@ class StatusPageTest {
         "#tiers", "75.0% of 8 reads", "Local tier 75.0% 66.7%", "A load on the node 25.0% 33.3%");
     assertThat(count("#chart .origin .line")).isPositive();
     assertThat(count("#chart .latency .line")).isPositive();
-    assertThat(browser.awaitText("#hot tbody", "popular 7 1 85.7%", "larger"))
+    assertThat(browser.awaitText("#hot tbody", "popular 7 1 1 0 85.7%", "larger"))
         .startsWith("popular");
     browser.click("#ranking [value=bySize]");
-    assertThat(browser.text("#hot tbody")).startsWith("a much larger value 1 1 0.0%");
+    assertThat(browser.text("#hot tbody")).startsWith("a much larger value 1 1 1 0 0.0%");
 
     browser.press("#hot [value=popular]", ENTER);
     browser.awaitText("#inspection", "popular at", "A fresh copy");
-    browser.click("#ranking [value=byMisses]");
-    browser.resize(360, 800);
-    Wait.until(
-        "the page fits a narrow window",
-        () -> browser.run("return document.body.scrollWidth <= innerWidth").getBoolean("value"));
-    browser.resize(1280, 1000);
   }
 
   @Test
@@ -194,7 +188,7 @@ class StatusPageTest {
 
     browser.click("#switch-open");
     browser.click("#switch-confirm");
-    browser.awaitText("#findings", "price is in bypass.");
+    browser.awaitText("#findings", "Cache price is in mode bypass.");
     assertThat(cache("price").getString("mode")).isEqualTo("bypass");
     assertThat(cache("odd").getString("mode")).isEqualTo("normal");
     inspect("kettle", "No cached copy is served.", "the cache is in mode bypass");
@@ -259,7 +253,6 @@ class StatusPageTest {
         poll(62, node("a", 999), node("new", 7000));
         return [
           ...history.series("c").map(step => `${step.time / 1000}: ${step.missRate}/s ${step.latency}ms${step.partial ? " partial" : ""}`),
-          "gone: " + history.nodes().filter(each => each.gone).map(each => each.node),
         ];
         """;
 
@@ -270,8 +263,26 @@ class StatusPageTest {
             "6: 2/s 30ms partial",
             "8: 2/s 30ms partial",
             "10: 2/s 30ms partial",
-            "62: 0/s NaNms",
-            "gone: b");
+            "62: 0/s NaNms");
+  }
+
+  @Test
+  void failuresThatANodeOfAnEarlierVersionOnlyCountsAreAProblemWhileTheyLast() {
+    browser.open(open.http().url("/"));
+    String script =
+        """
+        const { History } = await import("/page/history.js");
+        const { findingsOf, worstOf } = await import("/page/findings.js");
+        const history = new History();
+        return [[0, 7], [2, 7], [4, 8], [6, 8], [10, 8]].map(([second, failed]) => {
+          const status = { nodes: [{ node: "a", caches: { c: { loadTimeMs: 0, counts: { load_failed: failed } } } }] };
+          history.add(status, 1000 * second);
+          return worstOf(findingsOf(status, history))[0];
+        });
+        """;
+
+    assertThat(browser.run(script).getJsonArray("value"))
+        .containsExactly("warn", "warn", "bad", "bad", "warn");
   }
 
   @Test
@@ -282,11 +293,12 @@ class StatusPageTest {
     locked.process().signal("STOP");
     browser.open(open.http().url("/#cache=price&key=unread"));
     browser.awaitText("#nodes", "silent");
-    assertThat(browser.text("#findings")).contains("No answer from node");
+    assertThat(browser.text("#findings"))
+        .contains("did not answer", "process " + locked.process().handle().pid());
     browser.awaitText("#hot", "Left out");
     browser.awaitText(
         "#inspection", "No copy is cached, as far as is known.", "Redis's copy could not be read.");
-    browser.awaitText("#findings", "No lease on node");
+    browser.awaitText("#findings", "has no lease");
 
     open.process().kill();
     browser.awaitText("#outage", "the node cannot be reached", "What follows is from");

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Masks credentials in a report's errors. Corral's own messages hold none, but those of a loader, a
  * writer or an edge are the application's, and a driver may quote its connection string.
  */
-public final class Secrets {
+public final class Credentials {
   private static final Set<String> ERRORS = Set.of("error", "trouble");
 
   /** In each, what follows the first group is the secret. */
@@ -25,9 +25,9 @@ public final class Secrets {
           Pattern.compile("(\\b(?:Bearer|Basic) )[\\w.~+/=-]{8,}"),
           Pattern.compile(
               "(?i)((?:password|passwd|pwd|secret|token|(?:api|access)[_-]?key)"
-                  + "(?:\\s*=\\s*|\"\\s*:\\s*|: ))(?:\"[^\"]*\"?|'[^']*'?|[^\\s;&,]+)"));
+                  + "(?:\\s*=\\s*|\"\\s*:\\s*|: ))(?:\"[^\"]*\"?|'[^']*'?|[^\\s;&,}]+)"));
 
-  private Secrets() {}
+  private Credentials() {}
 
   /** Changes the report in place, and returns it. */
   public static JsonObject maskErrors(JsonObject report) {
@@ -53,7 +53,7 @@ public final class Secrets {
     if (part instanceof JsonObject object) {
       maskErrors(object);
     } else if (part instanceof JsonArray array) {
-      array.forEach(Secrets::maskWithin);
+      array.forEach(Credentials::maskWithin);
     }
   }
 }

@@ -1,0 +1,215 @@
+package io.corral.node.view;
+
+import static io.corral.node.view.Replies.objects;
+import static java.util.stream.Collectors.joining;
+
+import io.corral.node.view.Finding.Level;
+import io.vertx.core.json.Json;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What is the matter with the nodes, and with their Redis. */
+record NodeFindings(ClusterStatus status, Findings found) {
+  private static final long NEW_EPOCH_MILLIS = 120_000;
+
+  void judge() {
+    judgePresence();
+    judgeLeases();
+    judgeRedis();
+    judgeLikeness();
+  }
+
+  private void judgePresence() {
+    for (JsonObject node : status.missingNodes()) {
+      found.add(
+          new Finding(
+              Level.PROBLEM,
+              found.nameOf(List.of(node)) + " is missing",
+              "it left without a goodbye "
+                  + Shown.time(node.getLong("ageMs"))
+                  + " ago"
+                  + placeOf(node),
+              "It has died, or is frozen or cut off. It is named for 10 minutes, or until it is"
+                  + " back or dismissed.",
+              node.getString("node")));
+    }
+    for (JsonObject node : status.silent()) {
+      found.problem(
+          found.nameOf(List.of(node)) + " did not answer",
+          node.getString("error") + placeOf(node),
+          "The figures leave it out.");
+    }
+    Map<String, List<JsonObject>> unreached = new TreeMap<>();
+    for (JsonObject node : status.nodes()) {
+      for (JsonObject peer : objects(node, "peers")) {
+        String id = peer.getString("node");
+        if (!peer.getBoolean("reached") && !status.silentNodes().contains(id)) {
+          unreached.computeIfAbsent(id, absent -> new ArrayList<>()).add(node);
+        }
+      }
+    }
+    unreached.forEach(
+        (peer, nodes) ->
+            found.problem(
+                found.nameOf(nodes, "has", "have") + " not reached node " + found.nameOf(peer),
+                null,
+                "Check the event bus's port. A key may be loaded more than once meanwhile."));
+  }
+
+  private void judgeLeases() {
+    ifAny(
+        node -> !lease(node).getBoolean("held"),
+        nodes ->
+            found.problem(
+                found.nameOf(nodes, "has", "have") + " no lease",
+                troubleOf(nodes),
+                "Without one, strict caches serve nothing cached. Check Redis."));
+    ifAny(
+        node -> lease(node).getBoolean("riding"),
+        nodes ->
+            found.problem(
+                found.nameOf(nodes, "is", "are") + " riding without Redis",
+                troubleOf(nodes),
+                "Peers vouch for the lease until rideThrough ends."));
+    ifAny(
+        node -> holdsOwnLease(node) && lease(node).containsKey("trouble"),
+        nodes ->
+            found.warning(
+                found.nameOf(nodes) + " cannot sync with Redis",
+                troubleOf(nodes),
+                "The lease ends unless a sync succeeds."));
+    ifAny(
+        node -> unlogged(node) > 0,
+        nodes ->
+            found.problem(
+                found.nameOf(nodes, "has ", "have ")
+                    + Shown.count(
+                        nodes.stream().mapToLong(NodeFindings::unlogged).sum(), "invalidation")
+                    + " waiting for Redis",
+                null,
+                "They are held in memory, so do not restart a node now."));
+    found.judgeCalls(
+        "invalidations",
+        status.nodes(),
+        "invalidations",
+        "Some node may have gone on serving an old value.");
+  }
+
+  private void judgeRedis() {
+    ifAny(
+        node -> recent(node).contains("full"),
+        nodes ->
+            found.problem(
+                "Redis is full",
+                "it has refused writes from " + found.nameOf(nodes) + " for lack of memory",
+                "Raise its maxmemory, or let it evict."));
+    ifAny(
+        node -> isInSync(node) && !glitches(node).isEmpty(),
+        nodes ->
+            found.warning(
+                found.nameOf(nodes) + " had trouble with Redis in the last 10s",
+                nodes.stream()
+                    .flatMap(node -> glitches(node).stream())
+                    .distinct()
+                    .sorted()
+                    .collect(joining(", ")),
+                "Reads that Redis does not answer go to the origin."));
+    List<JsonObject> inSync = status.nodes().stream().filter(NodeFindings::isInSync).toList();
+    if (inSync.stream().map(node -> log(node).getString("epoch")).distinct().count() > 1) {
+      found.problem(
+          "the nodes follow different logs",
+          null,
+          "That lasts a moment in a failover. Otherwise they do not all use the same Redis.");
+    }
+    status.nodes().stream()
+        .map(node -> log(node).getLong("newEpochAgeMs"))
+        .filter(age -> age != null && age < NEW_EPOCH_MILLIS)
+        .min(Long::compare)
+        .ifPresent(
+            age ->
+                found.add(
+                    new Finding(
+                        Level.INFO,
+                        "Redis failed over, restarted or was emptied",
+                        "a new log began " + Shown.time(age) + " ago",
+                        "Expect more misses until the caches have filled again.",
+                        null)));
+  }
+
+  private void judgeLikeness() {
+    ifAny(
+        node -> !node.containsKey("invalidations"),
+        nodes ->
+            found.warning(
+                found.nameOf(nodes, "runs", "run") + " an earlier version of Corral",
+                null,
+                "It does not report hanging calls, the causes of failures, or missing nodes."));
+    for (JsonObject difference : objects(status.json(), "differences")) {
+      found.warning(
+          "option " + difference.getString("option") + " differs",
+          difference.getJsonObject("values").stream()
+              .map(value -> Json.encode(value.getValue()) + " on " + found.nameOf(value.getKey()))
+              .collect(joining(", ")),
+          "");
+    }
+  }
+
+  private void ifAny(Predicate<JsonObject> test, Consumer<List<JsonObject>> then) {
+    List<JsonObject> nodes = status.nodes().stream().filter(test).toList();
+    if (!nodes.isEmpty()) {
+      then.accept(nodes);
+    }
+  }
+
+  private static String placeOf(JsonObject node) {
+    String address = node.getString("address");
+    return address == null ? "" : " (process " + node.getLong("pid") + " at " + address + ")";
+  }
+
+  private static @Nullable String troubleOf(List<JsonObject> nodes) {
+    return nodes.stream()
+        .map(node -> lease(node).getString("trouble"))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static boolean holdsOwnLease(JsonObject node) {
+    return lease(node).getBoolean("held") && !lease(node).getBoolean("riding");
+  }
+
+  private static boolean isInSync(JsonObject node) {
+    return holdsOwnLease(node) && !lease(node).containsKey("trouble");
+  }
+
+  private static List<String> glitches(JsonObject node) {
+    return recent(node).stream()
+        .filter(event -> !event.equals("full"))
+        .map(event -> event.toString().replace('_', ' '))
+        .toList();
+  }
+
+  private static JsonArray recent(JsonObject node) {
+    return node.getJsonArray("recent", new JsonArray());
+  }
+
+  private static long unlogged(JsonObject node) {
+    return log(node).getLong("unlogged");
+  }
+
+  private static JsonObject lease(JsonObject node) {
+    return node.getJsonObject("lease");
+  }
+
+  private static JsonObject log(JsonObject node) {
+    return node.getJsonObject("log");
+  }
+}
