@@ -5,6 +5,7 @@ import io.corral.cluster.http.NodeStatus;
 import io.corral.cluster.nodes.NodeScript;
 import io.corral.cluster.process.Child;
 import io.corral.cluster.process.Ports;
+import io.corral.cluster.process.PostgresServer;
 import io.corral.cluster.process.Processes;
 import io.corral.cluster.process.Psql;
 import io.corral.cluster.process.RedisServer;
@@ -68,8 +69,12 @@ public final class PriceList implements AutoCloseable {
     return redis;
   }
 
+  public PostgresServer postgres() {
+    return table.postgres();
+  }
+
   public Psql psql() {
-    return table.postgres().psql();
+    return postgres().psql();
   }
 
   /** Starts a node that relays, or only watches the backlog. It waits only for the first. */

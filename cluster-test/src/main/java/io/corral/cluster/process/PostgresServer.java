@@ -1,5 +1,7 @@
 package io.corral.cluster.process;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -77,6 +79,21 @@ public final class PostgresServer implements AutoCloseable {
   /** Opens a session. */
   public Psql psql() {
     return new Psql(bin.resolve("psql"), url(), password);
+  }
+
+  /** Runs pgbench to its end, and returns what it printed. */
+  public String pgbench(String... arguments) throws IOException {
+    List<String> all = new ArrayList<>(List.of(bin.resolve("pgbench").toString()));
+    all.addAll(List.of(arguments));
+    all.add(url());
+    ProcessBuilder builder = new ProcessBuilder(all).redirectErrorStream(true);
+    builder.environment().put("PGPASSWORD", password);
+    Process pgbench = builder.start();
+    String said = new String(pgbench.getInputStream().readAllBytes(), UTF_8);
+    if (pgbench.onExit().join().exitValue() != 0) {
+      throw new IllegalStateException("pgbench failed:\n" + said);
+    }
+    return said;
   }
 
   /** Starts one that has ended again, with the files that it left. */
