@@ -53,13 +53,12 @@ abstract class Browsing {
   @Test
   void backShowsTheNewPriceOfAPageThatOnlyTheHttpCacheHas() {
     open("/products/15002");
-    // A page that holds a lock is not kept in memory.
-    browser.run("navigator.locks.request('page', () => new Promise(() => {}))");
-    open("/admin?id=15002");
+    // Chromium keeps the last six pages in memory.
+    IntStream.rangeClosed(1, 8).forEach(page -> open("/admin?id=" + page));
     sql("UPDATE products SET price = 33.33 WHERE id = 15002;");
     awaitInVarnish("33.33", "/products/15002");
 
-    travel(-1);
+    travel(-8);
 
     browser.awaitText("main", "$33.33");
   }
