@@ -9,9 +9,11 @@ import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Mode;
 import io.corral.Source;
+import io.corral.impl.coherence.Scopes;
 import io.corral.impl.flight.Ballot;
 import io.corral.sim.SimBus;
 import io.corral.sim.SimCluster;
+import io.corral.sim.SimEdge;
 import io.corral.sim.SimLink;
 import io.corral.sim.SimNode;
 import io.corral.sim.SimOrigin;
@@ -72,6 +74,25 @@ class ModesTest {
     world.run(seconds(5));
     assertThat(cluster.node(1).coherence().view().pos()).isOne();
     assertThat(cluster.node(1).modes().table().byCache()).containsOnlyKeys(ModeTable.ALL_CACHES);
+  }
+
+  @Test
+  void switchingBackWithoutRedisPurgesTheEdgeOnceRedisIsBack() {
+    SimEdge edge = new SimEdge(cluster);
+    edge.attach();
+    set(0, SimNode.CACHE, Mode.BYPASS);
+    world.run(seconds(10));
+    edge.purges().clear();
+    cluster.nodes().forEach(node -> node.link().set(SimLink.State.REFUSED));
+    set(1, SimNode.CACHE, Mode.NORMAL);
+    world.run(seconds(1));
+
+    cluster.nodes().forEach(node -> node.link().set(SimLink.State.UP));
+    world.run(seconds(5));
+
+    assertThat(edge.purges())
+        .isNotEmpty()
+        .allMatch(purge -> purge.scopes().equals(List.of(Scopes.ofCache(SimNode.CACHE))));
   }
 
   @Test

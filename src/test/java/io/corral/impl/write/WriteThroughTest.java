@@ -7,6 +7,7 @@ import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.Mode;
+import io.corral.impl.cache.Copy;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimLink;
 import io.corral.sim.SimNode;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Rule 18, on the simulated cluster. */
@@ -108,6 +110,29 @@ class WriteThroughTest {
     assertEveryNodeReads(1);
     assertThat(origin.loads("k")).isOne();
     assertThat(cluster.node(0).leftovers()).isEmpty();
+  }
+
+  @Test
+  void pageThatWasWrittenBeforeAnyWasLoadedEndsWithTheFirstNestedRead() {
+    origin.pages.putAll(Map.of("page", List.of("k"), "other", List.of("k")));
+    world.await(cluster.node(0).updatePage("page", "k"));
+    assertThat(cluster.node(0).hit("page")).isNotNull();
+
+    cluster.get(1, "other");
+    world.run(World.millis(100));
+
+    assertThat(cluster.node(0).hit("page")).isNull();
+  }
+
+  @Test
+  void pageWhosePartsAreUnknownIsNotForEdges() {
+    SimNode node = cluster.node(0);
+    node.reads().mayNest();
+    world.await(node.updatePage("page", "k"));
+
+    Copy written = node.hit("page");
+
+    assertThat(node.reads().mayShare(written, node.loop().now())).isFalse();
   }
 
   /** Those of the next request and its reply, in milliseconds. */
