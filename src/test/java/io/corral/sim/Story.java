@@ -261,6 +261,33 @@ public enum Story {
     }
   },
 
+  /** Between a write's commit and its record, the log starts again and takes a later edit. */
+  WRITE_SPANS_TWO_EPOCHS {
+    @Override
+    void tell(Stage stage) {
+      stage.invalidateOthers(stage.node(0), 3);
+      stage.run(millis(10));
+      stage.writeSlowly(millis(5), seconds(3));
+      stage.cluster.redis().evictControl();
+      stage.checker.edit(stage.node(1), "k", Checker.By.KEY, /* soft= */ false);
+      stage.run(seconds(3));
+    }
+  },
+
+  /** In the same gap, a later edit comes and leaves the log again. */
+  WRITE_OUTLASTS_THE_WINDOW {
+    @Override
+    void tell(Stage stage) {
+      stage.writeSlowly(millis(5), seconds(3));
+      stage
+          .cluster
+          .world()
+          .await(stage.checker.edit(stage.node(1), "k", Checker.By.KEY, /* soft= */ false));
+      stage.invalidateOthers(stage.node(0), 200);
+      stage.run(seconds(3));
+    }
+  },
+
   /** A write commits when its node has long stopped expecting it. */
   WRITE_COMMITS_MINUTES_LATE(Catalog.options().setLoadTimeout(Duration.ofMillis(100))) {
     @Override
