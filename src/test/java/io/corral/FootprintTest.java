@@ -94,9 +94,7 @@ class FootprintTest {
     JsonObject item =
         result(Corral.of(vertx).status()).getJsonObject("caches").getJsonObject("item");
     assertThat(item.getJsonObject("counts").getLong("load_found")).isOne();
-    if (!json) {
-      awaitCollected(List.of(classes));
-    }
+    awaitCollected(List.of(classes));
   }
 
   @Test

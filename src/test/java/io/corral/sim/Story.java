@@ -248,6 +248,25 @@ public enum Story {
     }
   },
 
+  /** A read joins a load from before a bypass, between the switch back and its record. */
+  LOAD_OUTLASTS_A_BYPASS {
+    @Override
+    void tell(Stage stage) {
+      stage.cluster.origin().latency = () -> seconds(5);
+      stage.node(1).get("cold");
+      stage.run(millis(100));
+      stage.cluster.origin().latency = () -> millis(5);
+      stage.checker.setMode(stage.node(0), SimNode.CACHE, Mode.BYPASS);
+      stage.node(0).link().set(SimLink.State.REFUSED);
+      stage.run(millis(500));
+      stage
+          .cluster
+          .world()
+          .await(stage.checker.editAndEndBypass(stage.node(0), "cold", SimNode.CACHE));
+      stage.read(stage.node(1), "cold");
+    }
+  },
+
   /** A node that invalidates nothing ends a bypass. */
   EARLIER_RELEASE_ENDS_A_BYPASS {
     @Override

@@ -37,6 +37,10 @@ final class Rounds {
   private final Flights<Read> flights = new Flights<>();
   private final Map<Long, Read> unanswered = new LinkedHashMap<>();
   private long arrivals;
+
+  /** The last read that arrived while the invalidation after a bypass was owed. */
+  private long lastWhileOwed;
+
   private boolean closed;
 
   Rounds(
@@ -115,7 +119,11 @@ final class Rounds {
   }
 
   private Read arrive(CacheKey key, Query query, @Nullable Batch batch, Promise<Answer> caller) {
-    return new Read(key, query, batch, caller, ++arrivals, tiers.view(), protocol.loop().now());
+    arrivals++;
+    if (protocol.modes().switchBacks().anyOwed()) {
+      lastWhileOwed = arrivals;
+    }
+    return new Read(key, query, batch, caller, arrivals, tiers.view(), protocol.loop().now());
   }
 
   /** One round of a read. */
@@ -215,11 +223,10 @@ final class Rounds {
     Read starter = reads.get(0);
     Copy copy = tiers.keep(found);
     boolean current = tiers.isCurrent(copy) && tiers.isLeased();
-    boolean barred = tiers.precedesSwitchBack(copy);
+
     List<Read> left = new ArrayList<>(0);
     for (Read read : reads) {
-      if (precedesLoad.test(read)
-          || (read.canUse(copy) && !barred && (current || read.isCoveredBy(copy, tiers.view())))) {
+      if (precedesLoad.test(read) || (read.canUse(copy) && (current || isCovered(read, copy)))) {
         if (source == Source.PEER || (source == Source.ORIGIN && read != starter)) {
           countSpared(read);
         }
@@ -230,6 +237,11 @@ final class Rounds {
     }
     left.removeIf(read -> answerStale(read, copy, source, false));
     left.forEach(this::goRoundAgain);
+  }
+
+  /** Rule 4(b). A position that lacks the record of a switch back does not cover that. */
+  private boolean isCovered(Read read, Copy copy) {
+    return read.number() > lastWhileOwed && read.isCoveredBy(copy, tiers.view());
   }
 
   /**

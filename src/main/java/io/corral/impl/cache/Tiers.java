@@ -154,7 +154,7 @@ final class Tiers implements Coherence.Copies {
   }
 
   /** Rule 17: whether it may be from before a bypass, whose invalidation is not yet confirmed. */
-  boolean precedesSwitchBack(Copy copy) {
+  private boolean precedesSwitchBack(Copy copy) {
     return switchBacks.covers(copy);
   }
 
