@@ -124,6 +124,7 @@ enum Safeguard {
       "Modes", "coherence.invalidate(SwitchBacks.scopesOf(due))", "Future.<Void>succeededFuture()"),
   NOTHING_OLD_UNTIL_THAT_IS_CONFIRMED("Tiers", "return switchBacks.covers(copy);", "return false;"),
   ARRIVAL_BEFORE_THAT_RECORD("Rounds", "read.number() > lastWhileOwed &&", ""),
+  OWED_THOUGH_OUTRANKED("ModeTable", "owed.contains(one) ||", ""),
   SWITCH_BACK_OF_AN_EARLIER_RELEASE("SwitchBacks", "before.modeOf(cache) == Mode.BYPASS", "false"),
   COOLDOWN_AT_THE_ARBITER("Interval", "Arbiter", "cooldowns.remaining(petition.slot())", "0"),
   PERMIT_RETAKEN_AFTER_CHILDREN("Limit", "Children", "permit.retake(this::deliver);", "deliver();"),

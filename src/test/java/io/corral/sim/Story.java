@@ -267,6 +267,23 @@ public enum Story {
     }
   },
 
+  /** The end of a bypass is outranked, on a node that heard of neither. */
+  SWITCH_BACK_MEETS_A_HIGHER_SETTING {
+    @Override
+    void tell(Stage stage) {
+      SimNode setter = stage.node(0);
+      setter.link().set(SimLink.State.REFUSED);
+      stage.cutOff(setter);
+      stage.checker.setMode(setter, SimNode.CACHE, Mode.BYPASS);
+      for (int setting = 0; setting < 3; setting++) {
+        stage.checker.setMode(stage.node(1), ModeTable.ALL_CACHES, Mode.NO_ELECTION);
+      }
+      stage.run(millis(400));
+      stage.cluster.bus().filters().clear();
+      stage.cluster.world().await(stage.checker.editAndEndBypass(setter, "k", SimNode.CACHE));
+    }
+  },
+
   /** A node that invalidates nothing ends a bypass. */
   EARLIER_RELEASE_ENDS_A_BYPASS {
     @Override

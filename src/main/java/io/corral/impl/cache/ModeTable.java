@@ -2,7 +2,10 @@ package io.corral.impl.cache;
 
 import io.corral.Mode;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Every setting of the off switch that still matters, by cache. Any two tables merge into one, in
@@ -45,16 +48,25 @@ public record ModeTable(Map<String, Setting> byCache) {
     return governing(cache).mode;
   }
 
-  /** The settings by which a node gives a cache, or all, a mode. */
-  ModeTable change(String cache, Mode mode, long node) {
+  /**
+   * The settings by which a node gives a cache, or all, a mode.
+   *
+   * @param owed the caches whose invalidation it still owes, though that setting may be outranked
+   */
+  ModeTable change(String cache, Mode mode, long node, Set<String> owed) {
     long counter = highest().counter + 1;
-    boolean owes = owesAfter(cache, mode);
+    Predicate<String> owesAfter =
+        one ->
+            owed.contains(one)
+                || owed.contains(ALL_CACHES)
+                || (modeOf(one) == Mode.BYPASS && mode != Mode.BYPASS);
+    boolean owes = owesAfter.test(cache);
     Map<String, Setting> changed = new TreeMap<>();
     changed.put(cache, new Setting(counter, owes ? node - 1 : node, mode));
     if (cache.equals(ALL_CACHES) && !owes) {
       // Only those that were bypassed lose their values.
-      byCache.keySet().stream()
-          .filter(one -> owesAfter(one, mode))
+      Stream.concat(byCache.keySet().stream(), owed.stream())
+          .filter(owesAfter)
           .forEach(one -> changed.put(one, new Setting(counter + 1, node - 1, mode)));
     }
     return new ModeTable(changed);
@@ -74,11 +86,6 @@ public record ModeTable(Map<String, Setting> byCache) {
 
   Setting governing(String cache) {
     return settingOf(cache).max(settingOf(ALL_CACHES));
-  }
-
-  private boolean owesAfter(String cache, Mode mode) {
-    return settingOf(cache).owesInvalidation()
-        || (modeOf(cache) == Mode.BYPASS && mode != Mode.BYPASS);
   }
 
   private Setting settingOf(String cache) {

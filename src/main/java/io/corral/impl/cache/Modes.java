@@ -122,7 +122,7 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
   }
 
   private Future<ModeTable.Setting> announce(String cache, Mode mode, long deadline) {
-    ModeTable change = table.change(cache, mode, roster.self());
+    ModeTable change = table.change(cache, mode, roster.self(), switchBacks.caches());
     merge(change);
     return spread(deadline)
         .compose(told -> invalidateOwed(loop.now()))

@@ -35,6 +35,10 @@ final class SwitchBacks {
     return due.stream().mapToLong(owed -> owed.scope).toArray();
   }
 
+  Set<String> caches() {
+    return Set.copyOf(byCache.keySet());
+  }
+
   boolean anyOwed() {
     return !byCache.isEmpty();
   }
