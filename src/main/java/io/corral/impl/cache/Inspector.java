@@ -125,6 +125,9 @@ record Inspector(Protocol protocol, Tiers tiers, Rounds rounds, Backlog backlog)
     if (!copy.isOf(tiers.view()) || copy.stamp() == View.NOWHERE) {
       return "it is from an earlier epoch of the log";
     }
+    if (copy.isValid(tiers.view())) {
+      return "it is from before a bypass";
+    }
     Inspection.Cause cause =
         lastOf(copy.scopes(), names, record -> !record.soft() && record.pos() > copy.stamp());
     return cause == null
@@ -156,6 +159,7 @@ record Inspector(Protocol protocol, Tiers tiers, Rounds rounds, Backlog backlog)
           .tags()
           .forEach(tag -> names.put(Scopes.ofTag(tag), "the tag " + Text.quote(tag)));
     }
+    names.replace(Scopes.ANY_RECORD, "something (what it was made from is unknown)");
     names.replace(Scopes.UNKNOWN_TAGS, "some tag (its own are unknown)");
     names.put(Scopes.ofKey(key.cache(), key.key()), "the key");
     names.put(Scopes.ofCache(key.cache()), "the cache");
