@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
@@ -43,7 +42,6 @@ class ReleasedDataTest {
     Corral node = cluster.start(0);
     result(new Catalog().put("now", "").on(node).get("now"));
     byte[] current = entry("corral:shop:product:1:now");
-    Set<String> beyondDoubt = Set.of("text", "order");
 
     for (String line : lines("entries.txt")) {
       String name = line.substring(0, line.indexOf(' '));
@@ -57,8 +55,7 @@ class ReleasedDataTest {
                   .getEntry("k"));
 
       assertThat(Anatomy.of(read.value())).isEqualTo(anatomyAsCached(name, value));
-      assertThat(read.source())
-          .isEqualTo(beyondDoubt.contains(name) ? Source.REDIS : Source.ORIGIN);
+      assertThat(read.source()).isEqualTo(name.equals("text") ? Source.REDIS : Source.ORIGIN);
       assertThat(
               Status.of(node)
                   .getJsonObject("caches")
@@ -66,7 +63,7 @@ class ReleasedDataTest {
                   .getJsonObject("counts")
                   .getLong("undecodable_value"))
           .as(name)
-          .isEqualTo(beyondDoubt.contains(name) ? 0 : 1);
+          .isEqualTo(name.equals("text") ? 0 : 1);
     }
     assertThat(values).isEmpty();
     assertThat(current[0]).as("a format that the release counts as a miss").isNotEqualTo((byte) 1);

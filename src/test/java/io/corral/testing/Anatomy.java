@@ -74,7 +74,8 @@ public final class Anatomy {
         text.append(calendar.getTimeInMillis()).append(calendar.getTimeZone().getID());
       } else if (value instanceof Pattern pattern) {
         text.append(pattern).append(pattern.flags());
-      } else if (value instanceof Enum || value.getClass().getName().matches("(java|sun)\\..*")) {
+      } else if (value instanceof Enum
+          || value.getClass().getName().matches("(java|sun|com\\.sun)\\..*")) {
         text.append(value);
       } else {
         addFields(value);

@@ -26,7 +26,9 @@ public record Encoding(Kind kind, byte[] detail) {
     /** JSON that is read straight into a value's fields. */
     FIELDS,
     /** The same, with ids for objects and without {@code @JsonFormat}. */
-    BARE_FIELDS
+    BARE_FIELDS,
+    /** JSON of a class that only its own constructors and setters can put together. */
+    ACCESSORS
   }
 
   public static Encoding of(Kind kind) {

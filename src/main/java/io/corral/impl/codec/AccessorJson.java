@@ -1,12 +1,19 @@
 package io.corral.impl.codec;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.ser.PropertyWriter;
+import com.fasterxml.jackson.databind.ser.impl.SimpleBeanPropertyFilter;
+import com.fasterxml.jackson.databind.ser.impl.SimpleFilterProvider;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,49 +21,60 @@ import org.jspecify.annotations.Nullable;
  * setters and constructors take.
  */
 final class AccessorJson<V> {
-  private final JavaType type;
-  private final Mappers mappers;
   private final ObjectWriter writer;
-  private final FieldJson<V> fields;
+  private final List<ObjectWriter> waysToShow;
+  private final ObjectReader reader;
+  private final ObjectReader intoFields;
+  private final ExactJson<V> fields;
 
-  AccessorJson(Mappers mappers, JavaType type, FieldJson<V> fields) {
-    this.type = type;
-    this.mappers = mappers;
+  AccessorJson(Mappers mappers, JavaType type, ExactJson<V> fields) {
+    ObjectWriter guarded = mappers.guarded().writerFor(type);
     this.writer = mappers.accessors().writerFor(type);
+    this.waysToShow =
+        List.of(
+            writer,
+            guarded.with(new SimpleFilterProvider().setDefaultFilter(new Guard(true))),
+            guarded.with(new SimpleFilterProvider().setDefaultFilter(new Guard(false))));
+    this.reader =
+        mappers.accessors().readerFor(type).with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+    this.intoFields = mappers.fields().readerFor(type);
     this.fields = fields;
   }
 
-  /** Null if a getter throws or never ends. Getters are no part of a value, so that is no fault. */
-  JsonOutput.@Nullable Written write(V value) {
-    try {
-      return JsonOutput.write(writer, value);
-    } catch (IOException getterFailed) {
-      return null;
-    }
-  }
-
-  /** Drops the names that the type lacks, and leaves the fields that the JSON lacks. */
-  V read(byte[] json) throws IOException {
-    V value = FieldJson.read(readerOf(mappers.accessors()), json);
-    // Only for a field that is still missing may a getter's collection be filled: else it doubles.
-    if (fields.isWhole(value, json)) {
-      return value;
-    }
-    try {
-      return FieldJson.read(readerOf(mappers.lenient()), json);
-    } catch (IOException getterGaveAView) {
-      return value;
-    }
-  }
-
   /**
-   * Reads JSON that Jackson's defaults wrote from a value, by the way that would write it again.
+   * Getters are no part of a value, so one that throws or never ends is left out. Null if Jackson
+   * can make nothing of them.
    */
+  JsonOutput.@Nullable Written write(V value) {
+    for (ObjectWriter way : waysToShow) {
+      JsonOutput.Written written = tryToWrite(way, value);
+      if (written != null) {
+        return written;
+      }
+    }
+    return null;
+  }
+
+  /** Drops the names that the type lacks. A constructor gives the fields that the JSON lacks. */
+  V read(byte[] json) throws IOException {
+    AtomicReference<@Nullable Class<?>> unconstructed = new AtomicReference<>();
+    V value = ExactJson.read(reader.withAttribute(Instances.class, unconstructed), json);
+    Class<?> type = unconstructed.get();
+    if (type != null && !fields.isWhole(value, json)) {
+      throw new IllegalArgumentException(
+          "the JSON lacks a field, and %s has no constructor without arguments or @JsonCreator"
+              .formatted(type.getSimpleName()));
+    }
+    return value;
+  }
+
+  /** Reads JSON that getters gave, by the first way whose value would give it again. */
   V readWritten(byte[] json) throws IOException {
-    for (ObjectMapper way : new ObjectMapper[] {mappers.fields(), mappers.lenient()}) {
-      V value = readIfWrittenAgain(way, json);
-      if (value != null) {
-        return value;
+    // A setter may change what it is given, as one that hashes a password does.
+    for (ObjectReader way : List.of(reader, intoFields)) {
+      if (isWrittenAgain(way, json)) {
+        // Anew, since a getter may have changed the first.
+        return ExactJson.read(way, json);
       }
     }
     return read(json);
@@ -64,27 +82,49 @@ final class AccessorJson<V> {
 
   /** Whether a value was read from JSON that has just the names that its own would have. */
   boolean hasSameNames(V value, byte[] json) throws IOException {
-    byte[] again = writeAsByDefault(value);
-    return Arrays.equals(json, again) || JsonNames.of(json).equals(JsonNames.of(again));
+    JsonOutput.Written again = write(value);
+    return again != null
+        && (Arrays.equals(json, again.json())
+            || JsonNames.of(json).equals(JsonNames.of(again.json())));
   }
 
-  private @Nullable V readIfWrittenAgain(ObjectMapper way, byte[] json) {
+  private boolean isWrittenAgain(ObjectReader way, byte[] json) {
     try {
-      V value = FieldJson.read(readerOf(way), json);
-      // A getter may change its object, so the one that is returned has met none.
-      return Arrays.equals(json, writeAsByDefault(value))
-          ? FieldJson.read(readerOf(way), json)
-          : null;
+      return Arrays.equals(json, writer.writeValueAsBytes(way.readValue(json)));
     } catch (IOException notThisWay) {
+      return false;
+    }
+  }
+
+  private static JsonOutput.@Nullable Written tryToWrite(ObjectWriter way, Object value) {
+    try {
+      return JsonOutput.write(way, value);
+    } catch (IOException getterFailed) {
       return null;
     }
   }
 
-  private byte[] writeAsByDefault(V value) throws IOException {
-    return mappers.lenient().writerFor(type).writeValueAsBytes(value);
-  }
+  /** Leaves out the getters that throw, and if asked, all that have no field. */
+  private static final class Guard extends SimpleBeanPropertyFilter {
+    private final boolean withComputed;
 
-  private ObjectReader readerOf(ObjectMapper mapper) {
-    return mapper.readerFor(type).with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+    Guard(boolean withComputed) {
+      this.withComputed = withComputed;
+    }
+
+    @Override
+    public void serializeAsField(
+        Object owner, JsonGenerator out, SerializerProvider provider, PropertyWriter property)
+        throws Exception {
+      if (withComputed
+          || !ClassFields.of(owner.getClass()).computed().contains(property.getName())) {
+        try {
+          property.serializeAsField(owner, out, provider);
+        } catch (InvocationTargetException getterThrew) {
+          // It is called before its name is written, and Jackson wraps what is thrown further in.
+          property.serializeAsOmittedField(owner, out, provider);
+        }
+      }
+    }
   }
 }

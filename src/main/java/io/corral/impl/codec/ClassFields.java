@@ -79,6 +79,13 @@ record ClassFields(
     return loader == null || loader.equals(ClassLoader.getPlatformClassLoader());
   }
 
+  /** Whether it is an inner class or a lambda, with fields that the compiler has added. */
+  static boolean holdsItsSurroundings(Class<?> type) {
+    return type.isSynthetic()
+        || declaredBy(type).stream()
+            .anyMatch(field -> field.isSynthetic() && field.getName().matches("(this|val)\\$.*"));
+  }
+
   /** Every instance field, a superclass's first. */
   static List<Field> declaredBy(@Nullable Class<?> type) {
     if (type == null) {

@@ -71,7 +71,7 @@ final class ClassSurvey {
     Set<String> computed = new HashSet<>();
     written.findProperties().forEach(property -> computed.add(property.getName()));
     parts.forEach(part -> computed.remove(part.name()));
-    Set<String> restoring = leavesOut ? settable(read, computed) : Set.of();
+    Set<String> restoring = leavesOut ? settable(read, computed, declared) : Set.of();
     computed.removeAll(restoring);
     boolean annotated =
         written.getClassAnnotations().size() > 0
@@ -121,14 +121,22 @@ final class ClassSurvey {
   }
 
   private Part partOf(Field field, BeanPropertyDefinition property) {
-    // Jackson gathers all of a property's annotations on this one.
-    AnnotatedMember member = property.getAccessor();
+    AnnotatedMember member = annotatedOf(property);
     return new Part(
         field,
         property.getName(),
         Objects.requireNonNullElseGet(member.getAllAnnotations(), AnnotationMap::new),
         isCustom(member) || member.hasAnnotation(JsonBackReference.class),
         annotations.findPropertyIgnoralByName(config, member).getIgnored());
+  }
+
+  /** The member on which Jackson gathers all of a property's annotations. */
+  private static AnnotatedMember annotatedOf(BeanPropertyDefinition property) {
+    try {
+      return property.getAccessor();
+    } catch (IllegalArgumentException twoGetters) {
+      return property.getField();
+    }
   }
 
   private boolean isIgnored(Field field, BeanDescription written, BeanDescription read) {
@@ -161,11 +169,9 @@ final class ClassSurvey {
     return Stream.of(
                 annotations.findSerializer(some),
                 annotations.findContentSerializer(some),
-                annotations.findKeySerializer(some),
                 annotations.findSerializationConverter(some),
                 annotations.findDeserializer(some),
                 annotations.findContentDeserializer(some),
-                annotations.findKeyDeserializer(some),
                 annotations.findDeserializationConverter(some))
             .anyMatch(Objects::nonNull)
         || (some instanceof AnnotatedMember member
@@ -173,8 +179,14 @@ final class ClassSurvey {
                 || annotations.findDeserializationContentConverter(member) != null));
   }
 
-  private static Set<String> settable(BeanDescription read, Set<String> names) {
+  private static Set<String> settable(BeanDescription read, Set<String> names, List<Field> fields) {
+    Set<String> transients =
+        fields.stream()
+            .filter(field -> Modifier.isTransient(field.getModifiers()))
+            .map(Field::getName)
+            .collect(toUnmodifiableSet());
     return read.findProperties().stream()
+        .filter(property -> !transients.contains(property.getInternalName()))
         .filter(property -> property.hasSetter() || property.hasConstructorParameter())
         .map(BeanPropertyDefinition::getName)
         .filter(names::contains)

@@ -7,6 +7,7 @@ import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.math.BigDecimal;
 import java.net.URL;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
+import javax.xml.datatype.XMLGregorianCalendar;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a value with what was read back from its JSON, field by field. */
@@ -67,7 +69,10 @@ final class Comparison {
     if (given == null || read == null) {
       return otherClass(given, read);
     }
-    if (place.inJson && given instanceof Number one && read instanceof Number other) {
+    if (place.inJson
+        && given instanceof Number one
+        && read instanceof Number other
+        && !one.equals(other)) {
       return same(new BigDecimal(one.toString()).compareTo(new BigDecimal(other.toString())) == 0);
     }
     ClassFields fields = ClassFields.of(given.getClass());
@@ -124,6 +129,9 @@ final class Comparison {
       return compare(viewOf(one), viewOf((JsonObject) read), Place.JSON);
     } else if (given instanceof JsonArray one) {
       return compare(one.stream().toList(), ((JsonArray) read).stream().toList(), Place.JSON);
+    } else if (given instanceof ByteBuffer one
+        && !one.order().equals(((ByteBuffer) read).order())) {
+      return same(false);
     } else if (given instanceof Pattern one && one.flags() != ((Pattern) read).flags()) {
       return same(false);
     }
@@ -250,10 +258,11 @@ final class Comparison {
     return view;
   }
 
-  /** These have no {@code equals}, or as a URL does, one that would look up a host. */
+  /** These have no {@code equals}, or one that overlooks a zone or looks up a host. */
   private static boolean hasOnlyText(Object value) {
     return value instanceof CharSequence
         || value instanceof URL
+        || value instanceof XMLGregorianCalendar
         || value instanceof Pattern
         || value.getClass().getPackageName().equals("java.util.concurrent.atomic");
   }
@@ -276,7 +285,10 @@ final class Comparison {
   }
 
   private static Difference otherClass(@Nullable Object given, @Nullable Object read) {
-    String wayOut = given == null || read == null ? Refusals.WAYS_OUT : Refusals.DECLARE_IT;
+    String wayOut =
+        given == null || read == null || given.getClass() == Object.class
+            ? Refusals.WAYS_OUT
+            : Refusals.DECLARE_IT;
     return new Difference(
         "", "is " + a(given) + ", but would be read as " + a(read) + "; " + wayOut);
   }

@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.PriorityQueue;
+import java.util.Properties;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -43,9 +44,15 @@ final class Containers {
             + "; declare it as what it is, or "
             + COPY_IT;
       }
-      if (ignoresCase(given)) {
-        return " that ignores the case of its keys, which cannot be stored; " + COPY_IT;
+      if (ignoresCase(given, read)) {
+        return " that ignores the case of its keys, which cannot be stored; give them one case, and "
+            + COPY_IT;
       }
+    }
+    if (given instanceof Properties own
+        && read instanceof Properties copy
+        && !own.stringPropertyNames().equals(copy.stringPropertyNames())) {
+      return " whose defaults cannot be stored; put them into it";
     }
     return cannotFindItsItems(read)
         ? " whose items' hashCode needs an object that holds it; base that on their own ids"
@@ -84,29 +91,36 @@ final class Containers {
                 each -> ClassFields.isOfJdk(each) && !Modifier.isAbstract(each.getModifiers()));
   }
 
-  /** As the rows of some database libraries do. */
-  private static boolean ignoresCase(Object container) {
-    if (!(container instanceof Map<?, ?> map) || ClassFields.isOfJdk(map.getClass())) {
-      return false;
+  /** As headers and some libraries' rows do, often behind a wrapper that hides the comparator. */
+  private static boolean ignoresCase(Object given, Object read) {
+    Set<?> copied = keysOf(read);
+    return copied.stream()
+        .filter(String.class::isInstance)
+        .map(String.class::cast)
+        .flatMap(key -> Stream.of(key.toUpperCase(Locale.ROOT), key.toLowerCase(Locale.ROOT)))
+        .filter(other -> !copied.contains(other))
+        .findFirst()
+        .filter(
+            other ->
+                given instanceof Map<?, ?> map
+                    ? map.containsKey(other)
+                    : keysOf(given).contains(other))
+        .isPresent();
+  }
+
+  private static Set<?> keysOf(Object container) {
+    if (container instanceof Map<?, ?> map) {
+      return map.keySet();
     }
-    Set<Object> keys = new LinkedHashSet<>(map.keySet());
-    return keys.stream()
-        .flatMap(
-            key ->
-                key instanceof String text
-                    ? Stream.of(text.toUpperCase(Locale.ROOT), text.toLowerCase(Locale.ROOT))
-                    : Stream.empty())
-        .anyMatch(other -> !keys.contains(other) && map.containsKey(other));
+    return container instanceof Set<?> set ? set : Set.of();
   }
 
   /** In a cycle, an item can be put into a set before the fields of its hash are all read. */
   private static boolean cannotFindItsItems(Object container) {
-    Object hashed = container instanceof Map<?, ?> map ? map.keySet() : container;
-    if (hashed instanceof Set<?> items) {
-      for (Object item : items) {
-        if (item != null && ClassFields.isOpen(item.getClass()) && !items.contains(item)) {
-          return true;
-        }
+    Set<?> items = keysOf(container);
+    for (Object item : items) {
+      if (item != null && ClassFields.isOpen(item.getClass()) && !items.contains(item)) {
+        return true;
       }
     }
     return false;

@@ -17,31 +17,40 @@ import com.fasterxml.jackson.databind.introspect.POJOPropertyBuilder;
 import com.fasterxml.jackson.databind.introspect.TypeResolutionContext;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import io.corral.impl.codec.ClassFields.Part;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Has Jackson go straight to a class's fields, past its getters, setters and constructors. */
+/** Has Jackson go straight to a class's fields, past its getters and setters. */
 final class FieldAccess extends SimpleModule {
   private static final long serialVersionUID = 1L;
+
+  private final boolean bare;
+
+  /** If {@code bare}, it also goes past constructors, unless they have fields to themselves. */
+  FieldAccess(boolean bare) {
+    this.bare = bare;
+  }
 
   @Override
   public void setupModule(SetupContext context) {
     context.setClassIntrospector(new Introspector());
-    context.addValueInstantiators(Instances::always);
+    context.addValueInstantiators(
+        (config, bean, own) -> Instances.forFields(bean, own, usesConstructor(bean)));
     context.addBeanDeserializerModifier(new SkipComputed());
     context.addBeanDeserializerModifier(new Singletons());
   }
 
-  private static final class Introspector extends BasicClassIntrospector {
+  private final class Introspector extends BasicClassIntrospector {
     private static final long serialVersionUID = 1L;
 
     @Override
     public BasicBeanDescription forSerialization(
         SerializationConfig config, JavaType type, MixInResolver mixIns) {
       Class<?> raw = type.getRawClass();
-      if (ClassFields.isOpen(raw) && holdsItsSurroundings(raw)) {
+      if (ClassFields.isOpen(raw) && ClassFields.holdsItsSurroundings(raw)) {
         throw new IllegalArgumentException(
             raw.getName() + " is an inner class or a lambda; make it a static class");
       }
@@ -69,13 +78,7 @@ final class FieldAccess extends SimpleModule {
     }
   }
 
-  private static boolean holdsItsSurroundings(Class<?> type) {
-    return type.isSynthetic()
-        || ClassFields.declaredBy(type).stream()
-            .anyMatch(field -> field.isSynthetic() && field.getName().matches("(this|val)\\$.*"));
-  }
-
-  private static BasicBeanDescription byFields(MapperConfig<?> config, BasicBeanDescription bean) {
+  private BasicBeanDescription byFields(MapperConfig<?> config, BasicBeanDescription bean) {
     ClassFields fields = ClassFields.of(bean.getBeanClass());
     if (fields.kind() != ClassFields.Kind.OPEN) {
       return bean;
@@ -91,7 +94,7 @@ final class FieldAccess extends SimpleModule {
     boolean reading = config instanceof DeserializationConfig;
     for (BeanPropertyDefinition property : found) {
       Part part = unplaced.remove(property.getName());
-      boolean constructed = reading && fields.leavesOut() && property.hasConstructorParameter();
+      boolean constructed = reading && usesConstructor(bean) && property.hasConstructorParameter();
       if (part != null && !part.custom() && !constructed) {
         properties.add(propertyOf(config, bean.getType(), property.getName(), part));
       } else if (part != null || constructed || fields.restoring().contains(property.getName())) {
@@ -100,7 +103,15 @@ final class FieldAccess extends SimpleModule {
     }
     unplaced.forEach(
         (name, part) -> properties.add(propertyOf(config, bean.getType(), name, part)));
+    if (bare && !reading) {
+      // In a cycle, an object is put into a set before it is whole. Its hash may need these.
+      properties.sort(Comparator.comparing(one -> !TypeSurvey.isLeaf(one.getRawPrimaryType())));
+    }
     return bean;
+  }
+
+  private boolean usesConstructor(BeanDescription bean) {
+    return !bare || ClassFields.of(bean.getBeanClass()).leavesOut();
   }
 
   private static BeanPropertyDefinition propertyOf(

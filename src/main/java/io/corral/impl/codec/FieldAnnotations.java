@@ -4,13 +4,14 @@ import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.annotation.ObjectIdGenerators;
-import com.fasterxml.jackson.databind.PropertyName;
 import com.fasterxml.jackson.databind.cfg.MapperConfig;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
+import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.ObjectIdInfo;
 import com.fasterxml.jackson.databind.introspect.VisibilityChecker;
+import com.fasterxml.jackson.databind.ser.std.RawSerializer;
+import com.fasterxml.jackson.databind.util.NameTransformer;
 import org.jspecify.annotations.Nullable;
 
 /** Sets aside the annotations that are meant for a class's clients, and would lose a field. */
@@ -28,6 +29,12 @@ class FieldAnnotations extends ValueAnnotations {
   public JsonProperty.@Nullable Access findPropertyAccess(Annotated annotated) {
     JsonProperty.Access declared = super.findPropertyAccess(annotated);
     return declared == JsonProperty.Access.READ_ONLY ? null : declared;
+  }
+
+  @Override
+  public @Nullable Object findSerializer(Annotated annotated) {
+    Object declared = super.findSerializer(annotated);
+    return declared instanceof RawSerializer<?> ? null : declared;
   }
 
   /** What is written is read, and a name that is unknown shows that the class has changed. */
@@ -53,13 +60,6 @@ class FieldAnnotations extends ValueAnnotations {
   static final class Bare extends FieldAnnotations {
     private static final long serialVersionUID = 1L;
 
-    private static final ObjectIdInfo NUMBERED =
-        new ObjectIdInfo(
-            new PropertyName("@id"),
-            Object.class,
-            ObjectIdGenerators.IntSequenceGenerator.class,
-            null);
-
     @Override
     public JsonFormat.@Nullable Value findFormat(Annotated annotated) {
       return isOpenClass(annotated)
@@ -67,10 +67,9 @@ class FieldAnnotations extends ValueAnnotations {
           : defaultFormat(annotated);
     }
 
-    /** A record cannot be referred to before it is whole, so it is written again instead. */
     @Override
     public @Nullable ObjectIdInfo findObjectIdInfo(Annotated annotated) {
-      return isOpenClass(annotated) && !annotated.getRawType().isRecord() ? NUMBERED : null;
+      return numbering(annotated);
     }
 
     @Override
@@ -79,8 +78,9 @@ class FieldAnnotations extends ValueAnnotations {
       return info;
     }
 
-    private static boolean isOpenClass(Annotated annotated) {
-      return annotated instanceof AnnotatedClass && ClassFields.isOpen(annotated.getRawType());
+    @Override
+    public @Nullable NameTransformer findUnwrappingNameTransformer(AnnotatedMember member) {
+      return null;
     }
   }
 }

@@ -4,17 +4,20 @@ import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.deser.ValueInstantiator;
+import java.util.concurrent.atomic.AtomicReference;
 import org.objenesis.instantiator.ObjectInstantiator;
 import org.objenesis.strategy.StdInstantiatorStrategy;
 
-/** Makes the empty object that Jackson then fills, with no call to a constructor. */
+/**
+ * Makes the empty object that Jackson then fills, with no call to a constructor. A reader that has
+ * an {@code AtomicReference} as an attribute under this class finds the object's class there.
+ */
 final class Instances {
   private Instances() {}
 
-  /** A constructor still runs if fields are left out, since nothing else would set those. */
-  static ValueInstantiator always(
-      DeserializationConfig config, BeanDescription bean, ValueInstantiator own) {
-    return !isFilled(bean) || (ClassFields.of(bean.getBeanClass()).leavesOut() && takesObjects(own))
+  static ValueInstantiator forFields(
+      BeanDescription bean, ValueInstantiator own, boolean usesConstructor) {
+    return !isFilled(bean) || (usesConstructor && takesObjects(own))
         ? own
         : new Empty(new ValueInstantiator.Base(bean.getType()));
   }
@@ -29,7 +32,8 @@ final class Instances {
   private static boolean isFilled(BeanDescription bean) {
     return !bean.getType().isAbstract()
         && !bean.isRecordType()
-        && ClassFields.isOpen(bean.getBeanClass());
+        && ClassFields.isOpen(bean.getBeanClass())
+        && !ClassFields.holdsItsSurroundings(bean.getBeanClass());
   }
 
   private static boolean takesObjects(ValueInstantiator instantiator) {
@@ -56,7 +60,11 @@ final class Instances {
     }
 
     @Override
+    @SuppressWarnings("unchecked") // As the class's comment says.
     public Object createUsingDefault(DeserializationContext context) {
+      if (context.getAttribute(Instances.class) instanceof AtomicReference<?> made) {
+        ((AtomicReference<Class<?>>) made).set(getValueClass());
+      }
       return instances.newInstance();
     }
   }

@@ -46,6 +46,8 @@ import java.util.TimeZone;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.xml.datatype.DatatypeFactory;
+import javax.xml.datatype.XMLGregorianCalendar;
 import org.jspecify.annotations.Nullable;
 
 /** The types of the JDK, Vert.x and Jackson itself of which Jackson's defaults lose a part. */
@@ -87,6 +89,11 @@ final class JdkTypes extends SimpleModule {
     module.convert(Path.class, String.class, Path::toString, Path::of);
     module.convert(Pattern.class, Regex.class, Regex::new, Regex::pattern);
     module.convert(InetAddress.class, Address.class, Address::new, Address::address);
+    module.convert(
+        XMLGregorianCalendar.class,
+        String.class,
+        XMLGregorianCalendar::toXMLFormat,
+        text -> DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar(text));
     module.convert(Calendar.class, Dated.class, Dated::new, Dated::calendar);
     module.convert(
         GregorianCalendar.class, Dated.class, Dated::new, d -> (GregorianCalendar) d.calendar());
@@ -156,24 +163,31 @@ final class JdkTypes extends SimpleModule {
     }
   }
 
-  private record Dated(long millis, TimeZone zone, boolean lenient, int firstDay, int minimalDays) {
+  @SuppressWarnings("JavaUtilDate") // It is a user's value.
+  private record Dated(
+      long millis, TimeZone zone, boolean lenient, int firstDay, int minimalDays, boolean iso) {
     Dated(Calendar of) {
       this(
           of.getTimeInMillis(),
           of.getTimeZone(),
           of.isLenient(),
           of.getFirstDayOfWeek(),
-          of.getMinimalDaysInFirstWeek());
+          of.getMinimalDaysInFirstWeek(),
+          of instanceof GregorianCalendar dates
+              && dates.getGregorianChange().getTime() == Long.MIN_VALUE);
     }
 
     Calendar calendar() {
-      return new Calendar.Builder()
-          .setCalendarType("gregory")
-          .setInstant(millis)
-          .setTimeZone(zone)
-          .setLenient(lenient)
-          .setWeekDefinition(firstDay, minimalDays)
-          .build();
+      Calendar calendar =
+          new Calendar.Builder()
+              .setCalendarType(iso ? "iso8601" : "gregory")
+              .setInstant(millis)
+              .setTimeZone(zone)
+              .setLenient(lenient)
+              .build();
+      calendar.setFirstDayOfWeek(firstDay);
+      calendar.setMinimalDaysInFirstWeek(minimalDays);
+      return calendar;
     }
   }
 

@@ -1,18 +1,21 @@
 package io.corral.impl.codec;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import io.corral.Codec;
 import io.corral.impl.cache.Content;
 import io.corral.impl.cache.Encoding;
 import io.corral.impl.cache.Encoding.Kind;
-import io.corral.impl.codec.FieldJson.Proof;
+import io.corral.impl.codec.ExactJson.Proof;
 import io.corral.impl.codec.JsonOutput.Written;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,9 +33,9 @@ final class JsonCodec<V> implements Codec<V> {
   private final JavaType type;
   private final boolean immutable;
   private final boolean onlyPlainRecords;
-  private final boolean fitsJsonAlone;
-  private final FieldJson<V> fields;
-  private final FieldJson<V> bare;
+  private final ExactJson<V> fields;
+  private final ExactJson<V> bare;
+  private final ExactJson<V> constructed;
   private final AccessorJson<V> accessors;
 
   JsonCodec(Type declared) {
@@ -42,33 +45,21 @@ final class JsonCodec<V> implements Codec<V> {
     Mappers mappers = Mappers.of(type);
     this.immutable = survey.isImmutable();
     this.onlyPlainRecords = survey.hasOnlyPlainRecords();
-    this.fitsJsonAlone = survey.fitsJsonAlone();
-    this.fields = new FieldJson<>(mappers.fields(), type, onlyPlainRecords);
-    this.bare = new FieldJson<>(mappers.bare(), type, false);
+    this.fields = new ExactJson<>(mappers.fields(), type, onlyPlainRecords);
+    this.bare = new ExactJson<>(mappers.bare(), type, false);
+    this.constructed = new ExactJson<>(mappers.accessors(), type, false);
     this.accessors = new AccessorJson<>(mappers, type, fields);
   }
 
   /** Throws, naming the place and the way out, if readers would not get the same value. */
   Content toContent(V value) {
-    Content content = onlyPlainRecords ? inOneForm(value, accessors.write(value)) : null;
-    if (content != null) {
-      return content;
-    }
-    // The fields come first, since a getter may change them.
-    Kind kind = Kind.FIELDS;
-    Proof<V> own;
     try {
-      own = fields.prove(value);
-    } catch (IllegalArgumentException notByFormats) {
-      kind = Kind.BARE_FIELDS;
-      own = bare.prove(value);
+      Content content =
+          onlyPlainRecords ? inOneForm(Kind.FIELDS, value, accessors.write(value)) : null;
+      return content != null ? content : byFirstWayThatHolds(value);
+    } catch (StackOverflowError e) {
+      throw Refusals.tooDeep(type);
     }
-    Written shown = accessors.write(value);
-    if (shown == null || Arrays.equals(shown.json(), own.json())) {
-      return contentOf(own.json(), kind, own.notes(), new byte[0]);
-    }
-    content = kind == Kind.FIELDS ? inOneForm(own.copy(), shown) : null;
-    return content != null ? content : contentOf(shown.json(), kind, own.notes(), own.json());
   }
 
   /**
@@ -78,20 +69,23 @@ final class JsonCodec<V> implements Codec<V> {
    *     content was written. Once is enough for one content.
    */
   V fromContent(Content content, boolean check) {
+    Kind kind = content.encoding().kind();
+    byte[] detail = content.encoding().detail();
+    byte[] json = kind == Kind.PLAIN ? MediaTypes.jsonBytes(content) : content.bytes();
+    ByteBuffer notes = NO_NOTES;
+    if (detail.length > 0) {
+      ByteBuffer in = ByteBuffer.wrap(detail);
+      notes = in.slice(Integer.BYTES, in.getInt());
+      int end = Integer.BYTES + notes.limit();
+      json = end == detail.length ? json : Arrays.copyOfRange(detail, end, detail.length);
+    }
     try {
-      return switch (content.encoding().kind()) {
-        case FIELDS -> read(fields, content, check);
-        case BARE_FIELDS -> read(bare, content, check);
-        case OLD_ENTRY -> {
-          require(fitsJsonAlone, "an entry of format 1 may have lost a part of ");
-          yield read(fields, content, check);
-        }
-        case OLD_WRITE -> checked(accessors.readWritten(content.bytes()), content.bytes(), check);
-        case PLAIN -> {
-          byte[] json = MediaTypes.jsonBytes(content);
-          yield checked(accessors.read(json), json, check);
-        }
-      };
+      V value = read(kind, json, notes);
+      if (check && !isWhole(kind, value, json)) {
+        throw new IllegalArgumentException("the JSON has other fields than " + typeName());
+      }
+      // The check may have called getters, and one of those may have changed its object.
+      return check && !isByFields(kind) ? read(kind, json, notes) : value;
     } catch (IOException e) {
       throw new IllegalArgumentException(Refusals.cause(e), e);
     }
@@ -105,20 +99,23 @@ final class JsonCodec<V> implements Codec<V> {
   /** Bytes alone, as for another codec that wraps this one. They can hold no notes. */
   @Override
   public Buffer encode(V value) {
-    Proof<V> own = fields.prove(value);
-    Written shown = accessors.write(value);
-    if (shown != null && givesBack(own.copy(), shown.json())) {
-      return Buffer.buffer(shown.json());
+    Content content = toContent(value);
+    V copy = fromContent(content, false);
+    try {
+      return givingBack(copy, content.bytes());
+    } catch (IllegalArgumentException gettersMislead) {
+      return givingBack(copy, fields.prove(copy).json());
     }
-    Buffer json = Buffer.buffer(own.json());
-    fields.requireSame(own.copy(), decode(json));
-    return json;
   }
 
   @Override
   public V decode(Buffer bytes) {
-    Encoding unnamed = Encoding.of(onlyPlainRecords ? Kind.PLAIN : Kind.OLD_WRITE);
-    return fromContent(new Content(MediaTypes.JSON, bytes.getBytes(), unnamed), false);
+    try {
+      byte[] json = bytes.getBytes();
+      return onlyPlainRecords ? accessors.read(json) : accessors.readWritten(json);
+    } catch (IOException e) {
+      throw new IllegalArgumentException(Refusals.cause(e), e);
+    }
   }
 
   @Override
@@ -145,27 +142,61 @@ final class JsonCodec<V> implements Codec<V> {
     return type.toCanonical();
   }
 
-  /** Null unless the JSON for clients, read into the fields, gives back the value. */
-  private @Nullable Content inOneForm(V value, @Nullable Written shown) {
+  private Buffer givingBack(V value, byte[] json) {
+    Buffer bytes = Buffer.buffer(json);
+    fields.requireSame(value, decode(bytes));
+    return bytes;
+  }
+
+  private Content byFirstWayThatHolds(V value) {
+    IllegalArgumentException refusal = null;
+    // The fields come first, since a getter may change them.
+    for (Kind kind : List.of(Kind.FIELDS, Kind.BARE_FIELDS, Kind.ACCESSORS)) {
+      Proof<V> own;
+      try {
+        own = wayOf(kind).prove(value);
+      } catch (IllegalArgumentException e) {
+        // The bare way asks the least of a value, so its refusal is the one to the point.
+        refusal = kind == Kind.BARE_FIELDS ? e : refusal;
+        continue;
+      }
+      Written shown = accessors.write(value);
+      if (shown == null || Arrays.equals(shown.json(), own.json())) {
+        return contentOf(own.json(), kind, own.notes(), new byte[0]);
+      }
+      Content content = inOneForm(kind, own.copy(), shown);
+      return content != null ? content : contentOf(shown.json(), kind, own.notes(), own.json());
+    }
+    throw requireNonNull(refusal);
+  }
+
+  /** Null unless the JSON for clients, read in this way, gives back the value. */
+  private @Nullable Content inOneForm(Kind kind, V value, @Nullable Written shown) {
     if (shown == null) {
       return null;
     }
     try {
-      Proof<V> proof = fields.prove(value, shown);
-      return fields.isWhole(proof.copy(), shown.json())
-          ? contentOf(shown.json(), Kind.FIELDS, proof.notes(), new byte[0])
+      Proof<V> proof = wayOf(kind).prove(value, shown);
+      return isWhole(kind, proof.copy(), shown.json())
+          ? contentOf(shown.json(), kind, proof.notes(), new byte[0])
           : null;
-    } catch (IOException | IllegalArgumentException differs) {
+    } catch (IOException | RuntimeException differs) {
       return null;
     }
   }
 
-  private boolean givesBack(V value, byte[] json) {
-    try {
-      return Comparison.firstDifference(value, decode(Buffer.buffer(json))) == null;
-    } catch (IllegalArgumentException unreadable) {
-      return false;
-    }
+  private ExactJson<V> wayOf(Kind kind) {
+    return switch (kind) {
+      case BARE_FIELDS -> bare;
+      case ACCESSORS -> constructed;
+      default -> fields;
+    };
+  }
+
+  private boolean isWhole(Kind kind, V value, byte[] json) throws IOException {
+    return isByFields(kind)
+        ? wayOf(kind).isWhole(value, json)
+        : accessors.hasSameNames(value, json);
   }
 
   private static Content contentOf(byte[] shown, Kind kind, byte[] notes, byte[] ownJson) {
@@ -177,29 +208,18 @@ final class JsonCodec<V> implements Codec<V> {
     return new Content(MediaTypes.JSON, shown, new Encoding(kind, detail.array()));
   }
 
-  private V read(FieldJson<V> way, Content content, boolean check) throws IOException {
-    byte[] detail = content.encoding().detail();
-    byte[] json = content.bytes();
-    ByteBuffer notes = NO_NOTES;
-    if (detail.length > 0) {
-      ByteBuffer in = ByteBuffer.wrap(detail);
-      notes = in.slice(Integer.BYTES, in.getInt());
-      int end = Integer.BYTES + notes.limit();
-      json = end == detail.length ? json : Arrays.copyOfRange(detail, end, detail.length);
-    }
-    V value = way.read(json, notes);
-    require(!check || way.isWhole(value, json), "the JSON has other fields than ");
-    return value;
+  private V read(Kind kind, byte[] json, ByteBuffer notes) throws IOException {
+    return switch (kind) {
+      case FIELDS, BARE_FIELDS, ACCESSORS -> wayOf(kind).read(json, notes);
+      case PLAIN -> accessors.read(json);
+      case OLD_WRITE -> accessors.readWritten(json);
+      case OLD_ENTRY ->
+          throw new IllegalArgumentException(
+              "an entry of format 1 may have lost part of its value");
+    };
   }
 
-  private V checked(V value, byte[] json, boolean check) throws IOException {
-    require(!check || accessors.hasSameNames(value, json), "the JSON has other fields than ");
-    return value;
-  }
-
-  private void require(boolean holds, String otherwise) {
-    if (!holds) {
-      throw new IllegalArgumentException(otherwise + typeName());
-    }
+  private static boolean isByFields(Kind kind) {
+    return kind == Kind.FIELDS || kind == Kind.BARE_FIELDS;
   }
 }

@@ -31,11 +31,10 @@ import java.util.stream.Stream;
  * @param fields reads and writes a value's fields
  * @param bare the same, with cycles and any key in a map, and with no format that could round
  * @param accessors goes through getters, setters and constructors, as clients and origins expect
- * @param lenient the same, but as Jackson does by default, it also fills the collections that
- *     getters return and takes a {@code transient} field that has accessors
+ * @param guarded writes as that does, for a value with a cycle or a getter that fails
  */
 record Mappers(
-    ObjectMapper fields, ObjectMapper bare, ObjectMapper accessors, ObjectMapper lenient) {
+    ObjectMapper fields, ObjectMapper bare, ObjectMapper accessors, ObjectMapper guarded) {
   /** {@code maxValueSize} is the limit on size. */
   static final StreamReadConstraints ANY_LENGTH =
       StreamReadConstraints.builder()
@@ -83,19 +82,18 @@ record Mappers(
 
   private static Mappers create(boolean decimalsAsText) {
     return new Mappers(
-        build(byFields(base(), new FieldAnnotations()), decimalsAsText, new FieldAccess()),
+        build(
+            byFields(base(), new FieldAnnotations()),
+            decimalsAsText,
+            new FieldAccess(/* bare= */ false)),
         build(
             byFields(base(), new FieldAnnotations.Bare()),
             decimalsAsText,
-            new FieldAccess(),
+            new FieldAccess(/* bare= */ true),
             new JsonKeys(),
             JdkTypes.bare()),
-        build(
-            byAccessors(base())
-                .enable(MapperFeature.PROPAGATE_TRANSIENT_MARKER)
-                .disable(MapperFeature.USE_GETTERS_AS_SETTERS),
-            decimalsAsText),
-        build(byAccessors(base()), decimalsAsText));
+        build(byAccessors(base(), new ValueAnnotations()), decimalsAsText),
+        build(byAccessors(base(), new ValueAnnotations.Guarded()), decimalsAsText));
   }
 
   private static JsonMapper.Builder base() {
@@ -114,15 +112,13 @@ record Mappers(
   }
 
   private static JsonMapper.Builder byFields(JsonMapper.Builder mapper, FieldAnnotations meaning) {
-    return mapper
-        .annotationIntrospector(meaning)
-        .enable(MapperFeature.PROPAGATE_TRANSIENT_MARKER)
-        .disable(MapperFeature.USE_GETTERS_AS_SETTERS);
+    return mapper.annotationIntrospector(meaning).disable(MapperFeature.USE_GETTERS_AS_SETTERS);
   }
 
-  private static JsonMapper.Builder byAccessors(JsonMapper.Builder mapper) {
+  private static JsonMapper.Builder byAccessors(
+      JsonMapper.Builder mapper, ValueAnnotations meaning) {
     return mapper
-        .annotationIntrospector(new ValueAnnotations())
+        .annotationIntrospector(meaning)
         .visibility(PropertyAccessor.FIELD, JsonAutoDetect.Visibility.ANY)
         .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
         .addModule(new AnyConstructor());

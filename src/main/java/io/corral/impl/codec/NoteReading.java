@@ -142,6 +142,37 @@ final class NoteReading extends SimpleModule {
               .deserialize(in, context);
     }
 
+    /**
+     * Jackson fills the collection of a getter that has no setter. Its field may have been read
+     * already, so the items replace those that are there.
+     */
+    @Override
+    @SuppressWarnings("unchecked") // Both are of the getter's type.
+    public Object deserialize(JsonParser in, DeserializationContext context, Object into)
+        throws IOException {
+      if (!type.isContainerType()) {
+        return super.deserialize(in, context, into);
+      }
+      Object read = deserialize(in, context);
+      try {
+        // Added first too, since a view of keys can be cleared but not filled.
+        if (into instanceof Map<?, ?> map) {
+          replace(map::clear, () -> ((Map<Object, Object>) map).putAll((Map<?, ?>) read));
+        } else if (into instanceof Collection<?> all && !((Collection<?>) read).isEmpty()) {
+          replace(all::clear, () -> ((Collection<Object>) all).addAll((Collection<?>) read));
+        }
+      } catch (UnsupportedOperationException computed) {
+        return into;
+      }
+      return into;
+    }
+
+    private static void replace(Runnable clear, Runnable fill) {
+      fill.run();
+      clear.run();
+      fill.run();
+    }
+
     @Override
     public @Nullable Object getNullValue(DeserializationContext context)
         throws JsonMappingException {
@@ -172,7 +203,8 @@ final class NoteReading extends SimpleModule {
 
     @Override
     public Object deserialize(JsonParser in, DeserializationContext context) throws IOException {
-      Class<?> noted = noted(in, context, type -> true);
+      Class<?> noted =
+          noted(in, context, type -> type != Double.class || in.hasToken(JsonToken.VALUE_STRING));
       if (noted != null) {
         return context.readValue(in, noted);
       }

@@ -1,6 +1,7 @@
 package io.corral.impl.codec;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
@@ -16,6 +17,8 @@ final class Refusals {
   static final String DECLARE_IT =
       "declare its exact type (a generic one with a TypeReference), make the declared type sealed,"
           + " or use @JsonTypeInfo(use = NAME) with @JsonSubTypes";
+
+  private static final String FLATTEN = "hold the objects in a list, and refer to them by id";
 
   // A failed load's message is cut at 400 characters, and the way out comes last.
   private static final int LONGEST_PATH = 120;
@@ -40,6 +43,10 @@ final class Refusals {
         place(root, path.toString()) + " " + fault(failure), failure);
   }
 
+  static IllegalArgumentException tooDeep(JavaType root) {
+    return new IllegalArgumentException(nameOf(root) + " is nested too deeply; " + FLATTEN);
+  }
+
   /** Jackson's own words, without its excerpt of the JSON. */
   static String cause(IOException failure) {
     return String.valueOf(
@@ -54,6 +61,10 @@ final class Refusals {
         && wrong.getType().isAbstract()
         && !wrong.getType().isContainerType()) {
       return "is declared as " + nameOf(wrong.getType()) + ", which is abstract; " + DECLARE_IT;
+    }
+    if (failure instanceof StreamConstraintsException
+        || failure.getCause() instanceof StreamConstraintsException) {
+      return "is too large (" + cut(cause(failure), LONGEST_CAUSE) + "); " + FLATTEN;
     }
     if (failure instanceof InvalidTypeIdException unknown) {
       return "is of a class that "

@@ -117,7 +117,8 @@ final class TypeNotes {
           CopyOnWriteArrayList.class,
           SortedMap.class,
           ConcurrentHashMap.class,
-          ConcurrentSkipListMap.class);
+          ConcurrentSkipListMap.class,
+          Double.class);
 
   private static final ClassValue<Integer> CODES =
       new ClassValue<>() {

@@ -91,11 +91,6 @@ final class TypeSurvey {
                 || ClassFields.of(raw).equals(ClassFields.OF_JDK));
   }
 
-  /** Whether JSON with no {@link io.corral.impl.cache.Encoding} holds all of every value. */
-  boolean fitsJsonAlone() {
-    return all(raw -> isLeaf(raw) || raw == List.class || raw.isArray() || isPlainRecord(raw));
-  }
-
   private boolean all(Predicate<Class<?>> test) {
     return reached.size() <= MOST_TYPES
         && reached.stream().allMatch(type -> test.test(type.getRawClass()));

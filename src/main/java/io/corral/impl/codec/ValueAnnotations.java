@@ -3,8 +3,9 @@ package io.corral.impl.codec;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.ObjectIdGenerators;
 import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.PropertyName;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import com.fasterxml.jackson.databind.cfg.MapperConfig;
@@ -12,7 +13,10 @@ import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
+import com.fasterxml.jackson.databind.introspect.ObjectIdInfo;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
+import com.fasterxml.jackson.databind.jsontype.TypeResolverBuilder;
+import com.fasterxml.jackson.databind.jsontype.impl.StdTypeResolverBuilder;
 import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +27,22 @@ class ValueAnnotations extends JacksonAnnotationIntrospector {
 
   /** A declared decimal is text: a client on the bus would read a number as a double. */
   static final JsonFormat.Value AS_TEXT = JsonFormat.Value.forShape(JsonFormat.Shape.STRING);
+
+  private static final ObjectIdInfo NUMBERED =
+      new ObjectIdInfo(
+          new PropertyName("@id"),
+          Object.class,
+          ObjectIdGenerators.IntSequenceGenerator.class,
+          null);
+
+  /** A record cannot be referred to before it is whole, so it is written again instead. */
+  static @Nullable ObjectIdInfo numbering(Annotated annotated) {
+    return isOpenClass(annotated) && !annotated.getRawType().isRecord() ? NUMBERED : null;
+  }
+
+  static boolean isOpenClass(Annotated annotated) {
+    return annotated instanceof AnnotatedClass && ClassFields.isOpen(annotated.getRawType());
+  }
 
   static boolean holdsDecimals(JavaType type) {
     return type.hasRawClass(BigDecimal.class)
@@ -56,18 +76,21 @@ class ValueAnnotations extends JacksonAnnotationIntrospector {
   }
 
   @Override
-  public JsonTypeInfo.@Nullable Value findPolymorphicTypeInfo(
-      MapperConfig<?> config, Annotated annotated) {
-    JsonTypeInfo.Value declared = super.findPolymorphicTypeInfo(config, annotated);
-    if (declared != null || !SealedTypes.isSealed(annotated.getRawType())) {
-      return declared;
-    }
-    if (hasOwnWay(annotated)) {
-      return JsonTypeInfo.Value.construct(JsonTypeInfo.Id.NONE, null, null, null, false, null);
-    }
-    return annotated instanceof AnnotatedClass
-        ? SealedTypes.typeInfo(annotated.getRawType())
-        : null;
+  public @Nullable TypeResolverBuilder<?> findTypeResolver(
+      MapperConfig<?> config, AnnotatedClass type, JavaType declared) {
+    TypeResolverBuilder<?> own = super.findTypeResolver(config, type, declared);
+    return own == null && SealedTypes.isSealed(type.getRawType()) && !hasOwnWay(type)
+        ? SealedTypes.typing(type.getRawType())
+        : own;
+  }
+
+  @Override
+  public @Nullable TypeResolverBuilder<?> findPropertyTypeResolver(
+      MapperConfig<?> config, AnnotatedMember member, JavaType declared) {
+    TypeResolverBuilder<?> own = super.findPropertyTypeResolver(config, member, declared);
+    return own == null && SealedTypes.isSealed(declared.getRawClass()) && hasOwnWay(member)
+        ? StdTypeResolverBuilder.noTypeInfoBuilder()
+        : own;
   }
 
   @Override
@@ -87,5 +110,20 @@ class ValueAnnotations extends JacksonAnnotationIntrospector {
             && (!ClassFields.isOpen(type.getRawType())
                 || type.getFactoryMethods().stream()
                     .anyMatch(factory -> factory.hasAnnotation(JsonCreator.class))));
+  }
+
+  /** Also numbers objects, as they may form a cycle, and puts a filter before their getters. */
+  static final class Guarded extends ValueAnnotations {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public @Nullable ObjectIdInfo findObjectIdInfo(Annotated annotated) {
+      return numbering(annotated);
+    }
+
+    @Override
+    public @Nullable Object findFilterId(Annotated annotated) {
+      return isOpenClass(annotated) ? Guarded.class : null;
+    }
   }
 }

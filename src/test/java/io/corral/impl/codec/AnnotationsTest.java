@@ -14,6 +14,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonManagedReference;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
@@ -82,6 +83,10 @@ class AnnotationsTest {
       return scratch;
     }
 
+    public void setScratch(String scratch) {
+      this.scratch = scratch;
+    }
+
     @JsonIgnore
     public String getByGetter() {
       return byGetter;
@@ -91,12 +96,14 @@ class AnnotationsTest {
   record Login(String name, @JsonIgnore String token) {}
 
   @Test
-  void fieldThatIsLeftOutIsStoredNowhereAndGetsItsInitialValue() {
+  void fieldThatIsLeftOutGetsItsInitialValue() {
     Account account = new Account();
     account.name = "a";
     account.scratch = account.byField = account.byGetter = account.byClass = account.password = "x";
 
-    assertThat(shown(account)).isEqualTo("{'name':'a'}");
+    assertThat(shown(account))
+        .as("a getter is for clients")
+        .isEqualTo("{'name':'a','scratch':'x'}");
     assertThat(Codecs.encode(Codec.json(Account.class), account).encoding().detail()).isEmpty();
     assertThat(RoundTrip.of(account))
         .extracting("name", "scratch", "byField", "byGetter", "byClass", "password")
@@ -248,6 +255,71 @@ class AnnotationsTest {
   void listedSubclassesAndUnwrappedFieldsComeBack() {
     assertSame(new Kennel());
     assertThat(shown(new Kennel())).startsWith("{'animals':[{'kind':'dog','chip':5}],'first_name'");
+  }
+
+  @JsonTypeInfo(
+      use = JsonTypeInfo.Id.NAME,
+      include = JsonTypeInfo.As.EXISTING_PROPERTY,
+      property = "kind")
+  @JsonSubTypes(@JsonSubTypes.Type(value = Cat.class, name = "cat"))
+  interface Pet {
+    String getKind();
+  }
+
+  record Cat(int lives) implements Pet {
+    @Override
+    public String getKind() {
+      return "cat";
+    }
+  }
+
+  @JsonDeserialize(as = Label.class)
+  interface Text {
+    String getText();
+  }
+
+  static class Label implements Text {
+    private String text;
+
+    @Override
+    public String getText() {
+      return text;
+    }
+  }
+
+  static final class Unit {
+    static final Unit METRE = new Unit("m");
+    final String symbol;
+
+    private Unit(String symbol) {
+      this.symbol = symbol;
+    }
+
+    @JsonCreator
+    static Unit of(@JsonProperty("symbol") String symbol) {
+      return symbol.equals("m") ? METRE : new Unit(symbol);
+    }
+  }
+
+  @Test
+  void classThatSaysHowItIsMadeIsMadeThatWay() {
+    Label label = new Label();
+    label.text = "a";
+
+    assertSame(Codec.json(Pet.class), new Cat(9));
+    assertSame(Codec.json(Text.class), label);
+    assertThat(RoundTrip.of(Unit.METRE)).isSameAs(Unit.METRE);
+  }
+
+  static class Page {
+    @JsonRawValue String body = "{\"a\":1}";
+    @JsonUnwrapped Named author;
+  }
+
+  @Test
+  void rawAndAbsentUnwrappedFieldsComeBack() {
+    assertSame(new Page());
+    assertThat(shown(new Page())).isEqualTo("{'body':{'a':1}}");
   }
 
   static class Parent {

@@ -13,8 +13,10 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
@@ -23,6 +25,7 @@ import org.junit.jupiter.api.Test;
 class ClassShapesTest {
   static class Group {
     private final List<String> memberIds = new ArrayList<>();
+    private String note;
 
     public List<String> getMembers() {
       return memberIds;
@@ -35,7 +38,9 @@ class ClassShapesTest {
     group.getMembers().add("ann");
 
     assertSame(group);
-    assertThat(shown(group)).isEqualTo("{'memberIds':['ann'],'members':['ann']}");
+    assertThat(shown(group)).isEqualTo("{'memberIds':['ann'],'note':null,'members':['ann']}");
+    assertThat(adopted(Group.class, "{'memberIds':['ann'],'members':['ann']}").getMembers())
+        .containsExactly("ann");
     assertThat(adopted(Group.class, shown(group)).getMembers()).containsExactly("ann");
     assertThat(adopted(Group.class, "{'members':['ann']}").getMembers()).containsExactly("ann");
   }
@@ -115,11 +120,31 @@ class ClassShapesTest {
     }
   }
 
+  static class Masked {
+    private String card = "4111";
+    private String note;
+
+    public String getCard() {
+      return "****";
+    }
+
+    public int getLength() {
+      return note.length();
+    }
+
+    public boolean isValid() {
+      return true;
+    }
+  }
+
   @Test
   void getterThatChangesItsObjectNeverEndsOrThrowsDoesNoHarm() {
     assertSame(new Tickets());
     assertSame(new Vector(1, List.of()));
     assertSame(new Queue(List.of()));
+    assertSame(new Masked());
+    assertThat(shown(new Masked())).isEqualTo("{'@id':1,'card':'****','note':null,'valid':true}");
+    assertThat(shown(new Vector(1, List.of()))).isEqualTo("{'x':1,'labels':[]}");
   }
 
   static final class Money {
@@ -141,13 +166,12 @@ class ClassShapesTest {
   }
 
   @Test
-  void noConstructorOrSetterIsNeededOrCalled() {
-    Counted counted = new Counted();
-    int made = Counted.made;
-
+  void noConstructorOrSetterIsNeeded() {
     assertSame(new Money(5));
-    assertSame(counted);
-    assertThat(Counted.made).isEqualTo(made);
+    assertSame(new Counted());
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> adopted(Money.class, "{'error':'x'}"))
+        .withMessageContaining("lacks a field, and Money has no constructor");
     assertThat(adopted(Money.class, "{'cents':5}").cents).isEqualTo(5);
   }
 
@@ -216,6 +240,7 @@ class ClassShapesTest {
         Codec.json(new TypeReference<List<Event>>() {}),
         List.of(new Sale.Ended(1), new Auction.Ended(1)));
     assertSame(Codec.json(new TypeReference<List<Plan>>() {}), List.of(new Plan(), new Trial()));
+    assertThat(shown(new Plan())).isEqualTo("{'days':30}");
     assertThat(adopted(Plan.class, "{'days':7}").days).isEqualTo(7);
   }
 
@@ -283,6 +308,51 @@ class ClassShapesTest {
         .hasSize(2)
         .contains(line)
         .allSatisfy(one -> assertThat(one.order).isSameAs(read));
+  }
+
+  static class Course {
+    final Set<Course> related = new HashSet<>();
+    long id;
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Course course && id == course.id;
+    }
+
+    @Override
+    public int hashCode() {
+      return Long.hashCode(id);
+    }
+  }
+
+  @Test
+  void setsInACycleFindTheirItems() {
+    Course one = new Course();
+    Course other = new Course();
+    one.id = 1;
+    other.id = 2;
+    one.related.add(other);
+    other.related.add(one);
+
+    Course read = RoundTrip.of(one);
+
+    assertThat(read.related.iterator().next().related.contains(read)).isTrue();
+  }
+
+  static class Headers {
+    private final Map<String, String> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    public void setByName(Map<String, String> all) {
+      byName.putAll(all);
+    }
+  }
+
+  @Test
+  void classThatBuildsItsOwnSortedMapComesBackThroughItsSetter() {
+    Headers headers = new Headers();
+    headers.setByName(Map.of("ETag", "a"));
+
+    assertThat(RoundTrip.of(headers).byName.get("etag")).isEqualTo("a");
   }
 
   static class Fee {
@@ -353,7 +423,7 @@ class ClassShapesTest {
       }
     }
 
-    assertRefused(first, "nesting depth");
+    assertRefused(first, "hold the objects in a list");
   }
 
   static void assertRefused(Object value, String why) {

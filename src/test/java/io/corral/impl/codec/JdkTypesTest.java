@@ -51,6 +51,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Calendar;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Currency;
 import java.util.Date;
@@ -67,6 +68,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.PriorityQueue;
+import java.util.Properties;
 import java.util.Queue;
 import java.util.Set;
 import java.util.SortedSet;
@@ -79,6 +81,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.xml.datatype.DatatypeFactory;
+import javax.xml.datatype.XMLGregorianCalendar;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -101,6 +105,8 @@ class JdkTypesTest {
             5,
             0.1f,
             Float.NaN,
+            Double.NaN,
+            JsonArray.of(Double.NEGATIVE_INFINITY),
             Double.valueOf("2e23"),
             -0.0,
             'c',
@@ -162,6 +168,10 @@ class JdkTypesTest {
     return Stream.of(
         Arguments.of(Calendar.class, calendar),
         Arguments.of(GregorianCalendar.class, calendar),
+        Arguments.of(Calendar.class, GregorianCalendar.from(Instant.EPOCH.atZone(ZoneOffset.UTC))),
+        Arguments.of(
+            XMLGregorianCalendar.class,
+            DatatypeFactory.newInstance().newXMLGregorianCalendar("2020-01-01T00:00:00+02:00")),
         Arguments.of(TimeZone.class, calendar.getTimeZone()),
         Arguments.of(Pattern.class, Pattern.compile("a", Pattern.CASE_INSENSITIVE)),
         Arguments.of(BitSet.class, BitSet.valueOf(new long[] {5, 1})),
@@ -346,6 +356,14 @@ class JdkTypesTest {
         "Ranking.names is a TreeSet whose comparator cannot be stored; copy it into");
     assertRefused(new Lookup(new TreeMap<>(String.CASE_INSENSITIVE_ORDER)), "comparator");
     assertRefused(new Lookup(new IdentityHashMap<>()), "Lookup.byName is an IdentityHashMap");
+    Map<String, Integer> anyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    anyCase.put("ETag", 1);
+    Properties defaults = new Properties();
+    defaults.setProperty("a", "b");
+    assertRefused(new Lookup(Collections.unmodifiableMap(anyCase)), "ignores the case");
+    assertRefused(new Box<>(anyCase.keySet()), "comparator");
+    assertRefused(new Box<>(Collections.unmodifiableSet(anyCase.keySet())), "ignores the case");
+    assertRefused(new Properties(defaults), "whose defaults cannot be stored");
     assertRefused(new Lookup(new AnyCase()), "ignores the case of its keys");
     assertRefused(new Box<>(Map.of(1, 2)), "Box.content[a key] is an Integer");
     assertRefused(new Names(new OrmList(null)), "Names.names cannot be stored (no session)");

@@ -13,8 +13,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** Values of one type as the JSON of their fields, with {@link TypeNotes}. */
-final class FieldJson<V> {
+/** Values of one type as one mapper's JSON, with {@link TypeNotes}, proved to come back. */
+final class ExactJson<V> {
   private final JavaType type;
   private final ObjectWriter writer;
   private final ObjectReader reader;
@@ -28,7 +28,7 @@ final class FieldJson<V> {
    */
   record Proof<V>(byte[] json, byte[] notes, V copy) {}
 
-  FieldJson(ObjectMapper mapper, JavaType type, boolean onlyPlainRecords) {
+  ExactJson(ObjectMapper mapper, JavaType type, boolean onlyPlainRecords) {
     ObjectReader any = mapper.readerFor(type).with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     this.type = type;
     this.writer = mapper.writerFor(type);
