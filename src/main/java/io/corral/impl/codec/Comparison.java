@@ -119,7 +119,9 @@ final class Comparison {
 
   /** Two objects of one class, whose state can be seen only through its methods. */
   private @Nullable Difference closed(Object given, Object read, Place place) {
-    if (given instanceof Object[] items) {
+    if (given.getClass() == Object.class) {
+      return null;
+    } else if (given instanceof Object[] items) {
       return inOrder(Arrays.asList(items), Arrays.asList((Object[]) read), place);
     } else if (given instanceof Optional<?> one) {
       return compare(one.orElse(null), ((Optional<?>) read).orElse(null), place);
@@ -285,10 +287,7 @@ final class Comparison {
   }
 
   private static Difference otherClass(@Nullable Object given, @Nullable Object read) {
-    String wayOut =
-        given == null || read == null || given.getClass() == Object.class
-            ? Refusals.WAYS_OUT
-            : Refusals.DECLARE_IT;
+    String wayOut = given == null || read == null ? Refusals.WAYS_OUT : Refusals.DECLARE_IT;
     return new Difference(
         "", "is " + a(given) + ", but would be read as " + a(read) + "; " + wayOut);
   }

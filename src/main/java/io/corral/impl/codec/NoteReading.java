@@ -205,6 +205,10 @@ final class NoteReading extends SimpleModule {
     public Object deserialize(JsonParser in, DeserializationContext context) throws IOException {
       Class<?> noted =
           noted(in, context, type -> type != Double.class || in.hasToken(JsonToken.VALUE_STRING));
+      if (noted == Object.class) {
+        in.skipChildren();
+        return new Object();
+      }
       if (noted != null) {
         return context.readValue(in, noted);
       }

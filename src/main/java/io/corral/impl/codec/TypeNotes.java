@@ -118,14 +118,15 @@ final class TypeNotes {
           SortedMap.class,
           ConcurrentHashMap.class,
           ConcurrentSkipListMap.class,
-          Double.class);
+          Double.class,
+          Object.class);
 
   private static final ClassValue<Integer> CODES =
       new ClassValue<>() {
         @Override
         protected Integer computeValue(Class<?> type) {
           int code = TYPES.size() - 1;
-          while (code > NONE && !TYPES.get(code).isAssignableFrom(type)) {
+          while (code > NONE && !fits(TYPES.get(code), type)) {
             code--;
           }
           return code;
@@ -142,6 +143,11 @@ final class TypeNotes {
   /** {@link #NONE} for a class that no note can name. */
   static int codeOf(Class<?> type) {
     return CODES.get(type);
+  }
+
+  /** A plain {@code Object}, as is used for a lock, stands for itself alone. */
+  private static boolean fits(Class<?> listed, Class<?> type) {
+    return listed == Object.class ? type == Object.class : listed.isAssignableFrom(type);
   }
 
   /** Whether a place of this declared type can hold more than one that notes tell apart. */

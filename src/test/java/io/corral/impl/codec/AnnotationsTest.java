@@ -15,10 +15,12 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonManagedReference;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonRawValue;
+import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
@@ -314,12 +316,15 @@ class AnnotationsTest {
   static class Page {
     @JsonRawValue String body = "{\"a\":1}";
     @JsonUnwrapped Named author;
+
+    @JsonSetter(nulls = Nulls.AS_EMPTY)
+    List<String> tags;
   }
 
   @Test
   void rawAndAbsentUnwrappedFieldsComeBack() {
     assertSame(new Page());
-    assertThat(shown(new Page())).isEqualTo("{'body':{'a':1}}");
+    assertThat(shown(new Page())).isEqualTo("{'body':{'a':1},'tags':null}");
   }
 
   static class Parent {

@@ -355,6 +355,19 @@ class ClassShapesTest {
     assertThat(RoundTrip.of(headers).byName.get("etag")).isEqualTo("a");
   }
 
+  static class Guarded {
+    private final Object lock = new Object();
+  }
+
+  @Test
+  void lockComesBackAsALockOfItsOwn() {
+    Guarded guarded = new Guarded();
+
+    assertThat(RoundTrip.of(guarded).lock)
+        .isExactlyInstanceOf(Object.class)
+        .isNotSameAs(guarded.lock);
+  }
+
   static class Fee {
     int cents;
   }
