@@ -77,7 +77,11 @@ public final class CopiesReport {
     return switch (seen.outlook()) {
       case FRESH -> read("fresh", "gets a fresh copy");
       case STALE_WHILE_REVALIDATING ->
-          read("stale", "gets the stale copy at once, while a refresh runs in the background");
+          canLoad || seen.fetching() != null
+              ? read("stale", "gets the stale copy at once, while a refresh runs in the background")
+              : read(
+                  "stale",
+                  "gets the stale copy at once, unless the caller brings a loader and so waits for a refresh");
       case STALE_WHILE_FAILING ->
           read("stale", "gets the stale copy at once, because the last load failed");
       case STALE_IF_LOAD_FAILS, LOAD -> missOf(seen, writesBehind, canLoad);

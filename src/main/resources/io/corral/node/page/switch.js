@@ -37,7 +37,7 @@ function describe() {
   const reads = sum(recent, figures => figures.readRate);
   const loads = sum(recent, figures => figures.perSecond("key_loaded"));
   const effect = {
-    "normal": "Going back is safe: nothing from before a bypass is served.",
+    "normal": "Going back is safe. A cache that leaves bypass starts empty.",
     "no-election": "A missing key may be loaded once on each node, instead of once in all.",
     "bypass": reads > 0
       ? `The origin may be asked for up to ${rate(reads)} keys a second, instead of ${rate(loads)}, within maxConcurrentLoads.`

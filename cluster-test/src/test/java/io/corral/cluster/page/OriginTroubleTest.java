@@ -102,6 +102,21 @@ class OriginTroubleTest {
     Wait.result(put("stock"));
     stage.awaitLight("good", "healthy");
     assertThat(browser.text("#findings")).isEmpty();
+
+    // Nor does the light stay green until a call to a frozen node has timed out.
+    browser.run(
+        """
+        const light = document.getElementById("connection");
+        window.changed = new Promise(resolve =>
+            new MutationObserver(() => light.matches(".good") || resolve(light.innerText)).observe(light, { attributes: true }));
+        """);
+    node.process().signal("STOP");
+    try {
+      assertThat(browser.run("return changed").getString("value"))
+          .isEqualTo("Waiting for the node");
+    } finally {
+      node.process().signal("CONT");
+    }
   }
 
   @Test
@@ -186,7 +201,8 @@ class OriginTroubleTest {
           """
           return [...document.querySelectorAll("td, .note, header > *, .choices label")]
               .filter(part => part.checkVisibility())
-              .filter(part => part.getBoundingClientRect().right > innerWidth || part.scrollWidth > part.clientWidth + 1)
+              .filter(part => part.getBoundingClientRect().right > (part.closest(".card") ?? document.body).getBoundingClientRect().right
+                  || part.scrollWidth > part.clientWidth + 1)
               .map(part => part.innerText);
           """;
       assertThat(browser.run(unreadable).getJsonArray("value")).isEmpty();
