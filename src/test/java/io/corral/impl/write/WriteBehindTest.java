@@ -186,7 +186,8 @@ class WriteBehindTest {
     cluster.node(1).link().set(SimLink.State.UP);
     world.run(World.seconds(2));
     assertThat(writes.state().writes()).isOne();
-    assertThat(troubles()).isEmpty();
+    assertThat(cluster.node(1).writes().trouble()).isNull();
+    assertThat(troubles()).singleElement().asString().endsWith("has not answered");
   }
 
   @Test
