@@ -1,13 +1,16 @@
 package io.corral.node;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** A node in a JVM of its own, which knows only the names in its directory's file {@code hosts}. */
 final class NodeProcess implements AutoCloseable {
@@ -37,7 +40,7 @@ final class NodeProcess implements AutoCloseable {
             "-Dvertx.disableDnsResolver=true",
             "-Djava.security.properties=" + uncached,
             "-cp",
-            System.getProperty("java.class.path"),
+            classPath(),
             Main.class.getName()));
     command.addAll(arguments);
     process =
@@ -46,6 +49,14 @@ final class NodeProcess implements AutoCloseable {
             .redirectErrorStream(true)
             .redirectOutput(output.toFile())
             .start();
+  }
+
+  /** Without SLF4J, which only a test library brings, and so a node's jar lacks. */
+  static String classPath() {
+    return Pattern.compile(File.pathSeparator)
+        .splitAsStream(System.getProperty("java.class.path"))
+        .filter(entry -> !entry.contains("slf4j-api"))
+        .collect(joining(File.pathSeparator));
   }
 
   /** Standard output and standard error so far. */

@@ -44,16 +44,8 @@ public final class PostgresOutbox {
   /** Fails only for what waiting cannot mend, and has then stopped. */
   public Future<?> start() {
     return checkFiles()
-        .compose(sound -> watch.measure())
-        .compose(backlog -> options.isRelay() ? table.check() : succeededFuture())
-        .recover(
-            failure -> {
-              if (Refusal.explain(failure) instanceof Refusal refusal) {
-                close();
-                return failedFuture(refusal);
-              }
-              return succeededFuture();
-            })
+        .compose(sound -> checkDatabase(), unsound -> failedFuture(Refusal.explain(unsound)))
+        .onFailure(refusal -> close())
         .onSuccess(
             usable -> {
               watch.keepMeasuring();
@@ -65,6 +57,17 @@ public final class PostgresOutbox {
 
   public Future<?> stop() {
     return loop.within(STOP_TIMEOUT, relaying.stop()).otherwiseEmpty().andThen(over -> close());
+  }
+
+  private Future<?> checkDatabase() {
+    return watch
+        .measure()
+        .compose(backlog -> options.isRelay() ? table.check() : succeededFuture())
+        .recover(
+            failure ->
+                Refusal.explain(failure) instanceof Refusal refusal
+                    ? failedFuture(refusal)
+                    : succeededFuture());
   }
 
   private Future<?> checkFiles() {

@@ -3,6 +3,7 @@ package io.corral.impl.tls;
 import static java.util.Objects.requireNonNullElse;
 
 import io.corral.impl.config.Hosts;
+import io.netty.handler.ssl.util.SimpleTrustManagerFactory;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.TrustOptions;
 import java.net.Socket;
@@ -13,6 +14,7 @@ import java.security.cert.X509Certificate;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
+import javax.net.ssl.ManagerFactoryParameters;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
@@ -66,12 +68,32 @@ public final class HostCheck extends X509ExtendedTrustManager {
     public TrustManagerFactory getTrustManagerFactory(Vertx vertx) throws Exception {
       TrustManagerFactory given =
           authorities == null ? null : authorities.getTrustManagerFactory(vertx);
-      return TrustOptions.wrap(of(given, host)).getTrustManagerFactory(vertx);
+      return new Factory(of(given, host));
     }
 
     @Override
     public Function<String, TrustManager @Nullable []> trustManagerMapper(Vertx vertx) {
       return anyName -> null;
+    }
+  }
+
+  /** Not {@code TrustOptions.wrap}, which needs SLF4J, though Vert.x does not bring that. */
+  private static final class Factory extends SimpleTrustManagerFactory {
+    private final HostCheck check;
+
+    Factory(HostCheck check) {
+      this.check = check;
+    }
+
+    @Override
+    protected void engineInit(KeyStore unused) {}
+
+    @Override
+    protected void engineInit(ManagerFactoryParameters unused) {}
+
+    @Override
+    protected TrustManager[] engineGetTrustManagers() {
+      return new TrustManager[] {check};
     }
   }
 
