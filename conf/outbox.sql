@@ -9,6 +9,8 @@
 DO $$
 BEGIN
   IF to_regproc(format('%I.corral_outbox_notify', current_schema())) IS NOT NULL THEN
+    -- Writers queue behind a lock that waits, as for a backup. If this gives up, run the file later.
+    SET LOCAL lock_timeout = '2s';
     DROP FUNCTION corral_outbox_notify() CASCADE;
   END IF;
 END
@@ -29,8 +31,14 @@ CREATE TABLE IF NOT EXISTS corral_outbox (
   set_aside_because text
 );
 
-CREATE INDEX IF NOT EXISTS corral_outbox_due ON corral_outbox (format, due_at)
-  WHERE set_aside_because IS NULL;
+-- IF NOT EXISTS would lock out the writers before it looked.
+DO $$
+BEGIN
+  IF to_regclass(format('%I.corral_outbox_due', current_schema())) IS NULL THEN
+    CREATE INDEX corral_outbox_due ON corral_outbox (format, due_at) WHERE set_aside_because IS NULL;
+  END IF;
+END
+$$;
 
 -- The one namespace that these rows are for. The first relay fills it in.
 CREATE TABLE IF NOT EXISTS corral_outbox_owner (

@@ -151,6 +151,24 @@ class OutboxSchemaTest {
         .containsExactly("public.corral_outbox");
   }
 
+  @Test
+  void runningTheFileAgainNeverHoldsUpWritersForLong() throws IOException {
+    String file = Files.readString(Path.of("conf/outbox.sql"));
+    addProducts();
+    database.run("BEGIN; INSERT INTO products VALUES (1); PREPARE TRANSACTION 'open'");
+    database.run(file);
+    database.run("ROLLBACK PREPARED 'open'");
+
+    database.run("DROP TABLE products");
+    goBackToReleased();
+    database.run("BEGIN; SELECT FROM corral_outbox; PREPARE TRANSACTION 'backup'");
+    try {
+      assertThatThrownBy(() -> database.run(file)).hasStackTraceContaining("lock timeout");
+    } finally {
+      database.run("ROLLBACK PREPARED 'backup'");
+    }
+  }
+
   private void goBackToReleased() throws IOException {
     database.run("DROP TABLE corral_outbox, corral_outbox_owner");
     database.install("public", RELEASED);

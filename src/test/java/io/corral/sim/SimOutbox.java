@@ -43,6 +43,9 @@ public final class SimOutbox {
   /** The odds that a call is lost, and again that its reply is. */
   public double trouble;
 
+  /** Added to each way of a call. */
+  public long slowness;
+
   public SimOutbox(World world) {
     this.world = world;
   }
@@ -76,7 +79,7 @@ public final class SimOutbox {
   }
 
   private long latency() {
-    return world.spread(millis(0.1), trouble > 0 ? millis(300) : millis(1));
+    return slowness + world.spread(millis(0.1), trouble > 0 ? millis(300) : millis(1));
   }
 
   private List<Kept> find(List<UUID> ids) {

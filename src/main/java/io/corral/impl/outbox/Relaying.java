@@ -29,6 +29,7 @@ public final class Relaying {
   private static final long REST_AFTER_A_FAILED_CLAIM = MILLISECONDS.toNanos(500);
   private static final long SHORTEST_BACKOFF = MILLISECONDS.toNanos(100);
   private static final long LONGEST_BACKOFF = SECONDS.toNanos(2);
+  private static final int REST_PER_COST = 4;
 
   /** Hears how the work goes. */
   public interface Observer {
@@ -55,6 +56,8 @@ public final class Relaying {
   private final Set<UUID> held = new HashSet<>();
 
   private final Promise<Void> ended = Promise.promise();
+  private long quickestClaim = Long.MAX_VALUE;
+  private long lastEmptyClaim;
   private long bytesHeld;
   private long backoff = SHORTEST_BACKOFF;
   private Loop.Timer poll = Loop.Timer.NONE;
@@ -116,6 +119,7 @@ public final class Relaying {
   private void claim() {
     woken = false;
     claiming = true;
+    long begunAt = loop.now();
     table
         .claim()
         .onComplete(
@@ -124,6 +128,9 @@ public final class Relaying {
                 observer.claimed();
                 woken |= claim.full();
                 take(claim.rows());
+                if (claim.rows().isEmpty()) {
+                  restIfCostly(loop.now() - begunAt);
+                }
               } else {
                 observer.tableFailed(failure);
                 restFor(REST_AFTER_A_FAILED_CLAIM);
@@ -131,6 +138,20 @@ public final class Relaying {
               claiming = false;
               goOn();
             });
+  }
+
+  /**
+   * An old snapshot, such as a backup's, keeps deleted rows, and each poll then walks past them
+   * all. The quickest claim stands for the network's part, and a single slow one counts for
+   * nothing.
+   */
+  private void restIfCostly(long took) {
+    quickestClaim = Math.min(quickestClaim, took);
+    long cost = Math.min(took, lastEmptyClaim) - quickestClaim;
+    lastEmptyClaim = took;
+    if (!resting && REST_PER_COST * cost > pollInterval) {
+      restFor(Math.min(LONGEST_BACKOFF, REST_PER_COST * cost));
+    }
   }
 
   private void take(List<Row> rows) {

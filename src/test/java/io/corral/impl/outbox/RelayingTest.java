@@ -55,6 +55,21 @@ class RelayingTest {
   }
 
   @Test
+  void idleRelayPollsLessWhileItsPollsAreCostly() {
+    relay(calls);
+    world.run(seconds(1));
+    outbox.slowness = millis(25);
+    outbox.claims = 0;
+    world.run(seconds(10));
+    assertThat(outbox.claims).isBetween(30, 50);
+
+    outbox.slowness = 0;
+    outbox.claims = 0;
+    world.run(seconds(10));
+    assertThat(outbox.claims).isGreaterThan(380);
+  }
+
+  @Test
   void streamOfCommitsCostsOneClaimAPoll() {
     relay(calls);
 
