@@ -85,7 +85,7 @@ public final class Codecs {
       return json.adopt(sent);
     }
     V value = decode(codec, sent);
-    return codec instanceof StringCodec && !MediaTypes.charset(sent).equals(UTF_8)
+    return codec instanceof StringCodec && !Charsets.of(sent).equals(UTF_8)
         ? encode(codec, value)
         : sent;
   }
@@ -96,7 +96,7 @@ public final class Codecs {
       return json.fromContent(content, check);
     }
     return codec instanceof StringCodec
-        ? (V) MediaTypes.text(content)
+        ? (V) Charsets.text(content)
         : requireNonNull(codec.decode(Buffer.buffer(content.bytes())), "the codec decoded null");
   }
 

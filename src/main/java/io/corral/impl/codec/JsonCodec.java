@@ -71,7 +71,7 @@ final class JsonCodec<V> implements Codec<V> {
   V fromContent(Content content, boolean check) {
     Kind kind = content.encoding().kind();
     byte[] detail = content.encoding().detail();
-    byte[] json = kind == Kind.PLAIN ? MediaTypes.jsonBytes(content) : content.bytes();
+    byte[] json = kind == Kind.PLAIN ? Charsets.jsonBytes(content) : content.bytes();
     ByteBuffer notes = NO_NOTES;
     if (detail.length > 0) {
       ByteBuffer in = ByteBuffer.wrap(detail);

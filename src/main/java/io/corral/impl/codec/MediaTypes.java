@@ -1,20 +1,10 @@
 package io.corral.impl.codec;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.corral.Codec;
 import io.corral.impl.cache.Content;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonArray;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
-import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,27 +18,6 @@ public final class MediaTypes {
       Pattern.compile("(?i)\\s*[\\w.-]+/(?:[\\w.-]+\\+)?json\\s*(?:;.*)?");
   private static final Pattern IS_TEXT =
       Pattern.compile("(?i)\\s*(?:text/[\\w.+-]+|[\\w.-]+/(?:[\\w.-]+\\+)?xml)\\s*(?:;.*)?");
-  private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([\\w.:-]+)");
-
-  private static final Pattern IS_MARKUP =
-      Pattern.compile("(?i)\\s*[\\w.-]+/(?:(?:[\\w.-]+\\+)?xml|html|css)\\s*(?:;.*)?");
-
-  /** Where XML, HTML and CSS name their own charset. */
-  private static final Pattern DECLARED =
-      Pattern.compile(
-          "(?i)(?:^<\\?xml\\s[^>]*?encoding\\s*=|<meta\\s[^>]*?charset\\s*=|^@charset)"
-              + "\\s*[\"']?([\\w.:-]+)");
-
-  private static final int DECLARED_WITHIN = 1024;
-
-  /** Byte order marks, and how XML in UTF-16 starts without one, as ISO-8859-1 shows them. */
-  private static final Map<String, Charset> MARKS =
-      Map.of(
-          "\u00ef\u00bb\u00bf", UTF_8,
-          "\u00fe\u00ff", UTF_16BE,
-          "\u00ff\u00fe", UTF_16LE,
-          "\0<\0?", UTF_16BE,
-          "<\0?\0", UTF_16LE);
 
   private MediaTypes() {}
 
@@ -59,10 +28,10 @@ public final class MediaTypes {
    */
   public static @Nullable Object toJsonValue(Content content, JsonValues use) {
     if (IS_JSON.matcher(content.mediaType()).matches()) {
-      return use.parse(jsonBytes(content));
+      return use.parse(Charsets.jsonBytes(content));
     }
     return IS_TEXT.matcher(content.mediaType()).matches()
-        ? text(content)
+        ? Charsets.text(content)
         : Buffer.buffer(content.bytes());
   }
 
@@ -78,53 +47,5 @@ public final class MediaTypes {
     return IS_TEXT.matcher(mediaType).matches()
         ? Codecs.encode(Codecs.STRING, text)
         : new Content(mediaType, JsonArray.of(text).getBinary(0));
-  }
-
-  static String text(Content content) {
-    if (content.mediaType().equals(TEXT)) {
-      return text(content.bytes(), UTF_8);
-    }
-    String text = text(content.bytes(), charset(content));
-    return text.startsWith("\ufeff") ? text.substring(1) : text;
-  }
-
-  /** In an encoding that Jackson can tell by itself. */
-  static byte[] jsonBytes(Content content) {
-    boolean named = CHARSET.matcher(content.mediaType()).find();
-    return named && !charset(content).equals(UTF_8)
-        ? text(content).getBytes(UTF_8)
-        : content.bytes();
-  }
-
-  static String text(byte[] bytes, Charset charset) {
-    // This is much quicker than a decoder, and marks what is malformed.
-    String lenient = new String(bytes, charset);
-    if (lenient.indexOf('\ufffd') < 0) {
-      return lenient;
-    }
-    try {
-      return charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException e) {
-      throw new IllegalArgumentException("the bytes are not text in " + charset, e);
-    }
-  }
-
-  /** As the media type names it, or else as the document itself does, or else UTF-8. */
-  static Charset charset(Content content) {
-    Matcher named = CHARSET.matcher(content.mediaType());
-    if (named.find()) {
-      return Charset.forName(named.group(1));
-    }
-    byte[] bytes = content.bytes();
-    String start = new String(bytes, 0, Math.min(bytes.length, DECLARED_WITHIN), ISO_8859_1);
-    for (Map.Entry<String, Charset> mark : MARKS.entrySet()) {
-      if (start.startsWith(mark.getKey())) {
-        return mark.getValue();
-      }
-    }
-    Matcher declared = DECLARED.matcher(start);
-    return IS_MARKUP.matcher(content.mediaType()).matches() && declared.find()
-        ? Charset.forName(declared.group(1))
-        : UTF_8;
   }
 }

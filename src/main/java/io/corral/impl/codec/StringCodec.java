@@ -24,7 +24,7 @@ final class StringCodec implements Codec<String> {
 
   @Override
   public String decode(Buffer bytes) {
-    return MediaTypes.text(bytes.getBytes(), UTF_8);
+    return Charsets.text(bytes.getBytes(), UTF_8);
   }
 
   @Override

@@ -33,6 +33,11 @@ class MediaTypesTest {
           text/html                 | ISO-8859-1     | <!doctype html><META charset=latin1>é
           text/html                 | KOI8-R         | <meta http-equiv="Content-Type" content="text/html; charset=koi8-r">я
           text/css                  | ISO-8859-1     | @charset "iso-8859-1"; /* é */
+          text/html                 | UTF-8          | <!-- <meta charset="latin1"> --><meta charset="utf-16">é
+          text/html                 | windows-1252   | <meta charset="iso-8859-1">€5 “x”
+          application/rss+xml       | UTF-8          | <a><![CDATA[<meta charset="latin1">]]>é</a>
+          text/xml                  | X-UTF-32LE-BOM | <a>é</a>
+          text/plain; a="b;charset=l1"; charset=utf-8 | UTF-8 | é
           text/plain                | UTF-8          | <meta charset=latin1>é
           text/csv; Charset="l1"    | ISO-8859-1     | é
           """)
@@ -46,7 +51,12 @@ class MediaTypesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"'; charset=iso-8859-1', ISO-8859-1, ''", "'', UTF-16, ''", "'', UTF-8, '\ufeff'"})
+  @CsvSource({
+    "'; charset=iso-8859-1', ISO-8859-1, ''",
+    "'; charset=us-ascii', UTF-8, ''",
+    "'', UTF-16, ''",
+    "'', UTF-8, '\ufeff'"
+  })
   void jsonIsReadInItsCharset(String parameter, Charset charset, String mark) {
     Content content = new Content(MediaTypes.JSON + parameter, (mark + "\"é\"").getBytes(charset));
     Codec<String> codec = Codec.json(String.class);
