@@ -12,7 +12,7 @@ import io.vertx.core.json.JsonObject;
  *
  * <p>Any number of verticles may each call {@link #create} and declare the same caches: they share
  * one node and one local tier. Every method may be called from any thread, and every future
- * completes on its caller's own context.
+ * completes on its caller's own context. A local hit's may be complete already and have none.
  */
 public interface Corral {
 

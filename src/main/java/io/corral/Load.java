@@ -34,8 +34,8 @@ public interface Load {
 
   /**
    * Reads another value, and makes this one depend on it: whatever invalidates that value
-   * invalidates this one, which also expires no later. If that value is stale or {@code noStore},
-   * or the read fails and the loader goes on, this one is not stored.
+   * invalidates this one, which also expires no later. If that value is stale, so is this one. If
+   * it is {@code noStore}, or the read fails and the loader goes on, this one is not stored.
    *
    * <p>The load gives up its permit while it waits, so run your own queries before or after, not
    * beside. Reads that wait together complete together. Loads that wait for each other fail, and

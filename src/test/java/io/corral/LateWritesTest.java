@@ -12,8 +12,14 @@ import io.vertx.core.Deployable;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.VertxException;
+import io.vertx.core.eventbus.ReplyException;
+import io.vertx.core.eventbus.ReplyFailure;
 import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.SQLTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
@@ -21,6 +27,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** A write that commits after its caller was told that it failed leaves no old value. */
 @ExtendWith(VertxExtension.class)
@@ -101,12 +109,20 @@ class LateWritesTest {
     Await.until(() -> assertThat(result(cache.get("updated"))).isEqualTo("new"));
   }
 
-  @Test
-  void writeThatItsOwnClientGaveUpIsInvalidatedAgain() {
+  static Stream<Throwable> waysToGiveUp() {
+    return Stream.of(
+        new TimeoutException(),
+        new ReplyException(ReplyFailure.TIMEOUT, "Timed out after waiting 100(ms) for a reply"),
+        new IllegalStateException(new SQLTimeoutException()),
+        new UncheckedIOException(new IOException("Broken pipe")),
+        new VertxException("Connection was closed"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("waysToGiveUp")
+  void writeThatItsOwnClientGaveUpIsInvalidatedAgain(Throwable gaveUp) {
     CorralCache<String> cache = catalog.on(corral);
-    failure(
-        cache.update("updated", () -> failedFuture(new TimeoutException())),
-        ErrorCode.WRITE_FAILED);
+    failure(cache.update("updated", () -> failedFuture(gaveUp)), ErrorCode.WRITE_FAILED);
     assertThat(result(cache.get("updated"))).isEqualTo("old");
 
     catalog.put("updated", "new");

@@ -11,6 +11,7 @@ import io.corral.testing.TestCluster;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -85,6 +86,34 @@ class PagesTest {
     result(pages.invalidate("page"));
 
     assertThat(result(plain.get("chair"))).isEqualTo("90");
+  }
+
+  @Test
+  void writtenValuesOfACacheWithNoLoaderAreKept(Vertx vertx) {
+    Corral node = result(Corral.create(vertx, new CorralOptions()));
+    prices.on(node);
+    CorralCache<String> carts = node.cache("cart", String.class, Catalog.options());
+
+    result(carts.update("a", () -> succeededFuture("1")));
+    result(carts.update("b", () -> succeededFuture("2")));
+
+    assertThat(result(carts.get("a"))).isEqualTo("1");
+  }
+
+  @Test
+  void pageLivesNoLongerThanItsPriceWouldOnTheNodeThatReadsIt() {
+    List<Corral> nodes = cluster.startNodes(2);
+    result(pagesOn(nodes.get(0), Catalog.options()).get("lamp"));
+    Duration lowered = Duration.ofMillis(200);
+    CorralCache<String> price =
+        nodes.get(1).cache("product", String.class, Catalog.options().setTtl(lowered), prices);
+    CorralCache<String> pages =
+        nodes
+            .get(1)
+            .cache(name, String.class, Catalog.options(), (key, load) -> load.get(price, "lamp"));
+    prices.put("lamp", "35");
+
+    Await.until(() -> assertThat(result(pages.get("lamp"))).isEqualTo("35"));
   }
 
   @Test

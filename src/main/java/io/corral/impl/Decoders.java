@@ -4,6 +4,7 @@ import io.corral.Codec;
 import io.corral.impl.cache.ValueType;
 import io.corral.impl.codec.Codecs;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -13,14 +14,14 @@ import org.jspecify.annotations.Nullable;
  * and none is held once its declaration has ended. Any thread may call it.
  */
 final class Decoders {
-  private record Declared(Decoder<?> decoder, @Nullable ClassLoader classLoader) {
+  private record Declared(Decoder<?> decoder, List<@Nullable ClassLoader> classLoaders) {
     /** A user's codec seldom has {@code equals}, and each verticle makes an instance of its own. */
-    boolean decodesLike(Codec<?> codec, @Nullable ClassLoader itsClassLoader) {
+    boolean decodesLike(Codec<?> codec, List<@Nullable ClassLoader> its) {
       Class<?> custom = Codecs.customClassOf(codec);
       return codec.equals(decoder.codec())
           || (custom != null
               && custom == Codecs.customClassOf(decoder.codec())
-              && itsClassLoader == classLoader);
+              && its.equals(classLoaders));
     }
   }
 
@@ -33,17 +34,18 @@ final class Decoders {
     this.retire = retire;
   }
 
-  /** Sets the owner's codec, which was declared on a context with this class loader. */
-  synchronized <V> Decoder<V> put(Object owner, Codec<V> codec, @Nullable ClassLoader classLoader) {
+  /** Sets the owner's codec, which was declared by code from these class loaders. */
+  synchronized <V> Decoder<V> put(
+      Object owner, Codec<V> codec, List<@Nullable ClassLoader> classLoaders) {
     ValueType type =
         byOwner.values().stream()
-            .filter(other -> other.decodesLike(codec, classLoader))
+            .filter(other -> other.decodesLike(codec, classLoaders))
             .map(other -> other.decoder.type())
             .findFirst()
             .orElseGet(ValueType::new);
     Decoder<V> decoder = new Decoder<>(codec, type);
     Declared replaced = byOwner.remove(owner);
-    byOwner.put(owner, new Declared(decoder, classLoader));
+    byOwner.put(owner, new Declared(decoder, classLoaders));
     onChange(replaced);
     return decoder;
   }

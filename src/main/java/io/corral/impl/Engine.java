@@ -12,6 +12,7 @@ import io.corral.impl.cache.EntryStore;
 import io.corral.impl.cache.ModeTable;
 import io.corral.impl.cache.Modes;
 import io.corral.impl.cache.Protocol;
+import io.corral.impl.cache.Ttls;
 import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
@@ -103,7 +104,8 @@ final class Engine {
             modeStore,
             bus.peers(ModeTable.class),
             options.getConfirmTimeout().toNanos());
-    this.protocol = new Protocol(loop, coherence, election, cycles, modes, entries, loop::execute);
+    this.protocol =
+        new Protocol(loop, coherence, election, cycles, modes, new Ttls(), entries, loop::execute);
     this.directory = new CacheDirectory(bus, coherence.roster(), declares);
     bus.route(Notice.class, coherence);
     bus.route(Ask.class, coherence.voucher());

@@ -22,6 +22,7 @@ import io.vertx.core.internal.CloseFuture;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.json.JsonObject;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -74,7 +75,10 @@ final class Handle implements Corral {
       throw undeployed(name);
     }
     NodeCache cache = node.declare(name, options, requireNonNull(codec, "codec"), declarer);
-    Decoder<V> decoder = cache.decoders().put(declarer, codec, context.classLoader());
+    // A verticle's context has its class loader only if its deployment named that.
+    ClassLoader classes = loader == null ? null : loader.getClass().getClassLoader();
+    Decoder<V> decoder =
+        cache.decoders().put(declarer, codec, Arrays.asList(context.classLoader(), classes));
     Origin origin = cache.loaders();
     if (loader != null) {
       Origin own = cache.originOf(loader, codec, context);
@@ -84,6 +88,7 @@ final class Handle implements Corral {
     if (writer != null) {
       cache.writes().register(declarer, writer, codec, context);
     }
+    node.onTyped();
     declarers.add(declarer);
     // Last, so that an undeployment at any point leaves nothing behind.
     if (!declarer.lifetime.add(declarer)) {

@@ -129,16 +129,6 @@ public final class Node implements BusActions.OfNode {
    */
   synchronized NodeCache declare(
       String name, CacheOptions given, @Nullable Codec<?> codec, Object declarer) {
-    NodeCache cache = adoptOrMake(name, given, codec, declarer);
-    List<NodeCache> typed = caches.values().stream().filter(NodeCache::isTyped).toList();
-    if (typed.size() > 1) {
-      typed.forEach(NodeCache::mayNest);
-    }
-    return cache;
-  }
-
-  private NodeCache adoptOrMake(
-      String name, CacheOptions given, @Nullable Codec<?> codec, Object declarer) {
     if (closed) {
       throw new IllegalStateException("this Corral node is closed");
     }
@@ -239,6 +229,14 @@ public final class Node implements BusActions.OfNode {
   @Override
   public Future<JsonObject> top(String cache) {
     return loop.call(() -> reports.top(cache));
+  }
+
+  /** Java has declared a cache. Its loader may read the others, and theirs may read it. */
+  synchronized void onTyped() {
+    List<NodeCache> typed = caches.values().stream().filter(NodeCache::isTyped).toList();
+    if (typed.size() > 1) {
+      typed.forEach(NodeCache::mayNest);
+    }
   }
 
   /** Has every node stop naming one that is missing. */

@@ -236,7 +236,7 @@ public final class NodeCache implements BusActions.OfCache {
 
   /** There are other caches to read, which only a Java loader can. */
   synchronized void mayNest() {
-    if (declared == null) {
+    if (declared == null && loaders.isAvailable()) {
       reads.mayNest();
     }
   }

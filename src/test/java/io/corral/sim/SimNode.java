@@ -19,6 +19,7 @@ import io.corral.impl.cache.Parent;
 import io.corral.impl.cache.Protocol;
 import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
+import io.corral.impl.cache.Ttls;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.flight.CacheKey;
@@ -74,7 +75,8 @@ public final class SimNode {
     this.cycles = new Cycles(loop, election, bus.peers(id, node -> node.cycles));
     this.modes =
         new Modes(loop, coherence, link, bus.peers(id, node -> node.modes), World.seconds(10));
-    Protocol protocol = new Protocol(loop, coherence, election, cycles, modes, link, Runnable::run);
+    Protocol protocol =
+        new Protocol(loop, coherence, election, cycles, modes, new Ttls(), link, Runnable::run);
     WriteQueue queue = new SimQueue(link, cluster.writes());
     this.reads =
         new ReadPath(

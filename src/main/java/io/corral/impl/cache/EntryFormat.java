@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * i32  the number of tags, then each as a text
  * i32  the number of inherited scopes, then each as an i64
  * text the ETag, or empty
- * u8   0 for absent, which ends the entry; 2 if the loader gave a ttl; otherwise 1
+ * u8   0 for absent, which ends the entry; 2 if the loader gave a longer ttl; otherwise 1
  * text the media type
  * u8   the kind of {@link Encoding}
  * i32  the length of its detail, then the detail

@@ -21,11 +21,13 @@ final class Lifetimes {
   private final Loop loop;
   private final Coherence coherence;
   private final Nesting nesting;
+  private final Ttls ttls;
   private final Counters<CacheEvent> counters;
 
   Lifetimes(
       CacheOptions options, Protocol protocol, Nesting nesting, Counters<CacheEvent> counters) {
     this.nesting = nesting;
+    this.ttls = protocol.ttls();
     this.options = options;
     this.lag = options.getReplicaLag().toNanos();
     this.loop = protocol.loop();
@@ -118,11 +120,16 @@ final class Lifetimes {
   long allowed(Stored stored) {
     return stored.ownTtl()
         ? stored.lifetime()
-        : Math.min(stored.lifetime(), ttlFor(stored.content()));
+        : Math.min(
+            stored.lifetime(),
+            Math.min(ttlFor(stored.content()), ttls.lowestOf(stored.inherited())));
   }
 
-  private static boolean hasOwnTtl(Origin.Loaded loaded) {
-    return loaded.ttl() != null && loaded.content() != null;
+  /** A shorter one, such as an origin's limit, leaves the cache's ttl in force. */
+  private boolean hasOwnTtl(Origin.Loaded loaded) {
+    return loaded.ttl() != null
+        && loaded.content() != null
+        && loaded.ttl().compareTo(options.getTtl()) > 0;
   }
 
   private long ttlFor(@Nullable Content content) {

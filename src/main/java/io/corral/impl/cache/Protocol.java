@@ -17,5 +17,6 @@ public record Protocol(
     Election election,
     Cycles cycles,
     Modes modes,
+    Ttls ttls,
     EntryStore store,
     Executor housekeeping) {}

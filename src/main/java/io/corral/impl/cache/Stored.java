@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param loadedAt when the loader returned, by Redis's clock
  * @param lifetime zero for a result that only goes to the reads that waited for it, and negative
  *     for one that was made from a value which had expired that long before
- * @param ownTtl whether its loader gave it a ttl, which then holds in place of the cache's
+ * @param ownTtl whether its loader gave it a ttl above the cache's, which then holds on every node
  * @param loadTime how long the loader took
  * @param inherited the scopes of the values that the loader read
  * @param content null when the origin has no such value

@@ -47,6 +47,7 @@ final class Tiers implements Coherence.Copies {
     this.shared = new SharedTier(protocol.loop(), protocol.store(), counters);
     this.nesting = new Nesting(cache, protocol.coherence());
     this.switchBacks = protocol.modes().switchBacks();
+    protocol.ttls().put(cache, options.getTtl().toNanos());
     this.lifetimes = new Lifetimes(options, protocol, nesting, counters);
     this.staleness = new Staleness(options, protocol.loop());
     this.sweeper = new Sweeper(protocol.loop(), this::local, this::isOfUse);

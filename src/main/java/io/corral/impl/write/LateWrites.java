@@ -5,10 +5,13 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.impl.cache.Origin;
 import io.corral.impl.coherence.Loop;
 import io.vertx.core.Future;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeoutException;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,10 @@ final class LateWrites {
   private static final long FIRST_GAP = SECONDS.toNanos(1);
   private static final long LAST_GAP = SECONDS.toNanos(64);
   private static final int MOST_IN_DOUBT = 100_000;
+
+  private static final int MOST_CAUSES = 8;
+  private static final Pattern GAVE_UP =
+      Pattern.compile("(?i)timed? ?out|deadline|closed|connection|\\b50[24]\\b");
 
   private final Writing writing;
   private int inDoubt;
@@ -35,7 +42,7 @@ final class LateWrites {
       follow(key, write);
     } else if (write.cause() instanceof Origin.Withdrawn withdrawn && withdrawn.call() != null) {
       follow(key, withdrawn.call());
-    } else if (write.cause() instanceof TimeoutException) {
+    } else if (mayYetCommit(write.cause())) {
       new Doubt(key, /* isRunning= */ false).start();
     }
   }
@@ -75,6 +82,17 @@ final class LateWrites {
   /** Whether none of those is still running. */
   boolean isIdle() {
     return running == 0;
+  }
+
+  /**
+   * Whether it was the writer's own client that gave up, and not the origin that said no. Each
+   * client has its own class for that, and all say it in its name or message.
+   */
+  private static boolean mayYetCommit(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .limit(MOST_CAUSES)
+        .anyMatch(
+            cause -> cause instanceof IOException || GAVE_UP.matcher(cause.toString()).find());
   }
 
   private void follow(String key, Future<?> write) {

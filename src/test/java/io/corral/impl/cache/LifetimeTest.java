@@ -189,6 +189,20 @@ class LifetimeTest {
     assertThat(cluster.get(1, "k").source()).isEqualTo(Source.LOCAL);
   }
 
+  @Test
+  void loadersShorterTtlLeavesTheReadersInForce() {
+    SimCluster cluster = SimCluster.settled(1, options);
+    cluster.join(lowered());
+    cluster.world().run(seconds(1));
+    cluster.origin().notes =
+        (key, row) -> new Origin.Loaded(row, List.of(), Duration.ofSeconds(10), false, null);
+    cluster.origin().edit("k");
+    cluster.get(0, "k");
+    cluster.world().run(seconds(2));
+
+    assertThat(cluster.get(1, "k").source()).isEqualTo(Source.ORIGIN);
+  }
+
   private static CacheOptions lowered() {
     return new CacheOptions()
         .setTtl(Duration.ofSeconds(1))
