@@ -8,7 +8,7 @@ enum Exit {
   OK(0, "Done."),
   FAILED(1, "A load, a write or a start failed, or the node file is wrong."),
   USAGE(2, "The command line, or a file that it names, is wrong. Nothing was sent."),
-  ABSENT(3, "There is no such value or dead letter."),
+  ABSENT(3, "There is no such value, dead letter or missing node."),
   UNCONFIRMED(4, "Some node may still serve the old value, or have the old mode."),
   REFUSED(5, "The node refused the token, the cache or the request."),
   UNREACHABLE(6, "No node answered. A change may have been made all the same."),
