@@ -4,24 +4,19 @@ import static io.corral.outbox.Database.row;
 import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.CorralOptions;
 import io.corral.testing.PgBouncer;
-import io.corral.testing.PostgresServer;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.PgConnection;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Relays behind a real PgBouncer in transaction mode. */
-class OutboxPoolerTest {
+class OutboxPoolerTest extends OnPostgres {
   private static final String SESSION_STATE =
       """
       SELECT 'process ' || pg_backend_pid()
@@ -34,32 +29,11 @@ class OutboxPoolerTest {
         WHERE pid = pg_backend_pid() AND (locktype = 'advisory' OR relation = 'corral_outbox'::regclass)
       """;
 
-  private static PostgresServer postgres;
-
   @TempDir Path directory;
-  private Stage stage;
-  private Database database;
   private PgBouncer pooler;
-
-  @BeforeAll
-  static void startPostgres() throws IOException {
-    postgres = new PostgresServer();
-  }
-
-  @AfterAll
-  static void stopPostgres() throws IOException {
-    postgres.close();
-  }
-
-  @BeforeEach
-  void setUp() throws IOException {
-    stage = new Stage(new CorralOptions().setNamespace("shop"));
-    database = new Database(postgres, stage.vertx, "UTF8");
-  }
 
   @AfterEach
   void tearDown() {
-    stage.close();
     pooler.close();
   }
 

@@ -6,55 +6,26 @@ import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.corral.CorralOptions;
 import io.corral.testing.Await;
-import io.corral.testing.PostgresServer;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What {@code conf/outbox.sql} does to writers, and to the tables of the released version. */
-class OutboxSchemaTest {
+class OutboxSchemaTest extends OnPostgres {
   private static final Path RELEASED =
       Path.of("src/test/resources/io/corral/outbox/released-outbox.sql");
   private static final String ROWS = "SELECT o::text FROM corral_outbox AS o ORDER BY id";
 
-  private static PostgresServer postgres;
-
-  private Stage stage;
-  private Database database;
-
-  @BeforeAll
-  static void startPostgres() throws IOException {
+  OutboxSchemaTest() {
     // A commit that asks for the standby, of which there is none, stays under way.
-    postgres =
-        new PostgresServer(
-            "--max_prepared_transactions=2",
-            "--synchronous_standby_names=absent",
-            "--synchronous_commit=local");
-  }
-
-  @AfterAll
-  static void stopPostgres() throws IOException {
-    postgres.close();
-  }
-
-  @BeforeEach
-  void setUp() throws IOException {
-    stage = new Stage(new CorralOptions().setNamespace("shop"));
-    database = new Database(postgres, stage.vertx, "UTF8");
-  }
-
-  @AfterEach
-  void tearDown() {
-    stage.close();
+    super(
+        "--max_prepared_transactions=2",
+        "--synchronous_standby_names=absent",
+        "--synchronous_commit=local");
   }
 
   @Test

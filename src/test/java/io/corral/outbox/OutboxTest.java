@@ -9,7 +9,6 @@ import io.corral.Corral;
 import io.corral.CorralOptions;
 import io.corral.Invalidation;
 import io.corral.testing.Await;
-import io.corral.testing.PostgresServer;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Status;
 import io.vertx.core.DeploymentOptions;
@@ -20,39 +19,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Relays on a real PostgreSQL. */
-class OutboxTest {
-  private static PostgresServer postgres;
-
-  private Stage stage;
-  private Database database;
-
-  @BeforeAll
-  static void startPostgres() throws IOException {
-    postgres = new PostgresServer();
-  }
-
-  @AfterAll
-  static void stopPostgres() throws IOException {
-    postgres.close();
-  }
-
-  @BeforeEach
-  void setUp() throws IOException {
-    stage = new Stage(new CorralOptions().setNamespace("shop"));
-    database = new Database(postgres, stage.vertx, "UTF8");
-  }
-
-  @AfterEach
-  void tearDown() {
-    stage.close();
-  }
+class OutboxTest extends OnPostgres {
 
   @Test
   void relayFromJsonGoesOnAfterItsConnectionWasCut() {

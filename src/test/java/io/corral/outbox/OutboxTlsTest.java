@@ -4,56 +4,30 @@ import static io.corral.outbox.Database.row;
 import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.CorralOptions;
 import io.corral.testing.Authority;
 import io.corral.testing.Await;
 import io.corral.testing.Certificates;
-import io.corral.testing.PostgresServer;
 import io.vertx.core.net.NetServer;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Relays on a real PostgreSQL with TLS. */
-class OutboxTlsTest {
+class OutboxTlsTest extends OnPostgres {
   private static final String UNTRUSTED = "the server's certificate is not trusted";
 
   @TempDir static Path directory;
-  private static PostgresServer postgres;
   private static Authority authority;
   private static Certificates valid;
   private static Certificates stranger;
 
-  private Stage stage;
-  private Database database;
-
   @BeforeAll
-  static void startPostgres() throws Exception {
+  static void issueCertificates() throws Exception {
     authority = new Authority(directory);
     valid = authority.issue("postgres", "");
     stranger = Certificates.create(directory);
-    postgres = new PostgresServer();
-  }
-
-  @AfterAll
-  static void stopPostgres() throws IOException {
-    postgres.close();
-  }
-
-  @BeforeEach
-  void setUp() throws IOException {
-    stage = new Stage(new CorralOptions().setNamespace("shop"));
-    database = new Database(postgres, stage.vertx, "UTF8");
-  }
-
-  @AfterEach
-  void tearDown() {
-    stage.close();
   }
 
   @Test
