@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.impl.bus.Inquiries;
 import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.cache.Counters;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Roster;
@@ -40,6 +41,11 @@ final class Lookout {
           CacheEvent.CORRUPT_ENTRY,
           CacheEvent.UNDECODABLE_VALUE);
 
+  private static final int MOST_FORBIDDEN = 10;
+
+  /** How many of a cache's loads could be stored, and how many could not. */
+  private record Loads(long allowed, long forbidden) {}
+
   private final Engine engine;
   private final Loop loop;
   private final Coherence coherence;
@@ -49,6 +55,7 @@ final class Lookout {
   private final Set<Long> beingAsked = new HashSet<>();
   private final RecentEvents ofNode = new RecentEvents();
   private final Map<String, RecentEvents> ofCaches = new HashMap<>();
+  private final Map<String, Loads> lastAllowed = new HashMap<>();
   private long epoch = Stamp.NONE.epoch();
   private long epochChangedAt = -1;
   private Loop.Timer timer;
@@ -131,7 +138,23 @@ final class Lookout {
               eventsOf(name).look(nameOf(event), total, now);
             }
           }
+          lookAtForbidden(name, cache.metrics().counters(), now);
         });
+  }
+
+  /** A loader may well forbid storing some values. It is trouble only if it forbids all. */
+  private void lookAtForbidden(String cache, Counters<CacheEvent> counters, long now) {
+    long forbidden = counters.of(CacheEvent.STORING_FORBIDDEN).sum();
+    if (forbidden == 0) {
+      return;
+    }
+    long allowed = counters.of(CacheEvent.KEY_LOADED).sum() - forbidden;
+    Loads since = lastAllowed.getOrDefault(cache, new Loads(0, 0));
+    if (allowed != since.allowed) {
+      lastAllowed.put(cache, new Loads(allowed, forbidden));
+    } else if (forbidden - since.forbidden >= MOST_FORBIDDEN) {
+      eventsOf(cache).look(nameOf(CacheEvent.STORING_FORBIDDEN), forbidden, now);
+    }
   }
 
   private RecentEvents eventsOf(String cache) {

@@ -94,11 +94,7 @@ final class Reports {
   }
 
   void onInvalidated(AsyncResult<?> ended) {
-    if (ended.succeeded()) {
-      invalidations.onSuccess();
-    } else {
-      invalidations.onFailure(ended.cause());
-    }
+    invalidations.onEnded(ended.cause());
   }
 
   void close() {

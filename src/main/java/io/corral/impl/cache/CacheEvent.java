@@ -32,6 +32,8 @@ public enum CacheEvent {
   PREVENTED_STAMPEDE,
   VALUE_TOO_LARGE,
   TOO_MANY_TAGS,
+  /** The loader or the origin said not to store a value. */
+  STORING_FORBIDDEN,
   /** Redis held bytes that are no entry. */
   CORRUPT_ENTRY,
   /** The codec refused a stored value. */

@@ -21,6 +21,9 @@ public final class CallWatch {
   private static final int TIMES_THE_USUAL = 3;
   private static final int SMOOTHING = 16;
 
+  /** One rejected write is its caller's mistake, but so many with no success between are not. */
+  private static final int MOST_REJECTIONS = 3;
+
   /** A failure, and when it came. */
   public record Failure(String error, long at) {}
 
@@ -29,10 +32,12 @@ public final class CallWatch {
 
   private final Loop loop;
   private final Set<Call> underWay = new LinkedHashSet<>();
+  private final Set<Call> queued = new LinkedHashSet<>();
   private volatile @Nullable Failure lastFailure;
   private long succeededAt = -1;
   private long usual;
   private double failing;
+  private int rejections;
 
   public CallWatch(Loop loop) {
     this.loop = loop;
@@ -45,15 +50,37 @@ public final class CallWatch {
     return call;
   }
 
-  public void onSuccess() {
-    succeededAt = loop.now();
+  /** A call waits for its turn, until the result is run. */
+  public Runnable queue(String key) {
+    Call call = new Call(key);
+    queued.add(call);
+    return () -> queued.remove(call);
   }
 
-  /** Any thread may call this one. */
-  public void onFailure(Throwable failure) {
-    if (isTrouble(failure)) {
+  /** A call has ended, or was turned away; with null for a success. */
+  public void onEnded(@Nullable Throwable failure) {
+    boolean rejected = failure != null && isRejection(failure);
+    rejections = rejected ? rejections + 1 : 0;
+    boolean trouble =
+        failure != null && (rejected ? rejections >= MOST_REJECTIONS : isTrouble(failure));
+    failing += ((trouble ? 1 : 0) - failing) / SMOOTHING;
+    if (failure == null) {
+      succeededAt = loop.now();
+    } else if (trouble) {
       lastFailure = new Failure(Text.reason(failure), loop.now());
     }
+  }
+
+  /** A caller has met a failure, which may be that of no call. Any thread may call this one. */
+  public void onFailure(Throwable failure) {
+    if (isTrouble(failure) && !isRejection(failure)) {
+      lastFailure = new Failure(Text.reason(failure), loop.now());
+    }
+  }
+
+  /** How long a call that succeeds takes, as a moving average; 0 before the first. */
+  public long usual() {
+    return usual;
   }
 
   public @Nullable Failure lastFailure() {
@@ -72,21 +99,32 @@ public final class CallWatch {
 
   /** Calls that are always slow get longer, but are named well before their timeout. */
   public @Nullable Overdue overdue(long timeout) {
+    return olderThan(
+        Math.max(SOONEST_OVERDUE, Math.min(TIMES_THE_USUAL * usual, timeout / 2)), underWay);
+  }
+
+  /** The calls that have long waited for their turn. */
+  public @Nullable Overdue heldUp() {
+    return olderThan(SOONEST_OVERDUE, queued);
+  }
+
+  private @Nullable Overdue olderThan(long due, Set<Call> calls) {
     long now = loop.now();
-    long due = Math.max(SOONEST_OVERDUE, Math.min(TIMES_THE_USUAL * usual, timeout / 2));
-    int count = (int) underWay.stream().takeWhile(call -> now - call.begunAt >= due).count();
+    int count = (int) calls.stream().takeWhile(call -> now - call.begunAt >= due).count();
     if (count == 0) {
       return null;
     }
-    Call oldest = underWay.iterator().next();
+    Call oldest = calls.iterator().next();
     return new Overdue(count, oldest.key, now - oldest.begunAt);
   }
 
   /** A caller's own mistake is none. */
   private static boolean isTrouble(Throwable failure) {
-    return !(failure instanceof CorralException coded
-        && (coded.code() == ErrorCode.BAD_REQUEST
-            || coded.getCause() instanceof WriteRejectedException));
+    return !(failure instanceof CorralException coded && coded.code() == ErrorCode.BAD_REQUEST);
+  }
+
+  private static boolean isRejection(Throwable failure) {
+    return failure.getCause() instanceof WriteRejectedException;
   }
 
   /** One that is under way. */
@@ -101,14 +139,11 @@ public final class CallWatch {
     /** With null for a success. */
     public void end(@Nullable Throwable failure) {
       underWay.remove(this);
-      failing += ((failure != null && isTrouble(failure) ? 1 : 0) - failing) / SMOOTHING;
-      if (failure != null) {
-        onFailure(failure);
-        return;
+      onEnded(failure);
+      if (failure == null) {
+        long took = succeededAt - begunAt;
+        usual = usual == 0 ? took : usual + (took - usual) / SMOOTHING;
       }
-      onSuccess();
-      long took = succeededAt - begunAt;
-      usual = usual == 0 ? took : usual + (took - usual) / SMOOTHING;
     }
   }
 }

@@ -139,6 +139,7 @@ final class Lifetimes {
   private boolean isStorable(Origin.Loaded loaded, Parent.Inheritance inherited) {
     Content content = loaded.content();
     if (loaded.noStore() || inherited.noStore()) {
+      counters.increment(CacheEvent.STORING_FORBIDDEN);
       return false;
     }
     if (content != null && content.size() > options.getMaxValueSize()) {

@@ -139,10 +139,14 @@ final class Loading {
   /** Calls the loader once, for orders that all have the same one. */
   void call(List<Order> orders) {
     Call call = new Call(orders);
-    Future<List<Found.Own>> result =
-        limiter.run(call::begin, orders.get(0).read().query().root() == Query.Purpose.WARM);
+    Read first = orders.get(0).read();
+    boolean warming = first.query().root() == Query.Purpose.WARM;
+    Future<List<Found.Own>> result = limiter.run(call::begin, warming);
     if (!call.begun && !result.isComplete()) {
       counters.increment(CacheEvent.LOAD_QUEUED);
+      if (!warming) {
+        call.leaveQueue = meters.watch().queue(first.key().key());
+      }
     }
     result.onComplete(call::end);
   }
@@ -156,6 +160,7 @@ final class Loading {
     private boolean begun;
     private long begunAt;
     private CallWatch.@Nullable Call watched;
+    private Runnable leaveQueue = () -> {};
 
     Call(List<Order> orders) {
       this.orders = orders;
@@ -170,6 +175,7 @@ final class Loading {
         return failedFuture(new Origin.Withdrawn());
       }
       begun = true;
+      leaveQueue.run();
       // Before the loader runs, never after:
       //   1. the loader reads v1             2. a writer commits v2 and invalidates
       //   3. the loader returns
@@ -270,11 +276,12 @@ final class Loading {
 
     void end(AsyncResult<List<Found.Own>> result) {
       keys.forEach(key -> running.remove(key, this));
+      leaveQueue.run();
       count(result);
       if (watched != null) {
         watched.end(result.cause());
       } else if (result.cause() instanceof CorralException refusal) {
-        meters.watch().onFailure(refusal);
+        meters.watch().onEnded(refusal);
       }
       if (orders.size() > 1 && waiter.hasAborted()) {
         // One of its keys may need another, which is no cycle once they are apart.

@@ -158,6 +158,7 @@ public final class CacheMetrics {
           new Family("corral.local.evictions", "Copies dropped to stay within localMaxSize");
       case VALUE_TOO_LARGE -> unstored.by("reason", "too_large");
       case TOO_MANY_TAGS -> unstored.by("reason", "too_many_tags");
+      case STORING_FORBIDDEN -> unstored.by("reason", "forbidden");
       case CORRUPT_ENTRY -> unreadable.by("reason", "corrupt");
       case UNDECODABLE_VALUE -> unreadable.by("reason", "undecodable");
       case WRITE_CONFIRMED -> writes.by("outcome", "confirmed");

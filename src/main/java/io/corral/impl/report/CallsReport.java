@@ -31,12 +31,17 @@ public final class CallsReport {
     }
     CallWatch.Overdue overdue = watch.overdue(timeout.toNanos());
     if (overdue != null) {
-      json.put(
-          "overdue",
-          JsonObject.of(
-              "count", overdue.count(), "key", overdue.key(), "ageMs", ms(overdue.age())));
+      json.put("overdue", of(overdue).put("usualMs", ms(watch.usual())));
+    }
+    CallWatch.Overdue heldUp = watch.heldUp();
+    if (heldUp != null) {
+      json.put("heldUp", of(heldUp));
     }
     return json;
+  }
+
+  private static JsonObject of(CallWatch.Overdue calls) {
+    return JsonObject.of("count", calls.count(), "key", calls.key(), "ageMs", ms(calls.age()));
   }
 
   private static long ms(long nanos) {

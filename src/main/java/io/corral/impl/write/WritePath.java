@@ -138,7 +138,8 @@ public final class WritePath {
   private Future<Void> admit(String key, Function<Draft, Future<Void>> write) {
     if (closed || running >= MOST_RUNNING) {
       return refusal(
-          ErrorCode.OVERLOADED, closed ? "is closed" : "has " + running + " writes under way");
+              ErrorCode.OVERLOADED, closed ? "is closed" : "has " + running + " writes under way")
+          .onFailure(watch::onEnded);
     }
     running++;
     CallWatch.Call call = watch.begin(key);

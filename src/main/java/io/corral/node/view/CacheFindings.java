@@ -48,6 +48,12 @@ record CacheFindings(ClusterStatus status, String cache, Findings found) {
     if (recent.contains("too_many_tags")) {
       found.warning(unstored, "they have too many tags", "Every read of them loads.");
     }
+    if (recent.contains("storing_forbidden")) {
+      found.warning(
+          unstored,
+          "its loader or origin has forbidden it for every recent load, as with no-cache",
+          "Every read of them loads.");
+    }
     if (recent.contains("corrupt_entry")) {
       found.warning(unreadable, "they are corrupt, or in another format", "They are loaded again.");
     }

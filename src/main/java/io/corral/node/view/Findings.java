@@ -91,6 +91,13 @@ final class Findings {
     if (!overdue.isEmpty()) {
       judgeOverdue(calls, overdue, successAge);
     }
+    List<JsonObject> heldUp = withPart(nodes, field, "heldUp").toList();
+    if (!heldUp.isEmpty()) {
+      warning(
+          calls + " are queueing",
+          describe(heldUp, "not begun"),
+          "More are asked for than maxConcurrentLoads and the origin's speed allow.");
+    }
   }
 
   private void judgeFailure(String calls, JsonObject last, long successAge, String advice) {
@@ -112,21 +119,27 @@ final class Findings {
   }
 
   private void judgeOverdue(String calls, List<JsonObject> overdue, long successAge) {
-    JsonObject oldest = Collections.max(overdue, Comparator.comparingLong(Findings::ageOf));
-    long count = overdue.stream().mapToLong(part -> part.getLong("count")).sum();
-    String cause =
-        "%s on %s %s had no answer; the oldest, of key %s, for %s"
-            .formatted(
-                Shown.count(count, "call"),
-                nameOf(overdue),
-                count == 1 ? "has" : "have",
-                Text.quote(oldest.getString("key")),
-                Shown.time(ageOf(oldest)));
+    String cause = describe(overdue, "had no answer");
     if (successAge < ANSWERING_MILLIS) {
       warning("some " + calls + " are slow", cause, "Others succeed.");
+    } else if (overdue.stream().allMatch(part -> ageOf(part) < 2 * part.getLong("usualMs"))) {
+      warning(calls + " are slow", cause, "They usually take about as long.");
     } else {
       problem(calls + " are hanging", cause, "The origin is slow or does not answer.");
     }
+  }
+
+  private String describe(List<JsonObject> overdue, String state) {
+    JsonObject oldest = Collections.max(overdue, Comparator.comparingLong(Findings::ageOf));
+    long count = overdue.stream().mapToLong(part -> part.getLong("count")).sum();
+    return "%s on %s %s %s; the oldest, of key %s, for %s"
+        .formatted(
+            Shown.count(count, "call"),
+            nameOf(overdue),
+            count == 1 ? "has" : "have",
+            state,
+            Text.quote(oldest.getString("key")),
+            Shown.time(ageOf(oldest)));
   }
 
   private static Stream<JsonObject> withPart(List<JsonObject> nodes, String field, String name) {

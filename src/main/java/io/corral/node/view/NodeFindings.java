@@ -41,11 +41,18 @@ record NodeFindings(ClusterStatus status, Findings found) {
                   + " back or dismissed.",
               node.getString("node")));
     }
-    for (JsonObject node : status.silent()) {
-      found.problem(
-          found.nameOf(List.of(node)) + " did not answer",
-          node.getString("error") + placeOf(node),
-          "The figures leave it out.");
+    if (status.nodes().stream().noneMatch(node -> "local".equals(node.getString("address")))) {
+      for (JsonObject node : status.silent()) {
+        found.problem(
+            found.nameOf(List.of(node)) + " did not answer",
+            node.getString("error") + placeOf(node),
+            "The figures leave it out.");
+      }
+    } else if (!status.silent().isEmpty()) {
+      found.warning(
+          found.nameOf(status.silent(), "shares", "share") + " only Redis with this one",
+          "this node is in no cluster",
+          "The figures are this node's, and each node loads for itself. Set cluster to join them.");
     }
     Map<String, List<JsonObject>> unreached = new TreeMap<>();
     for (JsonObject node : status.nodes()) {

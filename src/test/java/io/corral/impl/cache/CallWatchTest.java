@@ -42,9 +42,19 @@ class CallWatchTest {
   }
 
   @Test
+  void refusalsCountTowardsTheShareThatFails() {
+    for (int call = 0; call < 20; call++) {
+      watch.onEnded(new CorralException(ErrorCode.OVERLOADED, "the queue is full"));
+    }
+    watch.begin("k").end(null);
+
+    assertThat(watch.failing()).isGreaterThan(0.5);
+  }
+
+  @Test
   void callersOwnMistakesAreNoTrouble() {
-    watch.onFailure(new CorralException(ErrorCode.BAD_REQUEST, "no such key"));
-    watch.onFailure(
+    watch.onEnded(new CorralException(ErrorCode.BAD_REQUEST, "no such key"));
+    watch.onEnded(
         new CorralException(ErrorCode.WRITE_FAILED, "422", new WriteRejectedException("422")));
 
     assertThat(watch.lastFailure()).isNull();

@@ -49,7 +49,7 @@ class HealthTest {
 
   @Test
   void overdueLoadsAreAProblemUnlessOthersStillSucceed() {
-    JsonObject overdue = JsonObject.of("count", 2, "key", "a\nb", "ageMs", 3000);
+    JsonObject overdue = JsonObject.of("count", 2, "key", "a\nb", "ageMs", 3000, "usualMs", 100);
     JsonObject waiting = loading("a", JsonObject.of("overdue", overdue));
     JsonObject answered = loading("b", JsonObject.of("lastSuccess", JsonObject.of("ageMs", 10)));
 
@@ -59,6 +59,21 @@ class HealthTest {
                 + " \"a\\u000ab\", for 3.0s");
     assertThat(problemsOf(waiting, answered)).isEmpty();
     assertThat(healthOf(waiting, answered).notes()).singleElement().asString().contains("slow");
+
+    overdue.put("usualMs", 2500);
+    assertThat(problemsOf(waiting)).as("an origin that is always slow").isEmpty();
+    assertThat(healthOf(waiting).notes()).singleElement().asString().contains("are slow");
+  }
+
+  @Test
+  void silentNodeIsAProblemOnlyInACluster() {
+    JsonObject silent = JsonObject.of("node", "b", "error", "No handlers");
+    JsonObject alone = node(null, new JsonObject()).put("address", "local");
+
+    assertThat(problemsOf(alone, silent)).isEmpty();
+    assertThat(healthOf(alone, silent).notes()).singleElement().asString().contains("only Redis");
+    assertThat(problemsOf(alone.put("address", "127.0.0.1:1"), silent))
+        .containsExactly("node b did not answer: No handlers");
   }
 
   @Test

@@ -34,6 +34,8 @@ class OriginTroubleTest {
           loader: {url: "%s/price/{key}?key=hunter2", headers: {Authorization: "Bearer hunter2"}}
         brief: {ttl: 100ms, staleIfError: 1h, loader: {url: "%<s/brief/{key}"}}
         news: {ttl: 100ms, staleWhileRevalidate: 1h, loader: {url: "%<s/news/{key}"}}
+        narrow: {ttl: 1d, loadTimeout: 10m, maxConcurrentLoads: 1, loader: {url: "%<s/narrow/{key}"}}
+        unkept: {ttl: 1d, loader: {url: "%<s/unkept/{key}"}}
         viewed:
           ttl: 1d
           loadTimeout: 10m
@@ -117,6 +119,36 @@ class OriginTroubleTest {
     } finally {
       node.process().signal("CONT");
     }
+  }
+
+  @Test
+  void rejectedWritesQueueingLoadsAndAnOriginThatForbidsStoringAreNamed() {
+    browser.open(node.http().url("/"));
+    Promise<Integer> answer = Promise.promise();
+    answers.put("narrow", answer.future());
+    answers.put("stock", Future.succeededFuture(403));
+    List<Future<?>> reads =
+        List.of(
+            node.http().get(Stage.pathOf("narrow", "a")),
+            node.http().get(Stage.pathOf("narrow", "b")));
+
+    Wait.until(
+        "all three are named",
+        () -> {
+          Wait.result(put("stock").otherwiseEmpty());
+          node.read("unkept", "k");
+          String findings = browser.text("#findings");
+          return findings.contains("Loads of cache narrow are queueing: 1 call")
+              && findings.contains("Writes of cache stock are failing")
+              && findings.contains("Cache unkept has values that it cannot store");
+        });
+    assertThat(stage.finding("ache stock")).contains("403");
+
+    answers.clear();
+    answer.complete(200);
+    Wait.result(Future.all(reads));
+    Wait.result(put("stock"));
+    stage.awaitLight("good", "healthy");
   }
 
   @Test
@@ -218,7 +250,15 @@ class OriginTroubleTest {
   private void origin(HttpServerRequest request) {
     answers
         .getOrDefault(request.path().split("/", -1)[1], Future.succeededFuture(200))
-        .onSuccess(status -> request.response().setStatusCode(status).end("" + System.nanoTime()));
+        .onSuccess(
+            status ->
+                request
+                    .response()
+                    .putHeader(
+                        "Cache-Control",
+                        request.path().startsWith("/unkept") ? "no-cache" : "public")
+                    .setStatusCode(status)
+                    .end("" + System.nanoTime()));
   }
 
   private Future<?> put(String cache) {
