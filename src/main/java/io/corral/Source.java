@@ -6,7 +6,7 @@ public enum Source {
   LOCAL,
   /** The shared tier. */
   REDIS,
-  /** Another node, which loaded it while this read waited. */
+  /** Another node, which loaded it while this read waited, or held it when Redis did not. */
   PEER,
   /** A load on this node. */
   ORIGIN

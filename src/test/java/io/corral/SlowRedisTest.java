@@ -32,7 +32,7 @@ class SlowRedisTest {
   }
 
   @Test
-  void smallReadBehindLargeValuesGoesToTheOriginUntilTheLinkIsClear() {
+  void smallReadBehindLargeValuesGoesElsewhereUntilTheLinkIsClear() {
     String large = "x".repeat(20_000);
     KEYS.forEach(key -> catalog.put(key, large));
     CorralCache<String> near = catalog.on(cluster.start(0, cluster.defaults()));
@@ -45,7 +45,8 @@ class SlowRedisTest {
     proxy.throttle(200_000);
     List<Future<String>> ahead = KEYS.stream().map(far::get).toList();
 
-    assertThat(result(far.getEntry("42")).source()).isEqualTo(Source.ORIGIN);
+    assertThat(result(far.getEntry("42")).source()).isEqualTo(Source.PEER);
+    assertThat(result(far.getEntry("43")).source()).isEqualTo(Source.ORIGIN);
     assertThat(Await.results(ahead)).containsOnly(large);
     assertThat(Status.count(node, "redis_read_skipped")).isPositive();
     assertThat(Status.cache(node).getJsonArray("recent")).contains("redis_read_skipped");

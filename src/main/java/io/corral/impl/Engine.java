@@ -11,6 +11,7 @@ import io.corral.impl.bus.NodeBus;
 import io.corral.impl.cache.EntryStore;
 import io.corral.impl.cache.ModeTable;
 import io.corral.impl.cache.Modes;
+import io.corral.impl.cache.PeerTier;
 import io.corral.impl.cache.Protocol;
 import io.corral.impl.cache.Ttls;
 import io.corral.impl.coherence.Ask;
@@ -112,14 +113,17 @@ final class Engine {
             modeStore,
             bus.peers(ModeTable.class),
             options.getConfirmTimeout().toNanos());
+    PeerTier peers = new PeerTier(loop, coherence, bus.peers(PeerTier.Held.class));
     this.protocol =
-        new Protocol(loop, coherence, election, cycles, modes, new Ttls(), entries, loop::execute);
+        new Protocol(
+            loop, coherence, election, cycles, modes, new Ttls(), entries, peers, loop::execute);
     this.directory = new CacheDirectory(bus, coherence.roster(), declares);
     bus.route(Notice.class, coherence);
     bus.route(Ask.class, coherence.voucher());
     bus.route(Probe.class, cycles);
     bus.route(ModeTable.class, modes);
     bus.route(Ballot.class, election);
+    bus.route(PeerTier.Wanted.class, peers);
   }
 
   String namespace() {
@@ -155,6 +159,11 @@ final class Engine {
   /** Sets what answers other nodes' questions, and returns the way to ask them. */
   Inquiries inquiries(Function<JsonObject, Future<JsonObject>> answers) {
     return new Inquiries(loop, bus, protocol.coherence().roster(), answers);
+  }
+
+  /** What a Redis that was down at the start has turned out to lack. Any thread may ask. */
+  @Nullable String redisRefusal() {
+    return redis == null ? null : redis.refusal();
   }
 
   RedisCounts redisCounts() {

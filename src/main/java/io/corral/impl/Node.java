@@ -101,6 +101,11 @@ public final class Node implements BusActions.OfNode {
     return engine.namespace();
   }
 
+  /** Why Redis, which was down when the node started, lets it cache nothing; otherwise null. */
+  public @Nullable String redisRefusal() {
+    return engine.redisRefusal();
+  }
+
   /** Where the node's meters go, if anywhere. */
   public @Nullable MeterRegistry meterRegistry() {
     MeterRegistry registry = options.getMeterRegistry();

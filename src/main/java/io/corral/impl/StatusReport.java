@@ -56,38 +56,41 @@ final class StatusReport {
     settings.remove("caches");
     Stamp position = coherence.view().stamp();
     Outlook outlook = coherence.outlook();
-    return new JsonObject()
-        .put("options", settings)
-        .put("lease", lease(coherence, now, options.getRedis() != null))
-        .put(
-            "log",
-            JsonObject.of(
-                "epoch",
-                hex(position.epoch()),
-                "position",
-                position.seq(),
-                "unlogged",
-                coherence.unlogged(),
-                "reached",
-                hex(outlook.reached()),
-                "serverIsKnown",
-                outlook.serverIsKnown(),
-                "admittedInMs",
-                NANOSECONDS.toMillis(outlook.admittedIn())))
-        .put("peers", peers)
-        .put("modes", modes)
-        .put("elections", engine.protocol().election().size())
-        .put("redisErrors", counts(engine.redisCounts().events(), RedisEvent.values()))
-        .put("undeclaredInvalidations", engine.directory().undeclared().sum())
-        .put("caches", byName);
+    JsonObject status =
+        new JsonObject()
+            .put("options", settings)
+            .put("lease", lease(coherence, outlook, now, options.getRedis() != null))
+            .put(
+                "log",
+                JsonObject.of(
+                    "epoch",
+                    hex(position.epoch()),
+                    "position",
+                    position.seq(),
+                    "unlogged",
+                    coherence.unlogged(),
+                    "reached",
+                    hex(outlook.reached()),
+                    "serverIsKnown",
+                    outlook.serverIsKnown(),
+                    "admittedInMs",
+                    NANOSECONDS.toMillis(outlook.admittedIn())))
+            .put("peers", peers)
+            .put("modes", modes)
+            .put("elections", engine.protocol().election().size())
+            .put("redisErrors", counts(engine.redisCounts().events(), RedisEvent.values()))
+            .put("undeclaredInvalidations", engine.directory().undeclared().sum())
+            .put("caches", byName);
+    return engine.redisRefusal() == null
+        ? status
+        : status.put("redisRefusal", engine.redisRefusal());
   }
 
-  private static JsonObject lease(Coherence coherence, long now, boolean ends) {
+  private static JsonObject lease(Coherence coherence, Outlook outlook, long now, boolean ends) {
     View view = coherence.view();
     JsonObject lease = JsonObject.of("held", view.isLeased(now), "riding", coherence.isRiding());
     if (ends) {
       lease.put("remainingMs", NANOSECONDS.toMillis(Math.max(0, view.leaseUntil() - now)));
-      Outlook outlook = coherence.outlook();
       lease.put("rideMs", NANOSECONDS.toMillis(outlook.ride()));
       if (outlook.noRide() != null) {
         lease.put("noRide", outlook.noRide());

@@ -187,10 +187,7 @@ final class HttpApi {
   }
 
   private Future<?> ready(RoutingContext context) {
-    if (!readiness.isReady()) {
-      String state = readiness.isStopping() ? "stopping" : "still starting";
-      throw new CorralException(ErrorCode.OVERLOADED, "this node is " + state);
-    }
+    readiness.require();
     return sendJson(context, JsonObject.of("status", "ready"));
   }
 

@@ -24,9 +24,9 @@ final class NodeCommand implements Callable<Integer> {
     CountDownLatch stopped = new CountDownLatch(1);
     Runnable stop =
         () -> {
-          boolean wasReady = node.isReady();
+          boolean wasRunning = node.isRunning();
           node.close();
-          if (wasReady) {
+          if (wasRunning) {
             log.log(Level.INFO, "Stopped");
           }
           stopped.countDown();

@@ -22,8 +22,20 @@ final class Readiness {
     return stopping;
   }
 
-  boolean isReady() {
+  boolean isRunning() {
     return node != null && !stopping;
+  }
+
+  /** Throws unless the node should be sent requests. */
+  void require() {
+    if (stopping) {
+      throw new CorralException(ErrorCode.OVERLOADED, "this node is stopping");
+    }
+    // Anyone may ask, so the cause is left to the status, which needs the token.
+    if (node().redisRefusal() != null) {
+      throw new CorralException(
+          ErrorCode.OVERLOADED, "this node cannot use its Redis; its status and its log say why");
+    }
   }
 
   /** The node, which goes on serving while it stops. */

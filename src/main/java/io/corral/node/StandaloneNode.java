@@ -90,8 +90,8 @@ final class StandaloneNode implements AutoCloseable {
     return file.http().scheme() + "://" + NetUtil.toSocketAddressString(file.http().host(), port);
   }
 
-  boolean isReady() {
-    return readiness.isReady();
+  boolean isRunning() {
+    return readiness.isRunning();
   }
 
   boolean isClosed() {

@@ -46,6 +46,32 @@ class StandaloneNodeTest {
   }
 
   @Test
+  void aNodeThatStartedWithoutRedisIsNotReadyWhileThatThenLacksACommand(Vertx vertx) {
+    try (RedisServer redis =
+        new RedisServer("--user", "default", "on", "nopass", "~*", "+@all", "-mget")) {
+      redis.kill();
+      try (TestNode node = TestNode.start(file(redis, new Site(vertx)))) {
+        Client client = node.client();
+        assertThat(client.get("/health/ready").status()).isEqualTo(200);
+
+        redis.start();
+
+        Await.until(
+            () ->
+                assertThat(client.get("/health/ready").problem(503, "OVERLOADED"))
+                    .contains("Redis"));
+        assertThat(status(client).getString("redisRefusal")).containsIgnoringCase("mget");
+        assertThat(client.get("/v1/status").body()).contains("cannot use Redis");
+
+        redis.call("ACL", "SETUSER", "default", "+mget");
+
+        Await.until(() -> assertThat(client.get("/health/ready").status()).isEqualTo(200));
+        assertThat(status(client).containsKey("redisRefusal")).isFalse();
+      }
+    }
+  }
+
+  @Test
   void nodesOfOneClusterShareValuesAndInvalidations(Vertx vertx) {
     Site site = new Site(vertx);
     int first = Ports.free();

@@ -126,6 +126,10 @@ enum Safeguard {
   RECORDS_THAT_WERE_NEVER_FOLDED("ArchiveModel", "Math.max(forgotten, floor)", "floor"),
   PEER_LOGS_WHAT_REDIS_MISSED("Unlogged", "return due;", "return false;"),
   NOTHING_OLD_UNTIL_IT_IS_LOGGED("Tiers", "coherence.unlogged() > 0", "false"),
+  STAMP_OF_A_PEERS_COPY(
+      "Tiers",
+      "if (copy == null || !isFresh(copy)) {",
+      "if (copy != null) { return copy.stored().at(view().stamp()); } else if (copy == null) {"),
 
   STALE_ONLY_IF_VALID("Rounds", "&& tiers.isValid(copy)", ""),
   STALE_ONLY_WITH_A_LEASE(
@@ -178,7 +182,10 @@ enum Safeguard {
   COOLDOWN_AT_THE_ARBITER("Interval", "Arbiter", "cooldowns.remaining(petition.slot())", "0"),
   PERMIT_RETAKEN_AFTER_CHILDREN("Limit", "Children", "permit.retake(this::deliver);", "deliver();"),
   SECOND_LOOK_AT_REDIS(
-      "Once", "Flight", "return fromRedisOr(this::loadInTurn);", "return loadInTurn();"),
+      "Once",
+      "Flight",
+      "return fromRedisOr(() -> fromPeersOr(this::loadInTurn));",
+      "return loadInTurn();"),
   PERMIT_HELD_PAST_THE_TIMEOUT(
       "Limit",
       "LoadLimiter",

@@ -16,6 +16,7 @@ import io.corral.impl.cache.Counters;
 import io.corral.impl.cache.LoadMeters;
 import io.corral.impl.cache.Modes;
 import io.corral.impl.cache.Parent;
+import io.corral.impl.cache.PeerTier;
 import io.corral.impl.cache.Protocol;
 import io.corral.impl.cache.Query;
 import io.corral.impl.cache.ReadPath;
@@ -49,6 +50,7 @@ public final class SimNode {
   private final Election election;
   private final Cycles cycles;
   private final Modes modes;
+  private final PeerTier peers;
   private final ReadPath reads;
   private final WritePath writes;
   private final SimWrites origin;
@@ -86,8 +88,10 @@ public final class SimNode {
     this.cycles = new Cycles(loop, election, bus.peers(id, node -> node.cycles));
     this.modes =
         new Modes(loop, coherence, link, bus.peers(id, node -> node.modes), World.seconds(10));
+    this.peers = new PeerTier(loop, coherence, bus.peers(id, node -> node.peers));
     Protocol protocol =
-        new Protocol(loop, coherence, election, cycles, modes, new Ttls(), link, Runnable::run);
+        new Protocol(
+            loop, coherence, election, cycles, modes, new Ttls(), link, peers, Runnable::run);
     WriteQueue queue = new SimQueue(link, cluster.writes());
     this.reads =
         new ReadPath(

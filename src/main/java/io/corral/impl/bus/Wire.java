@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.corral.Mode;
 import io.corral.impl.cache.ModeTable;
+import io.corral.impl.cache.PeerTier;
 import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Records;
@@ -93,6 +94,11 @@ final class Wire {
               (m, out) -> out.each(m.path(), out::key).each(m.next(), out::key),
               in -> new Probe(in.each(in::key), in.each(in::key))),
           new Kind<>(
+              20,
+              PeerTier.Wanted.class,
+              (m, out) -> out.key(m.key()).number(m.epoch()),
+              in -> new PeerTier.Wanted(in.key(), in.number())),
+          new Kind<>(
               32,
               Verdict.Leaders.class,
               (m, out) -> out.each(m.all(), out::leader),
@@ -104,6 +110,11 @@ final class Wire {
               Verdict.Result.class,
               (m, out) -> out.bytes(m.bytes()),
               in -> new Verdict.Result(in.bytes())),
+          new Kind<>(
+              36,
+              PeerTier.Held.class,
+              (m, out) -> out.bytes(m.entry()),
+              in -> new PeerTier.Held(in.bytes())),
           new Kind<>(
               48,
               CacheDirectory.Declares.class,

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Rule 5: gets one key for this node, from Redis, from the leader or from the origin. */
+/** Rule 5: gets one key for this node, from Redis, from another node or from the origin. */
 final class Flight implements Election.Candidate<Found> {
   /** In this round a read stops relying on others, so that no writer can starve it. */
   private static final int DIRECT_ROUND = 3;
@@ -90,12 +90,13 @@ final class Flight implements Election.Candidate<Found> {
 
   @Override
   public Future<Found> lead() {
-    return (gaveUpOnRedis ? loadInTurn() : lookAgain()).compose(this::stayInOffice);
+    return (gaveUpOnRedis ? fromPeersOr(this::loadInTurn) : lookAgain())
+        .compose(this::stayInOffice);
   }
 
   /** The last leader may have finished between this node's look at Redis and its election. */
   private Future<Found> lookAgain() {
-    return fromRedisOr(this::loadInTurn);
+    return fromRedisOr(() -> fromPeersOr(this::loadInTurn));
   }
 
   /**
@@ -249,6 +250,28 @@ final class Flight implements Election.Candidate<Found> {
         });
   }
 
+  private Future<Found> fromPeersOr(Supplier<Future<Found>> otherwise) {
+    if (!tiers.peersMayHaveMore(lookedAt)) {
+      return otherwise.get();
+    }
+    return protocol
+        .peers()
+        .find(
+            starter.key(),
+            stored -> {
+              Copy copy = tiers.copyOf(starter.key(), stored);
+              return accepts(copy) ? copy : null;
+            })
+        .compose(
+            copy -> {
+              if (copy == null) {
+                return otherwise.get();
+              }
+              tiers.share(starter.key(), copy.stored());
+              return succeededFuture(new Found.Fetched(copy, Source.PEER));
+            });
+  }
+
   private boolean accepts(Copy copy) {
     boolean takesStale =
         starter.query().takesStale() && !starter.origin().isPerCall() && tiers.isValid(copy);
@@ -268,7 +291,7 @@ final class Flight implements Election.Candidate<Found> {
       return first.future();
     }
     // A node that cannot load must not win.
-    return loading.readsQueue() ? load() : failedFuture(new Origin.Withdrawn());
+    return fromPeersOr(() -> loading.readsQueue() ? load() : failedFuture(new Origin.Withdrawn()));
   }
 
   /**

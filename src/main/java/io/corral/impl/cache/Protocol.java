@@ -19,6 +19,7 @@ public record Protocol(
     Modes modes,
     Ttls ttls,
     EntryStore store,
+    PeerTier peers,
     Executor housekeeping) {
 
   /** All caches share the connections to Redis, and so the judgement of whether those are slow. */

@@ -47,7 +47,7 @@ public final class ReadPath {
     this.drafts = key -> new Draft(key, protocol, tiers);
     this.inspector = new Inspector(protocol, tiers, rounds, backlog);
     this.warming = new Warming(name, options, loop, tiers, rounds);
-    loop.execute(() -> tiers.start(name));
+    loop.execute(tiers::start);
   }
 
   /** Returns the local copy if it may answer a read that starts now. No lock, no allocation. */

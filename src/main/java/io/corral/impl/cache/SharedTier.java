@@ -17,6 +17,7 @@ final class SharedTier {
   private final Loop loop;
   private final EntryStore store;
   private final Counters<CacheEvent> counters;
+  private long failedAt = Long.MIN_VALUE;
 
   SharedTier(Loop loop, EntryStore store, Counters<CacheEvent> counters) {
     this.loop = loop;
@@ -30,9 +31,17 @@ final class SharedTier {
         .get(key)
         .transform(
             entry -> {
-              countIfSlow(entry.cause(), CacheEvent.REDIS_READ_SKIPPED);
+              if (entry.failed()) {
+                failedAt = loop.now();
+                countIfSlow(entry.cause(), CacheEvent.REDIS_READ_SKIPPED);
+              }
               return then.apply(parse(entry.result()));
             });
+  }
+
+  /** Whether a read has gone without Redis's answer. */
+  boolean hasFailedSince(long time) {
+    return failedAt >= time;
   }
 
   Future<Void> write(CacheKey key, Stored stored, long keepFor) {
@@ -41,7 +50,7 @@ final class SharedTier {
     return loop.within(WRITE_TIMEOUT, written).otherwiseEmpty();
   }
 
-  private void countIfSlow(@Nullable Throwable failure, CacheEvent event) {
+  private void countIfSlow(Throwable failure, CacheEvent event) {
     if (failure instanceof TimelyStore.Slow) {
       counters.increment(event);
     }

@@ -8,6 +8,7 @@ import io.corral.Consistency;
 import io.corral.Mode;
 import io.corral.impl.coherence.Archive;
 import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.View;
 import io.corral.impl.flight.CacheKey;
 import io.vertx.core.Future;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The places where one cache's values are, and the rules for what may enter and leave them. */
 final class Tiers implements Coherence.Copies {
+  private final String cache;
   private final CacheOptions options;
   private final Protocol protocol;
   private final SharedTier shared;
@@ -42,6 +44,7 @@ final class Tiers implements Coherence.Copies {
   private volatile @Nullable LocalTier forHits;
 
   Tiers(String cache, CacheOptions options, Protocol protocol, Counters<CacheEvent> counters) {
+    this.cache = cache;
     this.options = options;
     this.protocol = protocol;
     this.onEvicted = () -> counters.increment(CacheEvent.EVICTED);
@@ -54,7 +57,8 @@ final class Tiers implements Coherence.Copies {
     this.sweeper = new Sweeper(protocol.loop(), this::local, this::isOfUse);
   }
 
-  void start(String cache) {
+  void start() {
+    protocol.peers().add(cache, this);
     protocol.modes().watch(cache, this::onMode);
     protocol.coherence().watch(this);
     sweeper.start();
@@ -62,6 +66,7 @@ final class Tiers implements Coherence.Copies {
 
   void stop() {
     sweeper.stop();
+    protocol.peers().remove(cache, this);
     protocol.coherence().unwatch(this);
     onLeft();
   }
@@ -178,6 +183,24 @@ final class Tiers implements Coherence.Copies {
                 : archive
                     .raise(stored.stamp(), stored.scopes(key))
                     .compose(stamp -> then.apply(copyOf(key, stored.at(stamp)))));
+  }
+
+  /** Whether a peer may hold a value that a look at Redis, begun at that time, did not find. */
+  boolean peersMayHaveMore(long lookedAt) {
+    long ttl = options.getTtl().toNanos();
+    return shared.hasFailedSince(lookedAt)
+        || protocol.coherence().hasDoneWithoutRedisSince(protocol.loop().now() - ttl);
+  }
+
+  /** The key's fresh copy, for a peer in that epoch, or null. */
+  @Nullable Stored offer(CacheKey key, long epoch) {
+    Copy copy = key.version() == options.getVersion() ? local().peek(key.key()) : null;
+    if (copy == null || !isFresh(copy)) {
+      return null;
+    }
+    // The stamp of its load may be below the horizon, or of an epoch that the peer never knew.
+    Stamp raised = view().stampAt(copy.stamp());
+    return raised.epoch() == epoch ? copy.stored().at(raised) : copy.stored();
   }
 
   /** Writes a value to Redis, if it may be kept. */

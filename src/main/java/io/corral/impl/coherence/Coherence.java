@@ -60,6 +60,7 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
   private Loop.Timer giveUp = Loop.Timer.NONE;
   private long lastChance;
   private long behind;
+  private long withoutRedisAt = Long.MIN_VALUE;
   private boolean stopped;
 
   public Coherence(
@@ -136,6 +137,11 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
   /** Whether there has been a sync, and the last one succeeded. */
   public boolean isInSync() {
     return joined.future().isComplete() && trouble == null;
+  }
+
+  /** Whether it has ridden or come into a new epoch with its copies, or cannot sync now. */
+  public boolean hasDoneWithoutRedisSince(long time) {
+    return trouble != null || withoutRedisAt >= time;
   }
 
   /** Why the last sync failed, or earned a node that has no lease none; otherwise null. */
@@ -299,6 +305,8 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
       ride.cancel();
       if (cold) {
         copies.forEach(holder -> holder.onReset(view()));
+      } else {
+        withoutRedisAt = loop.now();
       }
     }
 
@@ -306,6 +314,9 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
     public void onSynced(Log.Synced reply, long askedAt, long mayRide) {
       lastReply = reply;
       behind = 0;
+      if (ride.isRiding()) {
+        withoutRedisAt = loop.now();
+      }
       ride.onSynced(askedAt, mayRide);
       confirmations.onSynced(reply, askedAt);
       appender.retry();

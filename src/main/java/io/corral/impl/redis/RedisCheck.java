@@ -2,15 +2,20 @@ package io.corral.impl.redis;
 
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.RedisConfig;
 import io.corral.impl.coherence.Log;
+import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Text;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,16 +24,24 @@ import org.jspecify.annotations.Nullable;
  * without this a node could seem well and never cache anything.
  */
 final class RedisCheck {
+  private static final Logger LOG = System.getLogger(RedisCheck.class.getName());
   private static final Script CHECK = Script.load("check.lua");
 
   /** Enough to fall on several shards, if the endpoint hides any. */
   private static final int SPARE_KEYS = 16;
 
+  private static final long INTERVAL = SECONDS.toNanos(1);
+
+  private final Loop loop;
   private final Topology redis;
   private final RedisConfig.Type type;
   private final String prefix;
+  private Loop.Timer next = Loop.Timer.NONE;
+  private boolean stopped;
+  private volatile @Nullable Throwable refusal;
 
-  RedisCheck(Topology redis, RedisConfig.Type type, String namespace) {
+  RedisCheck(Loop loop, Topology redis, RedisConfig.Type type, String namespace) {
+    this.loop = loop;
     this.redis = redis;
     this.type = type;
     this.prefix = "corral:" + namespace + ":check";
@@ -41,9 +54,36 @@ final class RedisCheck {
 
   /**
    * Fails only for a cause that waiting cannot mend. Call it once the node has joined or given up
-   * waiting, since an address may lead to a replica for a moment during a failover.
+   * waiting, since an address may lead to a replica for a moment during a failover. Until Redis has
+   * served every command once, the check is repeated.
    */
-  Future<Void> run() {
+  Future<Void> start() {
+    return run().compose(ended -> refusal == null ? succeededFuture() : failedFuture(refusal));
+  }
+
+  /** Why the last check that Redis answered has failed, or null. Any thread may ask. */
+  @Nullable String refusal() {
+    Throwable last = refusal;
+    return last == null ? null : Text.reason(last);
+  }
+
+  void stop() {
+    stopped = true;
+    next.cancel();
+  }
+
+  private void repeat() {
+    boolean known = refusal != null;
+    run()
+        .onSuccess(
+            ended -> {
+              if (!known && refusal != null) {
+                LOG.log(Level.ERROR, "This node can cache nothing: " + refusal());
+              }
+            });
+  }
+
+  private Future<Void> run() {
     String first = prefix + ":0";
     Request mget = Request.cmd(Command.MGET);
     Request unlink = Request.cmd(Command.UNLINK);
@@ -62,15 +102,23 @@ final class RedisCheck {
     return Future.join(replies)
         .transform(
             ended -> {
-              boolean serving = replies.stream().anyMatch(Future::succeeded);
-              for (Future<Response> reply : replies) {
-                Throwable refusal = reply.failed() ? refusalOf(reply.cause(), serving) : null;
-                if (refusal != null) {
-                  return failedFuture(refusal);
-                }
+              judge(replies);
+              if (ended.failed() && !stopped) {
+                next = loop.schedule(INTERVAL, this::repeat);
               }
               return succeededFuture();
             });
+  }
+
+  private void judge(List<Future<Response>> replies) {
+    boolean serving = replies.stream().anyMatch(Future::succeeded);
+    refusal =
+        replies.stream()
+            .filter(Future::failed)
+            .map(reply -> refusalOf(reply.cause(), serving))
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(serving ? null : refusal);
   }
 
   private Future<Response> send(String key, Request request) {

@@ -44,13 +44,18 @@ public final class RedisStore {
     this.log = new RedisLog(topology, namespace, settings, entries::sendUnlinks);
     this.modes = new RedisModes(topology, namespace);
     this.cursors = new RedisCursors(topology, namespace);
-    this.check = new RedisCheck(topology, dialer.config().getType(), namespace);
+    this.check = new RedisCheck(dialer.loop(), topology, dialer.config().getType(), namespace);
     this.queues = cache -> new RedisQueue(topology, dialer.loop(), namespace, cache);
   }
 
   /** Fails if Redis lacks something that a node needs, and waiting cannot mend that. */
   public Future<Void> check() {
-    return check.run();
+    return check.start();
+  }
+
+  /** The same cause, if Redis was down at first and has shown it since. Any thread may ask. */
+  public @Nullable String refusal() {
+    return check.refusal();
   }
 
   public Log log() {
@@ -75,6 +80,7 @@ public final class RedisStore {
   }
 
   public void close() {
+    check.stop();
     topology.close();
   }
 }

@@ -116,6 +116,13 @@ record NodeFindings(ClusterStatus status, Findings found) {
 
   private void judgeRedis() {
     ifAny(
+        node -> node.containsKey("redisRefusal"),
+        nodes ->
+            found.problem(
+                found.nameOf(nodes) + " cannot use Redis",
+                nodes.get(0).getString("redisRefusal"),
+                "It is not ready until that is mended. No restart is needed."));
+    ifAny(
         node -> recent(node).contains("full"),
         nodes ->
             found.problem(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.Mode;
 import io.corral.impl.cache.ModeTable;
+import io.corral.impl.cache.PeerTier;
 import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Records;
@@ -47,6 +48,8 @@ class WireTest {
                 List.of(new Petition.Elect(a, b, a ^ b, ~a), new Petition.Release(a, b, ~a))),
             new Ballot.Fetch(new CacheKey("cache", (int) a, text), b),
             new Verdict.Leaders(List.of(new Leader(a, b, ~a), new Leader(b, ~a, a))),
+            new PeerTier.Wanted(new CacheKey("cache", (int) a, text), b),
+            new PeerTier.Held(bytes),
             new Verdict.Wait(),
             new Verdict.NotLeading(),
             new Verdict.Result(bytes),

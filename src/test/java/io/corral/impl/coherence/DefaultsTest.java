@@ -5,6 +5,8 @@ import static io.corral.sim.World.seconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.Source;
+import io.corral.impl.cache.CacheEvent;
+import io.corral.impl.cache.PeerTier;
 import io.corral.impl.redis.Overlap;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimLink;
@@ -14,6 +16,7 @@ import io.corral.sim.SimSetup;
 import io.corral.sim.World;
 import io.corral.testing.Catalog;
 import io.vertx.core.Future;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -90,6 +93,56 @@ class DefaultsTest {
     assertThatAllStayWarmFor(seconds(30));
 
     assertThat(timeToConfirm(cluster.node(0))).isLessThan(millis(10));
+  }
+
+  @Test
+  void keyThatOnlyAPeerHoldsIsNotLoadedAgainInAnOutageOrAfterIt() {
+    runForAMinute();
+    List<String> keys = IntStream.range(0, 1200).mapToObj(i -> "own" + i).toList();
+    keys.forEach(cluster.origin()::edit);
+    keys.forEach(key -> world.await(cluster.node(0).get(key)));
+    long loads = loads();
+
+    cluster.redis().kill();
+    for (int i = 0; i < 600; i++) {
+      if (i == 400) {
+        cluster.redis().startFrom(SimRedis.Snapshot.EMPTY);
+      }
+      assertThat(world.await(cluster.node(1).get(keys.get(i))).result().source())
+          .isEqualTo(Source.PEER);
+      world.run(millis(50));
+    }
+    cluster.node(2).getAll(keys.subList(600, 1200), null).values().forEach(world::await);
+
+    assertThat(loads()).isEqualTo(loads);
+    SimNode newcomer = cluster.join(1);
+    world.await(newcomer.ready());
+    assertThat(world.await(newcomer.get("own700")).result().source()).isEqualTo(Source.REDIS);
+  }
+
+  @Test
+  void peersAreAskedOnlyWhileTheyMayHoldWhatRedisLacks() {
+    runForAMinute();
+    List<Object> asked = new ArrayList<>();
+    cluster
+        .bus()
+        .filters()
+        .add((from, to, message) -> message instanceof PeerTier.Wanted && !asked.add(message));
+
+    world.await(cluster.node(0).get("before"));
+    assertThat(asked).isEmpty();
+    cluster.redis().flush();
+    world.run(seconds(5));
+    world.await(cluster.node(0).get("soon after"));
+    assertThat(asked).hasSize(2);
+    world.run(Catalog.options().getTtl().toNanos());
+    world.await(cluster.node(0).get("a ttl later"));
+
+    assertThat(asked).hasSize(2);
+  }
+
+  private long loads() {
+    return cluster.nodes().stream().mapToLong(node -> node.count(CacheEvent.KEY_LOADED)).sum();
   }
 
   @ParameterizedTest

@@ -47,6 +47,8 @@ final class Rides {
     List<Program> nodes = cluster.nodes();
     Health.awaitRide(cluster, OUTAGE);
     Untouched untouched = new Untouched(cluster, KEYS, nodes);
+    Untouched readMeanwhile = new Untouched(cluster, KEYS, nodes.subList(0, 1));
+    Untouched readAfterwards = new Untouched(cluster, KEYS, nodes.subList(0, 1));
     CompletableFuture<Void> fault =
         CompletableFuture.runAsync(loss, work -> new Thread(work).start());
     boolean rode = false;
@@ -54,6 +56,9 @@ final class Rides {
       while (!fault.isDone()) {
         rode |= nodes.stream().allMatch(node -> node.status().isRiding());
         untouched.requireKept(0);
+        if (rode) {
+          readMeanwhile.requireKept(0);
+        }
         Wait.pass(Duration.ofMillis(250));
       }
     } finally {
@@ -62,5 +67,6 @@ final class Rides {
     require(rode, "the nodes were never seen riding");
     Health.await(cluster);
     untouched.requireKept(0);
+    readAfterwards.requireKept(0);
   }
 }
