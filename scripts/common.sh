@@ -153,11 +153,11 @@ maven() {
 build() {
   local stamp=$root/cluster-test/target/built
   if [ -f "$stamp" ] && [ -f "$root/target/corral-node.jar" ] &&
-    [ -z "$(find "$root"/{.,cluster-test}/{pom.xml,src/main} -newer "$stamp")" ]; then
+    [ -z "$(find "$root"/{pom.xml,{src/*,cluster-test}/pom.xml,{src/*,cluster-test}/src/main} -newer "$stamp")" ]; then
     return
   fi
   say "Building. The first build also downloads Maven and the dependencies..."
-  maven --quiet install -Dmaven.test.skip >&2
+  maven --quiet install -Dmaven.{test,javadoc,source}.skip >&2
   maven --quiet --file cluster-test/pom.xml compile >&2
   touch "$stamp"
 }

@@ -53,7 +53,7 @@ public final class OutboxWriters {
       create(
           psql,
           Setup.NOTIFYING,
-          "src/test/resources/io/corral/outbox/released-outbox.sql",
+          "src/corral-postgres/src/test/resources/io/corral/outbox/released-outbox.sql",
           "conf/outbox-trigger.sql");
       create(psql, Setup.ROW, "conf/outbox.sql", "conf/outbox-trigger.sql");
       shop.addNode(/* relay= */ true);
