@@ -1,13 +1,20 @@
 package io.corral;
 
+import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import io.corral.impl.wiring.Factory;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Completable;
 import io.vertx.core.CompositeFuture;
@@ -15,39 +22,76 @@ import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Promise;
 import java.time.Instant;
+import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The arrows of the layout in {@code docs/design.md}. */
+/** The rules of the layout in {@code docs/design.md}. This module sees all the others. */
 class ArchitectureTest {
+  private static final Pattern TESTS =
+      Pattern.compile(".*(/test-classes/|-tests\\.jar|fixtures).*");
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
-          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .withImportOption(place -> !place.matches(TESTS))
           .importPackages("io.corral");
-  private static final String COHERENCE = "io.corral.impl.coherence";
-  private static final String FLIGHT = "io.corral.impl.flight";
-  private static final String CACHE = "io.corral.impl.cache";
-  private static final String OUTBOX = "io.corral.impl.outbox";
-  private static final String WRITE = "io.corral.impl.write";
-  private static final String PURGE = "io.corral.impl.purge";
+
+  /** The rooms that the simulation runs, from the top. Each may use only those after it. */
+  private static final List<String> ROOMS =
+      List.of(
+          "core",
+          "read",
+          "write",
+          "purge",
+          "load",
+          "election",
+          "tier",
+          "mode",
+          "event",
+          "value",
+          "coherence");
+
+  private static final String[] API = {"io.corral", "io.corral.edge"};
+  private static final String[] PLUMBING =
+      inner(Stream.of("config", "tls", "client", "cluster", "vertx"));
 
   @Test
-  void protocolPackagesUseOnlyThoseBelowThemAndFutures() {
-    mayUse(COHERENCE);
-    mayUse(FLIGHT, COHERENCE);
-    mayUse(CACHE, FLIGHT, COHERENCE, "com.github.benmanes.caffeine..");
-    mayUse(OUTBOX, COHERENCE);
-    mayUse(PURGE, COHERENCE);
-    mayUse(WRITE, CACHE, FLIGHT, COHERENCE);
+  void roomUsesOnlyThoseBelowItAndNothingOfVertxButFutures() {
+    for (int room = 0; room < ROOMS.size(); room++) {
+      Stream<String> usable =
+          Stream.concat(ROOMS.stream().skip(room), Stream.of("config", "request", "codec"));
+      classes()
+          .that()
+          .resideInAPackage("io.corral.impl." + ROOMS.get(room))
+          .should()
+          .onlyDependOnClassesThat(
+              resideInAnyPackage(inner(usable))
+                  .or(
+                      resideInAnyPackage(
+                          "io.corral",
+                          "java..",
+                          "org.jspecify..",
+                          "com.github.benmanes.caffeine.."))
+                  .or(
+                      belongToAnyOf(
+                          Future.class,
+                          Promise.class,
+                          AsyncResult.class,
+                          Handler.class,
+                          Completable.class,
+                          CompositeFuture.class)))
+          .check(SOURCE);
+    }
   }
 
   @Test
-  void protocolHasNoClockChanceOrThreadOfItsOwn() {
+  void roomHasNoClockChanceOrThreadOfItsOwn() {
     noClasses()
         .that()
-        .resideInAnyPackage(COHERENCE, FLIGHT, CACHE, WRITE, OUTBOX, PURGE)
+        .resideInAnyPackage(inner(Stream.concat(ROOMS.stream(), Stream.of("outbox"))))
         .should()
         .callMethod(System.class, "nanoTime")
         .orShould()
@@ -66,53 +110,71 @@ class ArchitectureTest {
   }
 
   @Test
-  void libraryNeedsNothingThatOnlyTheNodeHas() {
+  void apiNamesNoInnerTypeButItsFactoryAndPlumbing() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.corral.node..")
+        .resideInAnyPackage(API)
         .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage(
-            "io.corral.node..",
-            "io.vertx.ext.web..",
-            "picocli..",
-            "com.fasterxml.jackson.dataformat..",
-            "io.micrometer.prometheusmetrics..")
+        .dependOnClassesThat(
+            resideInAnyPackage("io.corral.impl..")
+                .and(not(resideInAnyPackage(PLUMBING).or(belongToAnyOf(Factory.class)))))
         .check(SOURCE);
   }
 
   @Test
-  void onlyADeployedRelayNeedsThePostgresClient() {
-    noClasses()
-        .that()
-        .resideOutsideOfPackage("io.corral.impl.postgres")
+  void packagesFormNoCycleButThroughTheFactory() {
+    slices()
+        .matching("io.(**)")
         .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage("io.vertx.pgclient..", "io.vertx.sqlclient..")
-        .check(SOURCE);
-    noClasses()
-        .that()
-        .resideOutsideOfPackages("io.corral.impl.postgres", "io.corral.outbox")
-        .should()
-        .dependOnClassesThat()
-        .resideInAPackage("io.corral.impl.postgres")
+        .beFreeOfCycles()
+        .ignoreDependency(alwaysTrue(), belongToAnyOf(Factory.class))
         .check(SOURCE);
   }
 
-  private static void mayUse(String user, String... used) {
-    DescribedPredicate<JavaClass> allowed =
-        JavaClass.Predicates.resideInAnyPackage(used)
-            .or(
-                JavaClass.Predicates.resideInAnyPackage(
-                    user, "java..", "org.jspecify..", "io.corral", "io.corral.impl.config"))
-            .or(
-                JavaClass.Predicates.belongToAnyOf(
-                    Future.class,
-                    Promise.class,
-                    AsyncResult.class,
-                    Handler.class,
-                    Completable.class,
-                    CompositeFuture.class));
-    classes().that().resideInAPackage(user).should().onlyDependOnClassesThat(allowed).check(SOURCE);
+  @Test
+  void noTwoTypesShareAName() {
+    var byName =
+        SOURCE.stream()
+            .filter(type -> !type.isAnonymousClass() && !type.getName().endsWith("package-info"))
+            .collect(groupingBy(JavaClass::getSimpleName));
+
+    assertThat(byName.values()).filteredOn(types -> types.size() > 1).isEmpty();
+  }
+
+  @Test
+  void innerTypeIsPublicOnlyIfAnotherPackageUsesIt() {
+    assertThat(SOURCE.stream().filter(type -> type.getPackageName().contains(".impl")))
+        .filteredOn(
+            type -> type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
+        .filteredOn(
+            type ->
+                SOURCE.stream()
+                    .filter(part -> isPartOf(part, type))
+                    .noneMatch(ArchitectureTest::isUsedOutsideItsPackage))
+        .isEmpty();
+  }
+
+  private static boolean isPartOf(JavaClass part, JavaClass type) {
+    return part.equals(type) || part.getName().startsWith(type.getName() + "$");
+  }
+
+  /** Also if it is in the signature of a type that others use. */
+  private static boolean isUsedOutsideItsPackage(JavaClass type) {
+    return type.getDirectDependenciesToSelf().stream()
+            .anyMatch(use -> !use.getOriginClass().getPackageName().equals(type.getPackageName()))
+        || Stream.concat(
+                type.getMethodsWithReturnTypeOfSelf().stream(),
+                Stream.concat(
+                    type.getMethodsWithParameterTypeOfSelf().stream(),
+                    type.getConstructorsWithParameterTypeOfSelf().stream()))
+            .anyMatch(
+                code ->
+                    code.getOwner() != type
+                        && code.getModifiers().contains(JavaModifier.PUBLIC)
+                        && code.getOwner().getModifiers().contains(JavaModifier.PUBLIC));
+  }
+
+  private static String[] inner(Stream<String> rooms) {
+    return rooms.map(room -> "io.corral.impl." + room).toArray(String[]::new);
   }
 }

@@ -226,7 +226,10 @@ public final class ClusterOptions {
     String exposed = exposedHost();
     TlsOptions files = tls;
     if (files != null) {
-      Fields.within("tls", () -> new Identity(files).mutualTrust(files));
+      Fields.within(
+          "tls",
+          () ->
+              new Identity(files.getCertFile(), files.getKeyFile()).mutualTrust(files.getCaFile()));
     } else if (exposed != null && !insecureBus) {
       throw new IllegalArgumentException(
           "tls is missing; "

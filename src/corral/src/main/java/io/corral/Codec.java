@@ -1,8 +1,7 @@
 package io.corral;
 
 import com.fasterxml.jackson.core.type.TypeReference;
-import io.corral.impl.codec.Codecs;
-import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.wiring.Factory;
 import io.vertx.core.buffer.Buffer;
 
 /**
@@ -19,22 +18,22 @@ public interface Codec<V> {
    * shared}.
    */
   static <V> Codec<V> json(Class<V> type) {
-    return Codecs.json(type);
+    return Factory.jsonCodec(type);
   }
 
   /** Like {@link #json(Class)}, for a generic type such as {@code Set<Product>}. */
   static <V> Codec<V> json(TypeReference<V> type) {
-    return Codecs.json(type.getType());
+    return Factory.jsonCodec(type.getType());
   }
 
   /** UTF-8 text. */
   static Codec<String> string() {
-    return Codecs.STRING;
+    return Factory.codecFor(String.class);
   }
 
   /** Bytes as they are. Each read gets a copy. */
   static Codec<Buffer> buffer() {
-    return Codecs.BUFFER;
+    return Factory.codecFor(Buffer.class);
   }
 
   /** Returns the bytes of a value. */
@@ -48,7 +47,7 @@ public interface Codec<V> {
 
   /** The media type of the bytes, which decides how HTTP and event-bus clients get them. */
   default String mediaType() {
-    return MediaTypes.BINARY;
+    return "application/octet-stream";
   }
 
   /** Whether callers get one decoded object, rather than one each. */
@@ -61,6 +60,6 @@ public interface Codec<V> {
    * caller. You promise that nobody changes it.
    */
   default Codec<V> shared() {
-    return Codecs.shared(this);
+    return Factory.sharedCodec(this);
   }
 }

@@ -1,7 +1,6 @@
 package io.corral;
 
-import io.corral.impl.NodeHost;
-import io.corral.impl.codec.Codecs;
+import io.corral.impl.wiring.Factory;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -24,7 +23,7 @@ public interface Corral {
    * password, or options that differ from those of the running nodes.
    */
   static Future<Corral> create(Vertx vertx, CorralOptions options) {
-    return NodeHost.of(vertx).open(options);
+    return Factory.open(vertx, options);
   }
 
   /**
@@ -34,7 +33,7 @@ public interface Corral {
    * @throws IllegalStateException if no node is running
    */
   static Corral of(Vertx vertx) {
-    return NodeHost.of(vertx).borrow();
+    return Factory.borrow(vertx);
   }
 
   /**
@@ -48,7 +47,7 @@ public interface Corral {
    */
   default <V> CorralCache<V> cache(
       String name, Class<V> type, CacheOptions options, Loader<V> loader) {
-    return cache(name, Codecs.forType(type), options, loader);
+    return cache(name, Factory.codecFor(type), options, loader);
   }
 
   /** Like {@link #cache(String, Class, CacheOptions, Loader)}, with a codec of your choice. */
@@ -57,7 +56,7 @@ public interface Corral {
   /** Declares a cache with a loader and a writer, which both run on the calling context. */
   default <V> CorralCache<V> cache(
       String name, Class<V> type, CacheOptions options, Loader<V> loader, Writer<V> writer) {
-    return cache(name, Codecs.forType(type), options, loader, writer);
+    return cache(name, Factory.codecFor(type), options, loader, writer);
   }
 
   /**
@@ -71,7 +70,7 @@ public interface Corral {
    * loader that another verticle registered, or {@link CorralCache#get(String, Loader)}.
    */
   default <V> CorralCache<V> cache(String name, Class<V> type, CacheOptions options) {
-    return cache(name, Codecs.forType(type), options);
+    return cache(name, Factory.codecFor(type), options);
   }
 
   /** Like {@link #cache(String, Class, CacheOptions)}, with a codec of your choice. */

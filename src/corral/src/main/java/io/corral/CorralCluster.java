@@ -83,13 +83,13 @@ public final class CorralCluster {
     }
     TlsOptions tls = cluster.getTls();
     if (tls != null) {
-      Identity identity = new Identity(tls);
+      Identity identity = new Identity(tls.getCertFile(), tls.getKeyFile());
       // By default the bus asks no client for a certificate, and trusts that of any server.
       bus.setSsl(true)
           .setClientAuth(ClientAuth.REQUIRED)
           .setTrustAll(false)
           .setKeyCertOptions(identity.keyCert())
-          .setTrustOptions(identity.mutualTrust(tls));
+          .setTrustOptions(identity.mutualTrust(tls.getCaFile()));
     }
     return copy;
   }

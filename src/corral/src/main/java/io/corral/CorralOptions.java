@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.corral.edge.Edge;
-import io.corral.impl.Declaration;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
@@ -102,8 +101,20 @@ public final class CorralOptions {
         Durations.atLeast("failoverOverlap", failoverOverlap, Duration.ofSeconds(3));
       }
     }
-    caches.forEach((name, cache) -> Declaration.check(name, cache, getEdges()));
+    caches.forEach((name, cache) -> Fields.within("caches." + name, () -> check(cache)));
     return this;
+  }
+
+  /** What a cache's options must meet as a whole, which none of their setters can check. */
+  private void check(CacheOptions cache) {
+    cache.getTtl();
+    for (String type : cache.getHttp().getEdgeTtls().keySet()) {
+      if (!getEdges().isEmpty()
+          && getEdges().stream().noneMatch(edge -> edge.type().equals(type))) {
+        throw new IllegalArgumentException(
+            "http.edgeTtls." + type + " names no type in edges; check its spelling");
+      }
+    }
   }
 
   /**

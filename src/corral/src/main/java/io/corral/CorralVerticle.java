@@ -1,6 +1,6 @@
 package io.corral;
 
-import io.corral.impl.NodeHost;
+import io.corral.impl.wiring.Factory;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import org.jspecify.annotations.Nullable;
@@ -30,12 +30,11 @@ public final class CorralVerticle extends VerticleBase {
 
   @Override
   public Future<?> start() {
-    return NodeHost.of(vertx).retain(options != null ? options : new CorralOptions(config()));
+    return Factory.startVerticle(vertx, options != null ? options : new CorralOptions(config()));
   }
 
   @Override
   public Future<?> stop() {
-    NodeHost host = NodeHost.of(vertx);
-    return host.outlastOthers(context).compose(alone -> host.release());
+    return Factory.stopVerticle(context);
   }
 }

@@ -2,6 +2,7 @@ package io.corral;
 
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
+import io.corral.impl.config.Text;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * Any mix of keys, tags and whole caches, to be invalidated in one call. It holds up to 100,000
@@ -32,20 +34,22 @@ public final class Invalidation {
 
   /** Reads the JSON above. */
   public Invalidation(JsonObject json) {
-    Fields.ofRequest(
-        json,
-        fields ->
-            fields
-                .object("keys", this::addKeys)
-                .strings("tags", list -> list.forEach(this::tag))
-                .strings("caches", list -> list.forEach(this::cache))
-                .flag("soft", flag -> soft = flag));
+    try {
+      Fields.of(json)
+          .object("keys", this::addKeys)
+          .strings("tags", list -> list.forEach(this::tag))
+          .strings("caches", list -> list.forEach(this::cache))
+          .flag("soft", flag -> soft = flag)
+          .refuseOthers();
+    } catch (IllegalArgumentException e) {
+      throw badRequest(e);
+    }
   }
 
   private void addKeys(JsonObject byCache) {
     Fields fields = Fields.of(byCache);
     for (String cache : byCache.fieldNames()) {
-      fields.strings(Limits.cacheName(cache), list -> keys(cache, list));
+      fields.strings(cacheName(cache), list -> keys(cache, list));
     }
   }
 
@@ -56,20 +60,19 @@ public final class Invalidation {
 
   /** Adds keys of a cache. */
   public Invalidation keys(String cache, Collection<String> keys) {
-    Set<String> known =
-        this.keys.computeIfAbsent(Limits.cacheName(cache), name -> new LinkedHashSet<>());
-    keys.forEach(key -> add(known, Limits.key(key)));
+    Set<String> known = this.keys.computeIfAbsent(cacheName(cache), name -> new LinkedHashSet<>());
+    keys.forEach(key -> add(known, checked(Limits::key, key)));
     return this;
   }
 
   /** Adds every value that carries the tag, in all caches. */
   public Invalidation tag(String tag) {
-    return add(tags, Limits.tag(tag));
+    return add(tags, checked(Limits::tag, tag));
   }
 
   /** Adds every key of a cache. */
   public Invalidation cache(String cache) {
-    return add(caches, Limits.cacheName(cache));
+    return add(caches, cacheName(cache));
   }
 
   /**
@@ -88,7 +91,11 @@ public final class Invalidation {
 
   private Invalidation add(Set<String> items, String item) {
     if (!items.contains(item)) {
-      Limits.invalidationItems(size + 1);
+      if (size == Limits.INVALIDATION_ITEMS) {
+        throw new CorralException(
+            ErrorCode.TOO_LARGE,
+            "an invalidation has more than 100,000 items; split it, or invalidate a tag or a cache");
+      }
       items.add(item);
       size++;
     }
@@ -118,6 +125,22 @@ public final class Invalidation {
     keys.forEach((cache, ofCache) -> byCache.put(cache, array(ofCache)));
     return JsonObject.of(
         "keys", byCache, "tags", array(tags), "caches", array(caches), "soft", soft);
+  }
+
+  private static String cacheName(String name) {
+    return checked(given -> Limits.name("cache name", given), name);
+  }
+
+  private static String checked(UnaryOperator<String> check, String item) {
+    try {
+      return check.apply(item);
+    } catch (IllegalArgumentException e) {
+      throw badRequest(e);
+    }
+  }
+
+  private static CorralException badRequest(IllegalArgumentException cause) {
+    return new CorralException(ErrorCode.BAD_REQUEST, Text.reason(cause));
   }
 
   private static JsonArray array(Set<String> items) {

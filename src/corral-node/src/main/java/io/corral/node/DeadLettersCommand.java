@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
 import io.corral.impl.config.UrlTemplate;
+import io.corral.impl.request.Requests;
 import io.corral.node.view.Shown;
 import io.corral.node.view.Table;
 import io.vertx.core.json.Json;
@@ -134,7 +135,7 @@ final class DeadLettersCommand {
       }
       long count = all ? node.ask(method, NodeClient.pathOf(cache, PART), done).getLong(done) : 0;
       List<String> absent = new ArrayList<>();
-      for (String key : Limits.keys(keys, Limits.KEYS_A_READ)) {
+      for (String key : Requests.keys(keys, Limits.KEYS_A_READ)) {
         if (node.ask(method, NodeClient.pathOf(cache, PART, key), done).getLong(done) > 0) {
           count++;
         } else {

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
+import io.corral.impl.request.Requests;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -29,7 +29,7 @@ record EntryPath(String cache, String key) {
     if (key.contains("/")) {
       throw refusal("key", key, "is more than one path segment; write / as %2F");
     }
-    return new EntryPath(cacheOf(path), Limits.key(decode("key", key)));
+    return new EntryPath(cacheOf(path), Requests.key(decode("key", key)));
   }
 
   /** The cache that any path below {@code /v1/caches/{cache}} names. */

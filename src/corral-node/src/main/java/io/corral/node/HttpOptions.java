@@ -63,7 +63,8 @@ final class HttpOptions {
 
   private void readTls(JsonObject json) {
     Fields.of(json).skip("certFile", "keyFile").refuseOthers();
-    identity = new Identity(new TlsOptions(json));
+    TlsOptions files = new TlsOptions(json);
+    identity = new Identity(files.getCertFile(), files.getKeyFile());
   }
 
   private void setHosts(List<String> hosts) {

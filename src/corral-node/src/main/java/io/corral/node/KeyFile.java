@@ -1,9 +1,9 @@
 package io.corral.node;
 
 import io.corral.CorralException;
-import io.corral.impl.config.Limits;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
+import io.corral.impl.request.Requests;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -55,7 +55,7 @@ final class KeyFile {
               + " has a space at one end, or a control character; write only the key");
     }
     try {
-      return Limits.key(line);
+      return Requests.key(line);
     } catch (CorralException e) {
       throw new IllegalArgumentException("line " + number + ": " + Text.reason(e), e);
     }

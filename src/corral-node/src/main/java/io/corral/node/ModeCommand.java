@@ -1,7 +1,7 @@
 package io.corral.node;
 
 import io.corral.impl.config.Fields;
-import io.corral.impl.config.ModeChange;
+import io.corral.impl.request.ModeChange;
 import io.corral.node.view.ClusterStatus;
 import io.corral.node.view.Table;
 import io.vertx.core.json.JsonObject;

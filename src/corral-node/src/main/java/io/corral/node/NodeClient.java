@@ -10,9 +10,9 @@ import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.BaseUrl;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Hosts;
-import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
 import io.corral.impl.config.UrlTemplate;
+import io.corral.impl.request.Requests;
 import io.corral.node.view.ClusterStatus;
 import io.vertx.core.json.JsonObject;
 import java.net.ConnectException;
@@ -87,11 +87,11 @@ final class NodeClient {
   }
 
   static String pathOf(String cache, String part) {
-    return "/v1/caches/" + segment(Limits.cacheName(cache)) + "/" + part;
+    return "/v1/caches/" + segment(Requests.cacheName(cache)) + "/" + part;
   }
 
   static String pathOf(String cache, String part, String key) {
-    return pathOf(cache, part) + "/" + segment(Limits.key(key));
+    return pathOf(cache, part) + "/" + segment(Requests.key(key));
   }
 
   ClusterStatus status() throws InterruptedException {

@@ -3,8 +3,8 @@ package io.corral.node;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.ErrorCode;
-import io.corral.impl.cache.Content;
 import io.corral.impl.http.Downstream;
+import io.corral.impl.value.Content;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;

@@ -2,7 +2,7 @@ package io.corral.node;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.Node;
+import io.corral.impl.wiring.Node;
 import org.jspecify.annotations.Nullable;
 
 /** How far the node has come, for the HTTP API, which listens before there is one. */

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.CorralException;
 import io.corral.impl.bus.ValuesJson;
-import io.corral.impl.cache.Content;
 import io.corral.impl.codec.JsonValues;
+import io.corral.impl.value.Content;
 import io.corral.node.Client.Reply;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;

@@ -2,8 +2,8 @@ package io.corral.outbox;
 
 import static io.vertx.core.Future.succeededFuture;
 
-import io.corral.impl.NodeHost;
 import io.corral.impl.postgres.PostgresOutbox;
+import io.corral.impl.wiring.NodeHost;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import org.jspecify.annotations.Nullable;

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One item of the option {@code edges}, which has the fields of its type. */
 final class EdgeSettings {
-  private enum Type {
+  private enum EdgeType {
     VARNISH,
     FASTLY,
     CLOUDFLARE,
@@ -19,7 +19,7 @@ final class EdgeSettings {
   private static final Pattern ID = Pattern.compile("[\\w-]{1,64}");
   private static final Pattern TOKEN = Pattern.compile("[!-~]{1,1024}");
 
-  private @Nullable Type type;
+  private @Nullable EdgeType type;
   private String url = "";
   private String id = "";
   private String token = "";
@@ -29,7 +29,7 @@ final class EdgeSettings {
 
   static Edge read(JsonObject json) {
     EdgeSettings settings = new EdgeSettings();
-    Fields fields = Fields.of(json).choice("type", Type.class, type -> settings.type = type);
+    Fields fields = Fields.of(json).choice("type", EdgeType.class, type -> settings.type = type);
     if (settings.type == null) {
       throw new IllegalArgumentException(
           "type is missing; it must be varnish, fastly, cloudflare or nginx");

@@ -1,9 +1,9 @@
 package io.corral.sim;
 
 import io.corral.impl.coherence.Log;
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Setup;
 import io.corral.impl.coherence.Stamp;
-import io.corral.impl.redis.Overlap;
 import io.corral.sim.Control.Member;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ final class ControlModel implements Scripts {
 
   private final Control control;
   private final Identity server;
-  private final Log.Caller caller;
+  private final Log.Asker caller;
   private final Control.Shared offered;
   private final Overlap overlap;
   private final long candidate;

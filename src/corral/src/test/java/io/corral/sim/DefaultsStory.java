@@ -4,8 +4,8 @@ import static io.corral.sim.World.millis;
 import static io.corral.sim.World.seconds;
 
 import io.corral.impl.coherence.Notice;
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Settings;
-import io.corral.impl.redis.Overlap;
 import io.corral.testing.Catalog;
 import java.util.List;
 import java.util.Map;

@@ -4,10 +4,10 @@ import static io.corral.sim.World.millis;
 import static io.corral.sim.World.seconds;
 
 import io.corral.Mode;
-import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Records;
 import io.corral.impl.coherence.Scopes;
+import io.corral.impl.mode.ModeTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

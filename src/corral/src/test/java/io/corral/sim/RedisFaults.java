@@ -3,8 +3,8 @@ package io.corral.sim;
 import static io.corral.sim.World.millis;
 import static io.corral.sim.World.seconds;
 
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Route;
-import io.corral.impl.redis.Overlap;
 import java.util.ArrayList;
 import java.util.List;
 

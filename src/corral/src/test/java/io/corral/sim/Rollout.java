@@ -2,8 +2,8 @@ package io.corral.sim;
 
 import static io.corral.sim.World.seconds;
 
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Settings;
-import io.corral.impl.redis.Overlap;
 import java.util.List;
 
 /**

@@ -8,7 +8,7 @@ import io.corral.Consistency;
 import io.corral.Mode;
 import io.corral.WriteMode;
 import io.corral.WriterOptions;
-import io.corral.impl.cache.ModeTable;
+import io.corral.impl.mode.ModeTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -127,9 +127,12 @@ enum Safeguard {
 
   STALE_ONLY_IF_VALID("Rounds", "&& tiers.isValid(copy)", ""),
   STALE_ONLY_WITH_A_LEASE(
-      "Rounds", "&& read.wants(copy) && tiers.mayServe(read)", "&& read.wants(copy)"),
+      "Rounds",
+      "&& read.wants(copy) && tiers.mayServe(read.query().isNested())",
+      "&& read.wants(copy)"),
   END_OF_A_WINDOW("Staleness", "&& loop.now() < copy.staleSince() + window", ""),
   SOFT_RECORDS("View", "stamp < floors.of(Scopes.soft(scope))", "false"),
+  CHILDREN_ARE_NOTED("Reader", "parent.use(answer);", ""),
   SCOPES_OF_CHILDREN("Parent", ".forEach(scopes::add);", ";"),
   PARENT_OF_A_STALE_CHILD("Parent", "child.stale() ? Stored.Trust.STALE :", ""),
   RECENTLY_INVALIDATED("Lifetimes", "now < lagEnd(scopes) ||", ""),

@@ -5,7 +5,7 @@ import io.corral.impl.coherence.Log;
 /** One call of the log's scripts, in Java. The contract suite holds them to the Lua. */
 public interface Scripts {
   /** What each call brings with it. */
-  record Call(Identity server, long now, long candidate, SimSetup setup, Log.Caller caller) {}
+  record Call(Identity server, long now, long candidate, SimSetup setup, Log.Asker caller) {}
 
   static Scripts of(Control control, Call call) {
     return call.setup.released()

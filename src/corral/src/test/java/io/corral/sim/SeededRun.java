@@ -3,9 +3,9 @@ package io.corral.sim;
 import static io.corral.sim.World.seconds;
 
 import io.corral.CacheOptions;
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Route;
 import io.corral.impl.coherence.Settings;
-import io.corral.impl.redis.Overlap;
 import java.util.Arrays;
 import java.util.List;
 

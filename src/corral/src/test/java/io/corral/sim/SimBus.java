@@ -2,15 +2,16 @@ package io.corral.sim;
 
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Peers;
+import io.corral.impl.core.Network;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 
 /**
  * The event bus between simulated nodes. Messages always race; they can also be lost or repeated.
@@ -25,6 +26,7 @@ public final class SimBus {
 
   private final World world;
   private final Map<Long, SimNode> nodes = new LinkedHashMap<>();
+  private final Map<Long, Map<Class<?>, Peers.Receiver<?, ?>>> routes = new HashMap<>();
   private final List<Filter> filters = new ArrayList<>();
   private double trouble;
 
@@ -41,11 +43,24 @@ public final class SimBus {
     return filters;
   }
 
-  void add(SimNode node) {
+  Network connect(SimNode node) {
+    Map<Class<?>, Peers.Receiver<?, ?>> receivers = new LinkedHashMap<>();
     nodes.put(node.id(), node);
+    routes.put(node.id(), receivers);
+    return new Network() {
+      @Override
+      public <M, R> Peers<M, R> peers(Class<R> replies) {
+        return peersOf(node.id());
+      }
+
+      @Override
+      public <M> void route(Class<M> type, Peers.Receiver<M, ?> receiver) {
+        receivers.put(type, receiver);
+      }
+    };
   }
 
-  <M, R> Peers<M, R> peers(long self, Function<SimNode, Peers.Receiver<M, R>> receiver) {
+  private <M, R> Peers<M, R> peersOf(long self) {
     return new Peers<>() {
       @Override
       public Future<R> ask(long node, M message) {
@@ -81,8 +96,14 @@ public final class SimBus {
             .forEach(node -> tell(node.id(), message));
       }
 
+      @SuppressWarnings("unchecked") // Each type of message has one type of reply.
       private Future<R> receive(long node, M message) {
-        return receiver.apply(nodes.get(node)).receive(self, message);
+        for (var route : routes.get(node).entrySet()) {
+          if (route.getKey().isInstance(message)) {
+            return ((Peers.Receiver<M, R>) route.getValue()).receive(self, message);
+          }
+        }
+        throw new AssertionError("nothing receives " + message);
       }
     };
   }

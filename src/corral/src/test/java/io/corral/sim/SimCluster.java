@@ -3,10 +3,10 @@ package io.corral.sim;
 import static java.util.stream.Collectors.toSet;
 
 import io.corral.CacheOptions;
-import io.corral.impl.cache.Answer;
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.coherence.Witnesses;
-import io.corral.impl.redis.Overlap;
+import io.corral.impl.value.Answer;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;

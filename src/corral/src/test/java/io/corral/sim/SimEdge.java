@@ -89,7 +89,8 @@ public final class SimEdge {
       node.get(key)
           .onSuccess(
               answer -> {
-                if (!answer.stale() && node.reads().mayShare(answer.copy(), node.loop().now())) {
+                if (!answer.stale()
+                    && node.cache().tiers().mayShare(answer.copy(), node.loop().now())) {
                   Kept response = new Kept(SimOrigin.rowsOf(key, answer), answer.copy().scopes());
                   world.note(
                       "%s sends the edge %s, due in %.3fs", node, response.rows, delay / 1e9);

@@ -3,14 +3,14 @@ package io.corral.sim;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
-import io.corral.impl.cache.EntryStore;
-import io.corral.impl.cache.ModeTable;
-import io.corral.impl.cache.Modes;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Stamp;
-import io.corral.impl.flight.CacheKey;
+import io.corral.impl.mode.ModeTable;
+import io.corral.impl.mode.Modes;
 import io.corral.impl.purge.Cursors;
+import io.corral.impl.tier.EntryStore;
+import io.corral.impl.value.CacheKey;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -122,7 +122,7 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   }
 
   @Override
-  public Future<Synced> sync(Caller caller, Sync sync) {
+  public Future<Synced> sync(Asker caller, Sync sync) {
     boolean knowsOthers =
         sync.wish().remembered().stream().filter(known -> known.lease() > 0).count() > 1;
     knowsOthersSince = knowsOthers ? Math.min(knowsOthersSince, world.now()) : Long.MAX_VALUE;
@@ -136,12 +136,12 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   }
 
   @Override
-  public Future<Appended> append(Caller caller, long[] scopes) {
+  public Future<Appended> append(Asker caller, long[] scopes) {
     return send(appends, redis -> redis.scripts(setup, caller).append(scopes));
   }
 
   @Override
-  public Future<Void> leave(Caller caller, long node) {
+  public Future<Void> leave(Asker caller, long node) {
     return run(syncs, redis -> redis.scripts(setup, caller).leave(node));
   }
 

@@ -1,43 +1,48 @@
 package io.corral.sim;
 
-import static io.vertx.core.Future.succeededFuture;
-
 import io.corral.CacheOptions;
 import io.corral.Invalidation;
 import io.corral.Loader;
 import io.corral.Mode;
-import io.corral.Source;
-import io.corral.impl.cache.Answer;
-import io.corral.impl.cache.CacheEvent;
-import io.corral.impl.cache.CacheState;
-import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Copy;
-import io.corral.impl.cache.Counters;
-import io.corral.impl.cache.LoadMeters;
-import io.corral.impl.cache.Modes;
-import io.corral.impl.cache.Parent;
-import io.corral.impl.cache.PeerTier;
-import io.corral.impl.cache.Protocol;
-import io.corral.impl.cache.Query;
-import io.corral.impl.cache.ReadPath;
-import io.corral.impl.cache.Ttls;
+import io.corral.impl.codec.Decoder;
 import io.corral.impl.coherence.Coherence;
-import io.corral.impl.coherence.Scopes;
-import io.corral.impl.flight.CacheKey;
-import io.corral.impl.flight.Cycles;
-import io.corral.impl.flight.Election;
+import io.corral.impl.core.CacheCore;
+import io.corral.impl.core.NodeCore;
+import io.corral.impl.election.Election;
+import io.corral.impl.event.CacheEvent;
+import io.corral.impl.load.Parent;
+import io.corral.impl.metrics.CacheMetrics;
+import io.corral.impl.metrics.UnreadMetrics;
+import io.corral.impl.mode.Modes;
+import io.corral.impl.read.CacheState;
+import io.corral.impl.read.Callers;
+import io.corral.impl.read.Query;
+import io.corral.impl.value.Answer;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Copy;
 import io.corral.impl.write.WritePath;
-import io.corral.impl.write.WriteQueue;
-import io.corral.impl.write.Writing;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The real protocol, with one cache, on a simulated loop, link and bus. */
+/** A node's core, with one cache, on a simulated loop, link and bus. */
 public final class SimNode {
   public static final String CACHE = "product";
+
+  /** There is one thread, so a result needs no carrying back. */
+  private static final Callers ON_THE_SPOT =
+      new Callers() {
+        @Override
+        public <T> Promise<T> promise() {
+          return Promise.promise();
+        }
+
+        @Override
+        public <T> Future<T> bind(Future<T> result) {
+          return result;
+        }
+      };
 
   private final String name;
   private final long id;
@@ -46,13 +51,10 @@ public final class SimNode {
   private final SimLoop loop;
   private final SimLink link;
   private final SimOrigin.Loader loader;
-  private final Coherence coherence;
-  private final Election election;
-  private final Cycles cycles;
-  private final Modes modes;
-  private final PeerTier peers;
-  private final ReadPath reads;
-  private final WritePath writes;
+  private final NodeCore core;
+  private final CacheCore cache;
+  private final CacheMetrics metrics;
+  private final Decoder<Rows> decoder;
   private final SimWrites origin;
   private final boolean behind;
   private final Future<Void> ready;
@@ -73,121 +75,89 @@ public final class SimNode {
     this.loop = new SimLoop(world, clockRate);
     this.link = new SimLink(cluster, loop, setup);
     this.loader = cluster.origin().new Loader(this);
-    SimBus bus = cluster.bus();
-    this.coherence =
-        new Coherence(
-            id,
-            setup.settings(),
-            () -> cluster.witnessesOf(address, setup.settings()),
-            World.seconds(10),
-            loop,
-            link,
-            bus.peers(id, node -> node.coherence),
-            bus.peers(id, node -> node.coherence.voucher()));
-    this.election = new Election(loop, coherence.roster(), bus.peers(id, node -> node.election));
-    this.cycles = new Cycles(loop, election, bus.peers(id, node -> node.cycles));
-    this.modes =
-        new Modes(loop, coherence, link, bus.peers(id, node -> node.modes), World.seconds(10));
-    this.peers = new PeerTier(loop, coherence, bus.peers(id, node -> node.peers));
-    Protocol protocol =
-        new Protocol(
-            loop, coherence, election, cycles, modes, new Ttls(), link, peers, Runnable::run);
-    WriteQueue queue = new SimQueue(link, cluster.writes());
-    this.reads =
-        new ReadPath(
-            CACHE,
-            options,
-            protocol,
-            queue,
-            new Counters<>(CacheEvent.class),
-            LoadMeters.unread(loop));
     this.origin = cluster.writes();
     this.behind = options.writesBehind();
-    this.writes =
-        new WritePath(
-            new Writing(
-                CACHE,
-                options,
+    this.core =
+        new NodeCore(
+            id,
+            setup.settings(),
+            World.seconds(10),
+            new NodeCore.Outside(
                 loop,
-                coherence,
-                queue,
-                origin.sinkOf(this),
-                setup.settings().lease(),
-                reads.counters()),
-            reads::draft);
-    bus.add(this);
-    this.ready = coherence.start().compose(joined -> modes.start());
+                link,
+                link,
+                link,
+                cluster.bus().connect(this),
+                () -> cluster.witnessesOf(address, setup.settings()),
+                Runnable::run));
+    this.metrics = UnreadMetrics.ofACache(loop);
+    this.cache =
+        core.open(
+            CACHE, options, new SimQueue(link, origin), origin.sinkOf(this), metrics, ON_THE_SPOT);
+    this.decoder = Rows.decoder(cache.tiers().weights());
+    this.ready = core.start(Future::succeededFuture);
   }
 
+  /** The local copy that a read would get. Looking starts no load. */
   public Copy hit(String key) {
-    return reads.hit(key, loop.now());
+    Copy copy = cache.tiers().find(key, loop.now());
+    return copy != null && copy.isUnexpired(loop.now()) ? copy : null;
   }
 
   public Future<Answer> get(String key) {
-    return getAll(List.of(key), null).get(key);
+    return cache.reader().read(key, Query.of(loader), this::decoded);
   }
 
   /** Reads keys together, as a caller does, or as the loader of {@code parent}. */
   public Map<String, Future<Answer>> getAll(List<String> keys, Parent parent) {
     Query query = parent == null ? Query.of(loader) : Query.of(loader).from(parent);
-    Map<String, Future<Answer>> answers = new LinkedHashMap<>();
-    Map<String, Promise<Answer>> misses = new LinkedHashMap<>();
-    for (String key : keys) {
-      Copy hit = reads.hit(key, query, loop.now());
-      answers.put(
-          key,
-          hit != null
-              ? succeededFuture(Answer.of(hit, Source.LOCAL))
-              : misses.computeIfAbsent(key, missed -> Promise.promise()).future());
-    }
-    if (!misses.isEmpty()) {
-      reads.read(query, misses);
-    }
-    return answers;
+    return keys.size() == 1
+        ? Map.of(keys.get(0), cache.reader().read(keys.get(0), query, this::decoded))
+        : cache.reader().readEach(keys, query, this::decoded);
+  }
+
+  private Answer decoded(Answer answer) {
+    decoder.valueOf(answer.copy());
+    return answer;
   }
 
   public Future<Void> warm(List<String> keys) {
-    Promise<Void> warmed = Promise.promise();
-    reads.warm(loader, keys, warmed);
-    return warmed.future();
+    return cache.reader().warm(keys, loader);
   }
 
   /** Writes the next version of a row through the writer, and returns its number. */
   public Future<Integer> put(String key) {
     Content row = SimWrites.blankRow(key);
-    return writes.put(key, row).map(confirmed -> SimWrites.versionOf(row));
+    return writes().put(key, row).map(confirmed -> SimWrites.versionOf(row));
   }
 
   /** The same, with a write of the caller's own. */
   public Future<Integer> update(String key) {
     Content row = SimWrites.blankRow(key);
-    return writes
+    return writes()
         .update(key, origin.updateOf(this, row))
         .map(confirmed -> SimWrites.versionOf(row));
   }
 
   /** Writes a page that shows a row as it is now, and says nothing of that. */
   public Future<Void> updatePage(String page, String row) {
-    return writes.update(page, origin.pageOf(row));
+    return writes().update(page, origin.pageOf(row));
   }
 
   public WritePath writes() {
-    return writes;
+    return cache.writes();
   }
 
   public Modes modes() {
-    return modes;
+    return core.modes();
   }
 
   public Mode mode() {
-    return modes.table().modeOf(CACHE);
+    return modes().table().modeOf(CACHE);
   }
 
   public Future<Void> invalidate(Invalidation invalidation) {
-    List<String> keys =
-        invalidation.isSoft() ? List.of() : invalidation.getKeys().getOrDefault(CACHE, List.of());
-    link.unlink(keys.stream().map(key -> new CacheKey(CACHE, 1, key)).toList());
-    return coherence.invalidate(Scopes.of(invalidation));
+    return core.prepare(invalidation, any -> 1).get();
   }
 
   public Future<Void> invalidate(String key) {
@@ -197,18 +167,14 @@ public final class SimNode {
   /** Leaves the roster, and goes on taking calls. */
   public void leave() {
     stopped = true;
-    election.resign();
-    coherence.leave();
+    core.leave();
   }
 
   /** Leaves, and fails its calls. */
   public Future<Void> stop() {
     stopped = true;
-    writes.close();
-    reads.close();
-    modes.stop();
-    election.resign();
-    return coherence.stop();
+    cache.close();
+    return core.stop();
   }
 
   /** Whether it has neither stopped nor crashed. It may be frozen. */
@@ -218,7 +184,7 @@ public final class SimNode {
 
   /** What a node that has had nothing to do for a while should not have. */
   public List<String> leftovers() {
-    CacheState state = reads.state();
+    CacheState state = cache.reader().state();
     // The next sync, sweep and exchange of modes, that exchange's timeout, and the start of a ride;
     // with write-behind, also the next look at the queue.
     int idleTimers = stopped ? 0 : 5 + (behind ? 1 : 0) + (link.isDialling() ? 1 : 0);
@@ -228,13 +194,13 @@ public final class SimNode {
             "permits",
             state.runningLoads() + state.waitingLoads(),
             "elections",
-            election.size(),
+            election().size(),
             "waits",
-            cycles.size(),
+            core.cycles().size(),
             "invalidations",
-            coherence.isIdle() ? 0 : 1,
+            coherence().isIdle() ? 0 : 1,
             "writes",
-            writes.isIdle() || stopped ? 0 : 1,
+            writes().isIdle() || stopped ? 0 : 1,
             "timers",
             loop.timers() - idleTimers)
         .entrySet()
@@ -246,7 +212,7 @@ public final class SimNode {
   }
 
   public boolean isLeased() {
-    return coherence.view().isLeased(loop.now());
+    return coherence().view().isLeased(loop.now());
   }
 
   public long id() {
@@ -274,19 +240,23 @@ public final class SimNode {
   }
 
   public Coherence coherence() {
-    return coherence;
+    return core.coherence();
   }
 
   public Election election() {
-    return election;
+    return core.election();
   }
 
-  public ReadPath reads() {
-    return reads;
+  public CacheCore cache() {
+    return cache;
+  }
+
+  Decoder<Rows> decoder() {
+    return decoder;
   }
 
   public long count(CacheEvent event) {
-    return reads.counters().of(event).sum();
+    return metrics.counters().of(event).sum();
   }
 
   public Future<Void> ready() {

@@ -2,11 +2,12 @@ package io.corral.sim;
 
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.corral.impl.cache.Answer;
-import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Origin;
+import io.corral.impl.load.Origin;
+import io.corral.impl.value.Answer;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Loaded;
+import io.corral.impl.value.Weights;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
@@ -44,9 +45,9 @@ public final class SimOrigin {
   public long replicaLag;
 
   /** What the loader says of a row that it has read. */
-  public BiFunction<String, Content, Origin.Loaded> notes =
+  public BiFunction<String, Content, Loaded> notes =
       (key, row) ->
-          new Origin.Loaded(row, row == null ? List.of() : List.of(tagOf(key)), null, false, null);
+          new Loaded(row, row == null ? List.of() : List.of(tagOf(key)), null, false, null);
 
   SimOrigin(World world) {
     this.world = world;
@@ -59,16 +60,8 @@ public final class SimOrigin {
 
   /** The version of each row that the answer shows. */
   public static Map<String, Integer> rowsOf(String key, Answer answer) {
-    Content content = answer.copy().stored().content();
-    if (content == null) {
-      return Map.of(key, 0);
-    }
-    Map<String, Integer> rows = new TreeMap<>();
-    new String(content.bytes(), UTF_8)
-        .lines()
-        .map(line -> line.split("=", -1))
-        .forEach(row -> rows.merge(row[0], Integer.valueOf(row[1]), Math::min));
-    return rows;
+    Rows rows = Rows.decoder(new Weights()).valueOf(answer.copy());
+    return rows == null ? Map.of(key, 0) : rows.versions();
   }
 
   /** The version of a single row. */
@@ -103,12 +96,6 @@ public final class SimOrigin {
   /** How often a loader was called, with any number of keys. */
   public int calls() {
     return calls;
-  }
-
-  private static Content contentOf(Map<String, Integer> rows) {
-    StringBuilder text = new StringBuilder();
-    rows.forEach((key, version) -> text.append(key).append('=').append(version).append('\n'));
-    return new Content("test/rows", text.toString().getBytes(UTF_8));
   }
 
   /** The loader of one node. */
@@ -173,18 +160,21 @@ public final class SimOrigin {
           .forEach(
               (part, read) ->
                   parts.add(
-                      read.onFailure(failure -> request.parent().useFailure())
-                          .onSuccess(
-                              answer -> {
-                                request.parent().use(answer);
-                                rowsOf(part, answer)
-                                    .forEach((row, version) -> rows.merge(row, version, Math::min));
-                              })));
+                      read.onSuccess(
+                          answer ->
+                              rowsOf(part, answer)
+                                  .forEach(
+                                      (row, version) -> rows.merge(row, version, Math::min)))));
       boolean goesOn = world.chance(failures);
       return Future.join(parts)
           .recover(
-              failure -> goesOn ? succeededFuture() : failedFuture(new Origin.Failure(failure)))
+              failure ->
+                  goesOn ? succeededFuture() : failedFuture(new Origin.LoaderFailure(failure)))
           .map(all -> new Loaded(contentOf(rows), List.of(), null, false, null));
+    }
+
+    private Content contentOf(Map<String, Integer> rows) {
+      return node.decoder().encode(Rows.of(rows));
     }
 
     private Future<Void> query() {

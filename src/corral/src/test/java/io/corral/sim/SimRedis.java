@@ -1,10 +1,10 @@
 package io.corral.sim;
 
-import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Stamp;
-import io.corral.impl.flight.CacheKey;
+import io.corral.impl.mode.ModeTable;
 import io.corral.impl.purge.Cursors;
+import io.corral.impl.value.CacheKey;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -38,7 +38,7 @@ public final class SimRedis {
         tellsWhoItIs ? new Identity(1, false, 1, 0).restarted(newId()) : Identity.UNTOLD;
   }
 
-  Scripts scripts(SimSetup setup, Log.Caller caller) {
+  Scripts scripts(SimSetup setup, Log.Asker caller) {
     return Scripts.of(control, new Scripts.Call(identity, now(), newId(), setup, caller));
   }
 

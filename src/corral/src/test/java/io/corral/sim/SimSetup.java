@@ -1,7 +1,7 @@
 package io.corral.sim;
 
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Settings;
-import io.corral.impl.redis.Overlap;
 
 /**
  * How a simulated node is set up.

@@ -5,8 +5,10 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.WriteRejectedException;
-import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Origin;
+import io.corral.impl.codec.Codecs;
+import io.corral.impl.load.Origin;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Loaded;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.MemoryQueue;
 import io.corral.impl.write.Place;
@@ -31,6 +33,9 @@ import java.util.function.Predicate;
 public final class SimWrites {
   private static final int DIGITS = 6;
 
+  /** The digits, and then the end of the text and of the object. */
+  private static final int TAIL = DIGITS + 2;
+
   private final World world;
   private final SimOrigin origin;
   private final MemoryQueue queue;
@@ -52,11 +57,11 @@ public final class SimWrites {
   }
 
   static Content blankRow(String key) {
-    return new Content("test/rows", (key + "=" + "0".repeat(DIGITS)).getBytes(UTF_8));
+    return Codecs.encode(Rows.CODEC, new Rows(key + "=" + "0".repeat(DIGITS)));
   }
 
   static int versionOf(Content row) {
-    return Integer.parseInt(new String(row.bytes(), row.bytes().length - DIGITS, DIGITS, UTF_8));
+    return Integer.parseInt(new String(row.bytes(), row.bytes().length - TAIL, DIGITS, UTF_8));
   }
 
   public MemoryQueue queue() {
@@ -113,7 +118,7 @@ public final class SimWrites {
         key -> call(node, () -> commit(node, key, row)).map(origin.notes.apply(key, row)));
   }
 
-  private static Origin writeOf(Function<String, Future<Origin.Loaded>> write) {
+  private static Origin writeOf(Function<String, Future<Loaded>> write) {
     return new Origin() {
       @Override
       public boolean isAvailable() {
@@ -136,8 +141,7 @@ public final class SimWrites {
   Origin pageOf(String row) {
     Content page = blankRow(row);
     fill(page, origin.version(row));
-    return writeOf(
-        key -> succeededFuture(new Origin.Loaded(page, List.of("pages"), null, false, null)));
+    return writeOf(key -> succeededFuture(new Loaded(page, List.of("pages"), null, false, null)));
   }
 
   /** The request and the reply each take a while, and either may fail. */
@@ -205,6 +209,6 @@ public final class SimWrites {
 
   private static void fill(Content row, int version) {
     byte[] digits = String.format("%0" + DIGITS + "d", version).getBytes(UTF_8);
-    System.arraycopy(digits, 0, row.bytes(), row.bytes().length - DIGITS, DIGITS);
+    System.arraycopy(digits, 0, row.bytes(), row.bytes().length - TAIL, DIGITS);
   }
 }

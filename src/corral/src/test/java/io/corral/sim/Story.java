@@ -5,9 +5,9 @@ import static io.corral.sim.World.seconds;
 
 import io.corral.CacheOptions;
 import io.corral.Mode;
-import io.corral.impl.cache.ModeTable;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Settings;
+import io.corral.impl.mode.ModeTable;
 import io.corral.testing.Catalog;
 import io.corral.testing.Database;
 import java.time.Duration;

@@ -4,10 +4,10 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.Node;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.metrics.OutboxMetrics;
 import io.corral.impl.outbox.Relaying;
+import io.corral.impl.wiring.Node;
 import io.corral.outbox.OutboxOptions;
 import io.vertx.core.Context;
 import io.vertx.core.Future;

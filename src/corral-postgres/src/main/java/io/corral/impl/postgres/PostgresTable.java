@@ -6,11 +6,11 @@ import static java.util.stream.Collectors.toSet;
 
 import io.corral.Invalidation;
 import io.corral.impl.coherence.Loop;
-import io.corral.impl.config.JsonBody;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
 import io.corral.impl.outbox.Row;
 import io.corral.impl.outbox.Table;
+import io.corral.impl.request.JsonBody;
 import io.corral.outbox.OutboxOptions;
 import io.vertx.core.Future;
 import io.vertx.core.internal.ContextInternal;

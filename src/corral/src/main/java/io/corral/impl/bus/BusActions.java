@@ -7,12 +7,11 @@ import io.corral.DeadLetters;
 import io.corral.Entry;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
-import io.corral.impl.cache.Content;
 import io.corral.impl.codec.JsonValues;
 import io.corral.impl.codec.MediaTypes;
-import io.corral.impl.config.Fields;
-import io.corral.impl.config.Limits;
-import io.corral.impl.config.ModeChange;
+import io.corral.impl.request.ModeChange;
+import io.corral.impl.request.Requests;
+import io.corral.impl.value.Content;
 import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -127,14 +126,14 @@ public final class BusActions {
   }
 
   private static @Nullable String afterOf(JsonObject body) {
-    Fields.ofRequest(body, fields -> fields.string("after", after -> {}));
+    Requests.read(body, fields -> fields.string("after", after -> {}));
     return body.getString("after");
   }
 
   /** Reads {@code {keys}}. */
   public static List<String> keysOf(JsonObject body) {
     List<String> keys = new ArrayList<>();
-    Fields.ofRequest(body, fields -> fields.strings("keys", keys::addAll).require("keys"));
+    Requests.read(body, fields -> fields.strings("keys", keys::addAll).require("keys"));
     return keys;
   }
 
@@ -144,13 +143,13 @@ public final class BusActions {
   }
 
   private static String cacheOf(JsonObject body, String... others) {
-    Fields.ofRequest(body, fields -> fields.string("cache", cache -> {}).skip(others));
-    return Limits.cacheName(body.getString("cache"));
+    Requests.read(body, fields -> fields.string("cache", cache -> {}).skip(others));
+    return Requests.cacheName(body.getString("cache"));
   }
 
   private static String keyOf(JsonObject body, String... others) {
-    Fields.ofRequest(body, fields -> fields.string("key", key -> {}).skip(others));
-    return Limits.key(body.getString("key"));
+    Requests.read(body, fields -> fields.string("key", key -> {}).skip(others));
+    return Requests.key(body.getString("key"));
   }
 
   private static JsonObject replyOf(Entry<Content> entry) {

@@ -1,8 +1,8 @@
 package io.corral.impl.bus;
 
-import io.corral.impl.cache.Content;
 import io.corral.impl.codec.JsonValues;
 import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.value.Content;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.WriteQueue;
 import io.vertx.core.buffer.Buffer;

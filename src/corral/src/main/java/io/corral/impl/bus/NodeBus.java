@@ -5,6 +5,7 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.impl.coherence.Peers;
 import io.corral.impl.config.Text;
+import io.corral.impl.core.Network;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.eventbus.DeliveryOptions;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Carries messages between nodes. Each node has one address of its own and one that all share,
  * since looking up a new address can stall while any member is frozen. Make and use it on the loop.
  */
-public final class NodeBus {
+public final class NodeBus implements Network {
   /** Only frees the reply's handler: the protocol has its own, shorter timeouts. */
   private static final long REPLY_TIMEOUT_MILLIS = 3000;
 
@@ -46,7 +47,7 @@ public final class NodeBus {
     this.consumers = List.of(bus.consumer(addressOf(self)), bus.consumer(prefix + EVERYONE));
   }
 
-  /** The way to send messages that get replies of this type. */
+  @Override
   public <M, R> Peers<M, R> peers(Class<R> replies) {
     return new Peers<>() {
       @Override
@@ -69,7 +70,7 @@ public final class NodeBus {
     };
   }
 
-  /** Says who gets the messages of a type. */
+  @Override
   public <M> void route(Class<M> type, Peers.Receiver<M, ?> receiver) {
     receivers.put(
         type,

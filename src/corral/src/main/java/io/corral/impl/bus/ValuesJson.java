@@ -2,11 +2,11 @@ package io.corral.impl.bus;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.cache.Content;
 import io.corral.impl.codec.JsonValues;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
+import io.corral.impl.value.Content;
 import io.vertx.core.json.JsonObject;
 import java.util.Map;
 

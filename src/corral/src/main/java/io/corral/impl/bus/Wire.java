@@ -4,19 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.Mode;
-import io.corral.impl.cache.ModeTable;
-import io.corral.impl.cache.PeerTier;
 import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Records;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.Vouch;
-import io.corral.impl.flight.Ballot;
-import io.corral.impl.flight.CacheKey;
-import io.corral.impl.flight.Leader;
-import io.corral.impl.flight.Petition;
-import io.corral.impl.flight.Probe;
-import io.corral.impl.flight.Verdict;
+import io.corral.impl.election.Ballot;
+import io.corral.impl.election.Leader;
+import io.corral.impl.election.Petition;
+import io.corral.impl.election.Probe;
+import io.corral.impl.election.Verdict;
+import io.corral.impl.mode.ModeTable;
+import io.corral.impl.tier.PeerTier;
+import io.corral.impl.value.CacheKey;
 import io.vertx.core.buffer.Buffer;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -46,25 +46,26 @@ final class Wire {
   /** A message and who sent it. */
   record Envelope(long sender, Object message) {}
 
-  private record Kind<M>(
+  private record MessageKind<M>(
       int code, Class<M> type, BiConsumer<M, Out> writer, Function<In, M> reader) {
     void write(Object message, Out out) {
       writer.accept(type.cast(message), out);
     }
   }
 
-  private static final List<Kind<?>> KINDS =
+  private static final List<MessageKind<?>> KINDS =
       List.of(
-          new Kind<>(1, Records.class, (m, out) -> out.records(m), In::records),
-          new Kind<>(
+          new MessageKind<>(1, Records.class, (m, out) -> out.records(m), In::records),
+          new MessageKind<>(
               2,
               Notice.Drop.class,
               (m, out) -> out.numbers(m.scopes()),
               in -> new Notice.Drop(in.numbers())),
-          new Kind<>(3, Notice.Hello.class, (m, out) -> {}, in -> new Notice.Hello()),
-          new Kind<>(4, Notice.Goodbye.class, (m, out) -> {}, in -> new Notice.Goodbye()),
-          new Kind<>(5, Ask.class, (m, out) -> out.stamp(m.position()), in -> new Ask(in.stamp())),
-          new Kind<>(
+          new MessageKind<>(3, Notice.Hello.class, (m, out) -> {}, in -> new Notice.Hello()),
+          new MessageKind<>(4, Notice.Goodbye.class, (m, out) -> {}, in -> new Notice.Goodbye()),
+          new MessageKind<>(
+              5, Ask.class, (m, out) -> out.stamp(m.position()), in -> new Ask(in.stamp())),
+          new MessageKind<>(
               6,
               Vouch.class,
               (m, out) ->
@@ -73,70 +74,72 @@ final class Wire {
                       .each(m.members(), out::number)
                       .number(m.version()),
               in -> new Vouch(in.stamp(), in.records(), in.each(in::number), in.number())),
-          new Kind<>(
+          new MessageKind<>(
               7,
               Notice.Ended.class,
               (m, out) -> out.numbers(m.epochs()),
               in -> new Notice.Ended(in.numbers())),
-          new Kind<>(
+          new MessageKind<>(
               16,
               Ballot.Petitions.class,
               (m, out) -> out.each(m.all(), out::petition),
               in -> new Ballot.Petitions(in.each(in::petition))),
-          new Kind<>(
+          new MessageKind<>(
               18,
               Ballot.Fetch.class,
               (m, out) -> out.key(m.key()).number(m.ticket()),
               in -> new Ballot.Fetch(in.key(), in.number())),
-          new Kind<>(
+          new MessageKind<>(
               19,
               Probe.class,
               (m, out) -> out.each(m.path(), out::key).each(m.next(), out::key),
               in -> new Probe(in.each(in::key), in.each(in::key))),
-          new Kind<>(
+          new MessageKind<>(
               20,
               PeerTier.Wanted.class,
               (m, out) -> out.key(m.key()).number(m.epoch()),
               in -> new PeerTier.Wanted(in.key(), in.number())),
-          new Kind<>(
+          new MessageKind<>(
               32,
               Verdict.Leaders.class,
               (m, out) -> out.each(m.all(), out::leader),
               in -> new Verdict.Leaders(in.each(in::leader))),
-          new Kind<>(33, Verdict.Wait.class, (m, out) -> {}, in -> new Verdict.Wait()),
-          new Kind<>(34, Verdict.NotLeading.class, (m, out) -> {}, in -> new Verdict.NotLeading()),
-          new Kind<>(
+          new MessageKind<>(33, Verdict.Wait.class, (m, out) -> {}, in -> new Verdict.Wait()),
+          new MessageKind<>(
+              34, Verdict.NotLeading.class, (m, out) -> {}, in -> new Verdict.NotLeading()),
+          new MessageKind<>(
               35,
               Verdict.Result.class,
               (m, out) -> out.bytes(m.bytes()),
               in -> new Verdict.Result(in.bytes())),
-          new Kind<>(
+          new MessageKind<>(
               36,
-              PeerTier.Held.class,
+              PeerTier.Offer.class,
               (m, out) -> out.bytes(m.entry()),
-              in -> new PeerTier.Held(in.bytes())),
-          new Kind<>(
+              in -> new PeerTier.Offer(in.bytes())),
+          new MessageKind<>(
               48,
               CacheDirectory.Declares.class,
               (m, out) -> out.text(m.cache()),
               in -> new CacheDirectory.Declares(in.text())),
-          new Kind<>(49, Boolean.class, (m, out) -> out.number(m ? 1 : 0), in -> in.number() != 0),
-          new Kind<>(
+          new MessageKind<>(
+              49, Boolean.class, (m, out) -> out.number(m ? 1 : 0), in -> in.number() != 0),
+          new MessageKind<>(
               50,
               Inquiries.Note.class,
               (m, out) -> out.text(m.json()),
               in -> new Inquiries.Note(in.text())),
-          new Kind<>(64, ModeTable.class, (m, out) -> out.modes(m), In::modes));
+          new MessageKind<>(64, ModeTable.class, (m, out) -> out.modes(m), In::modes));
 
-  private static final Map<Class<?>, Kind<?>> BY_TYPE =
-      KINDS.stream().collect(Collectors.toUnmodifiableMap(Kind::type, kind -> kind));
-  private static final Map<Integer, Kind<?>> BY_CODE =
-      KINDS.stream().collect(Collectors.toUnmodifiableMap(Kind::code, kind -> kind));
+  private static final Map<Class<?>, MessageKind<?>> BY_TYPE =
+      KINDS.stream().collect(Collectors.toUnmodifiableMap(MessageKind::type, kind -> kind));
+  private static final Map<Integer, MessageKind<?>> BY_CODE =
+      KINDS.stream().collect(Collectors.toUnmodifiableMap(MessageKind::code, kind -> kind));
 
   private Wire() {}
 
   static Buffer write(long sender, Object message) {
-    Kind<?> kind = requireNonNull(BY_TYPE.get(message.getClass()));
+    MessageKind<?> kind = requireNonNull(BY_TYPE.get(message.getClass()));
     Buffer buffer = Buffer.buffer(64).appendByte(FORMAT).appendByte((byte) kind.code);
     kind.write(message, new Out(buffer).number(sender));
     return buffer;
@@ -145,7 +148,7 @@ final class Wire {
   /** Throws if the bytes are of another format, or of none. */
   static Envelope read(Buffer bytes) {
     ByteBuffer buffer = ByteBuffer.wrap(bytes.getBytes());
-    Kind<?> kind = buffer.get() == FORMAT ? BY_CODE.get((int) buffer.get()) : null;
+    MessageKind<?> kind = buffer.get() == FORMAT ? BY_CODE.get((int) buffer.get()) : null;
     if (kind == null) {
       throw unknownFormat();
     }

@@ -99,7 +99,7 @@ public final class AnswerDecoder extends HttpResponseDecoder {
           .replace(
               HttpClientCodec.class,
               "codec",
-              new CombinedChannelDuplexHandler<>(decoder, decoder.new Requests()));
+              new CombinedChannelDuplexHandler<>(decoder, decoder.new SentRequests()));
     }
   }
 
@@ -292,7 +292,7 @@ public final class AnswerDecoder extends HttpResponseDecoder {
   }
 
   /** Tells the decoder what this side does. */
-  private final class Requests extends HttpRequestEncoder {
+  private final class SentRequests extends HttpRequestEncoder {
     @Override
     public void write(ChannelHandlerContext context, Object part, ChannelPromise written)
         throws Exception {

@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  * @param annotated whether the class or any of its parts has an annotation
  */
 record ClassFields(
-    Kind kind,
+    ClassKind kind,
     List<Part> parts,
     boolean leavesOut,
     Set<String> computed,
     Set<String> restoring,
     boolean annotated) {
   static final ClassFields OF_JDK =
-      new ClassFields(Kind.CLOSED, List.of(), false, Set.of(), Set.of(), false);
+      new ClassFields(ClassKind.CLOSED, List.of(), false, Set.of(), Set.of(), false);
 
   private static final ClassValue<ClassFields> KNOWN =
       new ClassValue<>() {
@@ -38,7 +38,7 @@ record ClassFields(
         }
       };
 
-  enum Kind {
+  enum ClassKind {
     /** A value is its parts, and nothing else. */
     OPEN,
     /** The user has said how it is written or read. */
@@ -71,7 +71,7 @@ record ClassFields(
   }
 
   static boolean isOpen(Class<?> type) {
-    return of(type).kind == Kind.OPEN;
+    return of(type).kind == ClassKind.OPEN;
   }
 
   static boolean isOfJdk(Class<?> type) {

@@ -16,7 +16,7 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.AnnotationMap;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
-import io.corral.impl.codec.ClassFields.Kind;
+import io.corral.impl.codec.ClassFields.ClassKind;
 import io.corral.impl.codec.ClassFields.Part;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonArray;
@@ -85,15 +85,15 @@ final class ClassSurvey {
         annotated);
   }
 
-  private Kind kindOf(BeanDescription written, List<Field> declared) {
+  private ClassKind kindOf(BeanDescription written, List<Field> declared) {
     if (isCustom(written.getClassInfo()) || written.findJsonValueAccessor() != null) {
-      return Kind.CUSTOM;
+      return ClassKind.CUSTOM;
     }
     return Collection.class.isAssignableFrom(type)
             || Map.class.isAssignableFrom(type)
             || !declared.stream().allMatch(ClassFields::canReach)
-        ? Kind.CLOSED
-        : Kind.OPEN;
+        ? ClassKind.CLOSED
+        : ClassKind.OPEN;
   }
 
   /** Null if the user has left it out. */

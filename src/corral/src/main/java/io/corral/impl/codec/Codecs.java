@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.Codec;
-import io.corral.impl.cache.Content;
+import io.corral.impl.value.Content;
 import io.vertx.core.buffer.Buffer;
 import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
@@ -68,12 +68,15 @@ public final class Codecs {
 
   /** Encodes a loaded value, and fails now if readers would not get it back later. */
   public static <V> Content encode(Codec<V> codec, V value) {
+    return encodeAndReadBack(codec, value).content();
+  }
+
+  static <V> Encoded<V> encodeAndReadBack(Codec<V> codec, V value) {
     if (unwrap(codec) instanceof JsonCodec<V> json) {
       return json.toContent(value);
     }
     Content content = new Content(codec.mediaType(), codec.encode(value).getBytes());
-    decode(codec, content);
-    return content;
+    return new Encoded<>(content, decode(codec, content));
   }
 
   /**

@@ -49,20 +49,21 @@ final class Comparison {
    * @param ignored the names that the user has left out of it
    * @param inJson whether it is within a {@code JsonObject}, to which a number is its digits
    */
-  private record Place(Set<String> ignored, boolean inJson) {
-    static final Place PLAIN = new Place(Set.of(), false);
-    static final Place JSON = new Place(Set.of(), true);
+  private record Surroundings(Set<String> ignored, boolean inJson) {
+    static final Surroundings PLAIN = new Surroundings(Set.of(), false);
+    static final Surroundings JSON = new Surroundings(Set.of(), true);
   }
 
   private Comparison() {}
 
   /** Null if there is none. */
   static @Nullable Difference firstDifference(Object given, Object read) {
-    return new Comparison().compare(given, read, Place.PLAIN);
+    return new Comparison().compare(given, read, Surroundings.PLAIN);
   }
 
   @SuppressWarnings("ReferenceEquality") // The same object needs no more looking at.
-  private @Nullable Difference compare(@Nullable Object given, @Nullable Object read, Place place) {
+  private @Nullable Difference compare(
+      @Nullable Object given, @Nullable Object read, Surroundings place) {
     if (given == read) {
       return null;
     }
@@ -77,14 +78,14 @@ final class Comparison {
     }
     ClassFields fields = ClassFields.of(given.getClass());
     boolean sameClass = given.getClass() == read.getClass();
-    if (fields.kind() == ClassFields.Kind.CUSTOM && sameClass) {
+    if (fields.kind() == ClassFields.ClassKind.CUSTOM && sameClass) {
       return null;
     }
     if (given instanceof Collection<?> || given instanceof Map<?, ?>) {
       Difference found = containers(given, read, place);
       return found == null && sameClass ? parts(given, read, fields, place) : found;
     }
-    if (given instanceof Map.Entry<?, ?> one && fields.kind() == ClassFields.Kind.CLOSED) {
+    if (given instanceof Map.Entry<?, ?> one && fields.kind() == ClassFields.ClassKind.CLOSED) {
       return read instanceof Map.Entry<?, ?> other
           ? entries(one, other, place)
           : otherClass(given, read);
@@ -92,12 +93,14 @@ final class Comparison {
     if (!sameClass) {
       return given instanceof Buffer ? same(given.equals(read)) : otherClass(given, read);
     }
-    Difference found = fields.kind() == ClassFields.Kind.OPEN ? null : closed(given, read, place);
+    Difference found =
+        fields.kind() == ClassFields.ClassKind.OPEN ? null : closed(given, read, place);
     return found == null ? parts(given, read, fields, place) : found;
   }
 
   @SuppressWarnings("ReferenceEquality") // A cycle is made of identities.
-  private @Nullable Difference parts(Object given, Object read, ClassFields fields, Place place) {
+  private @Nullable Difference parts(
+      Object given, Object read, ClassFields fields, Surroundings place) {
     if (fields.parts().isEmpty()
         || (!(given instanceof Record) && paired.put(read, given) == given)) {
       return null;
@@ -106,8 +109,10 @@ final class Comparison {
       if (part.custom() || (part.name() != null && place.ignored.contains(part.name()))) {
         continue;
       }
-      Place within =
-          part.ignoredWithin().isEmpty() ? Place.PLAIN : new Place(part.ignoredWithin(), false);
+      Surroundings within =
+          part.ignoredWithin().isEmpty()
+              ? Surroundings.PLAIN
+              : new Surroundings(part.ignoredWithin(), false);
       Difference found = compare(part.of(given), part.of(read), within);
       if (found != null) {
         paired.remove(read);
@@ -118,7 +123,7 @@ final class Comparison {
   }
 
   /** Two objects of one class, whose state can be seen only through its methods. */
-  private @Nullable Difference closed(Object given, Object read, Place place) {
+  private @Nullable Difference closed(Object given, Object read, Surroundings place) {
     if (given.getClass() == Object.class) {
       return null;
     } else if (given instanceof Object[] items) {
@@ -128,9 +133,10 @@ final class Comparison {
     } else if (given instanceof AtomicReference<?> one) {
       return compare(one.get(), ((AtomicReference<?>) read).get(), place);
     } else if (given instanceof JsonObject one) {
-      return compare(viewOf(one), viewOf((JsonObject) read), Place.JSON);
+      return compare(viewOf(one), viewOf((JsonObject) read), Surroundings.JSON);
     } else if (given instanceof JsonArray one) {
-      return compare(one.stream().toList(), ((JsonArray) read).stream().toList(), Place.JSON);
+      return compare(
+          one.stream().toList(), ((JsonArray) read).stream().toList(), Surroundings.JSON);
     } else if (given instanceof ByteBuffer one
         && !one.order().equals(((ByteBuffer) read).order())) {
       return same(false);
@@ -143,7 +149,7 @@ final class Comparison {
             : Objects.deepEquals(given, read));
   }
 
-  private @Nullable Difference containers(Object given, Object read, Place place) {
+  private @Nullable Difference containers(Object given, Object read, Surroundings place) {
     String lost = Containers.lostBetween(given, read);
     if (lost != null) {
       return new Difference("", "is " + a(given) + lost);
@@ -163,9 +169,10 @@ final class Comparison {
         : inOrder(items, (Collection<?>) read, place);
   }
 
-  private @Nullable Difference entries(Map.Entry<?, ?> given, Map.Entry<?, ?> read, Place place) {
+  private @Nullable Difference entries(
+      Map.Entry<?, ?> given, Map.Entry<?, ?> read, Surroundings place) {
     Object key = given.getKey();
-    Difference found = compare(key, read.getKey(), Place.PLAIN);
+    Difference found = compare(key, read.getKey(), Surroundings.PLAIN);
     if (found != null) {
       return found.under("[a key]");
     }
@@ -175,7 +182,8 @@ final class Comparison {
         : found.under(key instanceof String name ? "[" + Text.quote(name) + "]" : "[]");
   }
 
-  private @Nullable Difference inOrder(Collection<?> given, Collection<?> read, Place place) {
+  private @Nullable Difference inOrder(
+      Collection<?> given, Collection<?> read, Surroundings place) {
     if (given.size() != read.size()) {
       return otherSize(given, read);
     }

@@ -80,7 +80,7 @@ final class FieldAccess extends SimpleModule {
 
   private BasicBeanDescription byFields(MapperConfig<?> config, BasicBeanDescription bean) {
     ClassFields fields = ClassFields.of(bean.getBeanClass());
-    if (fields.kind() != ClassFields.Kind.OPEN) {
+    if (fields.kind() != ClassFields.ClassKind.OPEN) {
       return bean;
     }
     Map<String, Part> unplaced = new LinkedHashMap<>();

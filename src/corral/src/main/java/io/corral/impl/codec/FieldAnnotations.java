@@ -50,7 +50,7 @@ class FieldAnnotations extends ValueAnnotations {
   @Override
   public @Nullable Class<?> findPOJOBuilder(AnnotatedClass type) {
     ClassFields fields = ClassFields.of(type.getRawType());
-    return fields.kind() == ClassFields.Kind.OPEN
+    return fields.kind() == ClassFields.ClassKind.OPEN
             && !fields.leavesOut()
             && !fields.parts().isEmpty()
         ? null

@@ -16,7 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Estimates how much of the heap a decoded value takes, with compressed pointers. */
-public final class Footprint {
+final class Footprint {
   private static final int HEADER = 12;
   private static final int ARRAY_HEADER = 16;
   private static final int POINTER = 4;
@@ -41,7 +41,7 @@ public final class Footprint {
 
   private Footprint() {}
 
-  public static long of(Object value) {
+  static long of(Object value) {
     Footprint walk = new Footprint();
     walk.add(value);
     long size = 0;

@@ -88,7 +88,7 @@ final class JdkTypes extends SimpleModule {
     module.convert(File.class, String.class, File::getPath, File::new);
     module.convert(Path.class, String.class, Path::toString, Path::of);
     module.convert(Pattern.class, Regex.class, Regex::new, Regex::pattern);
-    module.convert(InetAddress.class, Address.class, Address::new, Address::address);
+    module.convert(InetAddress.class, InetFields.class, InetFields::new, InetFields::address);
     module.convert(
         XMLGregorianCalendar.class,
         String.class,
@@ -148,9 +148,9 @@ final class JdkTypes extends SimpleModule {
     }
   }
 
-  private record Address(String host, byte[] bytes) {
+  private record InetFields(String host, byte[] bytes) {
     /** Its text has the name if that is known, while {@code getHostName} would look it up. */
-    Address(InetAddress address) {
+    InetFields(InetAddress address) {
       this(address.toString().replaceFirst("/.*", ""), address.getAddress());
     }
 

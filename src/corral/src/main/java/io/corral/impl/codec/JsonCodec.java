@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import io.corral.Codec;
-import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Encoding;
-import io.corral.impl.cache.Encoding.Kind;
 import io.corral.impl.codec.ExactJson.Proof;
 import io.corral.impl.codec.JsonOutput.Written;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Encoding;
+import io.corral.impl.value.Encoding.Kind;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.lang.reflect.Type;
@@ -52,9 +52,9 @@ final class JsonCodec<V> implements Codec<V> {
   }
 
   /** Throws, naming the place and the way out, if readers would not get the same value. */
-  Content toContent(V value) {
+  Encoded<V> toContent(V value) {
     try {
-      Content content =
+      Encoded<V> content =
           onlyPlainRecords ? inOneForm(Kind.FIELDS, value, accessors.write(value)) : null;
       return content != null ? content : byFirstWayThatHolds(value);
     } catch (StackOverflowError e) {
@@ -93,13 +93,15 @@ final class JsonCodec<V> implements Codec<V> {
 
   /** Takes in an origin's or a client's JSON, which may have other names than the type. */
   Content adopt(Content sent) {
-    return sent.encoding().kind() == Kind.PLAIN ? toContent(fromContent(sent, false)) : sent;
+    return sent.encoding().kind() == Kind.PLAIN
+        ? toContent(fromContent(sent, false)).content()
+        : sent;
   }
 
   /** Bytes alone, as for another codec that wraps this one. They can hold no notes. */
   @Override
   public Buffer encode(V value) {
-    Content content = toContent(value);
+    Content content = toContent(value).content();
     V copy = fromContent(content, false);
     try {
       return givingBack(copy, content.bytes());
@@ -148,7 +150,7 @@ final class JsonCodec<V> implements Codec<V> {
     return bytes;
   }
 
-  private Content byFirstWayThatHolds(V value) {
+  private Encoded<V> byFirstWayThatHolds(V value) {
     IllegalArgumentException refusal = null;
     // The fields come first, since a getter may change them.
     for (Kind kind : List.of(Kind.FIELDS, Kind.BARE_FIELDS, Kind.ACCESSORS)) {
@@ -162,23 +164,23 @@ final class JsonCodec<V> implements Codec<V> {
       }
       Written shown = accessors.write(value);
       if (shown == null || Arrays.equals(shown.json(), own.json())) {
-        return contentOf(own.json(), kind, own.notes(), new byte[0]);
+        return encoded(own.json(), kind, own, new byte[0]);
       }
-      Content content = inOneForm(kind, own.copy(), shown);
-      return content != null ? content : contentOf(shown.json(), kind, own.notes(), own.json());
+      Encoded<V> content = inOneForm(kind, own.copy(), shown);
+      return content != null ? content : encoded(shown.json(), kind, own, own.json());
     }
     throw requireNonNull(refusal);
   }
 
   /** Null unless the JSON for clients, read in this way, gives back the value. */
-  private @Nullable Content inOneForm(Kind kind, V value, @Nullable Written shown) {
+  private @Nullable Encoded<V> inOneForm(Kind kind, V value, @Nullable Written shown) {
     if (shown == null) {
       return null;
     }
     try {
       Proof<V> proof = wayOf(kind).prove(value, shown);
       return isWhole(kind, proof.copy(), shown.json())
-          ? contentOf(shown.json(), kind, proof.notes(), new byte[0])
+          ? encoded(shown.json(), kind, proof, new byte[0])
           : null;
     } catch (IOException | RuntimeException differs) {
       return null;
@@ -197,6 +199,12 @@ final class JsonCodec<V> implements Codec<V> {
     return isByFields(kind)
         ? wayOf(kind).isWhole(value, json)
         : accessors.hasSameNames(value, json);
+  }
+
+  private Encoded<V> encoded(byte[] shown, Kind kind, Proof<V> proof, byte[] ownJson) {
+    // In the other ways, getters may have been called on the copy, and may have changed it.
+    return new Encoded<>(
+        contentOf(shown, kind, proof.notes(), ownJson), isByFields(kind) ? proof.copy() : null);
   }
 
   private static Content contentOf(byte[] shown, Kind kind, byte[] notes, byte[] ownJson) {

@@ -1,7 +1,7 @@
 package io.corral.impl.codec;
 
 import io.corral.Codec;
-import io.corral.impl.cache.Content;
+import io.corral.impl.value.Content;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonArray;

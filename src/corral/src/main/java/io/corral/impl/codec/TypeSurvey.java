@@ -101,7 +101,7 @@ final class TypeSurvey {
       return false;
     }
     ClassFields fields = ClassFields.of(type);
-    return fields.kind() == ClassFields.Kind.OPEN
+    return fields.kind() == ClassFields.ClassKind.OPEN
         && !fields.annotated()
         && !fields.leavesOut()
         && fields.computed().isEmpty();

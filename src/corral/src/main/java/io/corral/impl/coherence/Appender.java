@@ -30,14 +30,14 @@ final class Appender {
   private final LogFollower follower;
   private final Confirmations confirmations;
   private final Consumer<long[]> dropEverywhere;
-  private final Deque<Batch> queue = new ArrayDeque<>();
+  private final Deque<Append> queue = new ArrayDeque<>();
   private final Unlogged unlogged = new Unlogged();
 
   /** Ends as the next retry does, for the callers that are kept until then. */
   private @Nullable Promise<Void> retried;
 
   /** The batch whose call is under way. */
-  private @Nullable Batch sending;
+  private @Nullable Append sending;
 
   Appender(
       Loop loop,
@@ -62,7 +62,7 @@ final class Appender {
       return succeededFuture();
     }
     List<Future<Void>> batches = new ArrayList<>(1);
-    Batch batch = null;
+    Append batch = null;
     for (long scope : scopes) {
       if (batch == null || !batch.hasRoom()) {
         batch = batchWithRoom();
@@ -81,7 +81,7 @@ final class Appender {
 
   /** Confirms whatever the log holds by the next call, and adds nothing to it. */
   Future<Void> barrier() {
-    Batch batch = batchWithRoom();
+    Append batch = batchWithRoom();
     sendNext();
     return batch.confirmed.future();
   }
@@ -114,12 +114,12 @@ final class Appender {
     failQueue(new IllegalStateException("the node stopped"));
   }
 
-  private Batch batchWithRoom() {
-    Batch last = queue.peekLast();
+  private Append batchWithRoom() {
+    Append last = queue.peekLast();
     if (last != null && last.hasRoom()) {
       return last;
     }
-    Batch batch = new Batch();
+    Append batch = new Append();
     if (queue.size() >= MOST_BATCHES) {
       batch.add(Scopes.ALL);
       queue.forEach(covered -> batch.confirmed.future().onComplete(covered.confirmed));
@@ -133,7 +133,7 @@ final class Appender {
     if (sending != null || queue.isEmpty()) {
       return;
     }
-    Batch batch = queue.remove();
+    Append batch = queue.remove();
     sending = batch;
     long[] scopes = batch.records();
     Route route = follower.route();
@@ -173,17 +173,17 @@ final class Appender {
 
   /** Ends every batch at once, or each would wait out a timeout of its own. */
   private void failQueue(Throwable cause) {
-    List<Batch> failed = List.copyOf(queue);
+    List<Append> failed = List.copyOf(queue);
     queue.clear();
     boolean opensSoon = cause instanceof Log.Closed closed && closed.soonest() <= Route.TRUST;
     String reason = "Redis did not log it: " + Text.reason(cause);
-    for (Batch batch : failed) {
+    for (Append batch : failed) {
       if (batch.records().length > 0) {
         unlogged.add(batch.records(), loop.now());
         dropEverywhere.accept(batch.records());
       }
     }
-    for (Batch batch : failed) {
+    for (Append batch : failed) {
       boolean kept = opensSoon && batch.records().length > 0 && !follower.isStopped();
       (kept ? nextRetry(reason) : Future.<Void>failedFuture(reason)).onComplete(batch.confirmed);
     }
@@ -208,7 +208,7 @@ final class Appender {
   }
 
   /** The scopes of one call. */
-  private static final class Batch {
+  private static final class Append {
     final Set<Long> scopes = new LinkedHashSet<>();
     final List<OwnRecord> own = new ArrayList<>(0);
     final Promise<Void> confirmed = Promise.promise();

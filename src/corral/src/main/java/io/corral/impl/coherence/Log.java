@@ -14,13 +14,13 @@ public interface Log {
   int PAGE = 1000;
 
   /** Renews the node's lease, and returns the records after its position. */
-  Future<Synced> sync(Caller caller, Sync sync);
+  Future<Synced> sync(Asker caller, Sync sync);
 
   /** Adds a record for each scope. */
-  Future<Appended> append(Caller caller, long[] scopes);
+  Future<Appended> append(Asker caller, long[] scopes);
 
   /** Takes the node off the roster, after any sync that it has sent. */
-  Future<Void> leave(Caller caller, long node);
+  Future<Void> leave(Asker caller, long node);
 
   /** Asks the archive of an epoch about some scopes. */
   Future<Archived> floors(long epoch, long[] scopes);
@@ -42,7 +42,7 @@ public interface Log {
    * @param server the one that answered its last good sync, or empty
    * @param trustEnd until when no other primary can have opened an epoch, by that server's clock
    */
-  record Caller(Stamp position, long longestHold, String server, long trustEnd) {}
+  record Asker(Stamp position, long longestHold, String server, long trustEnd) {}
 
   /**
    * What a node says of itself in a sync.

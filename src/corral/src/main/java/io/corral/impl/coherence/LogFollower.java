@@ -89,8 +89,8 @@ final class LogFollower {
     return route;
   }
 
-  Log.Caller caller() {
-    return new Log.Caller(view.stamp(), setups.longestHold(), server, serverTrustEnd);
+  Log.Asker caller() {
+    return new Log.Asker(view.stamp(), setups.longestHold(), server, serverTrustEnd);
   }
 
   long lapses() {

@@ -22,7 +22,7 @@ public final class SoloLog implements Log {
   }
 
   @Override
-  public Future<Synced> sync(Caller caller, Sync sync) {
+  public Future<Synced> sync(Asker caller, Sync sync) {
     Stamp end = new Stamp(EPOCH, head);
     boolean reset = !caller.position().equals(end);
     Records none = Records.at(loop.now(), end);
@@ -31,14 +31,14 @@ public final class SoloLog implements Log {
   }
 
   @Override
-  public Future<Appended> append(Caller caller, long[] scopes) {
+  public Future<Appended> append(Asker caller, long[] scopes) {
     Stamp after = new Stamp(EPOCH, head);
     head += scopes.length;
     return succeededFuture(new Appended(after, List.of(), loop.now(), false));
   }
 
   @Override
-  public Future<Void> leave(Caller caller, long node) {
+  public Future<Void> leave(Asker caller, long node) {
     return succeededFuture();
   }
 

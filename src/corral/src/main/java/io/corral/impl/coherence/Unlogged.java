@@ -9,7 +9,7 @@ import java.util.function.Function;
 /**
  * Rule 8: invalidations that Redis has missed, this node's own and those that its peers told of.
  */
-public final class Unlogged {
+final class Unlogged {
   private static final int MOST = 2 * Limits.INVALIDATION_ITEMS;
 
   /** Each scope with the time when this node last heard of it. */
@@ -17,12 +17,12 @@ public final class Unlogged {
 
   private boolean due;
 
-  public int size() {
+  int size() {
     return heardAt.size();
   }
 
   /** Whether one of them would end a value whose load began at that time. */
-  public boolean covers(long[] scopes, long begunAt) {
+  boolean covers(long[] scopes, long begunAt) {
     for (long scope : scopes) {
       if (begunAt <= heardAt.getOrDefault(scope, Long.MIN_VALUE)) {
         return true;

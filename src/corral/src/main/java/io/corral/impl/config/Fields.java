@@ -1,7 +1,5 @@
 package io.corral.impl.config;
 
-import io.corral.CorralException;
-import io.corral.ErrorCode;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
@@ -18,7 +16,6 @@ import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,15 +35,6 @@ public final class Fields {
 
   public static Fields of(JsonObject json) {
     return new Fields(json);
-  }
-
-  /** Reads a request's body, and refuses its faults and other fields as {@code BAD_REQUEST}. */
-  public static void ofRequest(JsonObject body, UnaryOperator<Fields> reader) {
-    try {
-      reader.apply(of(body)).refuseOthers();
-    } catch (IllegalArgumentException e) {
-      throw new CorralException(ErrorCode.BAD_REQUEST, Text.reason(e));
-    }
   }
 
   /** Runs a check, and puts {@code path} before the name of any field that it refuses. */

@@ -2,17 +2,10 @@ package io.corral.impl.config;
 
 import static java.util.Objects.requireNonNull;
 
-import io.corral.CorralException;
-import io.corral.ErrorCode;
-import java.util.Collection;
-import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The limits on what users pass. A bad key, tag or cache name in a request is a {@link
- * CorralException}; a bad option is an {@link IllegalArgumentException}.
- */
+/** The limits on what users pass. Each check throws an {@link IllegalArgumentException}. */
 public final class Limits {
   public static final int KEY_BYTES = 1024;
   public static final int TAG_BYTES = 256;
@@ -29,34 +22,8 @@ public final class Limits {
     return text("key", key, KEY_BYTES);
   }
 
-  /** Returns the keys without repeats. */
-  public static List<String> keys(Collection<String> keys, int most) {
-    if (keys.size() > most) {
-      throw new CorralException(
-          ErrorCode.TOO_LARGE,
-          "keys has " + keys.size() + " items, and the limit is " + most + "; split the call");
-    }
-    return keys.stream().map(Limits::key).distinct().toList();
-  }
-
   public static String tag(@Nullable String tag) {
     return text("tag", tag, TAG_BYTES);
-  }
-
-  public static String cacheName(@Nullable String name) {
-    try {
-      return name("cache name", name);
-    } catch (IllegalArgumentException e) {
-      throw badRequest(Text.reason(e));
-    }
-  }
-
-  public static void invalidationItems(int items) {
-    if (items > INVALIDATION_ITEMS) {
-      throw new CorralException(
-          ErrorCode.TOO_LARGE,
-          "an invalidation has more than 100,000 items; split it, or invalidate a tag or a cache");
-    }
   }
 
   public static String name(String what, @Nullable String name) {
@@ -92,10 +59,10 @@ public final class Limits {
 
   private static String text(String what, @Nullable String text, int mostBytes) {
     if (text == null || text.isEmpty()) {
-      throw badRequest(what + " is " + (text == null ? "missing" : "empty"));
+      throw new IllegalArgumentException(what + " is " + (text == null ? "missing" : "empty"));
     }
     if (text.length() > mostBytes || utf8Length(what, text) > mostBytes) {
-      throw badRequest(
+      throw new IllegalArgumentException(
           what + " " + Text.quote(text) + " is longer than the limit of " + mostBytes + " bytes");
     }
     return text;
@@ -108,15 +75,12 @@ public final class Limits {
       int point = text.codePointAt(i);
       if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
         // In UTF-8 it would turn into "?", and so into another key.
-        throw badRequest(what + " " + Text.quote(text) + " is not well-formed Unicode");
+        throw new IllegalArgumentException(
+            what + " " + Text.quote(text) + " is not well-formed Unicode");
       }
       bytes += point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
       i += Character.charCount(point);
     }
     return bytes;
-  }
-
-  private static CorralException badRequest(String message) {
-    return new CorralException(ErrorCode.BAD_REQUEST, message);
   }
 }

@@ -2,8 +2,6 @@ package io.corral.impl.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.corral.CorralException;
-import io.corral.ErrorCode;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -32,7 +30,7 @@ public final class UrlTemplate {
     }
     try {
       Limits.between("url port", URI.create(expand(template, "k")).toURL().getPort(), -1, 65_535);
-    } catch (IllegalArgumentException | IOException | CorralException e) {
+    } catch (IllegalArgumentException | IOException e) {
       throw new IllegalArgumentException(
           "url is malformed; check its port, and percent-encode spaces and other such characters");
     }
@@ -50,8 +48,7 @@ public final class UrlTemplate {
     String url = template.replace(KEY, encode(key));
     // Encoding does not help here: servers read %2E%2E as "..", too.
     if (DOT_SEGMENT.matcher(url).find()) {
-      throw new CorralException(
-          ErrorCode.BAD_REQUEST,
+      throw new IllegalArgumentException(
           "key " + Text.quote(key) + " would name another path of the origin's URL");
     }
     return url;
@@ -60,11 +57,6 @@ public final class UrlTemplate {
   /** As one segment of a path, or one value of a query. */
   public static String encode(String text) {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("*", "%2A");
-  }
-
-  /** Throws if the key cannot be put in. */
-  public static void checkKey(String template, String key) {
-    expand(template, key);
   }
 
   /** The template without its query, where tokens are often put. */

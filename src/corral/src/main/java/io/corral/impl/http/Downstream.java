@@ -59,7 +59,7 @@ public final class Downstream {
     if (!shared && browserTtl == 0) {
       return NO_STORE;
     }
-    Draft draft = new Draft(subject);
+    HeaderSet draft = new HeaderSet(subject);
     draft.directives.put("max-age", browserTtl);
     // With no lifetime of its own, a browser would use a window to show what has been purged.
     if (browserTtl > 0) {
@@ -110,12 +110,12 @@ public final class Downstream {
         : Math.min(usual, UNPURGEABLE_TTL);
   }
 
-  private final class Draft {
+  private final class HeaderSet {
     final Subject subject;
     final Map<String, String> headers = new LinkedHashMap<>();
     final Map<String, Long> directives = new LinkedHashMap<>();
 
-    Draft(Subject subject) {
+    HeaderSet(Subject subject) {
       this.subject = subject;
     }
 

@@ -2,7 +2,7 @@ package io.corral.impl.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.corral.impl.cache.Content;
+import io.corral.impl.value.Content;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;

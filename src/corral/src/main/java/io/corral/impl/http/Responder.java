@@ -4,12 +4,12 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.Source;
-import io.corral.impl.cache.Answer;
-import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Copy;
-import io.corral.impl.cache.ReadPath;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Fields;
+import io.corral.impl.tier.Tiers;
+import io.corral.impl.value.Answer;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Copy;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -23,7 +23,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Sends one cache's answers over HTTP. Any thread may call it. */
-public record Responder(Downstream downstream, ReadPath reads, Loop loop) {
+public record Responder(Downstream downstream, Tiers tiers, Loop loop) {
   /** Call it before the read. If that fails, the caller's own answer is then not kept either. */
   public void prepare(HttpServerRequest request) {
     if (!request.response().headWritten()) {
@@ -97,7 +97,7 @@ public record Responder(Downstream downstream, ReadPath reads, Loop loop) {
   private Map<String, String> cachingOf(HttpServerRequest request, Answer answer, long now) {
     Copy copy = answer.copy();
     // Checked now, not when it was read: its purge may have come and gone since.
-    if (!downstream.isOn() || !isRead(request) || answer.stale() || !reads.mayShare(copy, now)) {
+    if (!downstream.isOn() || !isRead(request) || answer.stale() || !tiers.mayShare(copy, now)) {
       return Downstream.NO_STORE;
     }
     boolean authenticated =

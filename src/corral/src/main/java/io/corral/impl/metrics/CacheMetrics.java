@@ -1,40 +1,43 @@
 package io.corral.impl.metrics;
 
 import io.corral.CacheOptions;
+import io.corral.CorralException;
+import io.corral.ErrorCode;
 import io.corral.Mode;
-import io.corral.impl.cache.CacheEvent;
-import io.corral.impl.cache.CacheState;
-import io.corral.impl.cache.CallWatch;
-import io.corral.impl.cache.Counters;
-import io.corral.impl.cache.LoadMeters;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.event.CacheEvent;
+import io.corral.impl.event.CacheListener;
+import io.corral.impl.event.CallWatch;
+import io.corral.impl.event.Caller;
+import io.corral.impl.event.Counters;
+import io.corral.impl.event.LoadListener;
+import io.corral.impl.read.CacheState;
+import io.corral.impl.value.Answer;
+import io.corral.impl.value.Copy;
+import io.corral.impl.value.Stored;
 import io.corral.impl.write.WriteQueue;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
 /** The meters of one cache. They outlast its declarations. */
-public final class CacheMetrics {
+public final class CacheMetrics implements CacheListener {
   private final Meters meters;
   private final Counters<CacheEvent> counters = new Counters<>(CacheEvent.class);
-  private final LongAdder loadTime = new LongAdder();
-  private final LongConsumer loadTimes;
+  private final CallWatch watch;
   private final ReadMetrics reads;
-  private final LoadMeters loads;
+  private final LoadMetrics loads;
   private final InvalidationMetrics invalidations;
   private volatile Supplier<CacheState> state = () -> CacheState.EMPTY;
   private volatile Supplier<WriteQueue.State> backlog = () -> WriteQueue.State.EMPTY;
 
   CacheMetrics(Loop loop, Meters meters) {
     this.meters = meters;
-    CallWatch watch = new CallWatch(loop);
+    this.watch = new CallWatch(loop);
     this.reads = new ReadMetrics(loop, meters, watch);
-    this.loads = new LoadMeters(watch, this::onLoadTime, reads::onLoaded);
+    this.loads = new LoadMetrics(loop, meters, counters, watch, reads);
     this.invalidations = new InvalidationMetrics(meters);
-    this.loadTimes =
-        meters.histogram(
-            "corral.load.duration", "Time of a loader call, up to loadTimeout", Meters.LATENCIES);
     Arrays.stream(CacheEvent.values())
         .forEach(event -> familyOf(event).register(meters, counters.of(event)));
     meters.gauge(
@@ -80,6 +83,36 @@ public final class CacheMetrics {
     }
   }
 
+  @Override
+  public void on(CacheEvent event, int times) {
+    counters.of(event).add(times);
+  }
+
+  @Override
+  public void onLocalGet(String key, Copy copy, long now) {
+    reads.onLocalGet(key, copy, now);
+  }
+
+  @Override
+  public void onAnswer(Caller caller, String key, Answer answer) {
+    reads.onAnswer(caller.operation(), key, answer, caller.begunAt());
+    if (answer.copy().trust() == Stored.Trust.STALE) {
+      on(CacheEvent.STALE_DEPENDENCY);
+    }
+  }
+
+  @Override
+  public void onFailure(Caller caller, String key, Throwable failure) {
+    if (!(failure instanceof CorralException e && e.code() == ErrorCode.BAD_REQUEST)) {
+      reads.onFailure(caller.operation(), key, caller.begunAt(), failure);
+    }
+  }
+
+  @Override
+  public LoadListener onLoad(Caller caller, List<String> keys) {
+    return loads.measure(caller.purpose(), keys);
+  }
+
   public Counters<CacheEvent> counters() {
     return counters;
   }
@@ -88,22 +121,18 @@ public final class CacheMetrics {
     return reads;
   }
 
-  public LoadMeters loads() {
-    return loads;
+  /** How the loads are going. */
+  public CallWatch loads() {
+    return watch;
   }
 
   public InvalidationMetrics invalidations() {
     return invalidations;
   }
 
-  private void onLoadTime(long nanos) {
-    loadTime.add(nanos);
-    loadTimes.accept(nanos);
-  }
-
   /** Of all loader calls together, in nanoseconds. */
   public long loadTime() {
-    return loadTime.sum();
+    return loads.totalTime();
   }
 
   /** A counter, and the label that tells its events apart, if it has more than one. */

@@ -1,6 +1,6 @@
 package io.corral.impl.metrics;
 
-import io.corral.impl.cache.Counters;
+import io.corral.impl.event.Counters;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;

@@ -1,6 +1,6 @@
 package io.corral.impl.metrics;
 
-import io.corral.impl.cache.Answer;
+import io.corral.impl.value.Answer;
 
 /** How a read ended. */
 public enum Outcome {

@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.Source;
-import io.corral.impl.cache.Answer;
-import io.corral.impl.cache.CallWatch;
-import io.corral.impl.cache.Copy;
-import io.corral.impl.cache.Counters;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.event.CallWatch;
+import io.corral.impl.event.Counters;
+import io.corral.impl.event.Operation;
+import io.corral.impl.value.Answer;
+import io.corral.impl.value.Copy;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -85,11 +86,11 @@ public final class ReadMetrics {
   }
 
   /** A {@code get} that began at {@code now} has found a fresh local copy. Allocates nothing. */
-  public void onLocalGet(String key, Copy copy, long now) {
+  void onLocalGet(String key, Copy copy, long now) {
     onLocalHit(key, copy, now, localGets.increment());
   }
 
-  public void onAnswer(Operation operation, String key, Answer answer, long begunAt) {
+  void onAnswer(Operation operation, String key, Answer answer, long begunAt) {
     Outcome outcome = Outcome.of(answer);
     Copy copy = answer.copy();
     adder(operation, outcome).increment();
@@ -107,7 +108,7 @@ public final class ReadMetrics {
     }
   }
 
-  public void onFailure(Operation operation, String key, long begunAt, Throwable failure) {
+  void onFailure(Operation operation, String key, long begunAt, Throwable failure) {
     adder(operation, Outcome.FAILED).increment();
     requireNonNull(latencies.get(Outcome.FAILED)).accept(loop.now() - begunAt);
     onMiss(key, 0);

@@ -23,7 +23,7 @@ final class Sampler {
   private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
   /** Takes a sample. */
-  interface Sink {
+  interface SampleConsumer {
     void accept(String key, int size, long weight, long age, long latency);
   }
 
@@ -70,7 +70,7 @@ final class Sampler {
   }
 
   /** On the loop. A sample that is added just now may be missed. */
-  void drain(Sink sink) {
+  void drain(SampleConsumer sink) {
     int count = Math.min(SLOTS, taken.get());
     for (int slot = 0; slot < count; slot++) {
       Block block = blockOf(slot);

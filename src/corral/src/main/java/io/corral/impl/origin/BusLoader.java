@@ -5,10 +5,11 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.corral.CacheOptions;
 import io.corral.Codec;
 import io.corral.CorralException;
-import io.corral.impl.cache.Origin;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Fields;
-import io.corral.impl.flight.LoadLimiter;
+import io.corral.impl.load.LoadLimiter;
+import io.corral.impl.load.Origin;
+import io.corral.impl.value.Loaded;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.eventbus.DeliveryOptions;
@@ -35,7 +36,7 @@ final class BusLoader implements DeclaredLoader {
   }
 
   @Override
-  public Future<Origin.Loaded> load(Origin.Request request, @Nullable Codec<?> reader) {
+  public Future<Loaded> load(Origin.Request request, @Nullable Codec<?> reader) {
     return bus.request(
             address,
             JsonObject.of("cache", cache, "key", request.key()),
@@ -43,7 +44,7 @@ final class BusLoader implements DeclaredLoader {
         .map(reply -> read(reply.body(), reader));
   }
 
-  private Origin.Loaded read(@Nullable Object body, @Nullable Codec<?> reader) {
+  private Loaded read(@Nullable Object body, @Nullable Codec<?> reader) {
     if (!(body instanceof JsonObject reply && reply.getValue("found") instanceof Boolean found)) {
       throw new IllegalArgumentException(
           address + " must reply with a JsonObject of {found, value}");

@@ -4,9 +4,9 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.WriteRejectedException;
-import io.corral.impl.cache.Content;
 import io.corral.impl.codec.JsonValues;
 import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.value.Content;
 import io.corral.impl.write.Change;
 import io.vertx.core.Future;
 import io.vertx.core.eventbus.DeliveryOptions;

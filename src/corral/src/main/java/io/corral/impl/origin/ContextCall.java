@@ -4,8 +4,8 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
-import io.corral.impl.cache.Origin;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.load.Origin;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Closeable;
 import io.vertx.core.Completable;

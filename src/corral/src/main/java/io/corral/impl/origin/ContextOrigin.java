@@ -2,8 +2,9 @@ package io.corral.impl.origin;
 
 import static io.vertx.core.Future.failedFuture;
 
-import io.corral.impl.cache.Origin;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.load.Origin;
+import io.corral.impl.value.Loaded;
 import io.vertx.core.Future;
 import io.vertx.core.internal.ContextInternal;
 import java.util.List;

@@ -3,7 +3,8 @@ package io.corral.impl.origin;
 import io.corral.CacheOptions;
 import io.corral.Codec;
 import io.corral.LoaderOptions;
-import io.corral.impl.cache.Origin;
+import io.corral.impl.load.Origin;
+import io.corral.impl.value.Loaded;
 import io.vertx.core.Future;
 import io.vertx.core.internal.ContextInternal;
 import org.jspecify.annotations.Nullable;
@@ -24,5 +25,5 @@ public interface DeclaredLoader {
    *
    * @param reader the codec that will read it, if the cache has one on this node
    */
-  Future<Origin.Loaded> load(Origin.Request request, @Nullable Codec<?> reader);
+  Future<Loaded> load(Origin.Request request, @Nullable Codec<?> reader);
 }

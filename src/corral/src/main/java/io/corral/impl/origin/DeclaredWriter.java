@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.CacheOptions;
 import io.corral.LoaderOptions;
-import io.corral.impl.flight.LoadLimiter;
+import io.corral.impl.load.LoadLimiter;
 import io.vertx.core.internal.ContextInternal;
 import java.util.Set;
 

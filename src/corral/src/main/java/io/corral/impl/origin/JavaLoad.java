@@ -1,11 +1,12 @@
 package io.corral.impl.origin;
 
-import io.corral.Codec;
 import io.corral.CorralCache;
 import io.corral.Load;
-import io.corral.impl.cache.Copy;
-import io.corral.impl.cache.Origin;
 import io.corral.impl.codec.Codecs;
+import io.corral.impl.codec.Decoder;
+import io.corral.impl.load.Origin;
+import io.corral.impl.value.Copy;
+import io.corral.impl.value.Loaded;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.Collection;
@@ -15,15 +16,15 @@ import org.jspecify.annotations.Nullable;
 /** The {@link Load} of one key, as a Java loader gets it. */
 final class JavaLoad<V> implements Load {
   private final Origin.Request request;
-  private final Codec<V> codec;
+  private final Decoder<V> decoder;
   private final LoadNotes notes = new LoadNotes();
   private @Nullable V previous;
   private @Nullable RuntimeException refusal;
   private boolean finished;
 
-  JavaLoad(Origin.Request request, Codec<V> codec) {
+  JavaLoad(Origin.Request request, Decoder<V> decoder) {
     this.request = request;
-    this.codec = codec;
+    this.decoder = decoder;
   }
 
   @Override
@@ -56,7 +57,7 @@ final class JavaLoad<V> implements Load {
   public synchronized <T> @Nullable T previous() {
     Copy copy = request.previous();
     if (previous == null && copy != null) {
-      previous = Codecs.decodeIfReadable(codec, copy.content());
+      previous = Codecs.decodeIfReadable(decoder.codec(), copy.content());
     }
     return (T) previous;
   }
@@ -66,7 +67,7 @@ final class JavaLoad<V> implements Load {
     return request.recentlyInvalidated();
   }
 
-  synchronized Origin.Loaded finish(@Nullable V value) {
+  synchronized Loaded finish(@Nullable V value) {
     finished = true;
     if (refusal != null) {
       throw refusal;
@@ -75,7 +76,7 @@ final class JavaLoad<V> implements Load {
       notes.keep(request);
     }
     // Encoded even if it was kept: the loader has its own object, and may have changed it.
-    return notes.finish(value == null ? null : Codecs.encode(codec, value), null);
+    return notes.finish(value == null ? null : decoder.encode(value), null);
   }
 
   /**

@@ -5,10 +5,11 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.BatchLoader;
-import io.corral.Codec;
 import io.corral.Loader;
-import io.corral.impl.cache.Origin;
+import io.corral.impl.codec.Decoder;
 import io.corral.impl.config.Text;
+import io.corral.impl.load.Origin;
+import io.corral.impl.value.Loaded;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,23 +19,23 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a user's {@link Loader} or {@link BatchLoader}, and encodes what it returns. */
-public record JavaLoader<V>(Loader<V> loader, Codec<V> codec) {
+public record JavaLoader<V>(Loader<V> loader, Decoder<V> decoder) {
 
-  public Future<List<Origin.Loaded>> load(List<Origin.Request> requests) {
+  public Future<List<Loaded>> load(List<Origin.Request> requests) {
     Map<String, JavaLoad<V>> loads = new LinkedHashMap<>();
-    requests.forEach(request -> loads.put(request.key(), new JavaLoad<>(request, codec)));
+    requests.forEach(request -> loads.put(request.key(), new JavaLoad<>(request, decoder)));
     return succeededFuture(loads)
         .compose(this::call)
         .map(
             values -> {
-              List<Origin.Loaded> results = new ArrayList<>(loads.size());
+              List<Loaded> results = new ArrayList<>(loads.size());
               for (Origin.Request request : requests) {
                 results.add(loadOf(loads, request.key()).finish(values.get(request.key())));
               }
               return results;
             })
         // A code of the loader's own, as from a read of another cache, would mislead this caller.
-        .recover(failure -> failedFuture(new Origin.Failure(failure)));
+        .recover(failure -> failedFuture(new Origin.LoaderFailure(failure)));
   }
 
   private Future<Map<String, V>> call(Map<String, JavaLoad<V>> loads) {

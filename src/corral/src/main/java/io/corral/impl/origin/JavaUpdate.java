@@ -2,10 +2,11 @@ package io.corral.impl.origin;
 
 import static java.util.Objects.requireNonNull;
 
-import io.corral.Codec;
 import io.corral.Loader;
-import io.corral.impl.cache.Origin;
+import io.corral.impl.codec.Decoder;
 import io.corral.impl.config.Text;
+import io.corral.impl.load.Origin;
+import io.corral.impl.value.Loaded;
 import io.vertx.core.Future;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -17,17 +18,17 @@ public final class JavaUpdate<V> {
   private static final Logger LOG = System.getLogger(JavaUpdate.class.getName());
 
   private final Loader<V> write;
-  private final Codec<V> codec;
+  private final Decoder<V> decoder;
   private volatile @Nullable V value;
 
-  public JavaUpdate(Loader<V> write, Codec<V> codec) {
+  public JavaUpdate(Loader<V> write, Decoder<V> decoder) {
     this.write = requireNonNull(write, "write");
-    this.codec = codec;
+    this.decoder = decoder;
   }
 
-  public Future<List<Origin.Loaded>> run(List<Origin.Request> one) {
+  public Future<List<Loaded>> run(List<Origin.Request> one) {
     String key = one.get(0).key();
-    JavaLoad<V> load = new JavaLoad<>(one.get(0), codec);
+    JavaLoad<V> load = new JavaLoad<>(one.get(0), decoder);
     return requireNonNull(write.load(key, load), "the write returned null, not a future")
         .map(written -> List.of(finish(key, load, written)));
   }
@@ -37,7 +38,7 @@ public final class JavaUpdate<V> {
   }
 
   /** The origin has the value by now, so nothing may report the write as failed. */
-  private Origin.Loaded finish(String key, JavaLoad<V> load, @Nullable V written) {
+  private Loaded finish(String key, JavaLoad<V> load, @Nullable V written) {
     value = written;
     try {
       return load.finish(written);
@@ -45,7 +46,7 @@ public final class JavaUpdate<V> {
       LOG.log(
           Level.WARNING,
           "The value written to " + Text.quote(key) + " cannot be cached: " + Text.reason(e));
-      return new Origin.Loaded(null, List.of(), null, /* noStore= */ true, null);
+      return new Loaded(null, List.of(), null, /* noStore= */ true, null);
     }
   }
 }

@@ -2,10 +2,11 @@ package io.corral.impl.origin;
 
 import static java.util.Objects.requireNonNull;
 
-import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Origin;
 import io.corral.impl.config.Durations;
-import io.corral.impl.config.Limits;
+import io.corral.impl.load.Origin;
+import io.corral.impl.request.Requests;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Loaded;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,7 +21,7 @@ final class LoadNotes {
   private boolean neverStale;
 
   void tag(String tag) {
-    tags.add(Limits.tag(tag));
+    tags.add(Requests.tag(tag));
   }
 
   void ttl(Duration ttl) {
@@ -40,7 +41,7 @@ final class LoadNotes {
     tags.addAll(requireNonNull(request.previous()).stored().tags());
   }
 
-  Origin.Loaded finish(@Nullable Content content, @Nullable String etag) {
-    return new Origin.Loaded(content, List.copyOf(tags), ttl, noStore, neverStale, etag);
+  Loaded finish(@Nullable Content content, @Nullable String etag) {
+    return new Loaded(content, List.copyOf(tags), ttl, noStore, neverStale, etag);
   }
 }

@@ -2,7 +2,8 @@ package io.corral.impl.origin;
 
 import static io.vertx.core.Future.failedFuture;
 
-import io.corral.impl.cache.Origin;
+import io.corral.impl.load.Origin;
+import io.corral.impl.value.Loaded;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.List;

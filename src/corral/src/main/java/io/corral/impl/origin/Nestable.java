@@ -1,6 +1,6 @@
 package io.corral.impl.origin;
 
-import io.corral.impl.cache.Parent;
+import io.corral.impl.load.Parent;
 import io.vertx.core.Future;
 import java.util.Collection;
 import java.util.Map;

@@ -5,10 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.CorralException;
-import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Origin;
-import io.corral.impl.cache.Stored;
 import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.load.Origin;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Loaded;
+import io.corral.impl.value.Stored;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -37,7 +38,7 @@ record OriginResponse(int status, MultiMap headers, Buffer body, long sentAt) {
   }
 
   /** With the body once its codings are undone. */
-  Origin.Loaded value(byte[] bytes, Duration ttl) {
+  Loaded value(byte[] bytes, Duration ttl) {
     String type = headers.get(HttpHeaders.CONTENT_TYPE);
     if (type != null && type.length() > LONGEST_MEDIA_TYPE) {
       throw new IllegalStateException("the origin's Content-Type is too long");
@@ -48,7 +49,7 @@ record OriginResponse(int status, MultiMap headers, Buffer body, long sentAt) {
   }
 
   /** Throws unless the status says that there is no such value. */
-  Origin.Loaded absence(Duration ttl) {
+  Loaded absence(Duration ttl) {
     if (status != 404 && status != 410) {
       throw new IllegalStateException("the origin answered " + status);
     }
@@ -62,7 +63,7 @@ record OriginResponse(int status, MultiMap headers, Buffer body, long sentAt) {
   }
 
   /** For a 304: the request's previous value, once more. */
-  Origin.Loaded keep(Origin.Request request, Duration ttl) {
+  Loaded keep(Origin.Request request, Duration ttl) {
     LoadNotes notes = notes(ttl);
     notes.keep(request);
     Stored kept = requireNonNull(request.previous()).stored();

@@ -12,7 +12,7 @@ import io.corral.impl.client.LazyClient;
 import io.corral.impl.client.MalformedAnswers;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Limits;
-import io.corral.impl.config.UrlTemplate;
+import io.corral.impl.request.Requests;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -52,9 +52,9 @@ final class UrlClient {
   }
 
   /** Runs the steps of one load or write, within the timeout. Throws if the URL refuses the key. */
-  <T> Future<T> call(String key, Function<Call, Future<T>> steps) {
+  <T> Future<T> call(String key, Function<Exchange, Future<T>> steps) {
     Promise<T> outcome = Promise.promise();
-    Call call = new Call(UrlTemplate.expand(url.url(), key), outcome.future());
+    Exchange call = new Exchange(Requests.url(url.url(), key), outcome.future());
     long timer = vertx.setTimer(timeout.toMillis(), id -> outcome.tryFail(timedOut()));
     succeededFuture(call)
         .compose(steps)
@@ -77,12 +77,12 @@ final class UrlClient {
   }
 
   /** The requests about one key, one at a time. */
-  final class Call {
+  final class Exchange {
     private final String target;
     private final Future<?> outcome;
     private @Nullable HttpClientRequest underWay;
 
-    private Call(String target, Future<?> outcome) {
+    private Exchange(String target, Future<?> outcome) {
       this.target = target;
       this.outcome = outcome;
     }

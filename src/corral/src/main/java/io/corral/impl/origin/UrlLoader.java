@@ -5,10 +5,11 @@ import static io.vertx.core.Future.succeededFuture;
 import io.corral.CacheOptions;
 import io.corral.Codec;
 import io.corral.LoaderOptions;
-import io.corral.impl.cache.Copy;
-import io.corral.impl.cache.Origin;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.config.Sizes;
+import io.corral.impl.load.Origin;
+import io.corral.impl.value.Copy;
+import io.corral.impl.value.Loaded;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -42,13 +43,13 @@ final class UrlLoader implements DeclaredLoader {
   }
 
   @Override
-  public Future<Origin.Loaded> load(Origin.Request wanted, @Nullable Codec<?> reader) {
+  public Future<Loaded> load(Origin.Request wanted, @Nullable Codec<?> reader) {
     String etag = etagOf(wanted.previous(), reader);
     return client.call(wanted.key(), call -> load(call, wanted, etag));
   }
 
-  private Future<Origin.Loaded> load(
-      UrlClient.Call call, Origin.Request wanted, @Nullable String etag) {
+  private Future<Loaded> load(
+      UrlClient.Exchange call, Origin.Request wanted, @Nullable String etag) {
     return call.send(HttpMethod.GET, request -> exchange(request, etag))
         .compose(
             response -> {

@@ -2,7 +2,7 @@ package io.corral.impl.origin;
 
 import static io.vertx.core.Future.failedFuture;
 
-import io.corral.impl.cache.Origin;
+import io.corral.impl.load.Origin;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.Sink;
 import io.vertx.core.Future;

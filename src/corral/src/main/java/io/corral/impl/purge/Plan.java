@@ -43,7 +43,7 @@ final class Plan {
    * @param soft whether all its records were
    * @param reaches for each round, the position that it brings that round to
    */
-  record Batch(long[] scopes, boolean soft, long[] reaches) {
+  record Purge(long[] scopes, boolean soft, long[] reaches) {
     boolean isFlush() {
       return scopes.length == 1 && scopes[0] == Scopes.ALL;
     }
@@ -140,21 +140,21 @@ final class Plan {
   }
 
   /** The next call, with the first purges first, or null if none is due. */
-  @Nullable Batch next(int most, long now) {
+  @Nullable Purge next(int most, long now) {
     for (Round round : rounds) {
       while (!round.marks.isEmpty() && round.marks.getFirst().at <= now) {
         round.due = round.marks.removeFirst().pos;
       }
     }
     if (flushOwed || (isLate(now) && !fitsIn(FEW_CALLS * most))) {
-      return new Batch(new long[] {Scopes.ALL}, false, due());
+      return new Purge(new long[] {Scopes.ALL}, false, due());
     }
     return early.isEmpty() && rounds.stream().allMatch(round -> round.done >= round.due)
         ? null
         : gather(most);
   }
 
-  void onPurged(Batch batch) {
+  void onPurged(Purge batch) {
     for (int i = 0; i < rounds.size(); i++) {
       rounds.get(i).done = batch.reaches[i];
     }
@@ -183,7 +183,7 @@ final class Plan {
     return rounds.stream().mapToLong(round -> round.due).toArray();
   }
 
-  private Batch gather(int most) {
+  private Purge gather(int most) {
     Set<Long> scopes = new LinkedHashSet<>();
     boolean[] soft = {true};
     LongPredicate add =
@@ -208,7 +208,7 @@ final class Plan {
         break;
       }
     }
-    return new Batch(scopes.stream().mapToLong(Long::longValue).toArray(), soft[0], reaches);
+    return new Purge(scopes.stream().mapToLong(Long::longValue).toArray(), soft[0], reaches);
   }
 
   private long done() {

@@ -33,7 +33,7 @@ public final class Purger implements Coherence.Copies {
    * @param lag the age of the oldest of them
    * @param trouble why the last call failed
    */
-  public record State(boolean active, long backlog, long lag, @Nullable String trouble) {}
+  public record Progress(boolean active, long backlog, long lag, @Nullable String trouble) {}
 
   /** Calls that have ended, by outcome. */
   public record Counts(LongAdder purged, LongAdder failed, LongAdder flushed) {}
@@ -46,7 +46,7 @@ public final class Purger implements Coherence.Copies {
   private final LongSupplier lastPurge;
   private final Counts counts = new Counts(new LongAdder(), new LongAdder(), new LongAdder());
 
-  private volatile State state = new State(false, 0, 0, null);
+  private volatile Progress state = new Progress(false, 0, 0, null);
   private @Nullable Plan plan;
 
   /** The latest cursor that this node has seen, in case Redis loses it. */
@@ -76,7 +76,7 @@ public final class Purger implements Coherence.Copies {
   }
 
   /** Any thread may ask. */
-  public State state() {
+  public Progress state() {
     return state;
   }
 
@@ -125,14 +125,14 @@ public final class Purger implements Coherence.Copies {
     Plan current = plan;
     timer = loop.schedule(current == null ? CLAIM_INTERVAL : TICK, this::tick);
     if (current == null) {
-      state = new State(false, 0, 0, null);
+      state = new Progress(false, 0, 0, null);
       return;
     }
     if (loop.now() >= confirmAt && current.hasUnconfirmed()) {
       confirm(current);
     }
     call(current);
-    state = new State(true, current.backlog(), current.lag(loop.now()), trouble);
+    state = new Progress(true, current.backlog(), current.lag(loop.now()), trouble);
   }
 
   /** If Redis does not answer, whoever was purging goes on. A purge too many does no harm. */
@@ -185,7 +185,7 @@ public final class Purger implements Coherence.Copies {
 
   private void call(Plan current) {
     long now = loop.now();
-    Plan.Batch batch =
+    Plan.Purge batch =
         now < callAt || current != plan || !current.fits(coherence.view())
             ? null
             : current.next(target.scopesPerPurge(), now);
@@ -208,7 +208,7 @@ public final class Purger implements Coherence.Copies {
             });
   }
 
-  private void onPurged(Plan.Batch batch) {
+  private void onPurged(Plan.Purge batch) {
     (batch.isFlush() ? counts.flushed : counts.purged).increment();
     if (trouble != null) {
       LOG.log(Level.INFO, "Purging " + target.id() + " again");

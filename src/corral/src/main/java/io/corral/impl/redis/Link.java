@@ -53,11 +53,11 @@ final class Link {
     Future<Void> of(RedisConnection connection);
   }
 
-  private static final class Call {
+  private static final class SentCommand {
     final Request request;
     final Promise<Response> reply = Promise.promise();
 
-    Call(Request request) {
+    SentCommand(Request request) {
       this.request = request;
     }
   }
@@ -66,8 +66,8 @@ final class Link {
   private final RedisUrl url;
   private final Lane lane;
   private final Check check;
-  private final Deque<Call> queued = new ArrayDeque<>();
-  private final Deque<Call> sent = new ArrayDeque<>();
+  private final Deque<SentCommand> queued = new ArrayDeque<>();
+  private final Deque<SentCommand> sent = new ArrayDeque<>();
 
   private @Nullable Redis client;
   private @Nullable RedisConnection connection;
@@ -96,7 +96,7 @@ final class Link {
     if (connection != null && sent.isEmpty()) {
       quiet = 0;
     }
-    Call call = new Call(request);
+    SentCommand call = new SentCommand(request);
     queued.add(call);
     connect();
     pump();
@@ -165,7 +165,7 @@ final class Link {
     }
     pumping = true;
     while (connection != null && sent.size() < WINDOW && !queued.isEmpty()) {
-      Call call = queued.remove();
+      SentCommand call = queued.remove();
       sent.add(call);
       dialer.counts().onSent(call.request);
       connection.send(call.request).onComplete(result -> onReply(call, result));
@@ -173,7 +173,7 @@ final class Link {
     pumping = false;
   }
 
-  private void onReply(Call call, AsyncResult<Response> result) {
+  private void onReply(SentCommand call, AsyncResult<Response> result) {
     if (!sent.remove(call)) {
       return;
     }
@@ -243,7 +243,7 @@ final class Link {
   }
 
   private void failAll(Throwable failure) {
-    List<Call> failed = new ArrayList<>(sent);
+    List<SentCommand> failed = new ArrayList<>(sent);
     failed.addAll(queued);
     sent.clear();
     queued.clear();

@@ -8,13 +8,13 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Encoding;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.RedisClock;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Text;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Encoding;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.Place;
 import io.corral.impl.write.WriteQueue.Added;

@@ -1,6 +1,6 @@
 package io.corral.impl.redis;
 
-import io.corral.impl.cache.Counters;
+import io.corral.impl.event.Counters;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import java.util.Map;

@@ -2,9 +2,9 @@ package io.corral.impl.redis;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.corral.impl.cache.EntryStore;
 import io.corral.impl.coherence.Loop;
-import io.corral.impl.flight.CacheKey;
+import io.corral.impl.tier.EntryStore;
+import io.corral.impl.value.CacheKey;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.internal.buffer.BufferInternal;

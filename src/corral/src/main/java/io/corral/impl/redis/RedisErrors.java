@@ -77,7 +77,7 @@ final class RedisErrors {
 
   /** What Redis itself said, or else the message of the network's failure. */
   static String replyOf(Throwable failure) {
-    boolean explained = failure instanceof Failure || failure instanceof Log.Refusal;
+    boolean explained = failure instanceof PassingFailure || failure instanceof Log.Refusal;
     return Text.reason(explained && failure.getCause() != null ? failure.getCause() : failure);
   }
 
@@ -124,14 +124,14 @@ final class RedisErrors {
             failure);
       }
     }
-    return new Failure(url + ": " + reply, failure);
+    return new PassingFailure(url + ": " + reply, failure);
   }
 
   /** A failure that may pass. */
-  private static final class Failure extends RuntimeException {
+  private static final class PassingFailure extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    Failure(String message, Throwable cause) {
+    PassingFailure(String message, Throwable cause) {
       super(message, cause, false, false);
     }
   }

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.joining;
 
 import io.corral.impl.coherence.Log;
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Records;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.coherence.Stamp;
@@ -49,7 +50,7 @@ final class RedisLog implements Log {
   }
 
   @Override
-  public Future<Synced> sync(Caller caller, Sync sync) {
+  public Future<Synced> sync(Asker caller, Sync sync) {
     return run(SYNC, Lane.SYNC, caller, call -> withSync(call, sync))
         .map(
             reply ->
@@ -69,7 +70,7 @@ final class RedisLog implements Log {
   }
 
   @Override
-  public Future<Appended> append(Caller caller, long[] scopes) {
+  public Future<Appended> append(Asker caller, long[] scopes) {
     beforeAppend.run();
     return run(APPEND, Lane.APPEND, caller, call -> call.arg(packed(scopes)))
         .map(
@@ -82,7 +83,7 @@ final class RedisLog implements Log {
   }
 
   @Override
-  public Future<Void> leave(Caller caller, long node) {
+  public Future<Void> leave(Asker caller, long node) {
     return run(LEAVE, Lane.SYNC, caller, call -> call.arg(hex(node))).mapEmpty();
   }
 
@@ -116,7 +117,7 @@ final class RedisLog implements Log {
   }
 
   private Future<Response> run(
-      Script script, Lane lane, Caller caller, UnaryOperator<Request> arguments) {
+      Script script, Lane lane, Asker caller, UnaryOperator<Request> arguments) {
     return redis
         .failoverOverlap()
         .compose(
@@ -130,7 +131,7 @@ final class RedisLog implements Log {
   }
 
   /** In the order in which control.lua takes them. */
-  private Request withCaller(Request call, Overlap overlap, Caller caller) {
+  private Request withCaller(Request call, Overlap overlap, Asker caller) {
     // Odd, so never Stamp.NONE's epoch; and new each time, or a repeat could revive a lost epoch.
     return call.arg(hex(candidates.nextLong() | 1))
         .arg(redis.term())

@@ -1,8 +1,8 @@
 package io.corral.impl.redis;
 
 import io.corral.Mode;
-import io.corral.impl.cache.ModeTable;
-import io.corral.impl.cache.Modes;
+import io.corral.impl.mode.ModeTable;
+import io.corral.impl.mode.Modes;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;

@@ -3,9 +3,9 @@ package io.corral.impl.redis;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Encoding;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Encoding;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.Place;
 import io.corral.impl.write.WriteQueue;

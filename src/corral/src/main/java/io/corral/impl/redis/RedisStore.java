@@ -2,11 +2,12 @@ package io.corral.impl.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.corral.impl.cache.EntryStore;
-import io.corral.impl.cache.Modes;
 import io.corral.impl.coherence.Log;
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Settings;
+import io.corral.impl.mode.Modes;
 import io.corral.impl.purge.Cursors;
+import io.corral.impl.tier.EntryStore;
 import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
 import java.time.Duration;

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Route;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.RedisUrl;

@@ -35,7 +35,7 @@ public final class SignIn {
   private static final long INTERRUPT_AFTER = SECONDS.toNanos(30);
   private static final int MOST_CALLS = 4;
 
-  record Credentials(@Nullable String user, @Nullable String password) {
+  record Login(@Nullable String user, @Nullable String password) {
     @Override
     public String toString() {
       return Secrets.MASK;
@@ -47,12 +47,12 @@ public final class SignIn {
   private final Deque<Thread> calls = new ArrayDeque<>();
 
   /** The answer of the call that is not yet overdue. */
-  private @Nullable Future<Credentials> awaited;
+  private @Nullable Future<Login> awaited;
 
   /** Set from when a call is overdue until one answers. */
   private boolean silent;
 
-  private @Nullable Credentials late;
+  private @Nullable Login late;
   private long lateUntil;
   private boolean failing;
 
@@ -61,9 +61,9 @@ public final class SignIn {
     this.config = config;
   }
 
-  Future<Credentials> credentials() {
+  Future<Login> credentials() {
     if (config.getUserSupplier() == null && config.getPasswordSupplier() == null) {
-      return succeededFuture(new Credentials(config.getUser(), config.getPassword()));
+      return succeededFuture(new Login(config.getUser(), config.getPassword()));
     }
     if (late != null && loop.now() < lateUntil) {
       return succeededFuture(late);
@@ -78,12 +78,12 @@ public final class SignIn {
     return !silent && awaited != null ? awaited : failedFuture(overdue());
   }
 
-  private Future<Credentials> call() {
-    Promise<Credentials> answer = Promise.promise();
+  private Future<Login> call() {
+    Promise<Login> answer = Promise.promise();
     Thread thread =
         new Thread(
             () -> {
-              Future<Credentials> result = ask();
+              Future<Login> result = ask();
               loop.execute(() -> answer.handle(result));
             },
             "corral-sign-in");
@@ -91,8 +91,8 @@ public final class SignIn {
     thread.start();
     calls.add(thread);
     Loop.Timer interruption = loop.schedule(INTERRUPT_AFTER, thread::interrupt);
-    Future<Credentials> timely = loop.within(PATIENCE, answer.future());
-    Promise<Credentials> told = Promise.promise();
+    Future<Login> timely = loop.within(PATIENCE, answer.future());
+    Promise<Login> told = Promise.promise();
     timely.onComplete(
         result -> {
           awaited = null;
@@ -115,14 +115,14 @@ public final class SignIn {
     return told.future();
   }
 
-  private void keep(Credentials credentials) {
+  private void keep(Login credentials) {
     silent = false;
     late = credentials;
     lateUntil = loop.now() + PATIENCE;
   }
 
   /** Open connections go on working, so nothing else would tell of this before it is too late. */
-  private AsyncResult<Credentials> noted(AsyncResult<Credentials> result) {
+  private AsyncResult<Login> noted(AsyncResult<Login> result) {
     if (result.failed() && !failing) {
       LOG.log(
           Level.WARNING, "No new connection to Redis can sign in: " + Text.reason(result.cause()));
@@ -139,13 +139,13 @@ public final class SignIn {
             + Durations.format(PATIENCE));
   }
 
-  private Future<Credentials> ask() {
+  private Future<Login> ask() {
     try {
       String user = get("redis.user", config.getUserSupplier(), config.getUser());
       String password = get("redis.password", config.getPasswordSupplier(), config.getPassword());
       return password == null
           ? failedFuture(new Secrets.Unavailable("the supplier of redis.password returned null"))
-          : succeededFuture(new Credentials(user, password));
+          : succeededFuture(new Login(user, password));
     } catch (Secrets.Unavailable e) {
       return failedFuture(e);
     }

@@ -2,6 +2,7 @@ package io.corral.impl.redis;
 
 import static io.vertx.core.Future.succeededFuture;
 
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Request;

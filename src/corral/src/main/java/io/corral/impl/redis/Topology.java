@@ -1,5 +1,6 @@
 package io.corral.impl.redis;
 
+import io.corral.impl.coherence.Overlap;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;

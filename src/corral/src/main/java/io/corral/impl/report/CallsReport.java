@@ -2,7 +2,7 @@ package io.corral.impl.report;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.corral.impl.cache.CallWatch;
+import io.corral.impl.event.CallWatch;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 
@@ -13,7 +13,7 @@ public final class CallsReport {
   /** With the timeout of such a call. */
   public static JsonObject of(CallWatch watch, Duration timeout, long now) {
     JsonObject json = new JsonObject();
-    CallWatch.Failure failure = watch.lastFailure();
+    CallWatch.LastFailure failure = watch.lastFailure();
     if (failure != null) {
       json.put(
           "lastFailure",

@@ -6,11 +6,11 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.corral.CacheOptions;
 import io.corral.Corral;
 import io.corral.impl.bus.Inquiries;
-import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Inspection;
-import io.corral.impl.cache.Stored;
 import io.corral.impl.config.Fields;
-import io.corral.impl.flight.Ballot;
+import io.corral.impl.election.Ballot;
+import io.corral.impl.read.Inspection;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Stored;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.Comparator;
@@ -92,7 +92,7 @@ public final class CopiesReport {
     if (seen.queued()) {
       return read("queued", "gets the value of the queued write");
     }
-    boolean fallsBack = seen.outlook() == Inspection.Outlook.STALE_IF_LOAD_FAILS;
+    boolean fallsBack = seen.outlook() == Inspection.NextRead.STALE_IF_LOAD_FAILS;
     String obstacle =
         writesBehind && seen.queueUnreadable()
             ? "the queue of writes cannot be read"
@@ -119,7 +119,7 @@ public final class CopiesReport {
     Content content = stored.content();
     return new JsonObject()
         .put("state", Fields.spelling(held.state()))
-        .put("valid", held.state() != Inspection.State.INVALID)
+        .put("valid", held.state() != Inspection.Condition.INVALID)
         .put("why", held.why())
         .put("ageMs", NANOSECONDS.toMillis(held.age()))
         .put("remainingMs", NANOSECONDS.toMillis(held.remaining()))

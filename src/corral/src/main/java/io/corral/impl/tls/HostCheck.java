@@ -88,7 +88,7 @@ public final class HostCheck extends X509ExtendedTrustManager {
     public TrustManagerFactory getTrustManagerFactory(Vertx vertx) throws Exception {
       TrustManagerFactory given =
           authorities == null ? null : authorities.getTrustManagerFactory(vertx);
-      return new Factory(new HostCheck(of(given, host).authorities, host, anyOf));
+      return new CheckingFactory(new HostCheck(of(given, host).authorities, host, anyOf));
     }
 
     @Override
@@ -98,10 +98,10 @@ public final class HostCheck extends X509ExtendedTrustManager {
   }
 
   /** Not {@code TrustOptions.wrap}, which needs SLF4J, though Vert.x does not bring that. */
-  private static final class Factory extends SimpleTrustManagerFactory {
+  private static final class CheckingFactory extends SimpleTrustManagerFactory {
     private final HostCheck check;
 
-    Factory(HostCheck check) {
+    CheckingFactory(HostCheck check) {
       this.check = check;
     }
 

@@ -1,6 +1,5 @@
 package io.corral.impl.tls;
 
-import io.corral.TlsOptions;
 import io.corral.impl.config.Text;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
@@ -15,6 +14,7 @@ import java.util.List;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509KeyManager;
 import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node's certificate and key. Left to itself, a server starts with a key that does not fit or a
@@ -27,9 +27,9 @@ public final class Identity {
   private final X509Certificate[] chain;
 
   /** Reads {@code certFile} and {@code keyFile}, which blocks. */
-  public Identity(TlsOptions tls) {
-    certFile = new PemFile("certFile", tls.getCertFile());
-    PemFile keyFile = new PemFile("keyFile", tls.getKeyFile());
+  public Identity(@Nullable String certPath, @Nullable String keyPath) {
+    certFile = new PemFile("certFile", certPath);
+    PemFile keyFile = new PemFile("keyFile", keyPath);
     chain = certFile.certificates().toArray(X509Certificate[]::new);
     keyCert =
         new PemKeyCertOptions().setCertValue(certFile.content()).setKeyValue(keyFile.content());
@@ -50,8 +50,8 @@ public final class Identity {
   }
 
   /** Reads {@code caFile}, and checks that peers with the same one would let this node in. */
-  public PemTrustOptions mutualTrust(TlsOptions tls) {
-    PemFile caFile = new PemFile("caFile", tls.getCaFile());
+  public PemTrustOptions mutualTrust(@Nullable String caPath) {
+    PemFile caFile = new PemFile("caFile", caPath);
     List<X509Certificate> authorities = caFile.certificates();
     X509TrustManager peer = caFile.parse(() -> trusting(authorities), "the JVM cannot use it");
     try {

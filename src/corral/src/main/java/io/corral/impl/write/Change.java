@@ -2,7 +2,7 @@ package io.corral.impl.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.corral.impl.cache.Content;
+import io.corral.impl.value.Content;
 import org.jspecify.annotations.Nullable;
 
 /**

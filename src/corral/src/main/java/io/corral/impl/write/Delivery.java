@@ -3,12 +3,12 @@ package io.corral.impl.write;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.WriteRejectedException;
-import io.corral.impl.cache.CacheEvent;
-import io.corral.impl.cache.CallWatch;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Text;
-import io.corral.impl.flight.LoadLimiter;
+import io.corral.impl.event.CacheEvent;
+import io.corral.impl.event.CallWatch;
+import io.corral.impl.load.LoadLimiter;
 import io.vertx.core.Future;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -29,7 +29,7 @@ final class Delivery {
    * @param failure why others have not, if any
    * @param asOne whether the writer failed the batch without saying which write was at fault
    */
-  record Outcome(int settled, @Nullable Throwable failure, boolean asOne) {}
+  record Delivered(int settled, @Nullable Throwable failure, boolean asOne) {}
 
   private final Writing writing;
   private final Loop loop;
@@ -49,8 +49,8 @@ final class Delivery {
   }
 
   /** It never fails. The watch is told while the origin has the batch. */
-  Future<Outcome> run(CallWatch watch) {
-    CallWatch.Call call = watch.begin(taken.writes().get(0).key());
+  Future<Delivered> run(CallWatch watch) {
+    CallWatch.WatchedCall call = watch.begin(taken.writes().get(0).key());
     timer = loop.schedule(renewal.lease() / 4, this::renew);
     // Not loadTimeout: a call that is still running could land after the writes that follow it.
     return loop.within(
@@ -62,8 +62,8 @@ final class Delivery {
             failure ->
                 taken.writes().size() == 1
                     ? settle(Map.of(taken.writes().get(0), failure), true)
-                    : succeededFuture(new Outcome(0, failure, true)))
-        .otherwise(failure -> new Outcome(0, failure, false))
+                    : succeededFuture(new Delivered(0, failure, true)))
+        .otherwise(failure -> new Delivered(0, failure, false))
         .andThen(ended -> stop());
   }
 
@@ -92,7 +92,7 @@ final class Delivery {
             });
   }
 
-  private Future<Outcome> settle(Map<Change, Throwable> failures, boolean asOne) {
+  private Future<Delivered> settle(Map<Change, Throwable> failures, boolean asOne) {
     List<Change> written = new ArrayList<>();
     Map<Change, String> rejected = new LinkedHashMap<>();
     Throwable passing = null;
@@ -106,7 +106,7 @@ final class Delivery {
         passing = failure;
       }
     }
-    Outcome outcome = new Outcome(written.size() + rejected.size(), passing, asOne);
+    Delivered outcome = new Delivered(written.size() + rejected.size(), passing, asOne);
     if (outcome.settled == 0) {
       return succeededFuture(outcome);
     }
@@ -122,8 +122,8 @@ final class Delivery {
   }
 
   private void report(List<Change> written, Map<Change, String> rejected) {
-    writing.counters().of(CacheEvent.DELIVERED).add(written.size());
-    writing.counters().of(CacheEvent.DELIVERY_REJECTED).add(rejected.size());
+    writing.listener().on(CacheEvent.DELIVERED, written.size());
+    writing.listener().on(CacheEvent.DELIVERY_REJECTED, rejected.size());
     rejected.forEach(
         (change, reason) ->
             LOG.log(

@@ -5,11 +5,11 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.WriteRejectedException;
-import io.corral.impl.cache.CacheEvent;
-import io.corral.impl.cache.CallWatch;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Text;
+import io.corral.impl.event.CacheEvent;
+import io.corral.impl.event.CallWatch;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
@@ -174,7 +174,7 @@ final class Drainer {
     return stands ? trouble : null;
   }
 
-  private void onDelivered(WriteQueue.Taken taken, Delivery.Outcome outcome) {
+  private void onDelivered(WriteQueue.Taken taken, Delivery.Delivered outcome) {
     delivery = null;
     Throwable failure = outcome.failure();
     if (failure instanceof WriteRejectedException) {
@@ -197,7 +197,7 @@ final class Drainer {
   }
 
   private void onFailure(Throwable failure) {
-    writing.counters().increment(CacheEvent.DELIVERY_FAILED);
+    writing.listener().on(CacheEvent.DELIVERY_FAILED);
     if (trouble == null) {
       LOG.log(
           Level.WARNING,

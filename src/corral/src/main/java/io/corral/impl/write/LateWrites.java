@@ -2,8 +2,8 @@ package io.corral.impl.write;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.cache.Origin;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.load.Origin;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.util.List;

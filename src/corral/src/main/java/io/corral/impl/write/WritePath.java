@@ -6,13 +6,14 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.cache.CacheEvent;
-import io.corral.impl.cache.CallWatch;
-import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Draft;
-import io.corral.impl.cache.Origin;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Text;
+import io.corral.impl.event.CacheEvent;
+import io.corral.impl.event.CallWatch;
+import io.corral.impl.load.Origin;
+import io.corral.impl.tier.Tiers;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Loaded;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.Function;
@@ -24,7 +25,7 @@ public final class WritePath {
 
   private final Writing writing;
   private final Loop loop;
-  private final Function<String, Draft> drafts;
+  private final Tiers tiers;
   private final Enqueuer enqueuer;
   private final LateWrites late;
   private final Drainer drainer;
@@ -34,10 +35,10 @@ public final class WritePath {
   private boolean closed;
 
   /** Makes it, on any thread. The loop starts it. */
-  public WritePath(Writing writing, Function<String, Draft> drafts) {
+  public WritePath(Writing writing, Tiers tiers) {
     this.writing = writing;
     this.loop = writing.loop();
-    this.drafts = drafts;
+    this.tiers = tiers;
     this.enqueuer = new Enqueuer(writing.cache(), writing.writer(), loop, writing.queue());
     this.late = new LateWrites(writing);
     this.drainer = new Drainer(writing.into(late.watching(writing.sink())));
@@ -142,18 +143,18 @@ public final class WritePath {
           .onFailure(watch::onEnded);
     }
     running++;
-    CallWatch.Call call = watch.begin(key);
+    CallWatch.WatchedCall call = watch.begin(key);
     return write
-        .apply(drafts.apply(key))
+        .apply(new Draft(tiers.keyOf(key), tiers))
         .andThen(
             result -> {
               running--;
               call.end(result.cause());
-              writing.counters().increment(CacheEvent.writeOf(result.cause()));
+              writing.listener().on(CacheEvent.writeOf(result.cause()));
             });
   }
 
-  private Future<Origin.Loaded> send(Change change) {
+  private Future<Loaded> send(Change change) {
     return writing
         .sink()
         .write(List.of(change), () -> true)
@@ -161,10 +162,10 @@ public final class WritePath {
             failures ->
                 failures.containsKey(change)
                     ? failedFuture(failures.get(change))
-                    : succeededFuture(Origin.Loaded.of(change.content())));
+                    : succeededFuture(Loaded.of(change.content())));
   }
 
-  private Future<Void> through(String key, Draft draft, Future<Origin.Loaded> write) {
+  private Future<Void> through(String key, Draft draft, Future<Loaded> write) {
     return loop.within(writing.options().getLoadTimeout().toNanos(), write)
         .compose(
             written ->
@@ -192,7 +193,7 @@ public final class WritePath {
     Change change = queued.change();
     drainer.expectWork();
     return draft
-        .publishQueued(Origin.Loaded.of(change.content()))
+        .publishQueued(Loaded.of(change.content()))
         .onSuccess(confirmed -> enqueuer.markAnnounced(change))
         .<Void>compose(
             confirmed ->
@@ -220,7 +221,7 @@ public final class WritePath {
   }
 
   private Future<Void> refusal(ErrorCode code, String why) {
-    writing.counters().increment(CacheEvent.WRITE_REFUSED);
+    writing.listener().on(CacheEvent.WRITE_REFUSED);
     return failedFuture(new CorralException(code, "cache " + writing.cache() + " " + why));
   }
 }

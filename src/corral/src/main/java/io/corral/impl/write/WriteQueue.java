@@ -2,7 +2,7 @@ package io.corral.impl.write;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.cache.Backlog;
+import io.corral.impl.load.QueueLookup;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * until it is settled, so whatever reaches the origin late is a repeat. The second is the latest,
  * and each later write replaces it. Or else the key has one dead letter.
  */
-public interface WriteQueue extends Backlog {
+public interface WriteQueue extends QueueLookup {
   /** A call or a reply takes no further write once it has so many bytes. */
   int BYTES_A_CALL = 1 << 20;
 

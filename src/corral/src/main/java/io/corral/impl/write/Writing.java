@@ -2,11 +2,10 @@ package io.corral.impl.write;
 
 import io.corral.CacheOptions;
 import io.corral.WriterOptions;
-import io.corral.impl.cache.CacheEvent;
-import io.corral.impl.cache.Counters;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Scopes;
+import io.corral.impl.event.CacheListener;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Objects;
@@ -24,14 +23,14 @@ public record Writing(
     WriteQueue queue,
     Sink sink,
     long lease,
-    Counters<CacheEvent> counters) {
+    CacheListener listener) {
 
   WriterOptions writer() {
     return Objects.requireNonNullElseGet(options.getWriter(), WriterOptions::new);
   }
 
   Writing into(Sink other) {
-    return new Writing(cache, options, loop, coherence, queue, other, lease, counters);
+    return new Writing(cache, options, loop, coherence, queue, other, lease, listener);
   }
 
   Future<Void> invalidate(List<String> keys) {

@@ -5,19 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.Mode;
-import io.corral.impl.cache.ModeTable;
-import io.corral.impl.cache.PeerTier;
 import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Records;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.Vouch;
-import io.corral.impl.flight.Ballot;
-import io.corral.impl.flight.CacheKey;
-import io.corral.impl.flight.Leader;
-import io.corral.impl.flight.Petition;
-import io.corral.impl.flight.Probe;
-import io.corral.impl.flight.Verdict;
+import io.corral.impl.election.Ballot;
+import io.corral.impl.election.Leader;
+import io.corral.impl.election.Petition;
+import io.corral.impl.election.Probe;
+import io.corral.impl.election.Verdict;
+import io.corral.impl.mode.ModeTable;
+import io.corral.impl.tier.PeerTier;
+import io.corral.impl.value.CacheKey;
 import io.vertx.core.buffer.Buffer;
 import java.nio.BufferUnderflowException;
 import java.util.List;
@@ -49,7 +49,7 @@ class WireTest {
             new Ballot.Fetch(new CacheKey("cache", (int) a, text), b),
             new Verdict.Leaders(List.of(new Leader(a, b, ~a), new Leader(b, ~a, a))),
             new PeerTier.Wanted(new CacheKey("cache", (int) a, text), b),
-            new PeerTier.Held(bytes),
+            new PeerTier.Offer(bytes),
             new Verdict.Wait(),
             new Verdict.NotLeading(),
             new Verdict.Result(bytes),

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.corral.Codec;
-import io.corral.impl.cache.Content;
+import io.corral.impl.value.Content;
 import io.vertx.core.json.Json;
 import java.math.BigDecimal;
 import java.nio.charset.Charset;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.Codec;
-import io.corral.impl.cache.Content;
+import io.corral.impl.value.Content;
 import io.corral.testing.Anatomy;
 
 /** A value's way through a codec, as a load and then a read take it. */

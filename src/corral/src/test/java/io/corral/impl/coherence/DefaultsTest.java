@@ -5,9 +5,8 @@ import static io.corral.sim.World.seconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.Source;
-import io.corral.impl.cache.CacheEvent;
-import io.corral.impl.cache.PeerTier;
-import io.corral.impl.redis.Overlap;
+import io.corral.impl.event.CacheEvent;
+import io.corral.impl.tier.PeerTier;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimLink;
 import io.corral.sim.SimNode;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.corral.CacheOptions;
 import io.corral.Consistency;
 import io.corral.Source;
-import io.corral.impl.cache.Answer;
+import io.corral.impl.value.Answer;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimLink;
 import io.corral.sim.SimNode;

@@ -4,12 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.event.Caller;
+import io.corral.impl.event.LoadListener;
+import io.corral.impl.event.Operation;
+import io.corral.impl.event.Purpose;
 import io.corral.sim.SimLoop;
 import io.corral.sim.World;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class CacheMetricsTest {
@@ -35,8 +40,12 @@ class CacheMetricsTest {
     CacheMetrics cache = new CacheMetrics(loop, meters);
     assertThat(registry.getMeters()).isNotEmpty().noneMatch(Timer.class::isInstance);
 
-    cache.loads().times().accept(5);
-    cache.loads().times().accept(7);
+    for (String key : List.of("a", "b")) {
+      LoadListener load =
+          cache.onLoad(new Caller(Operation.GET, Purpose.ANSWER, 0, 0), List.of(key));
+      load.onBegun();
+      load.onLoaded(true);
+    }
     assertThat(registry.get("corral.load.duration").timer().count()).isEqualTo(2);
 
     meters.close();

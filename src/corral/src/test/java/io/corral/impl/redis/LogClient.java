@@ -87,6 +87,6 @@ final class LogClient {
 
   private Scripts scripts() {
     long hold = Math.max(setup.settings().lease(), setup.settings().rideThrough());
-    return redis.scripts(setup, new Log.Caller(position, hold, server, trustEnd));
+    return redis.scripts(setup, new Log.Asker(position, hold, server, trustEnd));
   }
 }

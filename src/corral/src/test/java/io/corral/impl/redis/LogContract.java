@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.impl.coherence.Log;
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Route;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.coherence.Setup;

@@ -13,7 +13,7 @@ abstract class LogUnderTest {
     now += nanos;
   }
 
-  abstract Scripts scripts(SimSetup setup, Log.Caller caller);
+  abstract Scripts scripts(SimSetup setup, Log.Asker caller);
 
   abstract Log.Archived floors(long epoch, long... scopes);
 

@@ -20,7 +20,7 @@ final class LuaLog extends LogUnderTest {
   }
 
   @Override
-  Scripts scripts(SimSetup setup, Log.Caller caller) {
+  Scripts scripts(SimSetup setup, Log.Asker caller) {
     Topology timed = new TimedScripts(client, () -> now, setup.overlap());
     if (setup.released()) {
       return new ReleasedScripts(timed, setup, caller.position());

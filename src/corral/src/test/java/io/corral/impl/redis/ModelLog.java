@@ -17,7 +17,7 @@ final class ModelLog extends LogUnderTest {
   }
 
   @Override
-  Scripts scripts(SimSetup setup, Log.Caller caller) {
+  Scripts scripts(SimSetup setup, Log.Asker caller) {
     return Scripts.of(control, new Scripts.Call(server, now, ++ids, setup, caller));
   }
 

@@ -2,8 +2,8 @@ package io.corral.impl.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.impl.cache.Content;
-import io.corral.impl.cache.Encoding;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Encoding;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.MemoryQueue;
 import io.corral.impl.write.Place;

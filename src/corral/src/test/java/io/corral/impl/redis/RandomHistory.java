@@ -4,6 +4,7 @@ import static io.corral.sim.World.millis;
 import static io.corral.sim.World.seconds;
 
 import io.corral.impl.coherence.Log;
+import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.coherence.Setup;
 import io.corral.impl.coherence.Stamp;

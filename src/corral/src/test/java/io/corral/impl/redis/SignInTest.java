@@ -27,10 +27,10 @@ class SignInTest {
     int[] calls = {0};
     SignIn signIn = signIn(() -> "token" + ++calls[0]);
 
-    Future<SignIn.Credentials> first = signIn.credentials();
-    Future<SignIn.Credentials> second = signIn.credentials();
+    Future<SignIn.Login> first = signIn.credentials();
+    Future<SignIn.Login> second = signIn.credentials();
     deliver(1);
-    Future<SignIn.Credentials> third = signIn.credentials();
+    Future<SignIn.Login> third = signIn.credentials();
     deliver(1);
 
     assertThat(first.result().password()).isEqualTo("token1");
@@ -48,7 +48,7 @@ class SignInTest {
             });
 
     for (int attempt = 0; attempt < 50; attempt++) {
-      Future<SignIn.Credentials> credentials = signIn.credentials();
+      Future<SignIn.Login> credentials = signIn.credentials();
       world.run(seconds(2.1));
       assertThat(credentials.cause()).hasMessageContaining("no answer in 2s");
     }

@@ -9,6 +9,7 @@ import io.corral.Invalidation;
 import io.corral.Mode;
 import io.corral.WriteMode;
 import io.corral.WriterOptions;
+import io.corral.impl.tier.PeerTier;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimLink;
 import io.corral.sim.SimNode;
@@ -83,6 +84,7 @@ class WriteBehindTest {
     put("k");
 
     reader.link().set(SimLink.State.REFUSED);
+    cluster.bus().filters().add((from, to, message) -> message instanceof PeerTier.Wanted);
     assertThat(codeOf(world.await(reader.get("k")))).isEqualTo(ErrorCode.LOAD_FAILED);
     world.run(World.seconds(5));
     assertThat(codeOf(world.await(reader.get("k")))).isEqualTo(ErrorCode.LOAD_FAILED);

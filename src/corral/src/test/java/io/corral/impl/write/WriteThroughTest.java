@@ -7,7 +7,7 @@ import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.Mode;
-import io.corral.impl.cache.Copy;
+import io.corral.impl.value.Copy;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimLink;
 import io.corral.sim.SimNode;
@@ -127,12 +127,12 @@ class WriteThroughTest {
   @Test
   void pageWhosePartsAreUnknownIsNotForEdges() {
     SimNode node = cluster.node(0);
-    node.reads().mayNest();
+    node.cache().tiers().nesting().suspect();
     world.await(node.updatePage("page", "k"));
 
     Copy written = node.hit("page");
 
-    assertThat(node.reads().mayShare(written, node.loop().now())).isFalse();
+    assertThat(node.cache().tiers().mayShare(written, node.loop().now())).isFalse();
   }
 
   /** Those of the next request and its reply, in milliseconds. */

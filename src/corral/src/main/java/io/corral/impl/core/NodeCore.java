@@ -1,0 +1,191 @@
+package io.corral.impl.core;
+
+import io.corral.CacheOptions;
+import io.corral.Invalidation;
+import io.corral.impl.coherence.Ask;
+import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Log;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Notice;
+import io.corral.impl.coherence.Scopes;
+import io.corral.impl.coherence.Settings;
+import io.corral.impl.coherence.Vouch;
+import io.corral.impl.coherence.Witnesses;
+import io.corral.impl.election.Ballot;
+import io.corral.impl.election.Cycles;
+import io.corral.impl.election.Election;
+import io.corral.impl.election.Probe;
+import io.corral.impl.election.Verdict;
+import io.corral.impl.event.CacheListener;
+import io.corral.impl.mode.ModeTable;
+import io.corral.impl.mode.Modes;
+import io.corral.impl.read.Callers;
+import io.corral.impl.read.Reader;
+import io.corral.impl.read.Reading;
+import io.corral.impl.tier.EntryStore;
+import io.corral.impl.tier.NodeTiers;
+import io.corral.impl.tier.PeerTier;
+import io.corral.impl.tier.Tiers;
+import io.corral.impl.tier.TimelyStore;
+import io.corral.impl.tier.Ttls;
+import io.corral.impl.value.CacheKey;
+import io.corral.impl.write.Sink;
+import io.corral.impl.write.WritePath;
+import io.corral.impl.write.WriteQueue;
+import io.corral.impl.write.Writing;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
+
+/** The protocol of one node. Make and use it on the loop, unless a method says otherwise. */
+public final class NodeCore {
+  /**
+   * All that it needs from outside.
+   *
+   * @param housekeeping where Caffeine evicts
+   */
+  public record Outside(
+      Loop loop,
+      Log log,
+      EntryStore entries,
+      Modes.Store modes,
+      Network network,
+      Supplier<Witnesses> witnesses,
+      Executor housekeeping) {}
+
+  private final Loop loop;
+  private final long lease;
+  private final Coherence coherence;
+  private final Election election;
+  private final Cycles cycles;
+  private final Modes modes;
+  private final NodeTiers shared;
+
+  public NodeCore(long self, Settings settings, long confirmTimeout, Outside outside) {
+    Network network = outside.network;
+    this.loop = outside.loop;
+    this.lease = settings.lease();
+    this.coherence =
+        new Coherence(
+            self,
+            settings,
+            outside.witnesses,
+            confirmTimeout,
+            loop,
+            outside.log,
+            network.peers(Void.class),
+            network.peers(Vouch.class));
+    this.election = new Election(loop, coherence.roster(), network.peers(Verdict.class));
+    this.cycles = new Cycles(loop, election, network.peers(Void.class));
+    this.modes =
+        new Modes(loop, coherence, outside.modes, network.peers(ModeTable.class), confirmTimeout);
+    PeerTier peers = new PeerTier(loop, coherence, network.peers(PeerTier.Offer.class));
+    this.shared =
+        new NodeTiers(
+            loop,
+            coherence,
+            modes,
+            new TimelyStore(loop, outside.entries),
+            peers,
+            new Ttls(),
+            outside.housekeeping);
+    network.route(Notice.class, coherence);
+    network.route(Ask.class, coherence.voucher());
+    network.route(Ballot.class, election);
+    network.route(Probe.class, cycles);
+    network.route(ModeTable.class, modes);
+    network.route(PeerTier.Wanted.class, peers);
+  }
+
+  /** Joins the roster, has Redis checked, and learns the modes. */
+  public Future<Void> start(Supplier<Future<Void>> checkRedis) {
+    Future<Void> joined = coherence.start();
+    return joined
+        // After a refusal too, since the check names the missing command and the log does not.
+        .transform(ended -> checkRedis.get())
+        .compose(fit -> joined)
+        .compose(fit -> modes.start());
+  }
+
+  /** Makes a cache, on any thread. The loop starts it, ahead of any read that follows. */
+  public CacheCore open(
+      String name,
+      CacheOptions options,
+      WriteQueue queue,
+      Sink writer,
+      CacheListener listener,
+      Callers callers) {
+    Tiers tiers = new Tiers(name, options, shared, listener);
+    Reader reader =
+        new Reader(
+            new Reading(name, options, loop, tiers, election, cycles, queue, listener), callers);
+    loop.execute(tiers::start);
+    WritePath writes =
+        new WritePath(
+            new Writing(name, options, loop, coherence, queue, writer, lease, listener), tiers);
+    return new CacheCore(tiers, reader, writes);
+  }
+
+  /**
+   * Works out an invalidation, on any thread, since it may be large. Run the result on the loop.
+   *
+   * @param versions gives each cache's {@code version}
+   */
+  public Supplier<Future<Void>> prepare(Invalidation invalidation, ToIntFunction<String> versions) {
+    long[] scopes = Scopes.of(invalidation);
+    List<CacheKey> entries = new ArrayList<>();
+    if (!invalidation.isSoft()) {
+      invalidation
+          .getKeys()
+          .forEach(
+              (cache, keys) -> {
+                int version = versions.applyAsInt(cache);
+                keys.forEach(key -> entries.add(new CacheKey(cache, version, key)));
+              });
+    }
+    return () -> {
+      shared.store().unlink(entries);
+      return coherence.invalidate(scopes);
+    };
+  }
+
+  /** Hands over its flights and leaves the roster. Reads go on, straight to the origin. */
+  public Future<Void> leave() {
+    election.resign();
+    return coherence.leave();
+  }
+
+  /** Leaves, and fails the invalidations under way. */
+  public Future<Void> stop() {
+    modes.stop();
+    election.resign();
+    return coherence.stop();
+  }
+
+  public Loop loop() {
+    return loop;
+  }
+
+  public long lease() {
+    return lease;
+  }
+
+  public Coherence coherence() {
+    return coherence;
+  }
+
+  public Election election() {
+    return election;
+  }
+
+  public Cycles cycles() {
+    return cycles;
+  }
+
+  public Modes modes() {
+    return modes;
+  }
+}

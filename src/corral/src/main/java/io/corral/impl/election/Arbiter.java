@@ -1,0 +1,97 @@
+package io.corral.impl.election;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.impl.coherence.Loop;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Remembers who leads the keys that hash to this node. A slot ends unless its leader renews it. */
+final class Arbiter {
+  private static final long SLOT_LIFE = SECONDS.toNanos(3);
+  private static final int MOST_SLOTS = 1_000_000;
+
+  private record Slot(Leader leader, long end) {}
+
+  private final Loop loop;
+  private final Cooldowns cooldowns;
+
+  /** In the order of their ends. */
+  private final Map<Long, Slot> slots = new LinkedHashMap<>();
+
+  private boolean sweeping;
+
+  Arbiter(Loop loop) {
+    this.loop = loop;
+    this.cooldowns = new Cooldowns(loop);
+  }
+
+  Verdict hear(long sender, List<Petition> petitions) {
+    List<Leader> leaders = new ArrayList<>();
+    for (Petition petition : petitions) {
+      if (petition instanceof Petition.Elect elect) {
+        leaders.add(elect(sender, elect));
+      } else if (petition instanceof Petition.Release release) {
+        release(release);
+      }
+    }
+    return new Verdict.Leaders(leaders);
+  }
+
+  /** Returns the leader, which is the asker if the slot was free. */
+  Leader elect(long asker, Petition.Elect petition) {
+    long now = loop.now();
+    Slot held = slots.get(petition.slot());
+    // By ticket, not by node, or a leader could lose its next load to a complaint about its last:
+    //   1. A finishes, and tells B that it is not leading
+    //   2. the key is invalidated, and A is elected again
+    //   3. B's complaint about A arrives
+    if (held != null
+        && held.end > now
+        && held.leader.node() != asker
+        && held.leader.ticket() != petition.failedTicket()) {
+      return held.leader;
+    }
+    if (held != null && held.leader.ticket() != petition.ticket()) {
+      // That leader has not said when it loaded, which may be just now.
+      cooldowns.start(petition.slot(), petition.interval());
+    }
+    Leader granted = new Leader(asker, petition.ticket(), cooldowns.remaining(petition.slot()));
+    slots.remove(petition.slot());
+    if (slots.size() < MOST_SLOTS) {
+      slots.put(petition.slot(), new Slot(granted, now + SLOT_LIFE));
+      sweepLater();
+    }
+    return granted;
+  }
+
+  void release(Petition.Release petition) {
+    cooldowns.start(petition.slot(), petition.cooldown());
+    slots.computeIfPresent(
+        petition.slot(), (same, held) -> held.leader.ticket() == petition.ticket() ? null : held);
+  }
+
+  int size() {
+    return slots.size();
+  }
+
+  private void sweepLater() {
+    if (!sweeping && !slots.isEmpty()) {
+      sweeping = true;
+      loop.schedule(SLOT_LIFE, this::sweep);
+    }
+  }
+
+  private void sweep() {
+    long now = loop.now();
+    Iterator<Slot> oldestFirst = slots.values().iterator();
+    while (oldestFirst.hasNext() && oldestFirst.next().end <= now) {
+      oldestFirst.remove();
+    }
+    sweeping = false;
+    sweepLater();
+  }
+}

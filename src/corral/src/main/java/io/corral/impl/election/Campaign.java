@@ -1,0 +1,188 @@
+package io.corral.impl.election;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.value.CacheKey;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One node's way through the election for one key: it elects, then leads or follows. */
+final class Campaign {
+  private static final long LONGEST_HOLD = SECONDS.toNanos(1);
+  private static final long RENEWAL = SECONDS.toNanos(1);
+
+  /** A follower that has been let down so often loads for itself. */
+  private static final int MOST_ELECTIONS = 8;
+
+  private final Election election;
+  private final Loop loop;
+  private final long slot;
+  private final long ticket;
+  private final CacheKey key;
+  private final Election.Candidate candidate;
+  private final Promise<Election.Decision> decision = Promise.promise();
+
+  /** The arbiters that may have this node in the slot. */
+  private final Set<Long> arbiters = new LinkedHashSet<>();
+
+  /** The reply to every fetch that is being held. */
+  private @Nullable Promise<Verdict> held;
+
+  private Loop.Timer holdTimer = Loop.Timer.NONE;
+  private Loop.Timer renewal = Loop.Timer.NONE;
+  private long silentArbiter = Ballot.NOBODY;
+  private int elections;
+  private long followed = Ballot.NOBODY;
+  private boolean saidWait;
+  private boolean resigned;
+
+  Campaign(Election election, Loop loop, CacheKey key, Election.Candidate candidate) {
+    this.election = election;
+    this.loop = loop;
+    this.slot = key.slot();
+    this.ticket = loop.random().nextLong() | 1;
+    this.key = key;
+    this.candidate = candidate;
+  }
+
+  Future<Election.Decision> run() {
+    elect(Ballot.NOBODY);
+    return decision.future();
+  }
+
+  /**
+   * Holds a follower's fetch until there is a result. A node that is still electing holds it too:
+   * the arbiter's grant may be on its way.
+   */
+  Future<Verdict> hold() {
+    if (followed != Ballot.NOBODY || resigned) {
+      return succeededFuture(new Verdict.NotLeading());
+    }
+    if (held == null) {
+      held = Promise.promise();
+      holdTimer =
+          loop.schedule(
+              LONGEST_HOLD,
+              () -> {
+                saidWait = true;
+                answerFollowers(Verdict.Wait::new);
+              });
+    }
+    return held.future();
+  }
+
+  long followed() {
+    return followed;
+  }
+
+  /** Lets the followers elect another leader. A load that is running goes on for this node. */
+  void resign() {
+    resigned = true;
+    stepDown(Verdict.NotLeading::new);
+  }
+
+  private void elect(long failedTicket) {
+    followed = Ballot.NOBODY;
+    if (resigned || ++elections > MOST_ELECTIONS) {
+      lead(0);
+      return;
+    }
+    long arbiter = election.arbiterOf(slot, silentArbiter);
+    election
+        .courier()
+        .ask(arbiter, petition(failedTicket))
+        .onComplete(
+            (leader, failure) -> {
+              if (failure != null) {
+                candidate.onArbiterSilent();
+              }
+              if (failure == null && leader.node() != election.self()) {
+                follow(leader, Ballot.NOBODY);
+              } else if (failure == null) {
+                arbiters.add(arbiter);
+                lead(leader.cooldown());
+              } else if (silentArbiter == Ballot.NOBODY) {
+                silentArbiter = arbiter;
+                elect(failedTicket);
+              } else {
+                lead(0);
+              }
+            });
+  }
+
+  /** Only one that was told to wait may have a kept verdict: another may just have refused it. */
+  private void follow(Leader leader, long toldToWaitBy) {
+    followed = leader.node();
+    candidate.onFollowing();
+    answerFollowers(Verdict.NotLeading::new);
+    election
+        .fetch(leader.node(), new Ballot.Fetch(key, toldToWaitBy))
+        .onComplete(
+            (verdict, failure) -> {
+              if (verdict instanceof Verdict.Result result) {
+                election.onEnded(key, this);
+                decision.complete(new Election.Followed(result.bytes()));
+              } else if (verdict instanceof Verdict.Wait) {
+                follow(leader, leader.ticket());
+              } else {
+                candidate.onLeaderLost(failure != null);
+                elect(leader.ticket());
+              }
+            });
+  }
+
+  private Petition.Elect petition(long failedTicket) {
+    return new Petition.Elect(slot, ticket, failedTicket, candidate.minReloadInterval());
+  }
+
+  private void lead(long cooldown) {
+    if (!resigned) {
+      renewal = loop.schedule(RENEWAL, this::renew);
+    }
+    decision.complete(new Election.Elected(cooldown, this::end));
+  }
+
+  private void end(@Nullable Supplier<byte[]> result) {
+    stepDown(result == null ? Verdict.NotLeading::new : () -> new Verdict.Result(result.get()));
+    election.onEnded(key, this);
+  }
+
+  private void renew() {
+    // The roster may have changed: the key's new arbiter must learn of this load as well.
+    arbiters.add(election.arbiterOf(slot, Ballot.NOBODY));
+    arbiters.forEach(arbiter -> election.courier().ask(arbiter, petition(Ballot.NOBODY)));
+    renewal = loop.schedule(RENEWAL, this::renew);
+  }
+
+  private void stepDown(Supplier<Verdict> verdict) {
+    renewal.cancel();
+    if (saidWait) {
+      Verdict kept = verdict.get();
+      election.linger(ticket, kept);
+      answerFollowers(() -> kept);
+    } else {
+      answerFollowers(verdict);
+    }
+    arbiters.forEach(
+        arbiter ->
+            election
+                .courier()
+                .release(arbiter, new Petition.Release(slot, ticket, candidate.cooldown())));
+    arbiters.clear();
+  }
+
+  private void answerFollowers(Supplier<Verdict> verdict) {
+    Promise<Verdict> reply = held;
+    if (reply != null) {
+      held = null;
+      holdTimer.cancel();
+      reply.complete(verdict.get());
+    }
+  }
+}

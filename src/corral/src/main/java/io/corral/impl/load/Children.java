@@ -1,0 +1,47 @@
+package io.corral.impl.load;
+
+import io.corral.impl.election.Cycles;
+import io.corral.impl.value.Answer;
+import io.corral.impl.value.CacheKey;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The reads that one call of a loader is waiting for. It holds no permit meanwhile, or parents
+ * could take them all from their own children. Their answers are held back until the last is in and
+ * the permit is back, so that what the loader does next is within the limit.
+ */
+public final class Children {
+  private final LoadLimiter.Permit permit;
+  private final Cycles.Waiter waiter;
+  private final List<Runnable> answers = new ArrayList<>();
+  private int pending;
+
+  public Children(LoadLimiter.Permit permit, Cycles.Waiter waiter) {
+    this.permit = permit;
+    this.waiter = waiter;
+  }
+
+  Promise<Answer> await(CacheKey parent, CacheKey child, Promise<Answer> loader) {
+    Promise<Answer> read = Promise.promise();
+    pending++;
+    permit.giveUp();
+    waiter.add(parent, child, read);
+    read.future()
+        .onComplete(
+            answer -> {
+              answers.add(() -> loader.handle(answer));
+              if (--pending == 0) {
+                permit.retake(this::deliver);
+              }
+            });
+    return read;
+  }
+
+  private void deliver() {
+    List<Runnable> due = List.copyOf(answers);
+    answers.clear();
+    due.forEach(Runnable::run);
+  }
+}

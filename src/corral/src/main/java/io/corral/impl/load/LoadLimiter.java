@@ -1,0 +1,207 @@
+package io.corral.impl.load;
+
+import io.corral.CacheOptions;
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Durations;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Keeps the loads of one cache on one node under {@code maxConcurrentLoads}, first come first
+ * served. A load that times out keeps its permit, since the origin is still working on it.
+ */
+public final class LoadLimiter {
+  private static final int TIMEOUTS_UNTIL_ABANDONED = 6;
+
+  /** A running load's right to use the origin. */
+  public interface Permit {
+    /** Lets another load run, while this one waits for something else. */
+    void giveUp();
+
+    /** Runs {@code then} once the load has a permit again, ahead of those that have not begun. */
+    void retake(Runnable then);
+  }
+
+  private final Loop loop;
+  private final String cache;
+  private final int permits;
+  private final int mostWaiting;
+  private final long timeout;
+  private final long patience;
+  private final Runnable onAbandoned;
+  private final Set<Turn<?>> queue = new LinkedHashSet<>();
+  private final Set<Turn<?>> background = new LinkedHashSet<>();
+  private final Set<Turn<?>> returning = new LinkedHashSet<>();
+  private int running;
+  private boolean admitting;
+
+  public LoadLimiter(Loop loop, String cache, CacheOptions options, Runnable onAbandoned) {
+    this.loop = loop;
+    this.cache = cache;
+    this.permits = options.getMaxConcurrentLoads();
+    this.mostWaiting = options.getMaxWaitQueueSize();
+    this.timeout = options.getLoadTimeout().toNanos();
+    this.patience = patience(options);
+    this.onAbandoned = onAbandoned;
+  }
+
+  /** The nanoseconds after which a loader or a writer that has not ended is taken to be lost. */
+  public static long patience(CacheOptions options) {
+    return Math.min(options.getLoadTimeout().toNanos(), Long.MAX_VALUE / 16)
+        * TIMEOUTS_UNTIL_ABANDONED;
+  }
+
+  /**
+   * Calls {@code load} once there is a permit. Waiting and loading each get the timeout.
+   *
+   * @param behind whether loads that come later may go first
+   */
+  public <T> Future<T> run(Function<Permit, Future<T>> load, boolean behind) {
+    Turn<T> turn = new Turn<>(load, behind ? background : queue);
+    if (hasPermit()) {
+      turn.begin();
+    } else if (turn.line.size() < mostWaiting) {
+      turn.await();
+    } else {
+      turn.fail(
+          ErrorCode.OVERLOADED,
+          "has " + turn.line.size() + " keys waiting to be loaded, which is its maxWaitQueueSize");
+    }
+    return turn.result.future();
+  }
+
+  public boolean hasPermit() {
+    return running < permits && waiting() == 0;
+  }
+
+  public int running() {
+    return running;
+  }
+
+  public int waiting() {
+    return queue.size() + background.size() + returning.size();
+  }
+
+  private void admitWaiting() {
+    // A load that ends at once comes back here; a long queue of those must not deepen the stack.
+    if (admitting) {
+      return;
+    }
+    admitting = true;
+    while (running < permits && waiting() > 0) {
+      if (returning.isEmpty()) {
+        (queue.isEmpty() ? background : queue).iterator().next().begin();
+      } else {
+        returning.iterator().next().resume();
+      }
+    }
+    admitting = false;
+  }
+
+  private final class Turn<T> implements Permit {
+    final Function<Permit, Future<T>> load;
+    final Set<Turn<?>> line;
+    final Promise<T> result = Promise.promise();
+    Loop.Timer timer = Loop.Timer.NONE;
+    Runnable onResume = () -> {};
+    boolean holding;
+    boolean ended;
+
+    Turn(Function<Permit, Future<T>> load, Set<Turn<?>> line) {
+      this.line = line;
+      this.load = load;
+    }
+
+    void await() {
+      line.add(this);
+      timer =
+          loop.schedule(
+              timeout,
+              () -> {
+                line.remove(this);
+                timeOut("had all of its " + permits + " maxConcurrentLoads in use");
+              });
+    }
+
+    void begin() {
+      line.remove(this);
+      take();
+      timer.cancel();
+      timer = loop.schedule(timeout, this::overrun);
+      load.apply(this)
+          .onComplete(
+              (value, failure) -> {
+                release();
+                if (!result.future().isComplete()) {
+                  result.complete(value, failure);
+                }
+              });
+    }
+
+    @Override
+    public void giveUp() {
+      returning.remove(this);
+      if (holding) {
+        holding = false;
+        running--;
+        admitWaiting();
+      }
+    }
+
+    @Override
+    public void retake(Runnable then) {
+      if (ended) {
+        then.run();
+      } else {
+        onResume = then;
+        returning.add(this);
+        admitWaiting();
+      }
+    }
+
+    void resume() {
+      returning.remove(this);
+      take();
+      onResume.run();
+    }
+
+    void take() {
+      holding = true;
+      running++;
+    }
+
+    void overrun() {
+      timer =
+          loop.schedule(
+              patience - patience / TIMEOUTS_UNTIL_ABANDONED,
+              () -> {
+                onAbandoned.run();
+                release();
+              });
+      timeOut("got no answer from its loader");
+    }
+
+    void release() {
+      ended = true;
+      timer.cancel();
+      if (returning.remove(this)) {
+        onResume.run();
+      }
+      giveUp();
+    }
+
+    void timeOut(String what) {
+      fail(
+          ErrorCode.LOAD_TIMEOUT, what + " for " + Durations.format(timeout) + ", its loadTimeout");
+    }
+
+    void fail(ErrorCode code, String what) {
+      result.fail(new CorralException(code, "cache " + cache + " " + what));
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.corral.impl.load;
+
+import io.corral.impl.value.Copy;
+import io.corral.impl.value.Loaded;
+import io.vertx.core.Future;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A loader of any kind, as the loop sees it. */
+public interface Origin {
+
+  /** Whether there is a loader to call. Undeploying a verticle withdraws its loaders. */
+  boolean isAvailable();
+
+  /** Whether it may only be called while its read waits, and so never in the background. */
+  default boolean isPerCall() {
+    return false;
+  }
+
+  /** Whether one call may have more than one request. */
+  boolean takesBatches();
+
+  /**
+   * Calls the loader, off the loop. The future completes on the loop when the loader really ends,
+   * with a result for each request in order, or fails with {@link Withdrawn} if it never will.
+   */
+  Future<List<Loaded>> load(List<Request> requests);
+
+  /**
+   * One key to load.
+   *
+   * @param previous the valid value that the load replaces
+   * @param parent takes the reads that the loader makes
+   */
+  record Request(String key, @Nullable Copy previous, boolean recentlyInvalidated, Parent parent) {}
+
+  /** Carries the failure of a user's loader, so that it is never taken for one of Corral's own. */
+  final class LoaderFailure extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    public LoaderFailure(Throwable cause) {
+      super(null, cause, false, false);
+    }
+  }
+
+  /** The loader is gone, which says nothing about the origin: another loader may take over. */
+  final class Withdrawn extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final transient @Nullable Future<?> call;
+
+    /** It was not called. */
+    public Withdrawn() {
+      this(null);
+    }
+
+    /** It was called, and {@code call} completes on the loop if that ends after all. */
+    public Withdrawn(@Nullable Future<?> call) {
+      super("its verticle was undeployed", null, false, false);
+      this.call = call;
+    }
+
+    public @Nullable Future<?> call() {
+      return call;
+    }
+  }
+}

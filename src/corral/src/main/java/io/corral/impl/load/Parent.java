@@ -1,0 +1,102 @@
+package io.corral.impl.load;
+
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Scopes;
+import io.corral.impl.election.Cycles;
+import io.corral.impl.event.Purpose;
+import io.corral.impl.value.Answer;
+import io.corral.impl.value.CacheKey;
+import io.corral.impl.value.Inheritance;
+import io.corral.impl.value.Stored;
+import io.vertx.core.Promise;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rule 15: one key's load as the parent of the reads that its loader makes. It collects what they
+ * pass on to its value, from the loader's own threads.
+ */
+public final class Parent {
+  private final CacheKey key;
+  private final int depth;
+  private final Purpose root;
+  private final @Nullable Children children;
+  private final Loop loop;
+  private final Coherence coherence;
+  private final Set<Long> scopes = new LinkedHashSet<>();
+  private long expiresAt = Long.MAX_VALUE;
+  private Stored.Trust trust = Stored.Trust.FULL;
+  private boolean noStore;
+  private boolean mayOutlive = true;
+
+  /** With {@code outer} as the load that is reading this key, if any. */
+  public Parent(
+      CacheKey key,
+      @Nullable Parent outer,
+      Purpose root,
+      @Nullable Children children,
+      Loop loop,
+      Coherence coherence) {
+    this.key = key;
+    this.depth = outer == null ? 1 : outer.depth + 1;
+    this.root = root;
+    this.children = children;
+    this.loop = loop;
+    this.coherence = coherence;
+  }
+
+  /** The loader has been given this answer. */
+  public synchronized void use(Answer child) {
+    Arrays.stream(child.copy().scopes()).filter(scope -> scope != Scopes.ALL).forEach(scopes::add);
+    expiresAt = Math.min(expiresAt, child.expiresAt());
+    noStore |= child.noStore();
+    mayOutlive &= child.copy().stored().mayOutlive();
+    lowerTrust(child.stale() ? Stored.Trust.STALE : child.copy().trust());
+  }
+
+  /** A read has failed. If the loader goes on regardless, its value lacks a part. */
+  public synchronized void useFailure() {
+    expiresAt = 0;
+    mayOutlive = false;
+    lowerTrust(Stored.Trust.PARTIAL);
+  }
+
+  private void lowerTrust(Stored.Trust to) {
+    trust = to.compareTo(trust) > 0 ? to : trust;
+  }
+
+  /** What the outermost read is for. */
+  public Purpose root() {
+    return root;
+  }
+
+  /** The loader has said more of its value after that went out, so it must not stay as it is. */
+  public void retract() {
+    long[] own = {Scopes.ofKey(key.cache(), key.key())};
+    loop.execute(() -> coherence.invalidate(own));
+  }
+
+  public synchronized Inheritance inheritance() {
+    long[] inherited =
+        scopes.isEmpty()
+            ? Inheritance.NONE.scopes()
+            : scopes.stream().mapToLong(Long::longValue).toArray();
+    return new Inheritance(inherited, expiresAt, trust, noStore, mayOutlive);
+  }
+
+  /** Returns the promise for a child read to complete in place of the loader's. On the loop. */
+  public Promise<Answer> await(CacheKey child, Promise<Answer> loader) {
+    Promise<Answer> read = children == null ? loader : children.await(key, child, loader);
+    if (depth >= Cycles.MOST_DEPTH) {
+      read.tryFail(
+          new CorralException(
+              ErrorCode.LOAD_FAILED, "nested reads go more than " + Cycles.MOST_DEPTH + " deep"));
+    }
+    return read;
+  }
+}

@@ -1,9 +1,0 @@
-package io.corral.impl.metrics;
-
-/** How a key was asked for. */
-public enum Operation {
-  GET,
-  GET_ALL,
-  /** By a loader, alone or with others. */
-  NESTED
-}

@@ -1,0 +1,18 @@
+package io.corral.impl.read;
+
+import io.corral.Mode;
+
+/**
+ * What one cache of one node holds and does at one moment.
+ *
+ * @param localBytes as estimated for {@code localMaxSize}
+ */
+public record CacheState(
+    Mode mode,
+    long localEntries,
+    long localBytes,
+    int flights,
+    int runningLoads,
+    int waitingLoads) {
+  public static final CacheState EMPTY = new CacheState(Mode.NORMAL, 0, 0, 0, 0, 0);
+}

@@ -1,0 +1,294 @@
+package io.corral.impl.read;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.corral.Mode;
+import io.corral.Source;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.election.Election;
+import io.corral.impl.event.CacheEvent;
+import io.corral.impl.load.Origin;
+import io.corral.impl.tier.Tiers;
+import io.corral.impl.tier.TimelyStore;
+import io.corral.impl.value.CacheKey;
+import io.corral.impl.value.Copy;
+import io.corral.impl.value.Stored;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rule 5: gets one key for this node. It asks Redis, then holds an election, and then follows the
+ * leader or loads.
+ */
+final class Flight implements Election.Candidate {
+  /** In this round a read stops relying on others, so that no writer can starve it. */
+  private static final int DIRECT_ROUND = 3;
+
+  /**
+   * A direct load ignores other nodes' {@code minReloadInterval}, so with one it is a last resort.
+   */
+  private static final int DIRECT_ROUND_WITH_INTERVAL = 8;
+
+  /** Reads that have waited so long for looks at Redis do not wait for the write as well. */
+  private static final long SLOW_LOOKS = MILLISECONDS.toNanos(250);
+
+  /** By then, other nodes' reads that began with this flight have given up on Redis too. */
+  private static final long STRAGGLERS = TimelyStore.PATIENCE + MILLISECONDS.toNanos(200);
+
+  private final Reading reading;
+  private final Loop loop;
+  private final Tiers tiers;
+  private final Loading loading;
+  private final Read starter;
+  private final CacheKey key;
+  private @Nullable Batch undecided;
+  private @Nullable Copy known;
+  private boolean ownLoad;
+  private boolean waited;
+  private boolean lostLeader;
+  private long lookedAt;
+  private long lookTime;
+  private boolean gaveUpOnRedis;
+
+  /** Until this ends, a slow Redis cannot give others the value that this flight has loaded. */
+  private Future<Void> published = succeededFuture();
+
+  /** A flight that loads, if it must, with the loader of the read that started it. */
+  Flight(Reading reading, Loading loading, Read starter) {
+    this.reading = reading;
+    this.loop = reading.loop();
+    this.tiers = reading.tiers();
+    this.loading = loading;
+    this.starter = starter;
+    this.key = starter.key();
+    this.known = tiers.local().peek(key.key());
+  }
+
+  Future<Found> fly() {
+    undecided = starter.batch();
+    if (undecided == null) {
+      return takeOff();
+    }
+    undecided.expect();
+    return takeOff().andThen(ended -> decide());
+  }
+
+  private Future<Found> takeOff() {
+    if (starter.query().isBypassed()) {
+      return load();
+    }
+    if (mustLoadDirectly()) {
+      return loadInTurn();
+    }
+    Supplier<Future<Found>> next =
+        tiers.mode() == Mode.NO_ELECTION ? this::loadInTurn : this::elect;
+    // Without a loader, a slow Redis is better than none.
+    return starter.origin().isAvailable()
+        ? fromRedisOr(next)
+        : tiers.store().insistOn(key, () -> fromRedisOr(next));
+  }
+
+  private boolean mustLoadDirectly() {
+    int lastRound = minReloadInterval() == 0 ? DIRECT_ROUND : DIRECT_ROUND_WITH_INTERVAL;
+    return starter.round() >= lastRound
+        || starter.query().newerThan() == Query.OWN_LOAD
+        || !tiers.isLeased();
+  }
+
+  private Future<Found> fromRedisOr(Supplier<Future<Found>> otherwise) {
+    lookedAt = loop.now();
+    return tiers.readShared(
+        key,
+        copy -> {
+          if (copy != null && accepts(copy)) {
+            // A follower finds it here if the leader finished between two fetches.
+            return succeededFuture(new Found.Fetched(copy, waited ? Source.PEER : Source.REDIS));
+          }
+          if (copy != null && (known == null || tiers.isValid(copy))) {
+            known = tiers.keep(copy);
+          }
+          lookTime += loop.now() - lookedAt;
+          gaveUpOnRedis |= copy == null && tiers.store().isSlow(key);
+          return otherwise.get();
+        });
+  }
+
+  private boolean accepts(Copy copy) {
+    boolean takesStale =
+        starter.takesStale() && !starter.origin().isPerCall() && tiers.isValid(copy);
+    return starter.wants(copy)
+        && (tiers.isFresh(copy) || (takesStale && tiers.staleness().servesWhileRevalidating(copy)));
+  }
+
+  private Future<Found> elect() {
+    if (!starter.origin().isAvailable()) {
+      // A node that cannot load must not win.
+      return fromPeersOr(
+          () -> loading.readsQueue() ? load() : failedFuture(new Origin.Withdrawn()));
+    }
+    return reading
+        .election()
+        .run(key, this)
+        .compose(
+            decision ->
+                decision instanceof Election.Followed followed
+                    ? succeededFuture(
+                        Found.read(followed.result(), stored -> tiers.copyOf(key, stored)))
+                    : lead((Election.Elected) decision));
+  }
+
+  private Future<Found> lead(Election.Elected elected) {
+    waited |= elected.cooldown() > 0;
+    return after(elected.cooldown())
+        .compose(turn -> gaveUpOnRedis ? fromPeersOr(this::loadInTurn) : lookAgain())
+        // It leads until Redis has the value, or each node that gives up on Redis a little later
+        // would load the key again.
+        .andThen(
+            (found, failure) ->
+                published.onComplete(
+                    ended ->
+                        elected.end().accept(failure == null ? () -> Found.write(found) : null)));
+  }
+
+  /** The last leader may have finished between this node's look at Redis and its election. */
+  private Future<Found> lookAgain() {
+    return fromRedisOr(() -> fromPeersOr(this::loadInTurn));
+  }
+
+  private Future<Found> fromPeersOr(Supplier<Future<Found>> otherwise) {
+    return tiers
+        .readPeers(key, lookedAt, this::accepts)
+        .compose(
+            copy -> {
+              if (copy == null) {
+                return otherwise.get();
+              }
+              tiers.share(key, copy.stored());
+              return succeededFuture(new Found.Fetched(copy, Source.PEER));
+            });
+  }
+
+  /**
+   * Loads once this node's own last load of the key is long enough ago. It holds no permit
+   * meanwhile.
+   */
+  private Future<Found> loadInTurn() {
+    return after(cooldown()).compose(turn -> load());
+  }
+
+  /** Loads without asking anyone, and shares the value through Redis if it may be kept. */
+  Future<Found> load() {
+    ownLoad = true;
+    if (lostLeader) {
+      reading.listener().on(CacheEvent.TAKEOVER);
+    }
+    return loading
+        .load(starter, known, this::decide)
+        .compose(
+            found ->
+                found instanceof Found.Own own ? publish(own).map(found) : succeededFuture(found));
+  }
+
+  private Future<Void> publish(Found.Own own) {
+    if (own.noStore()) {
+      loading.endCooldown(key);
+    }
+    if (known != null && supersedes(own.stored())) {
+      tiers.store().unlink(List.of(key));
+    }
+    Future<Void> write = tiers.share(key, own.stored());
+    if (!gaveUpOnRedis && lookTime < SLOW_LOOKS) {
+      return write;
+    }
+    boolean kept = !own.noStore() && own.stored().lifetime() > 0;
+    long left = lookedAt + STRAGGLERS - loop.now();
+    published = gaveUpOnRedis && kept && left > 0 ? loop.after(left) : write;
+    return succeededFuture();
+  }
+
+  /**
+   * Takes the lesson from how the flight ended, for the older value that a window may still serve.
+   */
+  void reviewKnown(@Nullable Found found) {
+    if (known == null) {
+      return;
+    }
+    Stored result =
+        found instanceof Found.Own own
+            ? own.stored()
+            : found instanceof Found.Fetched fetched ? fetched.copy().stored() : null;
+    if (found instanceof Found.Withheld || (result != null && supersedes(result))) {
+      tiers.local().remove(known);
+    } else if (result != null && result.isDegraded()) {
+      tiers.staleness().onFailure(known);
+    }
+  }
+
+  /**
+   * Whether a result that cannot be stored shows that the older value should not be served again.
+   */
+  private boolean supersedes(Stored result) {
+    return result.lifetime() == 0
+        && result.trust() == Stored.Trust.FULL
+        && !starter.query().isBypassed();
+  }
+
+  /** Whether it went to the origin itself, rather than following another node. */
+  boolean isOwnLoad() {
+    return ownLoad;
+  }
+
+  /** The best value of the key that it has seen, valid or not. */
+  @Nullable Copy known() {
+    return known;
+  }
+
+  @Override
+  public void onFollowing() {
+    waited = true;
+    decide();
+  }
+
+  @Override
+  public void onArbiterSilent() {
+    reading.listener().on(CacheEvent.ARBITER_SILENT);
+  }
+
+  @Override
+  public void onLeaderLost(boolean silent) {
+    lostLeader = true;
+    if (silent) {
+      reading.listener().on(CacheEvent.LEADER_SILENT);
+    }
+  }
+
+  @Override
+  public long minReloadInterval() {
+    return loading.minReloadInterval();
+  }
+
+  @Override
+  public long cooldown() {
+    return loading.cooldown(key);
+  }
+
+  /** Waits, and lets the rest of its batch go ahead meanwhile. */
+  private Future<Void> after(long wait) {
+    if (wait == 0) {
+      return succeededFuture();
+    }
+    decide();
+    return loop.after(wait);
+  }
+
+  private void decide() {
+    if (undecided != null) {
+      undecided.decided();
+      undecided = null;
+    }
+  }
+}

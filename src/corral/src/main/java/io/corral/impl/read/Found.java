@@ -1,0 +1,92 @@
+package io.corral.impl.read;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.Source;
+import io.corral.impl.coherence.Stamp;
+import io.corral.impl.config.Text;
+import io.corral.impl.value.Copy;
+import io.corral.impl.value.EntryFormat;
+import io.corral.impl.value.Stored;
+import java.nio.ByteBuffer;
+import java.util.function.Function;
+
+/** How a flight ends, unless its loader is withdrawn. */
+sealed interface Found {
+  // The first byte of what a leader sends its followers. An entry follows FROM_REDIS and LOADED;
+  // a stamp, then "CODE message" in UTF-8, follows FAILED.
+  byte WITHHELD = 0;
+  byte FROM_REDIS = 1;
+  byte LOADED = 2;
+  byte FAILED = 3;
+
+  /** A value from Redis or from the leader. Rule 4 decides which reads it may answer. */
+  record Fetched(Copy copy, Source source) implements Found {}
+
+  /**
+   * A value that this node loaded.
+   *
+   * @param arrivals how many reads had arrived when the loader was called
+   * @param noStore whether it is only for the read whose load it was
+   */
+  record Own(Stored stored, long arrivals, boolean noStore) implements Found {}
+
+  /** A load, here or on the leader, that failed. It began at {@code stamp}, if it began. */
+  record Failed(CorralException failure, Stamp stamp) implements Found {}
+
+  /** The leader's result was for its own caller only. */
+  record Withheld() implements Found {}
+
+  /** The leader's reply was not understood, as from a release with another entry format. */
+  record Nothing() implements Found {}
+
+  /** What a leader sends its followers. */
+  static byte[] write(Found found) {
+    if (found instanceof Fetched fetched) {
+      return frame(fetched.source == Source.REDIS ? FROM_REDIS : LOADED, fetched.copy.stored());
+    }
+    if (found instanceof Failed failed) {
+      byte[] text = (failed.failure.code() + " " + Text.reason(failed.failure)).getBytes(UTF_8);
+      ByteBuffer out = ByteBuffer.allocate(1 + 2 * Long.BYTES + text.length).put(FAILED);
+      return out.putLong(failed.stamp.epoch()).putLong(failed.stamp.seq()).put(text).array();
+    }
+    return found instanceof Own own && !own.noStore
+        ? frame(LOADED, own.stored)
+        : new byte[] {WITHHELD};
+  }
+
+  /** What a follower makes of that. */
+  static Found read(byte[] shared, Function<Stored, Copy> copyOf) {
+    ByteBuffer in = ByteBuffer.wrap(shared);
+    byte kind = in.hasRemaining() ? in.get() : -1;
+    if (kind == WITHHELD) {
+      return new Withheld();
+    }
+    if (kind == FAILED && in.remaining() >= 2 * Long.BYTES) {
+      Stamp stamp = new Stamp(in.getLong(), in.getLong());
+      return new Failed(failureOf(UTF_8.decode(in).toString()), stamp);
+    }
+    Stored stored = kind == LOADED || kind == FROM_REDIS ? EntryFormat.read(in) : null;
+    return stored == null
+        ? new Nothing()
+        : new Fetched(copyOf.apply(stored), kind == LOADED ? Source.PEER : Source.REDIS);
+  }
+
+  /** A code that only a later release knows stays in the message. */
+  private static CorralException failureOf(String text) {
+    for (ErrorCode code : ErrorCode.values()) {
+      String prefix = code + " ";
+      if (text.startsWith(prefix)) {
+        return new CorralException(code, text.substring(prefix.length()));
+      }
+    }
+    return new CorralException(ErrorCode.LOAD_FAILED, text);
+  }
+
+  private static byte[] frame(byte kind, Stored stored) {
+    byte[] entry = EntryFormat.write(stored);
+    return ByteBuffer.allocate(1 + entry.length).put(kind).put(entry).array();
+  }
+}

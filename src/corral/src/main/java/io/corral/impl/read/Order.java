@@ -1,0 +1,13 @@
+package io.corral.impl.read;
+
+import io.corral.impl.value.Copy;
+import io.vertx.core.Promise;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A flight's wish for a load.
+ *
+ * @param known the latest value of the key that the flight has seen, valid or not
+ * @param placed just before it looked in the queue of writes, or found no need to
+ */
+record Order(Read read, @Nullable Copy known, Moment placed, Promise<Found> result) {}

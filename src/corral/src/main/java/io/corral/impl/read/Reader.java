@@ -1,0 +1,268 @@
+package io.corral.impl.read;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+
+import io.corral.Consistency;
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.Source;
+import io.corral.impl.codec.Decoder;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Limits;
+import io.corral.impl.config.Text;
+import io.corral.impl.event.CacheEvent;
+import io.corral.impl.event.CacheListener;
+import io.corral.impl.event.Caller;
+import io.corral.impl.event.Operation;
+import io.corral.impl.event.Purpose;
+import io.corral.impl.load.Origin;
+import io.corral.impl.load.Parent;
+import io.corral.impl.request.Requests;
+import io.corral.impl.tier.Tiers;
+import io.corral.impl.value.Answer;
+import io.corral.impl.value.Copy;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a read of one cache from the local tier to its answer. Any thread may call it.
+ *
+ * <p>A hit is answered on the caller's thread. A miss goes to the loop, where {@link Rounds} has it
+ * join the key's {@link Flight}. Its answer is decoded on the caller's thread again. A value that
+ * does not decode is a counted miss: the read asks for a newer one, and then for a load of its own.
+ */
+public final class Reader {
+  private final String cache;
+  private final boolean strict;
+  private final long loadTimeout;
+  private final Loop loop;
+  private final Tiers tiers;
+  private final CacheListener listener;
+  private final Callers callers;
+  private final Rounds rounds;
+  private final Warming warming;
+  private final Inspector inspector;
+
+  public Reader(Reading reading, Callers callers) {
+    this.cache = reading.cache();
+    this.strict = reading.options().getConsistency() == Consistency.STRICT;
+    this.loadTimeout = reading.options().getLoadTimeout().toNanos();
+    this.loop = reading.loop();
+    this.tiers = reading.tiers();
+    this.listener = reading.listener();
+    this.callers = callers;
+    this.rounds = new Rounds(reading);
+    this.warming = new Warming(reading, rounds);
+    this.inspector = new Inspector(loop, tiers, rounds, reading.queue());
+  }
+
+  /** Reads a value. The hit of a shared one takes no lock, and allocates nothing. */
+  public <V> Future<@Nullable V> get(String key, Query query, Decoder<V> decoder) {
+    long now = loop.now();
+    Copy hit = hit(key, query, now);
+    Future<@Nullable V> shared =
+        hit == null || query.isNested() ? null : sharedValue(key, hit, decoder, now);
+    return shared != null
+        ? shared
+        : callers.bind(read(key, hit, now, query, answer -> decoder.valueOf(answer.copy())));
+  }
+
+  /**
+   * What {@link #get} would return if that is a shared local value, or else null. It starts no
+   * refresh.
+   */
+  public <V> @Nullable Future<@Nullable V> getShared(String key, Decoder<V> decoder) {
+    long now = loop.now();
+    Copy copy = tiers.find(key, now);
+    return copy != null && copy.isUnexpired(now) ? sharedValue(key, copy, decoder, now) : null;
+  }
+
+  /**
+   * Reads a key, for a caller that needs more of the answer than its value.
+   *
+   * @param present makes the result, and throws if the value does not decode
+   */
+  public <T extends @Nullable Object> Future<T> read(
+      String key, Query query, Function<Answer, T> present) {
+    long now = loop.now();
+    return read(key, hit(key, query, now), now, query, present);
+  }
+
+  /**
+   * Reads keys together. The map has their order, and leaves out those that are presented as null.
+   */
+  public <T> Future<Map<String, T>> readAll(
+      Collection<String> keys, Query query, Function<Answer, @Nullable T> present) {
+    Future<List<String>> checked =
+        succeededFuture(keys).map(given -> Requests.keys(given, Limits.KEYS_A_READ));
+    return notingFailure(checked, query).compose(valid -> collect(readEach(valid, query, present)));
+  }
+
+  /**
+   * The same, with a result for each of some valid keys. Those that need a batch loader share one
+   * call.
+   */
+  public <T extends @Nullable Object> Map<String, Future<T>> readEach(
+      List<String> keys, Query query, Function<Answer, T> present) {
+    Caller caller = callerOf(Operation.GET_ALL, query, loop.now());
+    Map<String, Promise<Answer>> misses = new LinkedHashMap<>();
+    Map<String, Future<T>> results = new LinkedHashMap<>();
+    for (String key : keys) {
+      Copy hit = hit(key, query, caller.begunAt());
+      Future<Answer> answer =
+          hit != null
+              ? succeededFuture(Answer.of(hit, Source.LOCAL))
+              : misses.computeIfAbsent(key, missed -> callers.promise()).future();
+      results.put(key, notingFailure(await(answer, key, query, caller, present), query));
+    }
+    if (!misses.isEmpty()) {
+      rounds.submit(query, caller, misses);
+    }
+    return results;
+  }
+
+  /** Loads keys behind the live reads. */
+  public Future<Void> warm(Collection<String> keys, Origin origin) {
+    return succeededFuture(keys)
+        .compose(
+            given -> {
+              List<String> valid = Requests.keys(given, Limits.KEYS_A_WARMING);
+              Promise<Void> warmed = callers.promise();
+              if (!loop.execute(() -> warming.add(origin, valid, warmed))) {
+                warmed.fail(Rounds.closedFailure());
+              }
+              return warmed.future();
+            });
+  }
+
+  /** Looks at a key, and loads nothing. On the loop. */
+  public Future<Inspection> inspect(String key) {
+    return inspector.inspect(tiers.keyOf(key));
+  }
+
+  /** What the cache holds and does at this moment. Off the loop, the counts may be a little old. */
+  public CacheState state() {
+    return rounds.state();
+  }
+
+  /** Whether no caller is waiting. On the loop. */
+  public boolean isIdle() {
+    return rounds.isIdle();
+  }
+
+  /** Fails the reads that are waiting, and all later ones. On the loop. */
+  public void close() {
+    rounds.close();
+  }
+
+  /** The local copy, if it may answer a read that starts now. */
+  private @Nullable Copy hit(String key, Query query, long now) {
+    // A nested read gets no copy that may have done without the lease.
+    Copy copy = strict || !query.isNested() ? tiers.find(key, now) : null;
+    if (copy == null || copy.isCalm(now)) {
+      return copy;
+    }
+    // A loader that ends with its call cannot refresh in the background.
+    boolean usable =
+        query.origin().isPerCall() ? copy.isUnexpired(now) : !copy.needsAttention(now, loop);
+    return usable ? copy : null;
+  }
+
+  private <V> @Nullable Future<@Nullable V> sharedValue(
+      String key, Copy hit, Decoder<V> decoder, long now) {
+    Future<@Nullable V> shared = decoder.sharedValueOf(hit);
+    if (shared != null) {
+      listener.onLocalGet(key, hit, now);
+    }
+    return shared;
+  }
+
+  private <T extends @Nullable Object> Future<T> read(
+      String key, @Nullable Copy hit, long now, Query query, Function<Answer, T> present) {
+    Caller caller = callerOf(Operation.GET, query, now);
+    Future<T> result =
+        hit != null
+            ? finish(Answer.of(hit, Source.LOCAL), key, query, caller, present)
+            : succeededFuture(key)
+                .compose(given -> ask(Requests.key(given), query, caller, present));
+    return notingFailure(result, query);
+  }
+
+  private <T extends @Nullable Object> Future<T> ask(
+      String key, Query query, Caller caller, Function<Answer, T> present) {
+    Promise<Answer> answer = callers.promise();
+    rounds.submit(query, caller, Map.of(key, answer));
+    return await(answer.future(), key, query, caller, present);
+  }
+
+  private <T extends @Nullable Object> Future<T> await(
+      Future<Answer> answer, String key, Query query, Caller caller, Function<Answer, T> present) {
+    return answer.compose(
+        got -> finish(got, key, query, caller, present), failure -> fail(key, caller, failure));
+  }
+
+  private <T extends @Nullable Object> Future<T> finish(
+      Answer answer, String key, Query query, Caller caller, Function<Answer, T> present) {
+    T result;
+    try {
+      result = present.apply(answer);
+    } catch (RuntimeException e) {
+      listener.on(CacheEvent.UNDECODABLE_VALUE);
+      if (query.newerThan() == Query.OWN_LOAD) {
+        String message =
+            "the codec of cache " + cache + " cannot read what was loaded: " + Text.reason(e);
+        return fail(key, caller, new CorralException(ErrorCode.LOAD_FAILED, message, e));
+      }
+      long newerThan = query.newerThan() == Query.ANY ? answer.copy().loadedAt() : Query.OWN_LOAD;
+      return ask(key, query.newerThan(newerThan), caller, present);
+    }
+    listener.onAnswer(caller, key, answer);
+    Parent parent = query.parent();
+    if (parent != null) {
+      parent.use(answer);
+    }
+    return succeededFuture(result);
+  }
+
+  private <T extends @Nullable Object> Future<T> fail(
+      String key, Caller caller, Throwable failure) {
+    listener.onFailure(caller, key, failure);
+    return failedFuture(failure);
+  }
+
+  private Caller callerOf(Operation operation, Query query, long now) {
+    Parent parent = query.parent();
+    return parent == null
+        ? new Caller(operation, Purpose.ANSWER, now, now + loadTimeout)
+        : new Caller(Operation.NESTED, parent.root(), now, now + loadTimeout);
+  }
+
+  private static <T extends @Nullable Object> Future<T> notingFailure(
+      Future<T> result, Query query) {
+    Parent parent = query.parent();
+    return parent == null ? result : result.onFailure(failure -> parent.useFailure());
+  }
+
+  private static <T> Future<Map<String, T>> collect(Map<String, Future<@Nullable T>> results) {
+    return Future.all(List.copyOf(results.values()))
+        .map(
+            all -> {
+              Map<String, T> values = new LinkedHashMap<>();
+              results.forEach(
+                  (key, result) -> {
+                    T value = result.result();
+                    if (value != null) {
+                      values.put(key, value);
+                    }
+                  });
+              return values;
+            });
+  }
+}

@@ -1,0 +1,20 @@
+package io.corral.impl.read;
+
+import io.corral.CacheOptions;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.election.Cycles;
+import io.corral.impl.election.Election;
+import io.corral.impl.event.CacheListener;
+import io.corral.impl.load.QueueLookup;
+import io.corral.impl.tier.Tiers;
+
+/** What the parts of one cache's read path share. */
+public record Reading(
+    String cache,
+    CacheOptions options,
+    Loop loop,
+    Tiers tiers,
+    Election election,
+    Cycles cycles,
+    QueueLookup queue,
+    CacheListener listener) {}

@@ -1,0 +1,7 @@
+/**
+ * Checks what callers send, and refuses it with a {@code CorralException}. It uses {@code config}.
+ */
+@NullMarked
+package io.corral.impl.request;
+
+import org.jspecify.annotations.NullMarked;

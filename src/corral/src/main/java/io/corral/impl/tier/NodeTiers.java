@@ -1,0 +1,20 @@
+package io.corral.impl.tier;
+
+import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.mode.Modes;
+import java.util.concurrent.Executor;
+
+/**
+ * What the tiers of one node's caches share.
+ *
+ * @param housekeeping where Caffeine evicts
+ */
+public record NodeTiers(
+    Loop loop,
+    Coherence coherence,
+    Modes modes,
+    TimelyStore store,
+    PeerTier peers,
+    Ttls ttls,
+    Executor housekeeping) {}

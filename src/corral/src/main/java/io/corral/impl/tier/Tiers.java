@@ -1,0 +1,316 @@
+package io.corral.impl.tier;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
+
+import io.corral.CacheOptions;
+import io.corral.Consistency;
+import io.corral.Mode;
+import io.corral.impl.coherence.Archive;
+import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Scopes;
+import io.corral.impl.coherence.Stamp;
+import io.corral.impl.coherence.View;
+import io.corral.impl.event.CacheEvent;
+import io.corral.impl.event.CacheListener;
+import io.corral.impl.mode.SwitchBacks;
+import io.corral.impl.value.CacheKey;
+import io.corral.impl.value.Copy;
+import io.corral.impl.value.Stored;
+import io.corral.impl.value.Traits;
+import io.corral.impl.value.ValueType;
+import io.corral.impl.value.Weights;
+import io.vertx.core.Future;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The places where one cache's values are, and the rules for what may enter and leave them. */
+public final class Tiers implements Coherence.Copies {
+  private final String cache;
+  private final CacheOptions options;
+  private final NodeTiers node;
+  private final SharedTier shared;
+  private final Nesting nesting;
+  private final SwitchBacks switchBacks;
+  private final Lifetimes lifetimes;
+  private final Staleness staleness;
+  private final Sweeper sweeper;
+
+  private final Weights weights = new Weights();
+  private final Runnable onEvicted;
+  private volatile Mode mode = Mode.NORMAL;
+  private boolean gone;
+
+  /** Made with the first copy. */
+  private Traits.@Nullable Pool traits;
+
+  /** Null until the loop has started this cache. */
+  private volatile @Nullable LocalTier local;
+
+  /**
+   * The local tier, unless it is bypassed, or only the loop can tell which copies may be served.
+   */
+  private volatile @Nullable LocalTier forHits;
+
+  public Tiers(String cache, CacheOptions options, NodeTiers node, CacheListener listener) {
+    this.cache = cache;
+    this.options = options;
+    this.node = node;
+    this.onEvicted = () -> listener.on(CacheEvent.EVICTED);
+    this.shared = new SharedTier(node.loop(), node.store(), listener);
+    this.nesting = new Nesting(cache, node.coherence());
+    this.switchBacks = node.modes().switchBacks();
+    node.ttls().put(cache, options.getTtl().toNanos());
+    this.lifetimes = new Lifetimes(options, node, nesting, listener);
+    this.staleness = new Staleness(options, node.loop());
+    this.sweeper = new Sweeper(node.loop(), this::local, this::isOfUse);
+  }
+
+  public void start() {
+    node.peers().add(cache, this);
+    node.modes().watch(cache, this::onMode);
+    node.coherence().watch(this);
+    sweeper.start();
+  }
+
+  public void stop() {
+    sweeper.stop();
+    node.peers().remove(cache, this);
+    node.coherence().unwatch(this);
+    onLeft();
+  }
+
+  @Override
+  public void onReset(View view) {
+    boolean strict = options.getConsistency() == Consistency.STRICT;
+    local =
+        new LocalTier(
+            view, options.getLocalMaxSize(), weights, strict, node.housekeeping(), onEvicted);
+    onMode(mode);
+  }
+
+  @Override
+  public void onLeft() {
+    gone = true;
+    local =
+        new LocalTier(view(), 0, weights, /* needsLease= */ true, node.housekeeping(), () -> {});
+    onMode(mode);
+  }
+
+  @Override
+  public void onDrop(long[] scopes) {
+    sweeper.drop(scopes);
+  }
+
+  /** Has the local tier let go of the objects of a type. Any thread may call this. */
+  public void retire(ValueType type) {
+    type.retire();
+    loop().execute(() -> sweeper.drop(new long[0]));
+  }
+
+  private void onMode(Mode now) {
+    mode = now;
+    forHits = gone || mode == Mode.BYPASS || switchBacks.anyOwed() ? null : local;
+  }
+
+  /** The key's local copy, if no record covers it and the node may serve it. Any thread may ask. */
+  public @Nullable Copy find(@Nullable String key, long now) {
+    LocalTier tier = forHits;
+    return tier == null || key == null ? null : tier.find(key, now);
+  }
+
+  /** Whether a cache outside Corral may be given the copy to keep. Any thread may ask. */
+  public boolean mayShare(Copy copy, long now) {
+    View view = view();
+    return forHits != null
+        && view.isLeased(now)
+        && copy.isUnexpired(now)
+        // No purge would name it.
+        && !copy.carries(Scopes.ANY_RECORD)
+        && copy.isOf(view)
+        && copy.isCurrent(view.pos());
+  }
+
+  public CacheKey keyOf(String key) {
+    return new CacheKey(cache, options.getVersion(), key);
+  }
+
+  public Loop loop() {
+    return node.loop();
+  }
+
+  public Coherence coherence() {
+    return node.coherence();
+  }
+
+  public TimelyStore store() {
+    return node.store();
+  }
+
+  /** Whether the end of a bypass is waiting for its invalidation. */
+  public boolean owesSwitchBack() {
+    return switchBacks.anyOwed();
+  }
+
+  public LocalTier local() {
+    return requireNonNull(local);
+  }
+
+  public boolean isStarted() {
+    return local != null;
+  }
+
+  public Weights weights() {
+    return weights;
+  }
+
+  public Lifetimes lifetimes() {
+    return lifetimes;
+  }
+
+  public Nesting nesting() {
+    return nesting;
+  }
+
+  public Staleness staleness() {
+    return staleness;
+  }
+
+  public Mode mode() {
+    return mode;
+  }
+
+  public View view() {
+    return node.coherence().view();
+  }
+
+  public boolean isLeased() {
+    return view().isLeased(node.loop().now());
+  }
+
+  /** Whether valid values may answer the read now. A nested read always needs the lease. */
+  public boolean mayServe(boolean nested) {
+    return isLeased() || (!local().needsLease() && !nested);
+  }
+
+  /** Rule 3. A copy that is valid may still be stale. */
+  public boolean isValid(Copy copy) {
+    return copy.isValid(view()) && !precedesOwedInvalidation(copy);
+  }
+
+  /** Rules 8 and 17: whether it may be from before an invalidation that is not yet in the log. */
+  private boolean precedesOwedInvalidation(Copy copy) {
+    Coherence coherence = node.coherence();
+    return switchBacks.covers(copy)
+        || (coherence.unlogged() > 0 && coherence.owesInvalidation(copy.scopes(), copy.begunAt()));
+  }
+
+  /** Whether it is valid, and not softly invalidated either. */
+  public boolean isCurrent(Copy copy) {
+    return copy.isOf(view()) && copy.isCurrent(view().pos()) && !precedesOwedInvalidation(copy);
+  }
+
+  /** Goes on with Redis's value as a copy, valid or not, or with null. */
+  public <T> Future<T> readShared(CacheKey key, Function<@Nullable Copy, Future<T>> then) {
+    Archive archive = node.coherence().archive();
+    return shared.read(
+        key,
+        stored ->
+            stored == null || !archive.mayRaise(stored.stamp())
+                ? then.apply(stored == null ? null : copyOf(key, stored))
+                : archive
+                    .raise(stored.stamp(), stored.scopes(key))
+                    .compose(stamp -> then.apply(copyOf(key, stored.at(stamp)))));
+  }
+
+  /**
+   * Rule 29: returns a peer's copy that is acceptable, or null. It asks only if they may hold what
+   * a look at Redis, begun at that time, did not find.
+   */
+  public Future<@Nullable Copy> readPeers(CacheKey key, long lookedAt, Predicate<Copy> acceptable) {
+    long oldest = loop().now() - options.getTtl().toNanos();
+    if (!shared.hasFailedSince(lookedAt) && !coherence().hasDoneWithoutRedisSince(oldest)) {
+      return succeededFuture();
+    }
+    return node.peers()
+        .find(
+            key,
+            stored -> {
+              Copy copy = copyOf(key, stored);
+              return acceptable.test(copy) ? copy : null;
+            });
+  }
+
+  /** The key's fresh copy, for a peer in that epoch, or null. */
+  @Nullable Stored offer(CacheKey key, long epoch) {
+    Copy copy = key.version() == options.getVersion() ? local().peek(key.key()) : null;
+    if (copy == null || !isFresh(copy)) {
+      return null;
+    }
+    // The stamp of its load may be below the horizon, or of an epoch that the peer never knew.
+    Stamp raised = view().stampAt(copy.stamp());
+    return raised.epoch() == epoch ? copy.stored().at(raised) : copy.stored();
+  }
+
+  /** Writes a value to Redis, if it may be kept. */
+  public Future<Void> share(CacheKey key, Stored stored) {
+    nesting.onMade(stored);
+    return mayKeep(copyOf(key, stored))
+        ? shared.write(key, stored, stored.lifetime() + staleness.afterlife(stored))
+        : succeededFuture();
+  }
+
+  /**
+   * Puts a copy in the local tier, if it may be kept. Returns the one to use, which is the tier's
+   * own if that is the same value: it knows of the loads that have failed.
+   */
+  public Copy keep(Copy copy) {
+    nesting.learnFrom(copy.stored());
+    Copy held = local().peek(copy.key());
+    if (held != null && held.isSameLoad(copy) && isValid(held)) {
+      return held;
+    }
+    // Redis may still have an older value than this node does.
+    boolean outdone =
+        held != null && held.loadedAt() > copy.loadedAt() && !isFresh(copy) && isValid(held);
+    if (mayKeep(copy) && !outdone) {
+      if (held != null && copy.trust() == Stored.Trust.STALE) {
+        // Its parts are no fresher, so the pauses between loads go on.
+        copy.pause(held.pause(), held.retryAt());
+      }
+      local().put(copy);
+    }
+    return copy;
+  }
+
+  public boolean isFresh(Copy copy) {
+    return copy.isUnexpired(node.loop().now()) && isCurrent(copy);
+  }
+
+  /** Puts a value in terms of the current view and this node's clock. */
+  public Copy copyOf(CacheKey key, Stored stored) {
+    // The cap keeps a step of Redis's clock from stretching a lifetime.
+    long loadedAt =
+        Math.min(node.coherence().clock().toLocal(stored.loadedAt()), node.loop().now());
+    boolean refreshes = options.isEarlyRefresh() && stored.trust() == Stored.Trust.FULL;
+    long lifetime = lifetimes.allowed(stored);
+    if (traits == null) {
+      traits = new Traits.Pool();
+    }
+    return new Copy(key, stored, traits, view(), lifetime, loadedAt + lifetime, refreshes);
+  }
+
+  /** Only valid values enter a tier, while they are fresh or within a stale window. */
+  private boolean mayKeep(Copy copy) {
+    return isFresh(copy) || (isValid(copy) && staleness.servesAfterError(copy));
+  }
+
+  /** Whether a copy could answer a read, or could as lately as {@code then}. */
+  private boolean isOfUse(Copy copy, long then) {
+    return (isCurrent(copy) || isValid(copy))
+        && (then < copy.staleSince()
+            || then < copy.staleSince() + staleness.afterlife(copy.stored()));
+  }
+}

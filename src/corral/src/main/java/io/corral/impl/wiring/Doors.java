@@ -1,0 +1,41 @@
+package io.corral.impl.wiring;
+
+import io.corral.impl.bus.AddressClaim;
+import io.corral.impl.bus.BusService;
+import io.corral.impl.coherence.Loop;
+import io.vertx.core.internal.CloseFuture;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.VertxInternal;
+import java.util.Map;
+
+/**
+ * Where a node serves the event bus and runs declared loaders: a context of no verticle's, which
+ * lasts with its clients until the node closes. Make and close it on the loop.
+ */
+final class Doors {
+  private final ContextInternal context;
+  private final String address;
+  private final AddressClaim claim;
+
+  Doors(VertxInternal vertx, Loop loop, String address, String namespace) {
+    this.context = vertx.contextBuilder().withCloseFuture(new CloseFuture()).build();
+    // A thread holds the classes of the code that starts it, which must not be a verticle's.
+    context.runOnContext(started -> {});
+    this.address = address;
+    this.claim = new AddressClaim(vertx.eventBus(), loop, address, namespace);
+  }
+
+  ContextInternal context() {
+    return context;
+  }
+
+  /** A service at the node's address with a suffix, not yet open. */
+  BusService service(String suffix, Map<String, BusService.Action> actions) {
+    return new BusService(context, address + suffix, claim, actions);
+  }
+
+  void close() {
+    claim.close();
+    context.closeFuture().close();
+  }
+}

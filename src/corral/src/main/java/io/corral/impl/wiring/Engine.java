@@ -1,0 +1,155 @@
+package io.corral.impl.wiring;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.CorralOptions;
+import io.corral.RedisConfig;
+import io.corral.impl.bus.CacheDirectory;
+import io.corral.impl.bus.Inquiries;
+import io.corral.impl.bus.NodeBus;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Settings;
+import io.corral.impl.coherence.SoloLog;
+import io.corral.impl.core.NodeCore;
+import io.corral.impl.purge.Cursors;
+import io.corral.impl.redis.Dialer;
+import io.corral.impl.redis.RedisCounts;
+import io.corral.impl.redis.RedisStore;
+import io.corral.impl.tier.EntryStore;
+import io.corral.impl.write.MemoryQueue;
+import io.corral.impl.write.WriteQueue;
+import io.vertx.core.Future;
+import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.json.JsonObject;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The core of one node, wired to Redis and the event bus. Make and use it on the loop. */
+final class Engine {
+  private static final Logger LOG = System.getLogger(Engine.class.getName());
+
+  /** Registering an address stalls while a member is frozen. The node works meanwhile. */
+  static final long REGISTRATION_TIMEOUT = SECONDS.toNanos(2);
+
+  private final Loop loop;
+  private final String namespace;
+  private final Map<String, WriteQueue> memoryQueues = new ConcurrentHashMap<>();
+  private final WitnessLookup witnesses;
+  private final NodeBus bus;
+  private final @Nullable RedisStore redis;
+  private final NodeCore core;
+  private final CacheDirectory directory;
+  private final RedisCounts redisCounts = new RedisCounts();
+
+  Engine(VertxInternal vertx, Loop loop, CorralOptions options, Predicate<String> declares) {
+    this.loop = loop;
+    long self = new SecureRandom().nextLong() | 1;
+    this.namespace = Objects.requireNonNullElse(options.getNamespace(), "default");
+    RedisConfig config = options.getRedis();
+    long lease = config == null ? SoloLog.LEASE : options.getLease().toNanos();
+    this.witnesses = new WitnessLookup(vertx, loop);
+    boolean rides = options.hasRideThrough() || witnesses.hasList();
+    Settings settings =
+        new Settings(
+            lease,
+            options.getLogWindow(),
+            rides ? options.getRideThrough().toNanos() : 0,
+            !options.hasRideThrough());
+    if (config != null && !vertx.isClustered()) {
+      LOG.log(
+          Level.WARNING,
+          "This node has Redis but no cluster. Reads stay fresh, but if there are other nodes,"
+              + " invalidations are slow to confirm and each node loads for itself");
+    }
+    this.redis =
+        config == null
+            ? null
+            : new RedisStore(
+                new Dialer(vertx, loop, config, redisCounts),
+                namespace,
+                settings,
+                options.getFailoverOverlap());
+    this.bus = new NodeBus(vertx.eventBus(), namespace, self);
+    this.core =
+        new NodeCore(
+            self,
+            settings,
+            options.getConfirmTimeout().toNanos(),
+            new NodeCore.Outside(
+                loop,
+                redis == null ? new SoloLog(loop) : redis.log(),
+                redis == null ? EntryStore.NONE : redis.entries(),
+                redis == null ? Future::succeededFuture : redis.modes(),
+                bus,
+                witnesses,
+                loop::execute));
+    this.directory = new CacheDirectory(bus, core.coherence().roster(), declares);
+  }
+
+  String namespace() {
+    return namespace;
+  }
+
+  NodeCore core() {
+    return core;
+  }
+
+  Cursors cursors() {
+    return redis == null ? Cursors.ALONE : redis.cursors();
+  }
+
+  /** A cache's write-behind queue. Any thread may ask. */
+  WriteQueue queue(String cache) {
+    if (redis != null) {
+      return redis.queue(cache);
+    }
+    long started = MILLISECONDS.toNanos(System.currentTimeMillis()) - loop.now();
+    return memoryQueues.computeIfAbsent(
+        cache, absent -> new MemoryQueue(() -> started + loop.now()));
+  }
+
+  CacheDirectory directory() {
+    return directory;
+  }
+
+  /** Sets what answers other nodes' questions, and returns the way to ask them. */
+  Inquiries inquiries(Function<JsonObject, Future<JsonObject>> answers) {
+    return new Inquiries(loop, bus, core.coherence().roster(), answers);
+  }
+
+  /** What a Redis that was down at the start has turned out to lack. Any thread may ask. */
+  @Nullable String redisRefusal() {
+    return redis == null ? null : redis.refusal();
+  }
+
+  RedisCounts redisCounts() {
+    return redisCounts;
+  }
+
+  /** Listens first, so that no node finds this one on the roster before it can be reached. */
+  Future<Void> start() {
+    Future<?> lookedUp = redis == null ? Future.succeededFuture() : witnesses.start();
+    return loop.within(REGISTRATION_TIMEOUT, Future.join(bus.listen(), lookedUp))
+        .transform(listening -> core.start(redis == null ? Future::succeededFuture : redis::check));
+  }
+
+  Future<Void> stop() {
+    witnesses.stop();
+    return core.stop()
+        .compose(left -> loop.within(REGISTRATION_TIMEOUT, bus.close()).otherwiseEmpty())
+        .andThen(
+            closed -> {
+              if (redis != null) {
+                redis.close();
+              }
+            });
+  }
+}

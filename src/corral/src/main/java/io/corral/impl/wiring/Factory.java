@@ -1,0 +1,44 @@
+package io.corral.impl.wiring;
+
+import io.corral.Codec;
+import io.corral.Corral;
+import io.corral.CorralOptions;
+import io.corral.impl.codec.Codecs;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.lang.reflect.Type;
+
+/** The one way from the public API into the rest of the library. */
+public final class Factory {
+  private Factory() {}
+
+  public static Future<Corral> open(Vertx vertx, CorralOptions options) {
+    return NodeHost.of(vertx).open(options);
+  }
+
+  public static Corral borrow(Vertx vertx) {
+    return NodeHost.of(vertx).borrow();
+  }
+
+  public static Future<Void> startVerticle(Vertx vertx, CorralOptions options) {
+    return NodeHost.of(vertx).retain(options);
+  }
+
+  public static Future<Void> stopVerticle(Context verticle) {
+    NodeHost host = NodeHost.of(verticle.owner());
+    return host.outlastOthers(verticle).compose(alone -> host.release());
+  }
+
+  public static <V> Codec<V> codecFor(Class<V> type) {
+    return Codecs.forType(type);
+  }
+
+  public static <V> Codec<V> jsonCodec(Type type) {
+    return Codecs.json(type);
+  }
+
+  public static <V> Codec<V> sharedCodec(Codec<V> codec) {
+    return Codecs.shared(codec);
+  }
+}

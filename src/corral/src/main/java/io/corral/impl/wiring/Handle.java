@@ -1,0 +1,177 @@
+package io.corral.impl.wiring;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
+
+import io.corral.CacheOptions;
+import io.corral.Codec;
+import io.corral.Corral;
+import io.corral.CorralCache;
+import io.corral.Invalidation;
+import io.corral.Loader;
+import io.corral.Mode;
+import io.corral.Writer;
+import io.corral.impl.codec.Decoder;
+import io.corral.impl.config.Text;
+import io.corral.impl.load.Origin;
+import io.corral.impl.request.ModeChange;
+import io.corral.impl.request.Requests;
+import io.vertx.core.Closeable;
+import io.vertx.core.Completable;
+import io.vertx.core.Future;
+import io.vertx.core.internal.CloseFuture;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.json.JsonObject;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What {@link Corral#create} and {@link Corral#of} give out. */
+final class Handle implements Corral {
+  private final VertxInternal vertx;
+  private final Node node;
+  private final @Nullable Supplier<Future<Void>> release;
+  private final ContextCallers callers;
+  private final Set<Declarer> declarers = ConcurrentHashMap.newKeySet();
+
+  /** With no {@code release}, the handle is borrowed, and closing it does nothing. */
+  Handle(VertxInternal vertx, Node node, @Nullable Supplier<Future<Void>> release) {
+    this.vertx = vertx;
+    this.callers = new ContextCallers(vertx);
+    this.node = node;
+    this.release = release;
+  }
+
+  @Override
+  public <V> CorralCache<V> cache(String name, Codec<V> codec, CacheOptions options) {
+    return declare(name, codec, options, null, null);
+  }
+
+  @Override
+  public <V> CorralCache<V> cache(
+      String name, Codec<V> codec, CacheOptions options, Loader<V> loader) {
+    return declare(name, codec, options, requireNonNull(loader, "loader"), null);
+  }
+
+  @Override
+  public <V> CorralCache<V> cache(
+      String name, Codec<V> codec, CacheOptions options, Loader<V> loader, Writer<V> writer) {
+    return declare(
+        name, codec, options, requireNonNull(loader, "loader"), requireNonNull(writer, "writer"));
+  }
+
+  private <V> CorralCache<V> declare(
+      String name,
+      Codec<V> codec,
+      CacheOptions options,
+      @Nullable Loader<V> loader,
+      @Nullable Writer<V> writer) {
+    // Not a duplicated context: that is one request's, with that request's locals.
+    ContextInternal context = vertx.getOrCreateContext().unwrap();
+    Declarer declarer = new Declarer(this, name, context.closeFuture());
+    if (declarer.lifetime.isClosed()) {
+      throw undeployed(name);
+    }
+    NodeCache cache = node.declare(name, options, requireNonNull(codec, "codec"), declarer);
+    // A verticle's context has its class loader only if its deployment named that.
+    ClassLoader classes = loader == null ? null : loader.getClass().getClassLoader();
+    Decoder<V> decoder =
+        cache.decoders().put(declarer, codec, Arrays.asList(context.classLoader(), classes));
+    Origin origin = cache.loaders();
+    if (loader != null) {
+      Origin own = cache.originOf(loader, decoder, context);
+      cache.loaders().put(declarer, own);
+      origin = cache.loaders().preferring(declarer, own);
+    }
+    if (writer != null) {
+      cache.writes().register(declarer, writer, codec, context);
+    }
+    node.onTyped();
+    declarers.add(declarer);
+    // Last, so that an undeployment at any point leaves nothing behind.
+    if (!declarer.lifetime.add(declarer)) {
+      declarer.withdraw();
+      throw undeployed(name);
+    }
+    return new TypedCache<>(vertx, node, cache, decoder, origin);
+  }
+
+  private static IllegalStateException undeployed(String cache) {
+    return new IllegalStateException(
+        "the verticle that declares cache " + Text.quote(cache) + " is undeployed");
+  }
+
+  @Override
+  public Future<Void> invalidate(Invalidation invalidation) {
+    return node.invalidate(invalidation);
+  }
+
+  @Override
+  public Future<Void> invalidateTag(String tag) {
+    return callers.bind(
+        succeededFuture(tag).compose(same -> invalidate(new Invalidation().tag(tag))));
+  }
+
+  @Override
+  public Future<Void> setMode(Mode mode) {
+    return node.setMode(new ModeChange(null, requireNonNull(mode, "mode")));
+  }
+
+  @Override
+  public Future<Void> setMode(String cache, Mode mode) {
+    requireNonNull(mode, "mode");
+    return callers.bind(
+        succeededFuture(cache)
+            .compose(name -> node.setMode(new ModeChange(Requests.cacheName(name), mode))));
+  }
+
+  @Override
+  public Future<JsonObject> status() {
+    return node.status();
+  }
+
+  @Override
+  public Future<JsonObject> inspect(String cache, String key) {
+    return node.inspect(cache, key);
+  }
+
+  @Override
+  public Future<JsonObject> top(String cache) {
+    return node.top(cache);
+  }
+
+  @Override
+  public Future<Void> close() {
+    if (release == null) {
+      return callers.bind(succeededFuture());
+    }
+    // In this order, reads that a closing node is draining keep their loader.
+    return callers.bind(release.get().andThen(released -> withdrawAll()));
+  }
+
+  void withdrawAll() {
+    declarers.forEach(Declarer::withdraw);
+  }
+
+  /**
+   * One verticle's use of one cache through one handle. All code outside verticles counts as one,
+   * since its contexts never end. It has one loader and one writer: a second replaces the first.
+   */
+  private record Declarer(Handle handle, String cache, CloseFuture lifetime) implements Closeable {
+
+    void withdraw() {
+      handle.declarers.remove(this);
+      lifetime.remove(this);
+      handle.node.withdraw(cache, this);
+    }
+
+    @Override
+    public void close(Completable<Void> closed) {
+      withdraw();
+      closed.succeed();
+    }
+  }
+}

@@ -1,0 +1,283 @@
+package io.corral.impl.wiring;
+
+import static io.vertx.core.Future.failedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.CacheOptions;
+import io.corral.Codec;
+import io.corral.CorralException;
+import io.corral.CorralOptions;
+import io.corral.ErrorCode;
+import io.corral.Invalidation;
+import io.corral.impl.bus.BusActions;
+import io.corral.impl.bus.BusService;
+import io.corral.impl.config.Text;
+import io.corral.impl.metrics.InvalidationMetrics;
+import io.corral.impl.metrics.NodeMetrics;
+import io.corral.impl.metrics.Outcome;
+import io.corral.impl.mode.ModeTable;
+import io.corral.impl.request.ModeChange;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.json.JsonObject;
+import io.vertx.micrometer.backends.BackendRegistries;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One running node: its engine, its caches and its address on the bus. Any thread may call it. */
+public final class Node implements BusActions.OfNode {
+  private static final long DRAIN_TIMEOUT = SECONDS.toNanos(3);
+  private static final long DRAIN_POLL = MILLISECONDS.toNanos(10);
+
+  private final CorralOptions options;
+  private final NodeLoop loop;
+  private final Engine engine;
+  private final NodeMetrics metrics;
+  private final Map<String, NodeCache> caches;
+
+  private final Edges edges;
+  private final Reports reports;
+  private final Doors doors;
+  private final BusService service;
+  private final ExitHook exitHook;
+  private boolean closed;
+
+  private Node(VertxInternal vertx, CorralOptions options, NodeLoop loop) {
+    this.options = options;
+    this.loop = loop;
+    this.caches = new ConcurrentHashMap<>();
+    this.engine = new Engine(vertx, loop, options, caches::containsKey);
+    this.doors = new Doors(vertx, loop, options.getAddress(), engine.namespace());
+    this.exitHook = new ExitHook(loop, engine, this::reads, this::isIdle);
+    this.service = doors.service("", BusActions.of(this));
+    this.metrics =
+        new NodeMetrics(
+            meterRegistry(),
+            loop,
+            engine.core().coherence(),
+            engine.redisCounts(),
+            engine.directory().undeclared());
+    this.edges =
+        new Edges(
+            options.getEdges(),
+            engine,
+            doors,
+            metrics,
+            () -> caches.values().stream().map(NodeCache::options));
+    this.reports = new Reports(vertx, options, engine, edges, caches);
+  }
+
+  /** Starts a node. One that cannot start has been closed by the time that the future fails. */
+  static Future<Node> start(VertxInternal vertx, NodeLoop loop, CorralOptions options) {
+    return loop.call(() -> new Node(vertx, options, loop).join());
+  }
+
+  private Future<Node> join() {
+    return engine
+        .start()
+        .onSuccess(joined -> edges.start())
+        .compose(
+            ready ->
+                loop.within(Engine.REGISTRATION_TIMEOUT, onLoop(service.open())).otherwiseEmpty(),
+            refusal -> close().transform(closed -> failedFuture(refusal)))
+        .map(this);
+  }
+
+  public String namespace() {
+    return engine.namespace();
+  }
+
+  /** Why Redis, which was down when the node started, lets it cache nothing; otherwise null. */
+  public @Nullable String redisRefusal() {
+    return engine.redisRefusal();
+  }
+
+  /** Where the node's meters go, if anywhere. */
+  public @Nullable MeterRegistry meterRegistry() {
+    MeterRegistry registry = options.getMeterRegistry();
+    return registry != null ? registry : BackendRegistries.getDefaultNow();
+  }
+
+  /** Checks the options of one more user of this node, and declares their caches. */
+  Future<Void> adopt(CorralOptions more) {
+    Conflicts.check(options, more);
+    List<NodeCache> declared = new ArrayList<>();
+    more.getCaches().forEach((name, cache) -> declared.add(declare(name, cache, null, this)));
+    Future<?> listening = Future.all(declared.stream().map(NodeCache::listening).toList());
+    return loop.call(
+        () ->
+            loop.within(Engine.REGISTRATION_TIMEOUT, onLoop(listening))
+                .transform(
+                    any ->
+                        Future.all(
+                            declared.stream().map(cache -> cache.writes().checked()).toList()))
+                .mapEmpty());
+  }
+
+  /**
+   * Returns the cache of this name, making it if this is its first declaration. One whose declarers
+   * have all gone gives way to other options, so that a verticle can be redeployed with them.
+   */
+  synchronized NodeCache declare(
+      String name, CacheOptions given, @Nullable Codec<?> codec, Object declarer) {
+    if (closed) {
+      throw new IllegalStateException("this Corral node is closed");
+    }
+    CacheOptions copy = new CacheOptions(given);
+    CorralOptions alone = new CorralOptions().addCache(name, copy);
+    options.getEdges().forEach(alone::addEdge);
+    alone.check();
+    NodeCache old = caches.get(name);
+    if (old != null) {
+      try {
+        old.adopt(copy, codec, declarer);
+        return old;
+      } catch (IllegalArgumentException conflict) {
+        if (old.isDeclared()) {
+          throw conflict;
+        }
+        old.closeDoor();
+        loop.execute(old::close);
+      }
+    }
+
+    NodeCache cache =
+        new NodeCache(
+            new NodeCache.Parts(name, copy, loop, engine, doors, edges), metrics.cache(name));
+    caches.put(name, cache);
+    cache.adopt(copy, codec, declarer);
+    return cache;
+  }
+
+  /** Ends a declaration, and withdraws its loader. The cache keeps its values. */
+  void withdraw(String name, Object declarer) {
+    NodeCache cache = caches.get(name);
+    if (cache != null) {
+      cache.withdraw(declarer);
+    }
+  }
+
+  /** Returns a declared cache, or throws {@link ErrorCode#UNKNOWN_CACHE}. */
+  public NodeCache cache(String name) {
+    NodeCache cache = caches.get(name);
+    if (cache == null) {
+      throw new CorralException(
+          ErrorCode.UNKNOWN_CACHE,
+          "cache "
+              + Text.quote(name)
+              + " is not declared; this node has "
+              + new TreeSet<>(caches.keySet()));
+    }
+    return cache;
+  }
+
+  @Override
+  public Future<Void> invalidate(Invalidation invalidation) {
+    Supplier<Future<Void>> task = engine.core().prepare(invalidation, this::versionOf);
+    Set<String> named = new HashSet<>(invalidation.getCaches());
+    named.addAll(invalidation.getKeys().keySet());
+    InvalidationMetrics meters = metrics.invalidationsOf(named, !invalidation.getTags().isEmpty());
+    long begunAt = loop.now();
+    return loop.call(
+        () -> {
+          named.forEach(engine.directory()::check);
+          return task.get()
+              .andThen(reports::onInvalidated)
+              .andThen(ended -> meters.onEnded(ended.succeeded(), loop.now() - begunAt));
+        });
+  }
+
+  private int versionOf(String name) {
+    NodeCache cache = caches.get(name);
+    return cache == null ? 1 : cache.options().getVersion();
+  }
+
+  @Override
+  public Future<Void> setMode(ModeChange change) {
+    String cache = Objects.requireNonNullElse(change.cache(), ModeTable.ALL_CACHES);
+    return loop.call(() -> engine.core().modes().set(cache, change.mode()));
+  }
+
+  @Override
+  public Future<JsonObject> status() {
+    return loop.call(reports::status);
+  }
+
+  @Override
+  public Future<JsonObject> inspect(String cache, String key) {
+    return loop.call(() -> reports.inspect(cache, key));
+  }
+
+  @Override
+  public Future<JsonObject> top(String cache) {
+    return loop.call(() -> reports.top(cache));
+  }
+
+  /** Java has declared a cache. Its loader may read the others, and theirs may read it. */
+  synchronized void onTyped() {
+    List<NodeCache> typed = caches.values().stream().filter(NodeCache::isTyped).toList();
+    if (typed.size() > 1) {
+      typed.forEach(NodeCache::mayNest);
+    }
+  }
+
+  /** Has every node stop naming one that is missing. */
+  public Future<Void> dismiss(String node) {
+    return loop.call(() -> reports.dismiss(node));
+  }
+
+  /** Closes the doors, gives the calls under way a moment to end, and leaves the cluster. */
+  Future<Void> close() {
+    synchronized (this) {
+      closed = true;
+    }
+    service.close();
+    caches.values().forEach(NodeCache::closeDoor);
+    loop.execute(() -> caches.values().forEach(cache -> cache.writes().path().hurry()));
+    return loop.call(
+        () ->
+            loop.until(this::isIdle, DRAIN_POLL, DRAIN_TIMEOUT)
+                .compose(
+                    drained -> {
+                      caches.values().forEach(NodeCache::close);
+                      doors.close();
+                      metrics.close();
+                      reports.close();
+                      return engine.stop();
+                    })
+                .andThen(stopped -> exitHook.remove()));
+  }
+
+  private boolean isIdle() {
+    return engine.core().coherence().isIdle()
+        && edges.isIdle()
+        && caches.values().stream().allMatch(NodeCache::isIdle);
+  }
+
+  /** A number that grows with every read that ends. */
+  private long reads() {
+    return caches.values().stream()
+        .flatMapToLong(
+            cache -> Arrays.stream(Outcome.values()).mapToLong(cache.metrics().reads()::count))
+        .sum();
+  }
+
+  /** The future's result, delivered on the loop. Call it there. */
+  private <T> Future<T> onLoop(Future<T> future) {
+    Promise<T> promise = doors.context().owner().promise();
+    future.onComplete(promise);
+    return promise.future();
+  }
+}

@@ -1,0 +1,285 @@
+package io.corral.impl.wiring;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
+
+import io.corral.BatchLoader;
+import io.corral.CacheOptions;
+import io.corral.Codec;
+import io.corral.Entry;
+import io.corral.Loader;
+import io.corral.LoaderOptions;
+import io.corral.impl.bus.BusActions;
+import io.corral.impl.bus.BusService;
+import io.corral.impl.codec.Codecs;
+import io.corral.impl.codec.Decoder;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.core.CacheCore;
+import io.corral.impl.http.Responder;
+import io.corral.impl.load.Origin;
+import io.corral.impl.metrics.CacheMetrics;
+import io.corral.impl.origin.ContextOrigin;
+import io.corral.impl.origin.DeclaredLoader;
+import io.corral.impl.origin.JavaLoader;
+import io.corral.impl.origin.Loaders;
+import io.corral.impl.origin.Writers;
+import io.corral.impl.read.Query;
+import io.corral.impl.read.Reader;
+import io.corral.impl.value.Answer;
+import io.corral.impl.value.Content;
+import io.corral.impl.value.Copy;
+import io.corral.impl.value.Loaded;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.internal.ContextInternal;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One cache of one node, shared by every declaration of it and by every door. */
+public final class NodeCache implements BusActions.OfCache {
+  private final String name;
+  private final CacheOptions options;
+  private final Loop loop;
+  private final ContextInternal doors;
+  private final CacheMetrics metrics;
+  private final CacheCore core;
+  private final CacheWrites writes;
+  private final Responder responder;
+  private final BusService service;
+  private final Loaders loaders = new Loaders(this::listenIf);
+
+  private final Decoders decoders;
+
+  /** That of every declaration from Java, as {@link Codecs#describe} names it. */
+  private volatile @Nullable String codecName;
+
+  private final Set<Object> declarers = ConcurrentHashMap.newKeySet();
+  private @Nullable LoaderOptions declared;
+
+  private volatile boolean doorClosed;
+
+  /** What a cache is made of. */
+  record Parts(
+      String name, CacheOptions options, NodeLoop loop, Engine engine, Doors doors, Edges edges) {}
+
+  NodeCache(Parts parts, CacheMetrics metrics) {
+    this.metrics = metrics;
+    this.name = parts.name;
+    this.options = parts.options;
+    this.loop = parts.loop;
+    this.doors = parts.doors.context();
+    Writers writers = new Writers();
+    this.core =
+        parts
+            .engine
+            .core()
+            .open(
+                name,
+                options,
+                parts.engine.queue(name),
+                writers,
+                metrics,
+                new ContextCallers(doors.owner()));
+    this.decoders = new Decoders(core.tiers());
+    this.writes = new CacheWrites(parts, core.writes(), writers, decoders::latestCodec);
+    this.responder = new Responder(parts.edges.downstreamOf(options.getHttp()), core.tiers(), loop);
+    metrics.watch(options, core.reader()::state, core.writes()::backlog);
+    this.service = parts.doors.service("." + name, BusActions.of(this));
+  }
+
+  @Override
+  public Future<Entry<Content>> getContent(String key) {
+    return reader().read(key, Query.of(loaders), answer -> entry(answer, contentOf(answer)));
+  }
+
+  /** Answers an HTTP request with the value as it is stored, or with a 404 of this body. */
+  public Future<Void> respond(HttpServerRequest request, String key, Supplier<Content> ifAbsent) {
+    return respond(request, key, Query.of(loaders), ifAbsent);
+  }
+
+  Future<Void> respond(
+      HttpServerRequest request, String key, Query query, Supplier<Content> ifAbsent) {
+    responder.prepare(request);
+    return reader()
+        .read(
+            key,
+            query,
+            answer -> {
+              contentOf(answer);
+              return answer;
+            })
+        .compose(answer -> responder.sendStored(request, answer, ifAbsent));
+  }
+
+  Responder responder() {
+    return responder;
+  }
+
+  @Override
+  public Future<Map<String, Content>> getAllContent(Collection<String> keys) {
+    return reader().readAll(keys, Query.of(loaders), this::contentOf);
+  }
+
+  @Override
+  public Future<Void> warm(Collection<String> keys) {
+    return reader().warm(keys, loaders);
+  }
+
+  @Override
+  public CacheWrites writes() {
+    return writes;
+  }
+
+  String name() {
+    return name;
+  }
+
+  CacheOptions options() {
+    return options;
+  }
+
+  Reader reader() {
+    return core.reader();
+  }
+
+  CacheMetrics metrics() {
+    return metrics;
+  }
+
+  Loop loop() {
+    return loop;
+  }
+
+  Decoders decoders() {
+    return decoders;
+  }
+
+  Loaders loaders() {
+    return loaders;
+  }
+
+  <V> Entry<V> entry(Answer answer, @Nullable V value) {
+    Copy copy = answer.copy();
+    long now = loop.now();
+    long left = answer.expiresAt() - now;
+    Duration remaining = Duration.ofNanos(answer.stale() ? Math.min(-1, left) : Math.max(0, left));
+    Set<String> tags = Set.copyOf(copy.stored().tags());
+    return new Entry<>(
+        value, answer.source(), Duration.ofNanos(copy.age(now)), remaining, answer.stale(), tags);
+  }
+
+  /** A Java loader that runs on this context. */
+  <V> Origin originOf(Loader<V> loader, Decoder<V> decoder, ContextInternal context) {
+    return new ContextOrigin(
+        context,
+        loop,
+        loader instanceof BatchLoader<V>,
+        new JavaLoader<>(requireNonNull(loader, "loader"), decoder)::load);
+  }
+
+  /** Takes in one more declaration, which may bring the codec or the loader. */
+  synchronized void adopt(CacheOptions more, @Nullable Codec<?> offered, Object declarer) {
+    Conflicts.check(name, options, more);
+    String known = codecName;
+    if (known != null && offered != null && !known.equals(Codecs.describe(offered))) {
+      throw Conflicts.differs("caches." + name + ".codec", known, Codecs.describe(offered));
+    }
+    LoaderOptions loader = more.getLoader();
+    if (declared != null && loader != null && !declared.equals(loader)) {
+      throw Conflicts.differs("caches." + name + ".loader");
+    }
+
+    writes.adoptTarget(more.getWriter());
+    declarers.add(declarer);
+    codecName = offered == null ? known : Codecs.describe(offered);
+    if (known == null && offered != null && offered.isShared()) {
+      // Until one has been decoded, which may be long after a warming.
+      core.tiers().weights().addSample(1, 1);
+    }
+    if (declared == null && loader != null) {
+      DeclaredLoader created = DeclaredLoader.create(doors, name, options, loader);
+      declared = loader;
+      loaders.put(
+          loader,
+          new ContextOrigin(
+              doors, loop, false, one -> loadDeclared(created, one.get(0)).map(List::of)));
+    }
+  }
+
+  void withdraw(Object declarer) {
+    declarers.remove(declarer);
+    decoders.withdraw(declarer);
+    loaders.withdraw(declarer);
+    writes.writers().withdraw(declarer);
+  }
+
+  /** Whether Java has declared it, so that a Java loader could read it. */
+  boolean isTyped() {
+    return codecName != null;
+  }
+
+  /** There are other caches to read, which only a Java loader can. */
+  synchronized void mayNest() {
+    if (declared == null && loaders.isAvailable()) {
+      core.tiers().nesting().suspect();
+    }
+  }
+
+  boolean isDeclared() {
+    return !declarers.isEmpty();
+  }
+
+  /** Completes once clients on the event bus can reach this cache, if it can be loaded here. */
+  Future<Void> listening() {
+    return loaders.isAvailable() ? service.open() : succeededFuture();
+  }
+
+  /** On the loop. */
+  boolean isIdle() {
+    return core.isIdle();
+  }
+
+  /** On the loop. */
+  void close() {
+    core.close();
+  }
+
+  void closeDoor() {
+    doorClosed = true;
+    service.close();
+  }
+
+  private Future<Loaded> loadDeclared(DeclaredLoader loader, Origin.Request request) {
+    Codec<?> known = decoders.latestCodec();
+    return loader
+        .load(request, known)
+        .map(
+            loaded ->
+                known == null || loaded.content() == null
+                    ? loaded
+                    : loaded.with(Codecs.adopt(known, loaded.content())));
+  }
+
+  /** The value as bytes. If Java has declared its type, it throws unless they decode to that. */
+  private @Nullable Content contentOf(Answer answer) {
+    Decoder<?> known = decoders.latest();
+    if (known != null && !answer.copy().isReadable()) {
+      known.valueOf(answer.copy());
+    }
+    return answer.copy().content();
+  }
+
+  private void listenIf(boolean canLoad) {
+    if (canLoad && !doorClosed) {
+      service.open();
+    } else {
+      service.close();
+    }
+  }
+}

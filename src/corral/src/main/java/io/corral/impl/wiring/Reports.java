@@ -1,0 +1,192 @@
+package io.corral.impl.wiring;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+
+import io.corral.CorralException;
+import io.corral.CorralOptions;
+import io.corral.ErrorCode;
+import io.corral.impl.bus.Inquiries;
+import io.corral.impl.coherence.Coherence;
+import io.corral.impl.config.Text;
+import io.corral.impl.event.CallWatch;
+import io.corral.impl.metrics.OutboxMetrics;
+import io.corral.impl.report.Attendance;
+import io.corral.impl.report.CallsReport;
+import io.corral.impl.report.CopiesReport;
+import io.corral.impl.report.Credentials;
+import io.corral.impl.report.Differences;
+import io.corral.impl.report.TopReport;
+import io.corral.impl.request.Requests;
+import io.netty.util.NetUtil;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Future;
+import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import io.vertx.core.spi.cluster.NodeInfo;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/**
+ * Answers an operator's questions about the cluster, and other nodes' about this one. On the loop.
+ */
+final class Reports {
+  private static final Pattern NODE = Pattern.compile("[0-9a-f]{6,16}");
+
+  private final CorralOptions options;
+  private final Engine engine;
+  private final Edges edges;
+  private final OutboxMetrics outbox;
+  private final Map<String, NodeCache> caches;
+  private final String address;
+  private final Inquiries inquiries;
+  private final Lookout lookout;
+  private final CallWatch invalidations;
+
+  Reports(
+      VertxInternal vertx,
+      CorralOptions options,
+      Engine engine,
+      Edges edges,
+      Map<String, NodeCache> caches) {
+    this.options = options;
+    this.engine = engine;
+    this.edges = edges;
+    this.outbox = OutboxMetrics.of(vertx);
+    this.caches = caches;
+    this.address = vertx.isClustered() ? addressOf(vertx.clusterManager().getNodeInfo()) : "local";
+    this.inquiries = engine.inquiries(this::answer);
+    this.lookout = new Lookout(engine, inquiries, caches);
+    this.invalidations = new CallWatch(engine.core().loop());
+  }
+
+  /** This node's status, and in {@code nodes} every node's. */
+  Future<JsonObject> status() {
+    return askAll(JsonObject.of("about", "status"))
+        .map(
+            nodes ->
+                nodes
+                    .get(0)
+                    .copy()
+                    .put("nodes", new JsonArray(nodes))
+                    .put("missing", Attendance.missing(nodes))
+                    .put("differences", Differences.of(nodes)));
+  }
+
+  /** Has every node stop naming a missing one, given its id or the start of that. */
+  Future<Void> dismiss(String node) {
+    if (!NODE.matcher(node).matches()) {
+      throw new CorralException(
+          ErrorCode.BAD_REQUEST,
+          "the node is " + Text.quote(node) + "; give its id, or at least its first 6 digits");
+    }
+    // With a cache, or a node of an earlier version would fail on the question.
+    return askAll(JsonObject.of("about", "dismissal", "node", node, "cache", ""))
+        .compose(
+            nodes ->
+                nodes.stream().anyMatch(answer -> answer.getBoolean("dismissed", false))
+                    ? succeededFuture()
+                    : failedFuture(
+                        new CorralException(ErrorCode.ABSENT, "node " + node + " is not missing")));
+  }
+
+  void onInvalidated(AsyncResult<?> ended) {
+    invalidations.onEnded(ended.cause());
+  }
+
+  void close() {
+    lookout.stop();
+  }
+
+  Future<JsonObject> top(String cache) {
+    return askAbout(cache, JsonObject.of("about", "top"))
+        .map(nodes -> TopReport.merge(cache, nodes));
+  }
+
+  Future<JsonObject> inspect(String cache, String key) {
+    return askAbout(cache, JsonObject.of("about", "copies", "key", Requests.key(key)))
+        .map(nodes -> CopiesReport.merge(cache, key, nodes));
+  }
+
+  private Future<List<JsonObject>> askAbout(String cache, JsonObject question) {
+    return askAll(question.put("cache", Requests.cacheName(cache)))
+        .compose(
+            nodes ->
+                nodes.stream().anyMatch(node -> node.getBoolean("declared", true))
+                    ? succeededFuture(nodes)
+                    : failedFuture(
+                        new CorralException(
+                            ErrorCode.UNKNOWN_CACHE,
+                            "no node declares cache " + Text.quote(cache))));
+  }
+
+  private Future<List<JsonObject>> askAll(JsonObject question) {
+    return inquiries
+        .askAll(question)
+        .map(
+            nodes -> {
+              Attendance attendance = lookout.attendance();
+              for (JsonObject node : nodes) {
+                if (node.containsKey("error")) {
+                  attendance.identify(node);
+                } else {
+                  attendance.onAnswer(node, now());
+                }
+                Credentials.maskErrors(node);
+              }
+              return nodes;
+            });
+  }
+
+  private long now() {
+    return engine.core().loop().now();
+  }
+
+  private Future<JsonObject> answer(JsonObject question) {
+    JsonObject self = JsonObject.of("address", address, "pid", ProcessHandle.current().pid());
+    String about = question.getString("about");
+    if (about.equals("status")) {
+      self.mergeIn(StatusReport.of(options, engine, new TreeMap<>(caches)))
+          .put("invalidations", CallsReport.of(invalidations, options.getConfirmTimeout(), now()))
+          .put("edges", edges.status())
+          .put("outbox", outbox.status());
+      lookout.addTo(self);
+      // Here too, since a node of an earlier version shows it as it comes.
+      return succeededFuture(Credentials.maskErrors(self));
+    }
+    if (about.equals("node")) {
+      return succeededFuture(self.mergeIn(Attendance.introduction()));
+    }
+    if (about.equals("dismissal")) {
+      return succeededFuture(
+          self.put("dismissed", lookout.attendance().dismiss(question.getString("node"))));
+    }
+    NodeCache cache = caches.get(question.getString("cache"));
+    Coherence coherence = engine.core().coherence();
+    self.put("declared", cache != null)
+        .put("leased", coherence.view().isLeased(now()))
+        .put("unlogged", coherence.unlogged());
+    if (cache == null) {
+      return succeededFuture(self);
+    }
+    return switch (about) {
+      case "top" -> succeededFuture(self.mergeIn(TopReport.of(cache.metrics().reads().hotKeys())));
+      case "copies" ->
+          cache
+              .reader()
+              .inspect(question.getString("key"))
+              .map(
+                  seen ->
+                      self.mergeIn(
+                          CopiesReport.of(seen, cache.options(), cache.loaders().isAvailable())));
+      default -> failedFuture("this node does not know the question " + Text.quote(about));
+    };
+  }
+
+  private static String addressOf(NodeInfo node) {
+    return NetUtil.toSocketAddressString(node.host(), node.port());
+  }
+}

@@ -1,0 +1,12 @@
+package io.corral.impl.metrics;
+
+import io.corral.impl.coherence.Loop;
+
+/** Metrics with no registry, for the simulation. */
+public final class UnreadMetrics {
+  private UnreadMetrics() {}
+
+  public static CacheMetrics ofACache(Loop loop) {
+    return new CacheMetrics(loop, new Meters(null));
+  }
+}
