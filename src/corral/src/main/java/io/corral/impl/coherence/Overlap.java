@@ -16,7 +16,7 @@ public record Overlap(long alone, long together, long longest, long ofFirstRelea
       new Overlap(Route.TRUST, Route.TRUST, SECONDS.toNanos(20), 0);
 
   /** In a routine failover, the old primary takes writes for about 11 s. */
-  static final Overlap OF_SENTINELS =
+  public static final Overlap OF_SENTINELS =
       new Overlap(Route.TRUST, Route.TRUST, SECONDS.toNanos(15), SECONDS.toNanos(15));
 
   /** One that the user has set is waited in full. */
@@ -27,7 +27,7 @@ public record Overlap(long alone, long together, long longest, long ofFirstRelea
   /**
    * A primary that is cut off takes new nodes too, so it is no help that all known ones have come.
    */
-  static Overlap ofCluster(long timeout) {
+  public static Overlap ofCluster(long timeout) {
     return new Overlap(Route.TRUST, timeout, timeout, timeout);
   }
 }
