@@ -89,7 +89,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.3</version>
         <configuration>
-          <!-- As in production: the Redis client asserts on a connection that fails, then closes. -->
+          <!-- Assertions are on, but the Redis client has one that fails when a broken connection closes. -->
+          <argLine>-ea -da:io.vertx.redis...</argLine>
           <enableAssertions>false</enableAssertions>
           <!-- Most tests wait for leases and timeouts, so two run at once. -->
           <forkCount>2</forkCount>

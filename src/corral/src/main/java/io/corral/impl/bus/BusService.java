@@ -6,10 +6,11 @@ import static java.util.Objects.requireNonNull;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.config.Text;
+import io.corral.impl.vertx.Internals;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.eventbus.Message;
 import io.vertx.core.eventbus.MessageConsumer;
-import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.json.JsonObject;
 import java.util.Map;
 import java.util.TreeMap;
@@ -21,14 +22,14 @@ public final class BusService {
   /** Turns the body of a request into that of its reply. */
   public interface Action extends Function<JsonObject, Future<JsonObject>> {}
 
-  private final ContextInternal context;
+  private final Context context;
   private final String address;
   private final AddressClaim claim;
   private final Map<String, Action> actions;
   private @Nullable MessageConsumer<Object> consumer;
 
   public BusService(
-      ContextInternal context, String address, AddressClaim claim, Map<String, Action> actions) {
+      Context context, String address, AddressClaim claim, Map<String, Action> actions) {
     this.claim = claim;
     this.context = context;
     this.address = address;
@@ -38,7 +39,8 @@ public final class BusService {
   public synchronized Future<Void> open() {
     if (consumer == null) {
       // A consumer belongs to the current context, and must outlive the verticle that is calling.
-      context.dispatch(() -> consumer = context.owner().eventBus().consumer(address, this::serve));
+      Internals.dispatch(
+          context, () -> consumer = context.owner().eventBus().consumer(address, this::serve));
     }
     return requireNonNull(consumer).completion();
   }

@@ -6,6 +6,7 @@ import static io.netty.handler.codec.http.HttpHeaderNames.TRANSFER_ENCODING;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
+import io.corral.impl.vertx.Internals;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -31,7 +32,6 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.AttributeKey;
 import io.netty.util.ReferenceCountUtil;
 import io.vertx.core.http.HttpConnection;
-import io.vertx.core.net.impl.ConnectionBase;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -89,7 +89,7 @@ public final class AnswerDecoder extends HttpResponseDecoder {
 
   /** Call it before the connection's first request. */
   static void install(HttpConnection connection, int mostHeaderBytes) {
-    Channel channel = channelOf(connection);
+    Channel channel = Internals.channelOf(connection);
     AnswerDecoder decoder =
         new AnswerDecoder(mostHeaderBytes, channel.pipeline().get(SslHandler.class) != null);
     channel.attr(KEY).set(decoder);
@@ -108,12 +108,8 @@ public final class AnswerDecoder extends HttpResponseDecoder {
    * used before. A server may close such a connection at any time, also as a request is on its way.
    */
   public static boolean wasStale(HttpConnection connection) {
-    AnswerDecoder decoder = requireNonNull(channelOf(connection).attr(KEY).get());
+    AnswerDecoder decoder = requireNonNull(Internals.channelOf(connection).attr(KEY).get());
     return decoder.kept && !decoder.begun;
-  }
-
-  private static Channel channelOf(HttpConnection connection) {
-    return ((ConnectionBase) connection).channelHandlerContext().channel();
   }
 
   @Override

@@ -10,13 +10,13 @@ import io.corral.impl.tier.Tiers;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;
+import io.corral.impl.vertx.Internals;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
-import io.vertx.core.http.impl.ServerCookie;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -119,7 +119,6 @@ public record Responder(Downstream downstream, Tiers tiers, Loop loop) {
   private static boolean setsCookie(HttpServerRequest request) {
     // A cookie that was added to the response is in the request's jar, and not yet a header.
     return request.response().headers().contains(HttpHeaders.SET_COOKIE)
-        || request.cookies().stream()
-            .anyMatch(cookie -> !(cookie instanceof ServerCookie known) || known.isChanged());
+        || request.cookies().stream().anyMatch(Internals::isToBeSent);
   }
 }

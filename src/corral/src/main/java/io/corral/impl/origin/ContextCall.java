@@ -6,12 +6,13 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.load.Origin;
+import io.corral.impl.vertx.Internals;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Closeable;
 import io.vertx.core.Completable;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.internal.ContextInternal;
 import java.util.function.Supplier;
 
 /**
@@ -24,26 +25,27 @@ public final class ContextCall<T> implements Closeable {
   /** A verticle holds its calls, and would hold for ever those that never end. */
   private static final long LONGEST_HOLD = MINUTES.toNanos(10);
 
-  private final ContextInternal context;
+  private final Context context;
   private final Loop loop;
   private final Promise<T> result = Promise.promise();
 
   /** How the code itself ends, which may be after its verticle has. */
   private final Promise<T> own = Promise.promise();
 
-  private ContextCall(ContextInternal context, Loop loop) {
+  private ContextCall(Context context, Loop loop) {
     this.context = context;
     this.loop = loop;
   }
 
   /** Call it on the loop. */
-  public static <T> Future<T> run(ContextInternal context, Loop loop, Supplier<Future<T>> code) {
+  public static <T> Future<T> run(Context context, Loop loop, Supplier<Future<T>> code) {
     ContextCall<T> call = new ContextCall<>(context, loop);
-    if (!context.closeFuture().add(call)) {
+    if (!Internals.lifetimeOf(context).onEnd(call)) {
       return failedFuture(new Origin.Withdrawn());
     }
     context.runOnContext(run -> succeededFuture(code).compose(Supplier::get).onComplete(call::end));
-    Loop.Timer timer = loop.schedule(LONGEST_HOLD, () -> context.closeFuture().remove(call));
+    Loop.Timer timer =
+        loop.schedule(LONGEST_HOLD, () -> Internals.lifetimeOf(context).remove(call));
     return call.result.future().andThen(ended -> timer.cancel());
   }
 
@@ -54,8 +56,8 @@ public final class ContextCall<T> implements Closeable {
   }
 
   private void end(AsyncResult<T> outcome) {
-    context.closeFuture().remove(this);
-    boolean undeployed = context.closeFuture().isClosed();
+    Internals.lifetimeOf(context).remove(this);
+    boolean undeployed = Internals.lifetimeOf(context).isOver();
     loop.execute(
         () -> {
           own.handle(outcome);

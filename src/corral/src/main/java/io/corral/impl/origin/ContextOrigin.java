@@ -5,14 +5,15 @@ import static io.vertx.core.Future.failedFuture;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.load.Origin;
 import io.corral.impl.value.Loaded;
+import io.corral.impl.vertx.Internals;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.internal.ContextInternal;
 import java.util.List;
 import java.util.function.Function;
 
 /** A loader that runs on its own context. */
 public record ContextOrigin(
-    ContextInternal context,
+    Context context,
     Loop loop,
     boolean takesBatches,
     Function<List<Origin.Request>, Future<List<Loaded>>> loader)
@@ -20,7 +21,7 @@ public record ContextOrigin(
 
   @Override
   public boolean isAvailable() {
-    return !context.closeFuture().isClosed();
+    return !Internals.lifetimeOf(context).isOver();
   }
 
   @Override

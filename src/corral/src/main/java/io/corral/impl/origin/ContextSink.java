@@ -1,16 +1,17 @@
 package io.corral.impl.origin;
 
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.vertx.Internals;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.Sink;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.internal.ContextInternal;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** A writer that runs on its own context. */
-public record ContextSink(ContextInternal context, Loop loop, Code writer) implements Sink {
+public record ContextSink(Context context, Loop loop, Code writer) implements Sink {
   /** {@link Sink#write}, on the context. */
   public interface Code {
     Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart);
@@ -25,7 +26,7 @@ public record ContextSink(ContextInternal context, Loop loop, Code writer) imple
 
   @Override
   public boolean isAvailable() {
-    return !context.closeFuture().isClosed();
+    return !Internals.lifetimeOf(context).isOver();
   }
 
   @Override

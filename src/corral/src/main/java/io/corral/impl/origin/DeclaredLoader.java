@@ -5,15 +5,15 @@ import io.corral.Codec;
 import io.corral.LoaderOptions;
 import io.corral.impl.load.Origin;
 import io.corral.impl.value.Loaded;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.internal.ContextInternal;
 import org.jspecify.annotations.Nullable;
 
 /** A loader from a cache's options, which sends bytes rather than objects. */
 public interface DeclaredLoader {
 
   static DeclaredLoader create(
-      ContextInternal context, String cache, CacheOptions options, LoaderOptions loader) {
+      Context context, String cache, CacheOptions options, LoaderOptions loader) {
     return loader instanceof LoaderOptions.Url url
         ? new UrlLoader(context, url, options)
         : new BusLoader(

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.corral.CacheOptions;
 import io.corral.LoaderOptions;
 import io.corral.impl.load.LoadLimiter;
-import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.Context;
 import java.util.Set;
 
 /** What the writers from a cache's options have in common. */
@@ -22,7 +22,7 @@ public final class DeclaredWriter {
   private DeclaredWriter() {}
 
   public static ContextSink.Code create(
-      ContextInternal context, String cache, CacheOptions options, LoaderOptions target) {
+      Context context, String cache, CacheOptions options, LoaderOptions target) {
     // A call that was given up sooner could land unnoticed, after later writes and loads.
     long timeout =
         Math.max(LEAST_TIMEOUT_MILLIS, NANOSECONDS.toMillis(LoadLimiter.patience(options)));

@@ -5,8 +5,8 @@ import static io.vertx.core.Future.failedFuture;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.load.Origin;
 import io.corral.impl.value.Loaded;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.internal.ContextInternal;
 import java.util.List;
 
 /**
@@ -17,7 +17,7 @@ public final class PerCallOrigin implements Origin {
   private final Origin origin;
   private volatile boolean ended;
 
-  public PerCallOrigin(ContextInternal context, Loop loop, JavaLoader<?> loader) {
+  public PerCallOrigin(Context context, Loop loop, JavaLoader<?> loader) {
     this.origin =
         new ContextOrigin(
             context,

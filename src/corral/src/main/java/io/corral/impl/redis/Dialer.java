@@ -7,10 +7,11 @@ import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Hosts;
 import io.corral.impl.config.RedisUrl;
 import io.corral.impl.tls.HostCheck;
+import io.corral.impl.vertx.Internals;
 import io.netty.util.NetUtil;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.NetClientOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
@@ -37,10 +38,10 @@ public record Dialer(
   /** A client for one connection. Closing the client is the only way to close its socket. */
   Redis client(RedisUrl url, Lane lane, int window) {
     RedisOptions options =
-        new RedisOptions()
+        // By JSON, since Vert.x 5.0 has no such option, and sends no CLIENT SETINFO either.
+        new RedisOptions(JsonObject.of("clientId", false))
             // Without HELLO, the client signs in only when asked to. Sentinels often have no users.
             .setProtocolNegotiation(lane != Lane.SENTINEL)
-            .setClientId(false)
             // Vert.x keeps meters for each name, and by default makes up a new one each time.
             .setPoolName("corral")
             .setMaxPoolSize(1)
@@ -94,14 +95,12 @@ public record Dialer(
 
   /**
    * The client takes only a URI. A name that fits in none is looked up for it, in the same way, and
-   * anew for each connection. Only Vert.x's internal API has its resolver.
+   * anew for each connection.
    */
   private Future<RedisUrl> dialable(RedisUrl url) {
     return Hosts.fitsInUri(url.host())
         ? Future.succeededFuture(url)
-        : ((VertxInternal) vertx)
-            .nameResolver()
-            .resolve(url.host())
+        : Internals.resolve(vertx, url.host())
             .map(address -> url.at(NetUtil.toAddressString(address), url.port()));
   }
 }

@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.tier.EntryStore;
 import io.corral.impl.value.CacheKey;
+import io.corral.impl.vertx.Internals;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
@@ -83,7 +83,7 @@ final class RedisEntries implements EntryStore {
 
   /** Without copying them: the client gives each reply a buffer of its own, on the heap. */
   private static ByteBuffer bytesOf(Response reply) {
-    return ((BufferInternal) reply.toBuffer()).getByteBuf().nioBuffer();
+    return Internals.bytesOf(reply.toBuffer());
   }
 
   /** Splits items into those that one command can take. */

@@ -33,10 +33,10 @@ import io.corral.impl.write.Change;
 import io.corral.impl.write.Place;
 import io.corral.impl.write.WritePath;
 import io.corral.impl.write.WriteQueue;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.internal.ContextInternal;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Instant;
@@ -53,7 +53,7 @@ public final class CacheWrites implements BusActions.OfWrites, DeadLetters {
   private final String name;
   private final CacheOptions options;
   private final NodeLoop loop;
-  private final ContextInternal doors;
+  private final Context doors;
   private final Supplier<@Nullable Codec<?>> codec;
   private final Writers writers;
   private final WritePath path;
@@ -168,7 +168,7 @@ public final class CacheWrites implements BusActions.OfWrites, DeadLetters {
   }
 
   /** Sets the owner's Java writer, which runs on this context. */
-  <V> void register(Object owner, Writer<V> writer, Codec<V> valueCodec, ContextInternal context) {
+  <V> void register(Object owner, Writer<V> writer, Codec<V> valueCodec, Context context) {
     JavaWriter<V> code =
         new JavaWriter<>(requireNonNull(writer, "writer"), valueCodec, options.getVersion());
     writers.put(owner, new ContextSink(context, loop, code));

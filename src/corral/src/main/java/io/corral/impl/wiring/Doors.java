@@ -3,9 +3,9 @@ package io.corral.impl.wiring;
 import io.corral.impl.bus.AddressClaim;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.coherence.Loop;
-import io.vertx.core.internal.CloseFuture;
-import io.vertx.core.internal.ContextInternal;
-import io.vertx.core.internal.VertxInternal;
+import io.corral.impl.vertx.Internals;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
 import java.util.Map;
 
 /**
@@ -13,19 +13,19 @@ import java.util.Map;
  * lasts with its clients until the node closes. Make and close it on the loop.
  */
 final class Doors {
-  private final ContextInternal context;
+  private final Context context;
   private final String address;
   private final AddressClaim claim;
 
-  Doors(VertxInternal vertx, Loop loop, String address, String namespace) {
-    this.context = vertx.contextBuilder().withCloseFuture(new CloseFuture()).build();
+  Doors(Vertx vertx, Loop loop, String address, String namespace) {
+    this.context = Internals.newContext(vertx, null);
     // A thread holds the classes of the code that starts it, which must not be a verticle's.
     context.runOnContext(started -> {});
     this.address = address;
     this.claim = new AddressClaim(vertx.eventBus(), loop, address, namespace);
   }
 
-  ContextInternal context() {
+  Context context() {
     return context;
   }
 
@@ -36,6 +36,6 @@ final class Doors {
 
   void close() {
     claim.close();
-    context.closeFuture().close();
+    Internals.lifetimeOf(context).close();
   }
 }

@@ -1,5 +1,6 @@
 package io.corral.impl.wiring;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.CacheOptions;
@@ -15,11 +16,12 @@ import io.corral.impl.metrics.NodeMetrics;
 import io.corral.impl.origin.ContextCall;
 import io.corral.impl.purge.Purger;
 import io.corral.impl.purge.Target;
+import io.corral.impl.vertx.Internals;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.PoolOptions;
-import io.vertx.core.internal.ContextInternal;
-import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -35,7 +37,7 @@ import java.util.stream.Stream;
 final class Edges {
   private final List<Edge> edges;
   private final EdgeTags tags;
-  private final ContextInternal context;
+  private final Context context;
   private final Loop loop;
   private final Map<String, Purger> purgers = new LinkedHashMap<>();
   private final LazyClient client;
@@ -56,11 +58,11 @@ final class Edges {
     this.context = doors.context();
     this.loop = engine.core().loop();
     Coherence coherence = engine.core().coherence();
-    VertxInternal vertx = context.owner();
+    Vertx vertx = context.owner();
     this.client = new LazyClient(vertx, new HttpClientOptions(), new PoolOptions());
     String machine =
         vertx.isClustered()
-            ? vertx.clusterManager().getNodeInfo().host()
+            ? requireNonNull(Internals.clusterManagerOf(vertx)).getNodeInfo().host()
             : Inquiries.nameOf(coherence.roster().self());
     for (Edge edge : edges) {
       if (edge instanceof Edge.Purgeable purgeable) {

@@ -20,7 +20,7 @@ import io.corral.impl.tier.EntryStore;
 import io.corral.impl.write.MemoryQueue;
 import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
-import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -49,7 +49,7 @@ final class Engine {
   private final CacheDirectory directory;
   private final RedisCounts redisCounts = new RedisCounts();
 
-  Engine(VertxInternal vertx, Loop loop, CorralOptions options, Predicate<String> declares) {
+  Engine(Vertx vertx, Loop loop, CorralOptions options, Predicate<String> declares) {
     this.loop = loop;
     long self = new SecureRandom().nextLong() | 1;
     this.namespace = Objects.requireNonNullElse(options.getNamespace(), "default");

@@ -4,6 +4,7 @@ import io.corral.Codec;
 import io.corral.Corral;
 import io.corral.CorralOptions;
 import io.corral.impl.codec.Codecs;
+import io.corral.impl.vertx.VertxVersion;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -14,6 +15,7 @@ public final class Factory {
   private Factory() {}
 
   public static Future<Corral> open(Vertx vertx, CorralOptions options) {
+    VertxVersion.check();
     return NodeHost.of(vertx).open(options);
   }
 
@@ -22,6 +24,7 @@ public final class Factory {
   }
 
   public static Future<Void> startVerticle(Vertx vertx, CorralOptions options) {
+    VertxVersion.check();
     return NodeHost.of(vertx).retain(options);
   }
 

@@ -16,12 +16,12 @@ import io.corral.impl.config.Text;
 import io.corral.impl.load.Origin;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.request.Requests;
+import io.corral.impl.vertx.Internals;
 import io.vertx.core.Closeable;
 import io.vertx.core.Completable;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.internal.CloseFuture;
-import io.vertx.core.internal.ContextInternal;
-import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import java.util.Arrays;
 import java.util.Set;
@@ -31,14 +31,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What {@link Corral#create} and {@link Corral#of} give out. */
 final class Handle implements Corral {
-  private final VertxInternal vertx;
+  private final Vertx vertx;
   private final Node node;
   private final @Nullable Supplier<Future<Void>> release;
   private final ContextCallers callers;
   private final Set<Declarer> declarers = ConcurrentHashMap.newKeySet();
 
   /** With no {@code release}, the handle is borrowed, and closing it does nothing. */
-  Handle(VertxInternal vertx, Node node, @Nullable Supplier<Future<Void>> release) {
+  Handle(Vertx vertx, Node node, @Nullable Supplier<Future<Void>> release) {
     this.vertx = vertx;
     this.callers = new ContextCallers(vertx);
     this.node = node;
@@ -69,17 +69,19 @@ final class Handle implements Corral {
       CacheOptions options,
       @Nullable Loader<V> loader,
       @Nullable Writer<V> writer) {
-    // Not a duplicated context: that is one request's, with that request's locals.
-    ContextInternal context = vertx.getOrCreateContext().unwrap();
-    Declarer declarer = new Declarer(this, name, context.closeFuture());
-    if (declarer.lifetime.isClosed()) {
+    // A request's context would bring that request's locals to every load.
+    Context context = Internals.verticleContext(vertx);
+    Declarer declarer = new Declarer(this, name, Internals.lifetimeOf(context));
+    if (declarer.lifetime.isOver()) {
       throw undeployed(name);
     }
     NodeCache cache = node.declare(name, options, requireNonNull(codec, "codec"), declarer);
     // A verticle's context has its class loader only if its deployment named that.
     ClassLoader classes = loader == null ? null : loader.getClass().getClassLoader();
     Decoder<V> decoder =
-        cache.decoders().put(declarer, codec, Arrays.asList(context.classLoader(), classes));
+        cache
+            .decoders()
+            .put(declarer, codec, Arrays.asList(Internals.classLoaderOf(context), classes));
     Origin origin = cache.loaders();
     if (loader != null) {
       Origin own = cache.originOf(loader, decoder, context);
@@ -92,7 +94,7 @@ final class Handle implements Corral {
     node.onTyped();
     declarers.add(declarer);
     // Last, so that an undeployment at any point leaves nothing behind.
-    if (!declarer.lifetime.add(declarer)) {
+    if (!declarer.lifetime.onEnd(declarer)) {
       declarer.withdraw();
       throw undeployed(name);
     }
@@ -160,7 +162,8 @@ final class Handle implements Corral {
    * One verticle's use of one cache through one handle. All code outside verticles counts as one,
    * since its contexts never end. It has one loader and one writer: a second replaces the first.
    */
-  private record Declarer(Handle handle, String cache, CloseFuture lifetime) implements Closeable {
+  private record Declarer(Handle handle, String cache, Internals.Lifetime lifetime)
+      implements Closeable {
 
     void withdraw() {
       handle.declarers.remove(this);

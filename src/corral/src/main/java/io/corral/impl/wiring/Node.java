@@ -18,10 +18,11 @@ import io.corral.impl.metrics.NodeMetrics;
 import io.corral.impl.metrics.Outcome;
 import io.corral.impl.mode.ModeTable;
 import io.corral.impl.request.ModeChange;
+import io.corral.impl.vertx.Internals;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.micrometer.backends.BackendRegistries;
 import java.util.ArrayList;
@@ -54,7 +55,7 @@ public final class Node implements BusActions.OfNode {
   private final ExitHook exitHook;
   private boolean closed;
 
-  private Node(VertxInternal vertx, CorralOptions options, NodeLoop loop) {
+  private Node(Vertx vertx, CorralOptions options, NodeLoop loop) {
     this.options = options;
     this.loop = loop;
     this.caches = new ConcurrentHashMap<>();
@@ -80,7 +81,7 @@ public final class Node implements BusActions.OfNode {
   }
 
   /** Starts a node. One that cannot start has been closed by the time that the future fails. */
-  static Future<Node> start(VertxInternal vertx, NodeLoop loop, CorralOptions options) {
+  static Future<Node> start(Vertx vertx, NodeLoop loop, CorralOptions options) {
     return loop.call(() -> new Node(vertx, options, loop).join());
   }
 
@@ -276,7 +277,7 @@ public final class Node implements BusActions.OfNode {
 
   /** The future's result, delivered on the loop. Call it there. */
   private <T> Future<T> onLoop(Future<T> future) {
-    Promise<T> promise = doors.context().owner().promise();
+    Promise<T> promise = Internals.promise(doors.context().owner());
     future.onComplete(promise);
     return promise.future();
   }

@@ -29,9 +29,9 @@ import io.corral.impl.value.Answer;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Loaded;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.internal.ContextInternal;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -46,7 +46,7 @@ public final class NodeCache implements BusActions.OfCache {
   private final String name;
   private final CacheOptions options;
   private final Loop loop;
-  private final ContextInternal doors;
+  private final Context doors;
   private final CacheMetrics metrics;
   private final CacheCore core;
   private final CacheWrites writes;
@@ -175,7 +175,7 @@ public final class NodeCache implements BusActions.OfCache {
   }
 
   /** A Java loader that runs on this context. */
-  <V> Origin originOf(Loader<V> loader, Decoder<V> decoder, ContextInternal context) {
+  <V> Origin originOf(Loader<V> loader, Decoder<V> decoder, Context context) {
     return new ContextOrigin(
         context,
         loop,

@@ -9,13 +9,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.Corral;
 import io.corral.CorralOptions;
 import io.corral.CorralVerticle;
+import io.corral.impl.vertx.Internals;
 import io.vertx.core.Closeable;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.internal.ContextInternal;
-import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.shareddata.Shareable;
 import java.util.HashSet;
 import java.util.List;
@@ -30,7 +29,7 @@ public final class NodeHost implements Shareable {
   private static final long OTHERS_STOP_TIMEOUT = SECONDS.toNanos(30);
   private static final long STOP_POLL = MILLISECONDS.toNanos(10);
 
-  private final VertxInternal vertx;
+  private final Vertx vertx;
   private final NodeLoop loop;
 
   /** Verticles that {@link #open} deployed for callers that have been undeployed since. */
@@ -41,7 +40,7 @@ public final class NodeHost implements Shareable {
   private @Nullable Handle borrowed;
   private Future<?> lastClosed = succeededFuture();
 
-  private NodeHost(VertxInternal vertx) {
+  private NodeHost(Vertx vertx) {
     this.vertx = vertx;
     this.loop = new NodeLoop(vertx);
   }
@@ -50,7 +49,7 @@ public final class NodeHost implements Shareable {
     return vertx
         .sharedData()
         .<String, NodeHost>getLocalMap(NodeHost.class.getName())
-        .computeIfAbsent("host", absent -> new NodeHost((VertxInternal) vertx));
+        .computeIfAbsent("host", absent -> new NodeHost(vertx));
   }
 
   /** Returns the running node, or throws {@link IllegalStateException}. */
@@ -73,7 +72,7 @@ public final class NodeHost implements Shareable {
 
   /** See {@link Corral#create}. */
   public Future<Corral> open(CorralOptions options) {
-    ContextInternal caller = vertx.getOrCreateContext();
+    Context caller = vertx.getOrCreateContext();
     CorralOptions copy = new CorralOptions(options);
     return deploy(copy, caller)
         // A node that only orphans hold gives way, so that a verticle can return with other
@@ -86,15 +85,11 @@ public final class NodeHost implements Shareable {
         .compose(id -> undeployOrphans().map(gone -> handleFor(id, caller)));
   }
 
-  private Future<String> deploy(CorralOptions options, ContextInternal caller) {
-    Promise<String> deployed = caller.promise();
+  private Future<String> deploy(CorralOptions options, Context caller) {
+    Promise<String> deployed = Internals.promise(caller);
     // From a context of no verticle's, or the node would be undeployed together with its caller.
     // Its thread is running already: one that the caller started would hold the caller's classes.
-    vertx
-        .contextBuilder()
-        .withEventLoop(caller.nettyEventLoop())
-        .withClassLoader(NodeLoop.CLASS_LOADER)
-        .build()
+    Internals.withoutVerticle(caller)
         .runOnContext(
             run -> vertx.deployVerticle(new CorralVerticle(options)).onComplete(deployed));
     return deployed.future();
@@ -110,7 +105,7 @@ public final class NodeHost implements Shareable {
       throw new IllegalArgumentException(
           "redis is missing; a clustered Vert.x needs it, or its nodes would serve each other's old values");
     }
-    Promise<Node> started = vertx.promise();
+    Promise<Node> started = Internals.promise(vertx);
     synchronized (this) {
       verticles++;
       if (node == null) {
@@ -129,21 +124,19 @@ public final class NodeHost implements Shareable {
    * finish their requests. So a {@link CorralVerticle} that has no parent waits for them.
    */
   public Future<Void> outlastOthers(Context verticle) {
-    if (!vertx.closeFuture().isClosed() || ((ContextInternal) verticle).deployment().isChild()) {
+    if (!Internals.isClosing(vertx) || Internals.hasParentVerticle(verticle)) {
       return succeededFuture();
     }
     return loop.call(() -> loop.until(this::isOnlyCorralDeployed, STOP_POLL, OTHERS_STOP_TIMEOUT));
   }
 
   private boolean isOnlyCorralDeployed() {
-    return vertx.deploymentManager().deployments().stream()
-        .flatMap(deployed -> deployed.deployment().instances().stream())
-        .allMatch(CorralVerticle.class::isInstance);
+    return Internals.deployedVerticles(vertx).allMatch(CorralVerticle.class::isInstance);
   }
 
   /** A verticle stops. The last one closes the node. */
   public synchronized Future<Void> release() {
-    Promise<Void> released = vertx.promise();
+    Promise<Void> released = Internals.promise(vertx);
     if (--verticles > 0) {
       released.complete();
     } else {
@@ -170,7 +163,7 @@ public final class NodeHost implements Shareable {
    * A caller that is undeployed without closing its handle leaves the node running, since others
    * may use it through {@link Corral#of}. Its verticle goes when the next handle opens or closes.
    */
-  private Handle handleFor(String id, ContextInternal caller) {
+  private Handle handleFor(String id, Context caller) {
     Closeable orphan =
         closed -> {
           synchronized (this) {
@@ -178,12 +171,12 @@ public final class NodeHost implements Shareable {
           }
           closed.succeed();
         };
-    caller.closeFuture().add(orphan);
+    Internals.lifetimeOf(caller).onEnd(orphan);
     return new Handle(
         vertx,
         node(),
         () -> {
-          caller.closeFuture().remove(orphan);
+          Internals.lifetimeOf(caller).remove(orphan);
           return Future.join(undeployOrphans(), undeploy(id)).mapEmpty();
         });
   }
@@ -199,6 +192,6 @@ public final class NodeHost implements Shareable {
 
   /** When Vert.x is closing, the verticle is waiting for this caller to stop, and goes after it. */
   private Future<Void> undeploy(String id) {
-    return vertx.closeFuture().isClosed() ? succeededFuture() : vertx.undeploy(id).otherwiseEmpty();
+    return Internals.isClosing(vertx) ? succeededFuture() : vertx.undeploy(id).otherwiseEmpty();
   }
 }

@@ -3,20 +3,16 @@ package io.corral.impl.wiring;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.vertx.Internals;
 import io.netty.channel.EventLoop;
-import io.netty.channel.EventLoopGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.internal.CloseFuture;
-import io.vertx.core.internal.ContextInternal;
-import io.vertx.core.internal.VertxInternal;
-import io.vertx.core.spi.transport.Transport;
+import io.vertx.core.Vertx;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -30,42 +26,18 @@ import java.util.random.RandomGenerator;
  * connection to a member to whichever loop sends first, and that may be this one.
  */
 final class NodeLoop implements Loop {
-  /** For the node's threads and contexts, which outlast the verticle that starts them. */
-  static final ClassLoader CLASS_LOADER = NodeLoop.class.getClassLoader();
-
-  private static final int IO_RATIO = 100;
-
-  private final VertxInternal vertx;
+  private final Vertx vertx;
   private final long start = System.nanoTime();
   private final EventLoop eventLoop;
-  private final ContextInternal context;
+  private final Context context;
 
-  @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for a daemon thread to end.
-  NodeLoop(VertxInternal vertx) {
+  NodeLoop(Vertx vertx) {
     this.vertx = vertx;
-    ThreadFactory daemons = new DefaultThreadFactory("corral-loop", /* daemon= */ true);
-    ThreadFactory thread =
-        task -> {
-          Thread made = daemons.newThread(task);
-          made.setContextClassLoader(CLASS_LOADER);
-          return made;
-        };
-    EventLoopGroup group =
-        vertx.transport().eventLoopGroup(Transport.IO_EVENT_LOOP_GROUP, 1, thread, IO_RATIO);
-    vertx
-        .nettyEventLoopGroup()
-        .terminationFuture()
-        .addListener(ended -> group.shutdownGracefully(0, 1, SECONDS));
-    this.eventLoop = group.next();
-    // With a close future of its own, the Redis clients outlast Vert.x's first step of closing, and
-    // the node can still leave the roster.
-    this.context =
-        vertx
-            .contextBuilder()
-            .withEventLoop(eventLoop)
-            .withClassLoader(CLASS_LOADER)
-            .withCloseFuture(new CloseFuture())
-            .build();
+    this.eventLoop =
+        Internals.newEventLoop(vertx, new DefaultThreadFactory("corral-loop", /* daemon= */ true));
+    // Its Redis clients outlast Vert.x's first step of closing, so the node can still leave the
+    // roster.
+    this.context = Internals.newContext(vertx, eventLoop);
   }
 
   @Override
@@ -81,7 +53,7 @@ final class NodeLoop implements Loop {
   @Override
   public boolean execute(Runnable task) {
     try {
-      eventLoop.execute(() -> context.dispatch(task));
+      eventLoop.execute(() -> Internals.dispatch(context, task));
       return true;
     } catch (RejectedExecutionException e) {
       return false;
@@ -91,7 +63,7 @@ final class NodeLoop implements Loop {
   @Override
   public Timer schedule(long delay, Runnable task) {
     java.util.concurrent.Future<?> scheduled =
-        eventLoop.schedule(() -> context.dispatch(task), delay, NANOSECONDS);
+        eventLoop.schedule(() -> Internals.dispatch(context, task), delay, NANOSECONDS);
     return () -> scheduled.cancel(false);
   }
 
@@ -112,7 +84,7 @@ final class NodeLoop implements Loop {
 
   /** Runs a task on the loop, and completes on the caller's context. */
   <T> Future<T> call(Supplier<Future<T>> task) {
-    Promise<T> result = vertx.promise();
+    Promise<T> result = Internals.promise(vertx);
     if (!execute(() -> succeededFuture(task).compose(Supplier::get).onComplete(result))) {
       return failedFuture(new IllegalStateException("Vert.x is closed"));
     }

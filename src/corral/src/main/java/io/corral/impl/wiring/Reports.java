@@ -2,6 +2,7 @@ package io.corral.impl.wiring;
 
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
 
 import io.corral.CorralException;
 import io.corral.CorralOptions;
@@ -18,10 +19,11 @@ import io.corral.impl.report.Credentials;
 import io.corral.impl.report.Differences;
 import io.corral.impl.report.TopReport;
 import io.corral.impl.request.Requests;
+import io.corral.impl.vertx.Internals;
 import io.netty.util.NetUtil;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
-import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.spi.cluster.NodeInfo;
@@ -47,7 +49,7 @@ final class Reports {
   private final CallWatch invalidations;
 
   Reports(
-      VertxInternal vertx,
+      Vertx vertx,
       CorralOptions options,
       Engine engine,
       Edges edges,
@@ -57,7 +59,10 @@ final class Reports {
     this.edges = edges;
     this.outbox = OutboxMetrics.of(vertx);
     this.caches = caches;
-    this.address = vertx.isClustered() ? addressOf(vertx.clusterManager().getNodeInfo()) : "local";
+    this.address =
+        vertx.isClustered()
+            ? addressOf(requireNonNull(Internals.clusterManagerOf(vertx)).getNodeInfo())
+            : "local";
     this.inquiries = engine.inquiries(this::answer);
     this.lookout = new Lookout(engine, inquiries, caches);
     this.invalidations = new CallWatch(engine.core().loop());

@@ -22,8 +22,8 @@ import io.corral.impl.read.Reader;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Content;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.internal.VertxInternal;
 import java.util.Collection;
 import java.util.Map;
 import java.util.function.Function;
@@ -34,7 +34,7 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
   private static final Content NOT_FOUND =
       new Content(MediaTypes.TEXT, "Not found\n".getBytes(UTF_8));
 
-  private final VertxInternal vertx;
+  private final Vertx vertx;
   private final Node node;
   private final NodeCache cache;
   private final Reader reader;
@@ -42,7 +42,7 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
   private final Decoder<V> decoder;
   private final Query query;
 
-  TypedCache(VertxInternal vertx, Node node, NodeCache cache, Decoder<V> decoder, Origin origin) {
+  TypedCache(Vertx vertx, Node node, NodeCache cache, Decoder<V> decoder, Origin origin) {
     this.vertx = vertx;
     this.node = node;
     this.cache = cache;

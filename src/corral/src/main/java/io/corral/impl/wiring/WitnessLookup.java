@@ -5,8 +5,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Witnesses;
+import io.corral.impl.vertx.Internals;
 import io.vertx.core.Future;
-import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.Vertx;
 import io.vertx.core.spi.cluster.ClusterManager;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,17 +17,17 @@ final class WitnessLookup implements Supplier<Witnesses> {
   private static final long INTERVAL = SECONDS.toNanos(1);
   private static final String HAZELCAST = "io.vertx.spi.cluster.hazelcast.";
 
-  private final VertxInternal vertx;
+  private final Vertx vertx;
   private final Loop loop;
   private final @Nullable MemberList members;
   private Witnesses latest;
   private Loop.Timer timer = Loop.Timer.NONE;
   private boolean stopped;
 
-  WitnessLookup(VertxInternal vertx, Loop loop) {
+  WitnessLookup(Vertx vertx, Loop loop) {
     this.vertx = vertx;
     this.loop = loop;
-    ClusterManager manager = vertx.clusterManager();
+    ClusterManager manager = Internals.clusterManagerOf(vertx);
     // By name, since an application with another cluster manager may have excluded Hazelcast.
     this.members =
         manager != null && manager.getClass().getName().startsWith(HAZELCAST)
@@ -49,9 +50,7 @@ final class WitnessLookup implements Supplier<Witnesses> {
     if (members == null || stopped) {
       return succeededFuture();
     }
-    // Not on the application's workers, which may all be busy.
-    return vertx
-        .executeBlockingInternal(members::resolve)
+    return Internals.executeBlocking(vertx, members::resolve)
         .onSuccess(found -> latest = found)
         .onComplete(ended -> timer = loop.schedule(INTERVAL, this::start));
   }

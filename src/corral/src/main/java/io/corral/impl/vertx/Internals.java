@@ -1,0 +1,195 @@
+package io.corral.impl.vertx;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.vertx.core.Closeable;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.Cookie;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.impl.ServerCookie;
+import io.vertx.core.internal.CloseFuture;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.internal.buffer.BufferInternal;
+import io.vertx.core.net.impl.ConnectionBase;
+import io.vertx.core.spi.cluster.ClusterManager;
+import io.vertx.core.spi.transport.Transport;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadFactory;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every use of Vert.x's internals. They change between minor versions, so call only what has the
+ * same signature in all that Corral supports.
+ */
+public final class Internals {
+  /** For a node's threads and contexts, which outlast the verticle that starts them. */
+  private static final ClassLoader CLASS_LOADER = Internals.class.getClassLoader();
+
+  private static final int IO_RATIO = 100;
+
+  /** The time until a verticle is undeployed. All contexts of one deployment have equal ones. */
+  public record Lifetime(CloseFuture end) {
+    public boolean isOver() {
+      return end.isClosed();
+    }
+
+    /** Returns false if it is over already. */
+    public boolean onEnd(Closeable hook) {
+      return end.add(hook);
+    }
+
+    public void remove(Closeable hook) {
+      end.remove(hook);
+    }
+
+    /** Only for that of a {@link #newContext}. It closes the clients that were made there. */
+    public void close() {
+      end.close();
+    }
+  }
+
+  private Internals() {}
+
+  public static Lifetime lifetimeOf(Context context) {
+    return new Lifetime(internal(context).closeFuture());
+  }
+
+  public static boolean isClosing(Vertx vertx) {
+    return internal(vertx).closeFuture().isClosed();
+  }
+
+  /** A promise whose handlers run on the context. */
+  public static <T> Promise<T> promise(Context context) {
+    return internal(context).promise();
+  }
+
+  /** The same, for the calling thread's context. */
+  public static <T> Promise<T> promise(Vertx vertx) {
+    return internal(vertx).promise();
+  }
+
+  /** Gives a completed future the calling thread's context, if it is running in one. */
+  public static <T extends @Nullable Object> Future<T> inCurrentContext(
+      Vertx vertx, Future<T> completed) {
+    ContextInternal context = internal(vertx).getContext();
+    if (context == null || !context.inThread()) {
+      return completed;
+    }
+    return completed.succeeded()
+        ? context.succeededFuture(completed.result())
+        : context.failedFuture(completed.cause());
+  }
+
+  /** Runs a task now, on this thread, with the context as the current one. */
+  public static void dispatch(Context context, Runnable task) {
+    internal(context).dispatch(task);
+  }
+
+  /** The calling verticle's context, and not the duplicate that one request has of it. */
+  public static Context verticleContext(Vertx vertx) {
+    return internal(vertx).getOrCreateContext().unwrap();
+  }
+
+  public static @Nullable ClassLoader classLoaderOf(Context context) {
+    return internal(context).classLoader();
+  }
+
+  public static boolean hasParentVerticle(Context verticle) {
+    return internal(verticle).deployment().isChild();
+  }
+
+  public static Stream<?> deployedVerticles(Vertx vertx) {
+    return internal(vertx).deploymentManager().deployments().stream()
+        .flatMap(deployed -> deployed.deployment().instances().stream());
+  }
+
+  /** An event loop with a thread of its own, which ends when Vert.x has closed. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for a daemon thread to end.
+  public static EventLoop newEventLoop(Vertx vertx, ThreadFactory threads) {
+    ThreadFactory thread =
+        task -> {
+          Thread made = threads.newThread(task);
+          made.setContextClassLoader(CLASS_LOADER);
+          return made;
+        };
+    EventLoopGroup group =
+        internal(vertx)
+            .transport()
+            .eventLoopGroup(Transport.IO_EVENT_LOOP_GROUP, 1, thread, IO_RATIO);
+    internal(vertx)
+        .nettyEventLoopGroup()
+        .terminationFuture()
+        .addListener(ended -> group.shutdownGracefully(0, 1, SECONDS));
+    return group.next();
+  }
+
+  /**
+   * A context of no verticle's. Its clients outlast Vert.x's first step of closing.
+   *
+   * @param eventLoop null for one of Vert.x's
+   */
+  public static Context newContext(Vertx vertx, @Nullable EventLoop eventLoop) {
+    return internal(vertx)
+        .contextBuilder()
+        .withEventLoop(eventLoop)
+        .withClassLoader(CLASS_LOADER)
+        .withCloseFuture(new CloseFuture())
+        .build();
+  }
+
+  /** A context of no verticle's on the same thread, which lasts as long as Vert.x does. */
+  public static Context withoutVerticle(Context context) {
+    return internal(context.owner())
+        .contextBuilder()
+        .withEventLoop(internal(context).nettyEventLoop())
+        .withClassLoader(CLASS_LOADER)
+        .build();
+  }
+
+  /** Not on the application's workers, which may all be busy. */
+  public static <T> Future<T> executeBlocking(Vertx vertx, Callable<T> task) {
+    return internal(vertx).executeBlockingInternal(task);
+  }
+
+  public static @Nullable ClusterManager clusterManagerOf(Vertx vertx) {
+    return internal(vertx).clusterManager();
+  }
+
+  /** Looks a name up as Vert.x's own clients do. */
+  public static Future<InetAddress> resolve(Vertx vertx, String host) {
+    return internal(vertx).nameResolver().resolve(host);
+  }
+
+  /** The buffer's bytes, without copying them. */
+  public static ByteBuffer bytesOf(Buffer buffer) {
+    return ((BufferInternal) buffer).getByteBuf().nioBuffer();
+  }
+
+  public static Channel channelOf(HttpConnection connection) {
+    return ((ConnectionBase) connection).channelHandlerContext().channel();
+  }
+
+  /** Whether a cookie in a request's jar is going to be sent with the response. */
+  public static boolean isToBeSent(Cookie cookie) {
+    return !(cookie instanceof ServerCookie known) || known.isChanged();
+  }
+
+  private static ContextInternal internal(Context context) {
+    return (ContextInternal) context;
+  }
+
+  private static VertxInternal internal(Vertx vertx) {
+    return (VertxInternal) vertx;
+  }
+}

@@ -1,0 +1,23 @@
+package io.corral.impl.vertx;
+
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class VertxVersionTest {
+  @ParameterizedTest
+  @ValueSource(strings = {"4.5.27", "5.0.0.CR8", "5.0.6"})
+  void olderVertxIsRefusedByName(String version) {
+    assertThatIllegalStateException()
+        .isThrownBy(() -> VertxVersion.check(version))
+        .withMessageContainingAll(version, "5.0.7");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"5.0.7", "5.0.12", "5.1.0-SNAPSHOT", "5.2.3"})
+  void laterVertxIsAccepted(String version) {
+    assertThatNoException().isThrownBy(() -> VertxVersion.check(version));
+  }
+}
