@@ -13,6 +13,7 @@
   <description>What Corral's modules share: versions, test libraries and linters.</description>
 
   <modules>
+    <module>src/corral-fixtures</module>
     <module>src/corral</module>
     <module>src/corral-postgres</module>
     <module>src/corral-node</module>
@@ -26,6 +27,8 @@
     <jackson.version>2.21.8</jackson.version>
     <prometheus.registry.version>1.17.2</prometheus.registry.version>
     <picocli.version>4.7.7</picocli.version>
+    <archunit.version>1.5.0</archunit.version>
+    <awaitility.version>4.3.0</awaitility.version>
     <checkout>${maven.multiModuleProjectDirectory}</checkout>
     <!-- Records here carry bytes and scopes as arrays that nobody changes or compares. -->
     <errorprone.args>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF</errorprone.args>
@@ -58,7 +61,7 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <version>4.3.0</version>
+      <version>${awaitility.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -70,7 +73,7 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.0</version>
+      <version>${archunit.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -165,6 +168,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- The tests on several JVMs, the demo and the benchmark. A plain build leaves them out. -->
+      <id>cluster-test</id>
+      <modules>
+        <module>cluster-test</module>
+      </modules>
+    </profile>
     <profile>
       <!-- What scripts/test adds: Spotless and Error Prone on all code, NullAway on the source. -->
       <id>lint</id>

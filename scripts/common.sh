@@ -157,8 +157,7 @@ build() {
     return
   fi
   say "Building. The first build also downloads Maven and the dependencies..."
-  maven --quiet install -Dmaven.{test,javadoc,source}.skip >&2
-  maven --quiet --file cluster-test/pom.xml compile >&2
+  maven --quiet -Pcluster-test install -Dmaven.{test,javadoc,source}.skip >&2
   touch "$stamp"
 }
 

@@ -49,6 +49,12 @@
       <artifactId>micrometer-registry-prometheus</artifactId>
       <version>${prometheus.registry.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.corral</groupId>
+      <artifactId>corral-fixtures</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -2,10 +2,10 @@ package io.corral.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.cluster.process.Checkout;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Processes;
+import io.corral.testing.Checkout;
+import io.corral.testing.Child;
+import io.corral.testing.Ports;
+import io.corral.testing.Processes;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

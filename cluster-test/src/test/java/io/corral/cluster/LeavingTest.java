@@ -12,11 +12,11 @@ import io.corral.cluster.nodes.NodeScript;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Program.Answer;
 import io.corral.cluster.nodes.Setup;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Wait;
 import io.corral.cluster.programs.Application;
 import io.corral.cluster.redis.Topology;
+import io.corral.testing.Child;
+import io.corral.testing.Ports;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
@@ -128,7 +128,7 @@ class LeavingTest {
 
   /** MessagePack, in which each node's id is plain text. */
   private static String roster() {
-    return cluster.redis().primary().server().call("HGET", Cluster.CONTROL, "roster");
+    return cluster.redis().primary().server().text("HGET", Cluster.CONTROL, "roster");
   }
 
   private static boolean isRosterStable(Endpoint node) {

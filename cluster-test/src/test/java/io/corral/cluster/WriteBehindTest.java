@@ -16,10 +16,10 @@ import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Setup;
 import io.corral.cluster.nodes.Stocks;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
 import io.corral.cluster.redis.Member;
 import io.corral.cluster.redis.Topology;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -70,8 +70,8 @@ class WriteBehindTest {
     warehouse = cluster.warehouse();
     stocks.prepareRedis();
     RedisServer redis = cluster.redis().primary().server();
-    redis.call("CONFIG", "SET", "appendfsync", "always");
-    redis.call("CONFIG", "REWRITE");
+    redis.text("CONFIG", "SET", "appendfsync", "always");
+    redis.text("CONFIG", "REWRITE");
     Wait.until(
         "Redis has made its append-only file",
         () ->

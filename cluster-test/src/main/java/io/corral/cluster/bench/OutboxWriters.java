@@ -1,10 +1,10 @@
 package io.corral.cluster.bench;
 
 import io.corral.cluster.outbox.PriceList;
-import io.corral.cluster.process.Checkout;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.Psql;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Checkout;
+import io.corral.testing.Processes;
+import io.corral.testing.Psql;
+import io.corral.testing.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

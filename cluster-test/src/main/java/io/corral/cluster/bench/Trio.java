@@ -2,12 +2,12 @@ package io.corral.cluster.bench;
 
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.http.NodeStatus;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Jvm;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Child;
+import io.corral.testing.Jvm;
+import io.corral.testing.Ports;
+import io.corral.testing.Processes;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.Json;
@@ -20,7 +20,7 @@ public record Trio(List<Endpoint> nodes) {
 
   /** Returns once the nodes have all found each other. */
   public static Trio start(Vertx vertx, Processes processes, Class<?> program) {
-    String redis = RedisServer.start(processes).url();
+    String redis = new RedisServer(processes).url();
     String cluster = processes.directory().getFileName().toString();
     int firstMember = Ports.free();
     List<Child> jvms = new ArrayList<>();

@@ -1,9 +1,9 @@
 package io.corral.cluster.browser;
 
 import io.corral.cluster.http.Endpoint;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Ports;
+import io.corral.testing.Processes;
+import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.JsonArray;

@@ -2,11 +2,11 @@ package io.corral.cluster.catalog;
 
 import io.corral.cluster.bench.Machine;
 import io.corral.cluster.browser.Browser;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.Psql;
-import io.corral.cluster.process.Wait;
 import io.corral.cluster.workload.SkewedKeys;
 import io.corral.cluster.workload.Trace;
+import io.corral.testing.Processes;
+import io.corral.testing.Psql;
+import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.corral.cluster.catalog;
 
-import io.corral.cluster.process.Psql;
+import io.corral.testing.Psql;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.corral.cluster.catalog;
 
 import io.corral.cluster.browser.Browser;
-import io.corral.cluster.process.Psql;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Psql;
+import io.corral.testing.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package io.corral.cluster.catalog;
 
-import io.corral.cluster.process.Psql;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Psql;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
@@ -41,7 +41,7 @@ record FaultDrills(
       Wait.pass(Duration.ofSeconds(1));
     } while (System.nanoTime() < end);
     int uncached = visitors.get("/products/24999").status();
-    stack.postgres.restart();
+    stack.postgres.start();
     Wait.until("an uncached card loads", () -> visitors.get("/products/24999").status() == 200);
     stack.awaitRelay();
 
@@ -99,7 +99,7 @@ record FaultDrills(
         "the nodes ride",
         () -> stack.nodes.stream().allMatch(node -> node.metric("corral_lease_riding") == 1));
     int withoutRedis = mostQueriesInABurst(Stack.PRODUCTS + 1);
-    stack.redis.restart();
+    stack.redis.start();
     stack.awaitRelay();
 
     // Of the two that do not relay, the one that purges Varnish, if either does.

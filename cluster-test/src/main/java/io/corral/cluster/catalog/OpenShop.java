@@ -1,6 +1,6 @@
 package io.corral.cluster.catalog;
 
-import io.corral.cluster.process.Processes;
+import io.corral.testing.Processes;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.UncheckedIOException;

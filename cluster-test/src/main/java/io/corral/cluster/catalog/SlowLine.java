@@ -1,10 +1,10 @@
 package io.corral.cluster.catalog;
 
-import static io.corral.cluster.process.Ports.LOOPBACK;
+import static io.corral.testing.Ports.LOOPBACK;
 
 import io.corral.cluster.http.Endpoint;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Ports;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;

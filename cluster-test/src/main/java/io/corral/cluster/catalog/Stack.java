@@ -1,18 +1,19 @@
 package io.corral.cluster.catalog;
 
-import static io.corral.cluster.process.Ports.LOOPBACK;
+import static io.corral.testing.Ports.LOOPBACK;
 
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.http.NodeStatus;
-import io.corral.cluster.process.Checkout;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Jvm;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.PostgresServer;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.Psql;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Checkout;
+import io.corral.testing.Child;
+import io.corral.testing.Jvm;
+import io.corral.testing.Ports;
+import io.corral.testing.PostgresServer;
+import io.corral.testing.Processes;
+import io.corral.testing.ProxyServer;
+import io.corral.testing.Psql;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
@@ -88,8 +89,8 @@ final class Stack {
    */
   Stack(Vertx vertx, Processes processes, IntPredicate relays, String moreVcl) throws IOException {
     this.processes = processes;
-    redis = RedisServer.start(processes, "--appendonly", "yes");
-    postgres = PostgresServer.start(processes, "--shared_preload_libraries=pg_stat_statements");
+    redis = new RedisServer(processes, "--appendonly", "yes");
+    postgres = new PostgresServer(processes, "--shared_preload_libraries=pg_stat_statements");
     try (Psql psql = postgres.psql()) {
       psql.run("CREATE EXTENSION pg_stat_statements;");
       psql.run(Files.readString(Checkout.resolve("conf/outbox.sql")));
@@ -149,15 +150,7 @@ final class Stack {
       vcl = vcl.replace(":" + (8081 + i), ":" + nodes.get(i).port);
     }
     Path file = Files.writeString(processes.directory().resolve("shop.vcl"), vcl + moreVcl);
-    List<String> command = new ArrayList<>(List.of("varnishd", "-j", "none", "-F", "-T", "none"));
-    command.addAll(List.of("-a", LOOPBACK + ":" + port, "-s", "malloc,128m", "-l", "4m"));
-    command.addAll(List.of("-f", "" + file, "-p", "vcl_path=" + Checkout.resolve("conf")));
-    command.addAll(List.of("-n", "" + processes.directory().resolve("varnish")));
     // By default it drops connections once 20 wait for a thread, as in a burst on a busy machine.
-    command.addAll(List.of("-p", "thread_queue_limit=1000"));
-    Child varnish = processes.start("varnish", command);
-    // Its manager then waits for the process that does the work.
-    processes.beforeKilling(() -> varnish.endWith("TERM"));
-    varnish.awaitPort(port);
+    ProxyServer.varnish(processes, port, file, "-p", "thread_queue_limit=1000");
   }
 }

@@ -1,9 +1,9 @@
 package io.corral.cluster.catalog;
 
-import static io.corral.cluster.process.Ports.LOOPBACK;
+import static io.corral.testing.Ports.LOOPBACK;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;

@@ -7,10 +7,10 @@ import static io.corral.cluster.chaos.Evidence.require;
 import io.corral.cluster.net.Network;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
 import io.corral.cluster.redis.LoneServer;
+import io.corral.testing.Child;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import java.time.Duration;
 import java.util.List;
 
@@ -42,7 +42,7 @@ final class AddressFaults {
   }
 
   void moveToAnEmptyServer(Program first) {
-    move(RedisServer.start(cluster.processes()), first);
+    move(new RedisServer(cluster.processes()), first);
     end(first);
   }
 
@@ -66,8 +66,8 @@ final class AddressFaults {
 
   private RedisServer promotedReplica() {
     RedisServer replica = Chores.addReplica(cluster);
-    replica.call("REPLICAOF", "NO", "ONE");
-    require(replica.call("HGET", Cluster.CONTROL, "epoch").equals(epoch), "the replica has no log");
+    replica.text("REPLICAOF", "NO", "ONE");
+    require(replica.text("HGET", Cluster.CONTROL, "epoch").equals(epoch), "the replica has no log");
     return replica;
   }
 

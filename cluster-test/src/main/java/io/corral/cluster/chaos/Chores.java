@@ -5,9 +5,8 @@ import static io.corral.cluster.chaos.Evidence.require;
 
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import java.util.List;
 
 /** The routine work of those who run Redis. It must neither end the epoch nor empty the cache. */
@@ -22,7 +21,7 @@ final class Chores {
     Cluster cluster = trial.cluster();
     RedisServer redis = cluster.redis().primary().server();
     asFirstReplica(
-        trial, () -> redis.call("--rdb", cluster.processes().directory().resolve("backup.rdb")));
+        trial, () -> redis.backUp(cluster.processes().directory().resolve("backup.rdb")));
   }
 
   static void addAndRemoveReplica(Trial trial) {
@@ -32,7 +31,7 @@ final class Chores {
         () -> {
           RedisServer replica = addReplica(cluster);
           trial.awaitExposure(cluster.nodes(), cluster.nodes());
-          replica.process().kill();
+          replica.kill();
         });
   }
 
@@ -44,9 +43,9 @@ final class Chores {
         trial,
         KEYS / 20,
         () -> {
-          long head = Long.parseLong(redis.call("HGET", Cluster.CONTROL, "head"));
+          long head = Long.parseLong(redis.text("HGET", Cluster.CONTROL, "head"));
           for (int sent = 0;
-              Long.parseLong(redis.call("HGET", Cluster.CONTROL, "tail")) <= head;
+              Long.parseLong(redis.text("HGET", Cluster.CONTROL, "tail")) <= head;
               sent += FLOOD_AT_ONCE) {
             require(sent < MOST_FLOODED, "the log still reaches back to the untouched keys");
             importer.flood(FLOOD_AT_ONCE);
@@ -57,10 +56,9 @@ final class Chores {
   /** Returns a new server, once it has copied the primary. */
   static RedisServer addReplica(Cluster cluster) {
     RedisServer primary = cluster.redis().primary().server();
-    primary.call("CONFIG", "SET", "repl-diskless-sync-delay", 0);
-    RedisServer replica = RedisServer.start(cluster.processes());
-    replica.call("REPLICAOF", Ports.LOOPBACK, primary.port());
-    Wait.until("the replica follows", () -> replica.info("master_link_status").equals("up"));
+    primary.text("CONFIG", "SET", "repl-diskless-sync-delay", 0);
+    RedisServer replica = new RedisServer(cluster.processes());
+    replica.follow(primary);
     return replica;
   }
 
@@ -71,9 +69,9 @@ final class Chores {
         trial,
         0,
         () -> {
-          redis.call("CONFIG", "SET", "repl-backlog-ttl", 1, "repl-diskless-sync-delay", 0);
+          redis.text("CONFIG", "SET", "repl-backlog-ttl", 1, "repl-diskless-sync-delay", 0);
           Wait.until("Redis has no backlog", () -> redis.info("repl_backlog_active").equals("0"));
-          redis.call("CONFIG", "SET", "repl-backlog-ttl", 3600);
+          redis.text("CONFIG", "SET", "repl-backlog-ttl", 3600);
           String id = redis.info("master_replid");
           replicate.run();
           require(!redis.info("master_replid").equals(id), "Redis has kept its master_replid");

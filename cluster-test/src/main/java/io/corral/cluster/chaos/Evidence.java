@@ -2,7 +2,7 @@ package io.corral.cluster.chaos;
 
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import java.util.List;
 
 /** What shows that a fault took effect. */
@@ -10,7 +10,7 @@ final class Evidence {
   private Evidence() {}
 
   static String epochOf(Cluster cluster) {
-    return cluster.redis().primary().server().call("HGET", Cluster.CONTROL, "epoch");
+    return cluster.redis().primary().server().text("HGET", Cluster.CONTROL, "epoch");
   }
 
   static void awaitEpochAfter(String epoch, List<Program> nodes) {

@@ -6,7 +6,7 @@ import io.corral.cluster.net.Network.Cut;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Program.Answer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;

@@ -4,7 +4,7 @@ import io.corral.cluster.net.Network;
 import io.corral.cluster.net.Network.Cut;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Setup;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import java.util.List;
 
 /** The faults that strike one node. */

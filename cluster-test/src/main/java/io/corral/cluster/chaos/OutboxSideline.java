@@ -8,7 +8,7 @@ import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.outbox.PriceEditor;
 import io.corral.cluster.outbox.PriceTable;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

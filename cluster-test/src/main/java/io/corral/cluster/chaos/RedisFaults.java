@@ -7,12 +7,12 @@ import static io.corral.cluster.chaos.Evidence.require;
 import io.corral.cluster.net.Network.Cut;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
 import io.corral.cluster.programs.Application;
 import io.corral.cluster.redis.Fleet;
 import io.corral.cluster.redis.Member;
+import io.corral.testing.Child;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +44,7 @@ final class RedisFaults {
     String epoch = epochOf(cluster);
     cluster.redis().members().stream()
         .filter(Member::isPrimary)
-        .forEach(primary -> primary.server().call("FLUSHALL"));
+        .forEach(primary -> primary.server().text("FLUSHALL"));
     awaitEpochAfter(epoch, cluster.nodes());
   }
 
@@ -63,13 +63,13 @@ final class RedisFaults {
     Cluster cluster = trial.cluster();
     String epoch = epochOf(cluster);
     Member only = cluster.redis().primary();
-    only.server().call("SET", "age", "saved");
-    only.server().call("SAVE");
-    only.server().call("SET", "age", "lost");
+    only.server().text("SET", "age", "saved");
+    only.server().text("SAVE");
+    only.server().text("SET", "age", "lost");
     trial.awaitExposure(cluster.nodes(), cluster.nodes());
     only.process().kill();
     only.restart();
-    require(only.server().call("GET", "age").equals("saved"), "Redis has not gone back in time");
+    require(only.server().text("GET", "age").equals("saved"), "Redis has not gone back in time");
     awaitEpochAfter(epoch, cluster.nodes());
   }
 
@@ -85,25 +85,25 @@ final class RedisFaults {
         () -> {
           cluster.nodes().get(0).invalidate(key);
           cluster.nodes().get(0).read(key);
-          return redis.call("EXISTS", entry).equals("1");
+          return redis.text("EXISTS", entry).equals("1");
         });
     long evicted = Long.parseLong(redis.info("evicted_keys"));
-    redis.call("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
-    redis.call(
+    redis.text("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
+    redis.text(
         "CONFIG", "SET", "maxmemory", Long.parseLong(redis.info("used_memory")) + ROOM_BYTES);
     Wait.until(
         "the idle entry is evicted",
         () -> {
           for (int i = 0; i < 4; i++) {
-            redis.call("SETRANGE", "filler-" + UUID.randomUUID(), FILLER_BYTES, "x");
+            redis.text("SETRANGE", "filler-" + UUID.randomUUID(), FILLER_BYTES, "x");
           }
-          return redis.call("EXISTS", entry).equals("0");
+          return redis.text("EXISTS", entry).equals("0");
         });
     require(Long.parseLong(redis.info("evicted_keys")) > evicted, "Redis has evicted nothing");
     trial.awaitExposure(cluster.nodes(), cluster.nodes());
-    redis.call("CONFIG", "SET", "maxmemory", 1);
-    Wait.until("the log is evicted", () -> redis.call("EXISTS", Cluster.CONTROL).equals("0"));
-    redis.call("CONFIG", "SET", "maxmemory", 0);
+    redis.text("CONFIG", "SET", "maxmemory", 1);
+    Wait.until("the log is evicted", () -> redis.text("EXISTS", Cluster.CONTROL).equals("0"));
+    redis.text("CONFIG", "SET", "maxmemory", 0);
     awaitEpochAfter(epoch, cluster.nodes());
   }
 

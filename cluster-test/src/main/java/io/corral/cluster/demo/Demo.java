@@ -1,8 +1,8 @@
 package io.corral.cluster.demo;
 
-import io.corral.cluster.process.Processes;
 import io.corral.cluster.workload.SkewedKeys;
 import io.corral.cluster.workload.Trace;
+import io.corral.testing.Processes;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Path;

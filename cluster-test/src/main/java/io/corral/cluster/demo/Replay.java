@@ -1,6 +1,6 @@
 package io.corral.cluster.demo;
 
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import io.vertx.core.Context;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@ import com.google.errorprone.annotations.FormatMethod;
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.http.Origin;
 import io.corral.cluster.http.Product;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import io.vertx.core.Context;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;

@@ -4,11 +4,11 @@ import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.http.NodeStatus;
 import io.corral.cluster.http.Origin;
 import io.corral.cluster.nodes.NodeScript;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Child;
+import io.corral.testing.Ports;
+import io.corral.testing.Processes;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +41,7 @@ record Shop(Origin origin, ViewedOrigin viewed, List<Endpoint> nodes) {
   static Shop open(Vertx vertx, Processes processes) throws IOException {
     Origin origin = Origin.start(vertx);
     ViewedOrigin viewed = ViewedOrigin.start(vertx);
-    RedisServer redis = RedisServer.start(processes, "--appendonly", "yes");
+    RedisServer redis = new RedisServer(processes, "--appendonly", "yes");
     List<Child> jvms = new ArrayList<>();
     List<Integer> httpPorts = new ArrayList<>();
     int firstMember = Ports.free();

@@ -1,7 +1,7 @@
 package io.corral.cluster.demo;
 
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Ports;
+import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;

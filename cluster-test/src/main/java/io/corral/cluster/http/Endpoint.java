@@ -3,8 +3,8 @@ package io.corral.cluster.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Ports;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;

@@ -1,6 +1,8 @@
 package io.corral.cluster.net;
 
-import io.corral.cluster.process.Child;
+import io.corral.testing.Child;
+import io.corral.testing.Listener;
+import io.corral.testing.Relay;
 import java.net.Socket;
 import java.util.List;
 import java.util.function.Consumer;
@@ -9,15 +11,18 @@ import java.util.function.Consumer;
 final class Address {
   record Route(Child process, int port) {}
 
+  /** One connection, the server that it leads to, and the ports by which its client is known. */
+  record Link(Relay relay, Child target, Sockets.Ends ends) {}
+
   /** The {@code laggards} still take the {@code earlier} route. */
   private record Routes(Route current, Route earlier, List<Child> laggards) {}
 
-  private final Proxy proxy;
+  private final Listener listener;
   private volatile Routes routes;
 
-  Address(int port, Route route, Consumer<Relay> onConnection) {
+  Address(int port, Route route, Consumer<Link> onConnection) {
     routes = new Routes(route, route, List.of());
-    proxy = new Proxy(port, client -> onConnection.accept(relay(client)));
+    listener = new Listener(port, client -> onConnection.accept(link(client)));
   }
 
   boolean leadsTo(Child process) {
@@ -33,15 +38,15 @@ final class Address {
   }
 
   void close() {
-    proxy.close();
+    listener.close();
   }
 
-  private Relay relay(Socket client) {
+  private Link link(Socket client) {
     Routes now = routes;
     boolean lags =
         now.laggards().stream()
             .anyMatch(process -> new Sockets().owns(process, Sockets.Ends.of(client)));
     Route route = lags ? now.earlier() : now.current();
-    return new Relay(client, route.process(), route.port());
+    return new Link(new Relay(client, route.port()), route.process(), Sockets.Ends.of(client));
   }
 }

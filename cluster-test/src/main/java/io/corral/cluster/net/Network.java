@@ -1,6 +1,8 @@
 package io.corral.cluster.net;
 
-import io.corral.cluster.process.Child;
+import io.corral.cluster.net.Address.Link;
+import io.corral.testing.Child;
+import io.corral.testing.Relay;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,8 +32,8 @@ public final class Network implements AutoCloseable {
   }
 
   private final Map<Integer, Address> addresses = new HashMap<>();
-  private final List<Relay> relays = new ArrayList<>();
-  private final BlockingQueue<Relay> arrivals = new LinkedBlockingQueue<>();
+  private final List<Link> links = new ArrayList<>();
+  private final BlockingQueue<Link> arrivals = new LinkedBlockingQueue<>();
   private volatile @Nullable Partition partition;
 
   /**
@@ -59,12 +61,12 @@ public final class Network implements AutoCloseable {
       throw new IllegalStateException("the network is already cut");
     }
     partition = new Partition(cut, left, right, spared);
-    apply(partition, relays);
+    apply(partition, links);
   }
 
   /** Closes the connections that the client has to the server now. */
   public synchronized void disconnect(Child client, Child server) {
-    connections(client, server).forEach(Relay::close);
+    connections(client, server).forEach(link -> link.relay().close());
   }
 
   public synchronized boolean isConnected(Child client, Child server) {
@@ -77,14 +79,14 @@ public final class Network implements AutoCloseable {
     partition = null;
     synchronized (this) {
       addresses.values().forEach(Address::catchUp);
-      relays.forEach(Relay::resume);
+      links.forEach(link -> link.relay().resume());
     }
   }
 
   @Override
   public synchronized void close() {
     addresses.values().forEach(Address::close);
-    relays.forEach(Relay::close);
+    links.forEach(link -> link.relay().close());
   }
 
   private synchronized void withdraw(int publicPort, Child ended) {
@@ -95,47 +97,47 @@ public final class Network implements AutoCloseable {
     }
   }
 
-  private List<Relay> connections(Child client, Child server) {
+  private List<Link> connections(Child client, Child server) {
     Sockets sockets = new Sockets();
-    return relays.stream()
-        .filter(relay -> relay.target() == server && sockets.owns(client, relay.ends()))
+    return links.stream()
+        .filter(link -> link.target() == server && sockets.owns(client, link.ends()))
         .toList();
   }
 
-  private void arrive(Relay relay) {
-    arrivals.add(relay);
+  private void arrive(Link link) {
+    arrivals.add(link);
     Relay.spawn(
         () -> {
           admitArrivals();
-          relay.run();
+          link.relay().run();
         });
   }
 
   /** All at once: a cut makes clients reconnect faster than {@code /proc} can be read for each. */
   private synchronized void admitArrivals() {
-    List<Relay> batch = new ArrayList<>();
+    List<Link> batch = new ArrayList<>();
     arrivals.drainTo(batch);
-    relays.removeIf(Relay::isClosed);
-    relays.addAll(batch);
+    links.removeIf(link -> link.relay().isClosed());
+    links.addAll(batch);
     Partition current = partition;
     if (current != null && !batch.isEmpty()) {
       apply(current, batch);
     }
   }
 
-  private static void apply(Partition partition, List<Relay> relays) {
+  private static void apply(Partition partition, List<Link> links) {
     Sockets sockets = new Sockets();
-    for (Relay relay : relays) {
-      List<Child> far = partition.sideFacing(relay.target());
+    for (Link link : links) {
+      List<Child> far = partition.sideFacing(link.target());
       if (far.isEmpty()) {
         continue;
       }
-      boolean crosses = far.stream().anyMatch(process -> sockets.owns(process, relay.ends()));
+      boolean crosses = far.stream().anyMatch(process -> sockets.owns(process, link.ends()));
       if (crosses && partition.cut() == Cut.SILENT) {
-        relay.silence();
-      } else if (crosses || !sockets.isOpen(relay.ends())) {
+        link.relay().silence();
+      } else if (crosses || !sockets.isOpen(link.ends())) {
         // A client that has gone cannot be placed, and what it sent must not slip across.
-        relay.close();
+        link.relay().close();
       }
     }
   }

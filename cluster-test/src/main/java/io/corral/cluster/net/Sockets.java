@@ -1,6 +1,6 @@
 package io.corral.cluster.net;
 
-import io.corral.cluster.process.Child;
+import io.corral.testing.Child;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;

@@ -2,9 +2,9 @@ package io.corral.cluster.nodes;
 
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.http.NodeStatus;
-import io.corral.cluster.process.Checkout;
-import io.corral.cluster.process.Jvm;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Checkout;
+import io.corral.testing.Jvm;
+import io.corral.testing.Wait;
 import java.nio.file.Path;
 import java.util.List;
 

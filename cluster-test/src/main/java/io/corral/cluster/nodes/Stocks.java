@@ -4,10 +4,10 @@ import io.corral.WriteMode;
 import io.corral.cluster.history.Event;
 import io.corral.cluster.history.Journal;
 import io.corral.cluster.http.Endpoint;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
 import io.corral.cluster.programs.Stock;
 import io.corral.cluster.redis.Member;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import java.nio.file.Path;
 
 /** The nodes' caches that write to the warehouse, and the queue that one of them has in Redis. */
@@ -28,7 +28,7 @@ public final class Stocks {
         .filter(server -> !server.info("redis_mode").equals("sentinel"))
         .forEach(
             server ->
-                server.call(
+                server.text(
                     "CONFIG", "SET", "appendonly", "yes", "maxmemory-policy", "noeviction"));
   }
 
@@ -47,7 +47,7 @@ public final class Stocks {
   /** How many writes are queued, by Redis's own word. */
   public int backlog() {
     RedisServer redis = cluster.redis().primary().server();
-    return Integer.parseInt(redis.call("XLEN", QUEUE));
+    return Integer.parseInt(redis.text("XLEN", QUEUE));
   }
 
   /** Waits until the queue is empty, and says so in the history. */

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.corral.cluster.history.Event.Commit;
 import io.corral.cluster.history.Journal;
-import io.corral.cluster.process.Psql;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Psql;
+import io.corral.testing.Wait;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

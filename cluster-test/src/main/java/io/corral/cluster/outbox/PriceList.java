@@ -3,13 +3,13 @@ package io.corral.cluster.outbox;
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.http.NodeStatus;
 import io.corral.cluster.nodes.NodeScript;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.PostgresServer;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.Psql;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Child;
+import io.corral.testing.Ports;
+import io.corral.testing.PostgresServer;
+import io.corral.testing.Processes;
+import io.corral.testing.Psql;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,7 +52,7 @@ public final class PriceList implements AutoCloseable {
   /** The products have the ids 1 to {@code products}. */
   public PriceList(Processes processes, int products, String... postgresArguments) {
     this.processes = processes;
-    redis = RedisServer.start(processes);
+    redis = new RedisServer(processes);
     table = new PriceTable(processes, products, postgresArguments);
   }
 

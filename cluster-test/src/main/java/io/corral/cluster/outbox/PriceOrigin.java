@@ -2,7 +2,7 @@ package io.corral.cluster.outbox;
 
 import static java.util.stream.Collectors.joining;
 
-import io.corral.cluster.process.Psql;
+import io.corral.testing.Psql;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;

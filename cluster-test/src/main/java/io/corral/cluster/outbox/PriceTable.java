@@ -1,11 +1,11 @@
 package io.corral.cluster.outbox;
 
-import io.corral.cluster.process.Checkout;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.PostgresServer;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.Psql;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Checkout;
+import io.corral.testing.Ports;
+import io.corral.testing.PostgresServer;
+import io.corral.testing.Processes;
+import io.corral.testing.Psql;
+import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 
 /** Prices in PostgreSQL with the shipped outbox and trigger, and an origin that queries them. */
@@ -24,7 +24,7 @@ public final class PriceTable implements AutoCloseable {
 
   /** The products have the ids 1 to {@code products}, and every price starts at 0. */
   PriceTable(Processes processes, int products, String... postgresArguments) {
-    postgres = PostgresServer.start(processes, postgresArguments);
+    postgres = new PostgresServer(processes, postgresArguments);
     origin = postgres.psql();
     origin.run(
         """

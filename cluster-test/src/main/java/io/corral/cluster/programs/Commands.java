@@ -2,7 +2,7 @@ package io.corral.cluster.programs;
 
 import static java.util.Objects.requireNonNull;
 
-import io.corral.cluster.process.Ports;
+import io.corral.testing.Ports;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.ServerSocketEndpointConfig;
 import com.hazelcast.instance.EndpointQualifier;
-import io.corral.cluster.process.Ports;
+import io.corral.testing.Ports;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.json.JsonObject;
 

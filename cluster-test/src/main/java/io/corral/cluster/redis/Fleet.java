@@ -1,6 +1,6 @@
 package io.corral.cluster.redis;
 
-import io.corral.cluster.process.Child;
+import io.corral.testing.Child;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 

@@ -1,10 +1,10 @@
 package io.corral.cluster.redis;
 
 import io.corral.cluster.net.Network;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.RedisServer;
+import io.corral.testing.Child;
+import io.corral.testing.Ports;
+import io.corral.testing.Processes;
+import io.corral.testing.RedisServer;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +16,7 @@ public final class LoneServer implements Fleet {
 
   LoneServer(Processes processes, Network network) {
     this.network = network;
-    only = new Member(network, RedisServer.start(processes), Ports.free(), Map.of());
+    only = new Member(network, new RedisServer(processes), Ports.free(), Map.of());
   }
 
   /**

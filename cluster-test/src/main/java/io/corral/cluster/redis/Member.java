@@ -1,9 +1,9 @@
 package io.corral.cluster.redis;
 
 import io.corral.cluster.net.Network;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.RedisServer;
+import io.corral.testing.Child;
+import io.corral.testing.Ports;
+import io.corral.testing.RedisServer;
 import java.util.Map;
 
 /** A Redis server that all others reach through proxies. Its own {@link #server} bypasses them. */
@@ -45,7 +45,7 @@ public final class Member {
   }
 
   public void restart() {
-    server.restart();
+    server.start();
     expose();
   }
 

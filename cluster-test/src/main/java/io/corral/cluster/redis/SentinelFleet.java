@@ -1,10 +1,10 @@
 package io.corral.cluster.redis;
 
 import io.corral.cluster.net.Network;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Ports;
+import io.corral.testing.Processes;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,7 @@ final class SentinelFleet implements Fleet {
     Member primary = holder(processes, network);
     Member replica = holder(processes, network);
     holders = List.of(primary, replica);
-    replica.server().call("REPLICAOF", Ports.LOOPBACK, primary.publicPort());
+    replica.server().text("REPLICAOF", Ports.LOOPBACK, primary.publicPort());
     // A Sentinel asks for replicas at once, and then only every ten seconds.
     Wait.until("the replica follows", () -> replica.follows(primary));
     for (int i = 0; i < 3; i++) {
@@ -34,7 +34,7 @@ final class SentinelFleet implements Fleet {
               "sentinel down-after-milliseconds " + NAME + " 1500",
               "sentinel failover-timeout " + NAME + " 3000");
       sentinels.add(
-          new Member(network, RedisServer.start(processes, lines, "--sentinel"), port, Map.of()));
+          new Member(network, new RedisServer(processes, lines, "--sentinel"), port, Map.of()));
     }
   }
 
@@ -74,12 +74,12 @@ final class SentinelFleet implements Fleet {
             .server()
             .info("master0")
             .endsWith(healthy.formatted(Ports.LOOPBACK, primary.publicPort()))
-        && sentinel.server().call("SENTINEL", "REPLICAS", NAME).contains("flags\nslave\n");
+        && sentinel.server().text("SENTINEL", "REPLICAS", NAME).contains("flags\nslave\n");
   }
 
   private static Member holder(Processes processes, Network network) {
     int port = Ports.free();
     List<String> lines = List.of("replica-announce-port " + port, "repl-diskless-sync-delay 0");
-    return new Member(network, RedisServer.start(processes, lines), port, Map.of());
+    return new Member(network, new RedisServer(processes, lines), port, Map.of());
   }
 }

@@ -1,10 +1,10 @@
 package io.corral.cluster.redis;
 
 import io.corral.cluster.net.Network;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Ports;
+import io.corral.testing.Processes;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,25 +23,25 @@ final class ShardedFleet implements Fleet {
       int port = Ports.free();
       int busPort = Ports.free();
       int publicBusPort = Ports.free();
-      RedisServer server = RedisServer.start(processes, lines(port, busPort, publicBusPort));
-      server.call("CLUSTER", "SET-CONFIG-EPOCH", i + 1);
+      RedisServer server = new RedisServer(processes, lines(port, busPort, publicBusPort));
+      server.text("CLUSTER", "SET-CONFIG-EPOCH", i + 1);
       if (i < SHARDS) {
-        server.call("CLUSTER", "ADDSLOTSRANGE", firstSlot(i), firstSlot(i + 1) - 1);
+        server.text("CLUSTER", "ADDSLOTSRANGE", firstSlot(i), firstSlot(i + 1) - 1);
       }
       Member member = new Member(network, server, port, Map.of(publicBusPort, busPort));
       members.forEach(
-          known -> known.server().call("CLUSTER", "MEET", Ports.LOOPBACK, port, publicBusPort));
+          known -> known.server().text("CLUSTER", "MEET", Ports.LOOPBACK, port, publicBusPort));
       members.add(member);
     }
     Member replica = members.get(SHARDS);
-    int slot = Integer.parseInt(replica.server().call("CLUSTER", "KEYSLOT", watchedKey));
+    int slot = Integer.parseInt(replica.server().text("CLUSTER", "KEYSLOT", watchedKey));
     Member primary = members.get(slot * SHARDS / SLOTS);
     holders = List.of(primary, replica);
     String id = idOf(primary);
     Wait.until(
         "the replica has met its primary",
-        () -> replica.server().call("CLUSTER", "NODES").contains(id));
-    replica.server().call("CLUSTER", "REPLICATE", id);
+        () -> replica.server().text("CLUSTER", "NODES").contains(id));
+    replica.server().text("CLUSTER", "REPLICATE", id);
   }
 
   @Override
@@ -70,8 +70,8 @@ final class ShardedFleet implements Fleet {
   }
 
   private static boolean seesReplicaOf(Member member, Member primary) {
-    String nodes = member.server().call("CLUSTER", "NODES");
-    String state = member.server().call("CLUSTER", "INFO");
+    String nodes = member.server().text("CLUSTER", "NODES");
+    String state = member.server().text("CLUSTER", "INFO");
     return nodes.contains("slave " + idOf(primary))
         && !nodes.contains("fail")
         && state.contains("cluster_state:ok")
@@ -79,7 +79,7 @@ final class ShardedFleet implements Fleet {
   }
 
   private static String idOf(Member member) {
-    return member.server().call("CLUSTER", "MYID");
+    return member.server().text("CLUSTER", "MYID");
   }
 
   private static int firstSlot(int shard) {

@@ -1,8 +1,8 @@
 package io.corral.cluster.redis;
 
 import io.corral.cluster.net.Network;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Processes;
+import io.corral.testing.Wait;
 
 /** The ways to run Redis. */
 public enum Topology {

@@ -5,7 +5,7 @@ import static io.corral.cluster.scale.Table.whole;
 
 import io.corral.CorralCache;
 import io.corral.cluster.http.Product;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import java.util.ArrayDeque;

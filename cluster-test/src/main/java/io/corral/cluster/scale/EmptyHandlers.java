@@ -2,8 +2,8 @@ package io.corral.cluster.scale;
 
 import io.corral.ClusterOptions;
 import io.corral.CorralCluster;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Ports;
+import io.corral.testing.Wait;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Vertx;

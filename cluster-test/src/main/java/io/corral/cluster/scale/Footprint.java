@@ -4,7 +4,7 @@ import static io.corral.cluster.scale.Table.decimal;
 import static io.corral.cluster.scale.Table.whole;
 
 import io.corral.CorralCache;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;

@@ -5,10 +5,10 @@ import io.corral.Corral;
 import io.corral.CorralCluster;
 import io.corral.CorralOptions;
 import io.corral.cluster.http.NodeStatus;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Ports;
+import io.corral.testing.Processes;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -63,7 +63,7 @@ final class Host implements AutoCloseable {
 
   Host(Processes processes) {
     name = processes.directory().getFileName().toString();
-    redis = RedisServer.start(processes);
+    redis = new RedisServer(processes);
     join(new ClusterOptions().setName(name).setPort(firstPort));
     client = Redis.createClient(members.get(0), redis.url());
     bare = Wait.result(client.connect());

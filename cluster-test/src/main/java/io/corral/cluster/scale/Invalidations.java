@@ -5,7 +5,7 @@ import static io.corral.cluster.scale.Table.whole;
 
 import io.corral.CorralCache;
 import io.corral.cluster.http.Product;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ final class Invalidations {
     }
 
     private double invalidate() {
-      host.redis().call("CONFIG", "RESETSTAT");
+      host.redis().text("CONFIG", "RESETSTAT");
       long start = System.nanoTime();
       Wait.result(Future.all(IntStream.range(0, nodes).mapToObj(this::invalidateOn).toList()));
       double rate = nodes * 1e9 * each / (System.nanoTime() - start);
@@ -124,7 +124,7 @@ final class Invalidations {
 
   private String commandStats() {
     return host.redis()
-        .call("INFO", "commandstats")
+        .text("INFO", "commandstats")
         .lines()
         .filter(line -> line.startsWith("cmdstat_evalsha:"))
         .findFirst()

@@ -7,7 +7,7 @@ import io.corral.CorralCache;
 import io.corral.CorralOptions;
 import io.corral.Invalidation;
 import io.corral.cluster.http.Product;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import java.util.List;
 import java.util.function.DoubleSupplier;
 import java.util.stream.IntStream;
@@ -106,7 +106,7 @@ final class LogGrowth {
 
   private String controlSize() {
     String bytes =
-        host.redis().call("MEMORY", "USAGE", "corral:" + namespace + ":control", "SAMPLES", 0);
+        host.redis().text("MEMORY", "USAGE", "corral:" + namespace + ":control", "SAMPLES", 0);
     return whole(Double.parseDouble(bytes) / 1024);
   }
 }

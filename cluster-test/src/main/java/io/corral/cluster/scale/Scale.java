@@ -1,6 +1,6 @@
 package io.corral.cluster.scale;
 
-import io.corral.cluster.process.Processes;
+import io.corral.testing.Processes;
 import java.util.List;
 
 /** Runs one part. It exits with 1 if a check fails, and with 2 for bad arguments. */

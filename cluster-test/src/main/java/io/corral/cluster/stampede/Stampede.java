@@ -5,8 +5,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.cluster.bench.Machine;
 import io.corral.cluster.bench.Trio;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Processes;
+import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;

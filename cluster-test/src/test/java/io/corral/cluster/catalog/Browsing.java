@@ -4,12 +4,11 @@ import static io.corral.cluster.browser.Browser.ENTER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.cluster.browser.Browser;
-import io.corral.cluster.process.Psql;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Psql;
+import io.corral.testing.Wait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -123,7 +122,7 @@ abstract class Browsing {
         assertIsAPageOfTheShop("Something went wrong");
       }
     } finally {
-      stack.postgres.restart();
+      stack.postgres.start();
       stack.awaitRelay();
     }
   }
@@ -134,11 +133,11 @@ abstract class Browsing {
     open("/admin?id=15301");
     String updates = updates();
 
-    signalPostgres("STOP");
+    stack.postgres.freeze();
     try {
       save("1");
     } finally {
-      signalPostgres("CONT");
+      stack.postgres.thaw();
     }
 
     assertIsAPageOfTheShop("Not saved");
@@ -324,14 +323,6 @@ abstract class Browsing {
     for (String path : paths) {
       Wait.until(path + " shows " + text, () -> visitors.get(path).body().contains(text));
     }
-  }
-
-  /** The server first, so that it starts no process meanwhile. */
-  private void signalPostgres(String signal) {
-    stack.postgres.process().signal(signal);
-    Stream<String> ids = stack.postgres.process().handle().children().map(each -> "" + each.pid());
-    String command = "kill -" + signal + " " + String.join(" ", ids.toList());
-    stack.processes.start("kill-" + signal, List.of("sh", "-c", command)).awaitExit();
   }
 
   /** Waits for the end of a transaction that has updated or locked the row. */

@@ -3,10 +3,10 @@ package io.corral.cluster.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.cluster.browser.Browser;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.Psql;
-import io.corral.cluster.process.Wait;
 import io.corral.cluster.workload.SkewedKeys;
+import io.corral.testing.Processes;
+import io.corral.testing.Psql;
+import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import java.io.IOException;

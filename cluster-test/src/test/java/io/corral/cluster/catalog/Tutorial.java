@@ -2,8 +2,8 @@ package io.corral.cluster.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.cluster.process.Checkout;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Checkout;
+import io.corral.testing.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -9,9 +9,9 @@ import io.corral.cluster.net.Network.Cut;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Program.Answer;
-import io.corral.cluster.process.Wait;
 import io.corral.cluster.programs.Application;
 import io.corral.cluster.redis.Topology;
+import io.corral.testing.Wait;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -123,6 +123,6 @@ class DefaultsTest {
   }
 
   private static boolean holds(String entry) {
-    return cluster.redis().primary().server().call("EXISTS", entry).equals("1");
+    return cluster.redis().primary().server().text("EXISTS", entry).equals("1");
   }
 }

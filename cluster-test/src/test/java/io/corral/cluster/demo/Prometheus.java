@@ -3,11 +3,11 @@ package io.corral.cluster.demo;
 import static java.util.stream.Collectors.joining;
 
 import io.corral.cluster.http.Endpoint;
-import io.corral.cluster.process.Checkout;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Checkout;
+import io.corral.testing.Child;
+import io.corral.testing.Ports;
+import io.corral.testing.Processes;
+import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonArray;

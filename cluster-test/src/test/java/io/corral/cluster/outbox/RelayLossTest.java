@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.nodes.NodeScript;
 import io.corral.cluster.outbox.PriceList.Node;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.Psql;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Processes;
+import io.corral.testing.Psql;
+import io.corral.testing.Wait;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.JsonObject;
@@ -37,11 +37,11 @@ class RelayLossTest {
       psql.run("BEGIN;" + updates(ROLLED_BACK, ROLLED_BACK) + "ROLLBACK;");
       psql.run(updates(1, 4900));
       // The relay is to die with rows that it has claimed, and that Redis has not logged.
-      shop.redis().call("CLIENT", "PAUSE", Wait.TIMEOUT.toMillis(), "WRITE");
+      shop.redis().text("CLIENT", "PAUSE", Wait.TIMEOUT.toMillis(), "WRITE");
       psql.run(updates(4901, 5000));
       Wait.until("the relay has claimed rows", () -> count(psql, "due_at > now()") > 0);
       relay.process().kill();
-      shop.redis().call("CLIENT", "UNPAUSE");
+      shop.redis().text("CLIENT", "UNPAUSE");
       psql.run(updates(5001, UPDATES));
 
       int backlog = count(psql, "true");

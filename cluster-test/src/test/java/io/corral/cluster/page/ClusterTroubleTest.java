@@ -6,13 +6,14 @@ import io.corral.cluster.browser.Browser;
 import io.corral.cluster.net.Network;
 import io.corral.cluster.outbox.PriceTable;
 import io.corral.cluster.page.Stage.Node;
-import io.corral.cluster.process.Checkout;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Psql;
-import io.corral.cluster.process.Wait;
 import io.corral.cluster.redis.Fleet;
 import io.corral.cluster.redis.Topology;
+import io.corral.testing.Checkout;
+import io.corral.testing.Child;
+import io.corral.testing.Ports;
+import io.corral.testing.ProxyServer;
+import io.corral.testing.Psql;
+import io.corral.testing.Wait;
 import io.vertx.core.http.HttpMethod;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -62,7 +63,6 @@ class ClusterTroubleTest {
         """
         CREATE ROLE relay LOGIN PASSWORD 'hunter2';
         GRANT ALL ON corral_outbox, corral_outbox_owner TO relay;""");
-    stage.processes.beforeKilling(() -> varnish.endWith("TERM"));
     startVarnish();
     redis = Topology.SENTINEL.start(stage.processes, network, "");
     nodes.add(startNode(firstPort));
@@ -97,7 +97,7 @@ class ClusterTroubleTest {
     browser.awaitText("#findings", "No node can read the outbox: Connection refused");
     assertThat(browser.text("body")).doesNotContain("hunter2");
 
-    table.postgres().restart();
+    table.postgres().start();
     sql("INSERT INTO corral_outbox (invalidation) VALUES ('{\"kyes\": 1}');");
     browser.awaitText("#findings", "The outbox has 1 row set aside");
     stage.awaitLight("warn", "warning");
@@ -175,12 +175,8 @@ class ClusterTroubleTest {
   }
 
   private void startVarnish() {
-    List<String> command = new ArrayList<>(List.of("varnishd", "-j", "none", "-F", "-T", "none"));
-    command.addAll(List.of("-a", Ports.LOOPBACK + ":" + varnishPort, "-s", "malloc,16m"));
-    command.addAll(List.of("-f", Checkout.resolve("conf/varnish.vcl").toString(), "-l", "4m"));
-    command.addAll(List.of("-n", stage.processes.directory().resolve("varnish").toString()));
-    varnish = stage.processes.start("varnish", command);
-    varnish.awaitPort(varnishPort);
+    varnish =
+        ProxyServer.varnish(stage.processes, varnishPort, Checkout.resolve("conf/varnish.vcl"));
   }
 
   private void sql(String statements) {

@@ -6,7 +6,7 @@ import io.corral.cluster.browser.Browser;
 import io.corral.cluster.net.Network;
 import io.corral.cluster.nodes.NodeScript;
 import io.corral.cluster.page.Stage.Node;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerRequest;

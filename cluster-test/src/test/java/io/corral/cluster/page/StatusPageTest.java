@@ -8,9 +8,9 @@ import io.corral.cluster.browser.Browser;
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.nodes.NodeScript;
 import io.corral.cluster.page.Stage.Node;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Ports;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -55,7 +55,7 @@ class StatusPageTest {
 
   @BeforeAll
   void start() throws IOException {
-    server = RedisServer.start(stage.processes, "--appendonly", "yes");
+    server = new RedisServer(stage.processes, "--appendonly", "yes");
     String redis = server.url();
     String origin =
         "http://127.0.0.1:" + stage.serve(StatusPageTest::origin).actualPort() + "/{key}";
@@ -289,7 +289,7 @@ class StatusPageTest {
   @Order(Integer.MAX_VALUE)
   void saysWhatIsMissingAsRedisAPeerAndItsOwnNodeAreLost() {
     // Without Redis the roster cannot change, so the frozen node stays on it.
-    server.process().kill();
+    server.kill();
     locked.process().signal("STOP");
     browser.open(open.http().url("/#cache=price&key=unread"));
     browser.awaitText("#nodes", "silent");

@@ -8,7 +8,7 @@ import io.corral.Corral;
 import io.corral.CorralCache;
 import io.corral.CorralOptions;
 import io.corral.cluster.http.Product;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;

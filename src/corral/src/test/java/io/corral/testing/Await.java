@@ -1,6 +1,5 @@
 package io.corral.testing;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -9,22 +8,15 @@ import io.corral.ErrorCode;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeoutException;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 
-/** Waits in a test's thread. The timeout only ends a test that hangs. */
+/** Waits as {@link Wait} does, and asserts on the outcome. */
 public final class Await {
-  private static final Duration TIMEOUT = Duration.ofSeconds(60);
-
   private Await() {}
 
   public static <T> T result(Future<T> future) {
-    try {
-      return future.await(TIMEOUT.toSeconds(), SECONDS);
-    } catch (TimeoutException e) {
-      throw new AssertionError("the future did not complete", e);
-    }
+    return Wait.result(future);
   }
 
   public static <T> List<T> results(List<Future<T>> futures) {
@@ -47,7 +39,7 @@ public final class Await {
 
   public static void until(ThrowingRunnable assertion) {
     Awaitility.await()
-        .atMost(TIMEOUT)
+        .atMost(Wait.TIMEOUT)
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(5))
         .pollInSameThread()

@@ -51,16 +51,17 @@ public final class RedisFleet implements AfterEachCallback {
     if (type == RedisConfig.Type.SENTINEL) {
       config.setMasterName(MASTER_NAME);
     }
-    return tls == null ? config : tls.addTo(config);
+    if (tls != null) {
+      String cert = tls.certFile().toString();
+      config.setCaFile(cert).setCertFile(cert).setKeyFile(tls.keyFile().toString());
+    }
+    return config;
   }
 
   public RedisServer replicaOf(RedisServer primary) {
     primary.call("CONFIG", "SET", "repl-diskless-sync-delay", "0");
     RedisServer replica = server("--replicaof", "127.0.0.1", "" + ports.get(primary));
-    Await.until(
-        () ->
-            assertThat((String) replica.call("INFO", "replication"))
-                .contains("master_link_status:up"));
+    Wait.until("the replica follows", () -> replica.info("master_link_status").equals("up"));
     return replica;
   }
 

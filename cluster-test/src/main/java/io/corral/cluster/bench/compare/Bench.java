@@ -1,7 +1,7 @@
 package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.Machine;
-import io.corral.cluster.process.Checkout;
+import io.corral.testing.Checkout;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,9 +3,9 @@ package io.corral.cluster.bench.compare;
 import static java.util.stream.Collectors.joining;
 
 import io.corral.cluster.bench.contenders.Contender;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Processes;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -125,7 +125,7 @@ final class Comparison implements AutoCloseable {
 
   private Team team(Contender contender) {
     return teams.computeIfAbsent(
-        contender, absent -> new Team(vertx, processes, contender, RedisServer.start(processes)));
+        contender, absent -> new Team(vertx, processes, contender, new RedisServer(processes)));
   }
 
   @Override

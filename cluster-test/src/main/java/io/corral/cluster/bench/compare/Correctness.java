@@ -5,10 +5,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.contenders.Moment;
 import io.corral.cluster.net.Network;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Ports;
+import io.corral.testing.Processes;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -46,7 +46,7 @@ final class Correctness {
 
   /** What happened, by the name of each trial. */
   static Map<String, String> of(Vertx vertx, Processes processes, Contender contender) {
-    RedisServer redis = RedisServer.start(processes);
+    RedisServer redis = new RedisServer(processes);
     try (Network network = new Network()) {
       int proxy = Ports.free();
       network.expose(redis.process(), proxy, redis.port());

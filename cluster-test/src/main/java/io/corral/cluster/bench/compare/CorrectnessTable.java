@@ -2,8 +2,8 @@ package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.Machine;
 import io.corral.cluster.bench.contenders.Contender;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Processes;
+import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 import java.util.Map;
 import java.util.Set;

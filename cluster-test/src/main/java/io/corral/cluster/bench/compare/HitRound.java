@@ -3,11 +3,11 @@ package io.corral.cluster.bench.compare;
 import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.contenders.LocalHit;
 import io.corral.cluster.bench.contenders.Place;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Jvm;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.RedisServer;
+import io.corral.testing.Child;
+import io.corral.testing.Jvm;
+import io.corral.testing.Ports;
+import io.corral.testing.Processes;
+import io.corral.testing.RedisServer;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
@@ -24,7 +24,7 @@ final class HitRound {
   private HitRound() {}
 
   static Map<Figure, Double> run(Processes processes, Contender contender) {
-    RedisServer redis = RedisServer.start(processes);
+    RedisServer redis = new RedisServer(processes);
     int member = Ports.free();
     Place place = new Place(0, redis.url(), "hit-" + member, member, member);
     List<String> flags = new ArrayList<>(Launch.flags());
@@ -45,7 +45,7 @@ final class HitRound {
     if (jmh.awaitExit() != 0) {
       jmh.requireAlive();
     }
-    redis.process().kill();
+    redis.kill();
     try {
       JsonObject result = new JsonArray(Files.readString(file)).getJsonObject(0);
       return Map.of(

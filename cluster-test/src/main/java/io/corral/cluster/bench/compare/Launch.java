@@ -1,8 +1,8 @@
 package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.contenders.Contender;
-import io.corral.cluster.process.Checkout;
-import io.corral.cluster.process.Jvm;
+import io.corral.testing.Checkout;
+import io.corral.testing.Jvm;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

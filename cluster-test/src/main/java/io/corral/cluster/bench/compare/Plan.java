@@ -3,8 +3,8 @@ package io.corral.cluster.bench.compare;
 import static java.util.stream.Collectors.joining;
 
 import io.corral.cluster.bench.contenders.Contender;
-import io.corral.cluster.process.Checkout;
 import io.corral.cluster.workload.Trace;
+import io.corral.testing.Checkout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;

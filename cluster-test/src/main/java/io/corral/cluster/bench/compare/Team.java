@@ -4,12 +4,12 @@ import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.contenders.Place;
 import io.corral.cluster.bench.contenders.Worker;
 import io.corral.cluster.http.Endpoint;
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Jvm;
-import io.corral.cluster.process.Ports;
-import io.corral.cluster.process.Processes;
-import io.corral.cluster.process.RedisServer;
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Child;
+import io.corral.testing.Jvm;
+import io.corral.testing.Ports;
+import io.corral.testing.Processes;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -148,6 +148,6 @@ final class Team implements AutoCloseable {
   public void close() {
     jvms.forEach(jvm -> jvm.handle().destroy());
     jvms.forEach(Child::awaitExit);
-    redis.process().kill();
+    redis.kill();
   }
 }

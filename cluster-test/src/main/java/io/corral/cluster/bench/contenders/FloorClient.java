@@ -2,7 +2,7 @@ package io.corral.cluster.bench.contenders;
 
 import static io.vertx.redis.client.Request.cmd;
 
-import io.corral.cluster.process.Wait;
+import io.corral.testing.Wait;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;

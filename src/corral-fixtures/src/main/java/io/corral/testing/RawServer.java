@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +12,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An HTTP server on loopback that sends exactly the bytes that it is told to, one for each
@@ -37,7 +36,7 @@ public final class RawServer implements AutoCloseable {
     }
 
     /** Null if it has none. */
-    public String header(String name) {
+    public @Nullable String header(String name) {
       Matcher line = Pattern.compile("(?im)^" + name + ": (.*)$").matcher(head);
       return line.find() ? line.group(1) : null;
     }
@@ -57,18 +56,18 @@ public final class RawServer implements AutoCloseable {
     }
   }
 
-  private final ServerSocket server = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
+  private final Listener server;
   private final Map<String, Script> scripts = new ConcurrentHashMap<>();
   private final List<Request> requests = new CopyOnWriteArrayList<>();
-  private final SSLContext tls;
+  private final @Nullable SSLContext tls;
 
   public RawServer() throws IOException {
     this(null);
   }
 
-  public RawServer(SSLContext tls) throws IOException {
+  public RawServer(@Nullable SSLContext tls) throws IOException {
     this.tls = tls;
-    inBackground(this::accept);
+    server = new Listener(0, tcp -> Relay.spawn(() -> serve(tcp)));
   }
 
   /** A 200 with a Content-Length, and these lines of headers. */
@@ -79,7 +78,7 @@ public final class RawServer implements AutoCloseable {
   }
 
   public int port() {
-    return server.getLocalPort();
+    return server.port();
   }
 
   public String url() {
@@ -92,17 +91,6 @@ public final class RawServer implements AutoCloseable {
 
   public List<Request> requests(String path) {
     return requests.stream().filter(request -> request.path().equals(path)).toList();
-  }
-
-  private void accept() {
-    try {
-      while (true) {
-        Socket tcp = server.accept();
-        inBackground(() -> serve(tcp));
-      }
-    } catch (IOException closed) {
-      // The test is over.
-    }
   }
 
   private void serve(Socket tcp) {
@@ -131,12 +119,6 @@ public final class RawServer implements AutoCloseable {
     String length = new Request(head.toString(), "", earlier, socket, tcp).header("Content-Length");
     byte[] body = in.readNBytes(length == null ? 0 : Integer.parseInt(length));
     return new Request(head.toString(), new String(body, ISO_8859_1), earlier, socket, tcp);
-  }
-
-  private static void inBackground(Runnable work) {
-    Thread thread = new Thread(work, "raw-server");
-    thread.setDaemon(true);
-    thread.start();
   }
 
   @Override

@@ -1,34 +1,38 @@
-package io.corral.cluster.net;
+package io.corral.testing;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.cluster.process.Child;
-import io.corral.cluster.process.Wait;
 import java.io.Closeable;
+import java.io.FilterOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.concurrent.CountDownLatch;
 
-/** One connection through a proxy. */
-final class Relay {
+/** One connection that is passed on to a port on loopback, and can be silenced or closed. */
+public final class Relay {
+  /** Carries the bytes of one direction, until they end. */
+  interface Pump {
+    void carry(InputStream from, OutputStream to) throws IOException;
+  }
+
   private static final int CONNECT_MILLIS = 10_000;
 
   private final Socket client;
   private final Socket server = new Socket();
-  private final Child target;
   private final int targetPort;
   private volatile CountDownLatch gate = new CountDownLatch(0);
 
-  Relay(Socket client, Child target, int targetPort) {
+  public Relay(Socket client, int targetPort) {
     this.client = client;
-    this.target = target;
     this.targetPort = targetPort;
   }
 
-  static Thread spawn(Runnable work) {
-    Thread thread = new Thread(work, "proxy");
+  public static Thread spawn(Runnable work) {
+    Thread thread = new Thread(work, "relay");
     thread.setDaemon(true);
     thread.start();
     return thread;
@@ -42,55 +46,55 @@ final class Relay {
     }
   }
 
-  Child target() {
-    return target;
-  }
-
-  Sockets.Ends ends() {
-    return Sockets.Ends.of(client);
-  }
-
-  boolean isClosed() {
+  public boolean isClosed() {
     return client.isClosed();
   }
 
   /** Delivers nothing, not even a close, until {@link #resume}: then it all arrives late. */
-  void silence() {
+  public void silence() {
     gate = new CountDownLatch(1);
   }
 
-  void resume() {
+  public void resume() {
     gate.countDown();
   }
 
-  void close() {
+  public void close() {
     close(client);
     close(server);
     resume();
   }
 
   /** Returns when the connection has ended. */
-  void run() {
+  public void run() {
+    run(InputStream::transferTo, InputStream::transferTo);
+  }
+
+  void run(Pump requests, Pump replies) {
     try {
       awaitGate();
       client.setTcpNoDelay(true);
       server.setTcpNoDelay(true);
       server.connect(
           new InetSocketAddress(InetAddress.getLoopbackAddress(), targetPort), CONNECT_MILLIS);
-      spawn(() -> copy(server, client));
-      copy(client, server);
+      spawn(() -> carry(replies, server, client));
+      carry(requests, client, server);
     } catch (IOException refused) {
       close();
     }
   }
 
-  private void copy(Socket from, Socket to) {
-    byte[] bytes = new byte[16_384];
+  private void carry(Pump pump, Socket from, Socket to) {
     try {
-      for (int count; (count = from.getInputStream().read(bytes)) >= 0; ) {
-        awaitGate();
-        to.getOutputStream().write(bytes, 0, count);
-      }
+      pump.carry(
+          from.getInputStream(),
+          new FilterOutputStream(to.getOutputStream()) {
+            @Override
+            public void write(byte[] bytes, int offset, int count) throws IOException {
+              awaitGate();
+              out.write(bytes, offset, count);
+            }
+          });
     } catch (IOException broken) {
       // A reset is passed on as a close.
     }

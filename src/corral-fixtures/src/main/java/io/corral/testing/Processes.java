@@ -1,30 +1,52 @@
-package io.corral.cluster.process;
+package io.corral.testing;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
-/** The processes of one run, which end with it. Their logs stay in {@link #directory}. */
+/** The processes of one run, which end with it. Their logs are in {@link #directory}. */
 public final class Processes implements AutoCloseable {
+  private static final Set<Processes> OPEN = ConcurrentHashMap.newKeySet();
+
+  static {
+    // The guards would act only after this JVM's exit, when its caller has already moved on.
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> OPEN.forEach(Processes::close)));
+  }
+
   private final Path directory;
+  private final boolean keepsLogs;
   private final Deque<Child> children = new ArrayDeque<>();
   private final Deque<Runnable> farewells = new ArrayDeque<>();
   private boolean closed;
 
-  /** Makes a new directory for the run, in {@code cluster-test/target/runs}. */
+  /** Makes a new directory for the run in {@code target/runs}, which stays afterwards. */
   public Processes(String run) {
+    this(Checkout.resolve("target/runs"), run, /* keepsLogs= */ true);
+  }
+
+  private Processes(Path parent, String run, boolean keepsLogs) {
+    this.keepsLogs = keepsLogs;
+    parent.toFile().mkdirs();
     try {
-      Path runs = Files.createDirectories(Checkout.resolve("cluster-test/target/runs"));
-      directory = Files.createTempDirectory(runs, run + "-");
+      directory = Files.createTempDirectory(parent, run + "-");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    // The guards would act only after this JVM's exit, when its caller has already moved on.
-    Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+    OPEN.add(this);
+  }
+
+  /** For one server of a test. The directory is deleted at the end. */
+  static Processes temporary(String server) {
+    Path parent = Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
+    return new Processes(parent, "corral-" + server, /* keepsLogs= */ false);
   }
 
   public Path directory() {
@@ -63,5 +85,12 @@ public final class Processes implements AutoCloseable {
     // Newest first, so that no log ends with the loss of a server that its process was using.
     children.forEach(Child::kill);
     children.clear();
+    if (OPEN.remove(this) && !keepsLogs) {
+      try (Stream<Path> files = Files.walk(directory)) {
+        files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
   }
 }

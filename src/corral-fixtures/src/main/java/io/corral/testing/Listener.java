@@ -1,6 +1,5 @@
-package io.corral.cluster.net;
+package io.corral.testing;
 
-import io.corral.cluster.process.Wait;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -8,14 +7,15 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.function.Consumer;
 
-/** A port that takes connections in a server's stead. */
-final class Proxy {
-  private static final int BACKLOG = 128;
+/** A port on loopback that takes connections. */
+public final class Listener {
+  private static final int BACKLOG = 200;
 
   private final ServerSocket listener;
   private final Thread acceptor;
 
-  Proxy(int port, Consumer<Socket> onConnection) {
+  /** With port 0, it takes any that is free. The consumer runs on the accepting thread. */
+  public Listener(int port, Consumer<Socket> onConnection) {
     try {
       listener = new ServerSocket(port, BACKLOG, InetAddress.getLoopbackAddress());
     } catch (IOException e) {
@@ -24,10 +24,14 @@ final class Proxy {
     acceptor = Relay.spawn(() -> accept(onConnection));
   }
 
+  public int port() {
+    return listener.getLocalPort();
+  }
+
   /** Returns once the port is free, which it is not while a thread is still accepting. */
-  void close() {
+  public void close() {
     Relay.close(listener);
-    Wait.until("the proxy has stopped", () -> !acceptor.isAlive());
+    Wait.until("the listener has stopped", () -> !acceptor.isAlive());
   }
 
   private void accept(Consumer<Socket> onConnection) {

@@ -18,7 +18,7 @@ public final class NameServer implements AutoCloseable {
 
   public NameServer() {
     socket.handler(query -> socket.send(answer(query.data()), query.sender().port(), "127.0.0.1"));
-    Await.result(socket.listen(0, "127.0.0.1"));
+    Wait.result(socket.listen(0, "127.0.0.1"));
   }
 
   /** A Vert.x that asks this server alone. */
@@ -47,6 +47,6 @@ public final class NameServer implements AutoCloseable {
 
   @Override
   public void close() {
-    Await.result(own.close());
+    Wait.result(own.close());
   }
 }

@@ -1,4 +1,4 @@
-package io.corral.cluster.process;
+package io.corral.testing;
 
 import java.io.File;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-package io.corral.cluster.process;
+package io.corral.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;

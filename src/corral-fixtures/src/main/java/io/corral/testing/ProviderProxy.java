@@ -5,10 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
+import java.io.OutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -16,7 +13,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 
@@ -25,37 +21,27 @@ import java.util.function.UnaryOperator;
  * Commands are lists of words, with a character for each byte.
  */
 public final class ProviderProxy implements AutoCloseable {
-  private final ServerSocket listener;
+  private final RedisRelay relay;
   private final Map<String, UnaryOperator<List<String>>> rules = new ConcurrentHashMap<>();
   private final Map<String, String> scripts = new ConcurrentHashMap<>();
-  private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
-  private volatile int target;
   private volatile String prelude = "";
 
   public ProviderProxy(RedisServer server) {
-    target = server.port();
-    try {
-      listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    spawn(this::accept);
+    relay = new RedisRelay(server, this::carryRequests);
   }
 
   public int port() {
-    return listener.getLocalPort();
+    return relay.port();
   }
 
   public String url() {
-    return "redis://127.0.0.1:" + port();
+    return relay.url();
   }
 
   /** Fails over: drops every connection, and leads new ones to another server. */
   public void moveTo(RedisServer server) throws IOException {
-    target = server.port();
-    for (Socket client : clients) {
-      client.close();
-    }
+    relay.leadTo(server);
+    relay.cutConnections();
   }
 
   /** Answers a command with the value of a Lua expression. */
@@ -116,35 +102,16 @@ public final class ProviderProxy implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    listener.close();
+    relay.stopListening();
   }
 
-  private void accept() throws IOException {
+  private void carryRequests(InputStream client, OutputStream server) throws IOException {
+    InputStream in = new BufferedInputStream(client);
     while (true) {
-      Socket client = listener.accept();
-      clients.add(client);
-      spawn(() -> serve(client));
-    }
-  }
-
-  private void serve(Socket client) throws IOException {
-    try (client;
-        Socket server = new Socket(InetAddress.getLoopbackAddress(), target)) {
-      client.setTcpNoDelay(true);
-      server.setTcpNoDelay(true);
-      spawn(
-          () -> {
-            try (client) {
-              server.getInputStream().transferTo(client.getOutputStream());
-            }
-          });
-      InputStream in = new BufferedInputStream(client.getInputStream());
-      while (true) {
-        List<String> words = rewrite(read(in));
-        StringBuilder request = new StringBuilder("*" + words.size() + "\r\n");
-        words.forEach(word -> request.append("$" + word.length() + "\r\n" + word + "\r\n"));
-        server.getOutputStream().write(request.toString().getBytes(ISO_8859_1));
-      }
+      List<String> words = rewrite(read(in));
+      StringBuilder request = new StringBuilder("*" + words.size() + "\r\n");
+      words.forEach(word -> request.append("$" + word.length() + "\r\n" + word + "\r\n"));
+      server.write(request.toString().getBytes(ISO_8859_1));
     }
   }
 
@@ -190,24 +157,5 @@ public final class ProviderProxy implements AutoCloseable {
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException(e);
     }
-  }
-
-  private interface Work {
-    void run() throws IOException;
-  }
-
-  private static void spawn(Work work) {
-    Thread thread =
-        new Thread(
-            () -> {
-              try {
-                work.run();
-              } catch (IOException closed) {
-                // Each thread ends with its socket.
-              }
-            },
-            "provider-proxy");
-    thread.setDaemon(true);
-    thread.start();
   }
 }

@@ -1,16 +1,15 @@
 package io.corral.testing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.corral.RedisConfig;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.PemKeyCertOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import javax.net.ssl.SSLContext;
 
 /** A self-signed certificate for 127.0.0.1, which serves as authority, server and client. */
@@ -18,26 +17,8 @@ public record Certificates(Path certFile, Path keyFile) {
 
   /** Makes one with the JDK's keytool, and writes it as PEM. */
   public static Certificates create(Path directory) throws Exception {
-    Path store = directory.resolve("store.p12");
-    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-    List<String> command =
-        new ArrayList<>(List.of(keytool, "-genkeypair", "-keystore", store.toString()));
-    command.addAll(
-        List.of(
-            "-storepass password -alias redis -keyalg RSA -dname CN=redis -ext san=ip:127.0.0.1"
-                .split(" ")));
-    assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
-    char[] password = "password".toCharArray();
-    java.security.KeyStore keys = java.security.KeyStore.getInstance(store.toFile(), password);
-    return new Certificates(
-        pem(
-            directory.resolve("cert.pem"),
-            "CERTIFICATE",
-            keys.getCertificate("redis").getEncoded()),
-        pem(
-            directory.resolve("key.pem"),
-            "PRIVATE KEY",
-            keys.getKey("redis", password).getEncoded()));
+    return new Certificates(directory.resolve("cert.pem"), directory.resolve("key.pem"))
+        .generate(directory.resolve("store.p12"), "redis", "-keyalg RSA -ext san=ip:127.0.0.1");
   }
 
   /** Makes one for these names too, with openssl, since keytool takes no underscore. */
@@ -53,9 +34,7 @@ public record Certificates(Path certFile, Path keyFile) {
     command.addAll(List.of("openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=shop".split(" ")));
     command.addAll(List.of("-out", "" + made.certFile, "-keyout", "" + made.keyFile, "-addext"));
     command.add("subjectAltName=" + names);
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-    String said = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertThat(process.waitFor()).as(said).isZero();
+    Command.run(command, Map.of());
     return made;
   }
 
@@ -81,16 +60,25 @@ public record Certificates(Path certFile, Path keyFile) {
         certFile.toString());
   }
 
-  public RedisConfig addTo(RedisConfig config) {
-    return config
-        .setCaFile(certFile.toString())
-        .setCertFile(certFile.toString())
-        .setKeyFile(keyFile.toString());
+  /** Adds a key pair to a store with keytool, and writes it to the two files. */
+  Certificates generate(Path store, String name, String arguments) throws Exception {
+    String password = "password";
+    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+    List<String> command = new ArrayList<>(List.of(keytool, "-keystore", store.toString()));
+    String words =
+        "-J-XX:TieredStopAtLevel=1 -genkeypair -storepass %s -alias %s -dname CN=%2$s %s";
+    command.addAll(List.of(words.formatted(password, name, arguments).split(" ")));
+    Command.run(command, Map.of());
+    KeyStore keys = KeyStore.getInstance(store.toFile(), password.toCharArray());
+    byte[] key = keys.getKey(name, password.toCharArray()).getEncoded();
+    pem(certFile, "CERTIFICATE", keys.getCertificate(name).getEncoded());
+    pem(keyFile, "PRIVATE KEY", key);
+    return this;
   }
 
-  static Path pem(Path file, String label, byte[] content) throws IOException {
-    String base64 = java.util.Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content);
-    return Files.writeString(
+  private static void pem(Path file, String label, byte[] content) throws IOException {
+    String base64 = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content);
+    Files.writeString(
         file, "-----BEGIN " + label + "-----\n" + base64 + "\n-----END " + label + "-----\n");
   }
 }

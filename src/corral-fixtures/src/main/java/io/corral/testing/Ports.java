@@ -1,4 +1,4 @@
-package io.corral.cluster.process;
+package io.corral.testing;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -12,9 +12,11 @@ public final class Ports {
   public static final String LOOPBACK = "127.0.0.1";
 
   // Below the range from which the kernel picks the ports of outgoing connections, so that none is
-  // taken between this check and its use.
-  private static final int FIRST = 12_000;
-  private static final int COUNT = 8_000;
+  // taken between this check and its use. So is the port 10,000 higher, which a Redis Cluster
+  // takes. When Surefire runs two JVMs, each has half of the range.
+  private static final int FORK = Integer.getInteger("fork", 0);
+  private static final int COUNT = FORK == 0 ? 10_000 : 5_000;
+  private static final int FIRST = 11_000 + FORK % 2 * COUNT;
 
   private static int next = ThreadLocalRandom.current().nextInt(COUNT);
 

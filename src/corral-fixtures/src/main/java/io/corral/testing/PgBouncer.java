@@ -1,7 +1,5 @@
 package io.corral.testing;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,8 +24,7 @@ public final class PgBouncer implements AutoCloseable {
       """;
 
   private final int port = Ports.free();
-  private final Process process;
-  private final Thread reaper;
+  private final Processes processes = Processes.temporary("pgbouncer");
 
   /** Serves one database to the role of the same name, with any further lines of settings. */
   public PgBouncer(
@@ -43,18 +40,8 @@ public final class PgBouncer implements AutoCloseable {
     if (System.getProperty("user.name").equals("root")) { // It refuses to stay root.
       command.add(1, "--user=nobody");
     }
-    Path log = directory.resolve("pgbouncer-" + port + ".log");
-    process =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
-    reaper = new Thread(process::destroyForcibly);
-    Runtime.getRuntime().addShutdownHook(reaper);
-    Await.until(
-        () -> {
-          if (!process.isAlive()) {
-            throw new IllegalStateException(Files.readString(log));
-          }
-          assertThat(log).content().contains("process up");
-        });
+    Child process = processes.start("pgbouncer", command);
+    process.await("is up", () -> process.output().contains("process up"));
   }
 
   public int port() {
@@ -63,8 +50,7 @@ public final class PgBouncer implements AutoCloseable {
 
   @Override
   public void close() {
-    process.destroyForcibly().onExit().join();
-    Runtime.getRuntime().removeShutdownHook(reaper);
+    processes.close();
   }
 
   /** Where Debian keeps it, or on PATH. */

@@ -1,6 +1,7 @@
-package io.corral.cluster.process;
+package io.corral.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -75,7 +76,7 @@ public final class Child {
 
   /** Returns its exit status. */
   public int awaitExit() {
-    Wait.until(name + " ends (see " + log + ")", () -> !process.isAlive() && !guard.isAlive());
+    Wait.until(name + " ends (see " + log + ")", () -> hasEnded(process) && hasEnded(guard));
     return process.exitValue();
   }
 
@@ -99,10 +100,10 @@ public final class Child {
     awaitExit();
   }
 
-  /** Sends a signal unless it has ended, and waits for the end. */
-  public void endWith(String signal) {
+  /** Sends signals unless it has ended, and waits for the end. */
+  public void endWith(String... signals) {
     try {
-      signal(signal);
+      List.of(signals).forEach(this::signal);
     } catch (IllegalStateException e) {
       // It has ended, as it may at any moment after Ctrl-C, or the wait below says that it has not.
     }
@@ -112,15 +113,18 @@ public final class Child {
   /** Sends a signal by its name, such as {@code STOP} or {@code CONT}. */
   public void signal(String signal) {
     requireAlive();
-    try {
-      Process kill =
-          new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid()).start();
-      Wait.until("kill ends", () -> !kill.isAlive());
-      if (kill.exitValue() != 0) {
-        throw new IllegalStateException("could not send SIG" + signal + " to " + name);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    Command.run("sh", "-c", "kill -" + signal + " " + process.pid());
+  }
+
+  /** Signals the processes that it has started, any of which may end by itself meanwhile. */
+  void signalChildren(String signal) {
+    if (process.isAlive()) {
+      String ids = String.join(" ", process.children().map(each -> "" + each.pid()).toList());
+      Command.run("sh", "-c", "kill -" + signal + " " + ids + " || true");
     }
+  }
+
+  private static boolean hasEnded(Process process) throws InterruptedException {
+    return process.waitFor(1, SECONDS);
   }
 }

@@ -1,7 +1,13 @@
-package io.corral.cluster.process;
+package io.corral.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.testing.Checkout;
+import io.corral.testing.Child;
+import io.corral.testing.Jvm;
+import io.corral.testing.Processes;
+import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AutoClose;
@@ -19,8 +25,8 @@ class NoProcessLeftTest {
 
     public static void main(String[] arguments) throws InterruptedException {
       Processes children = new Processes("test");
-      RedisServer.start(children);
-      RedisServer.start(children).process().signal("STOP");
+      new RedisServer(children);
+      new RedisServer(children).process().signal("STOP");
       System.out.println("started");
       new CountDownLatch(1).await();
     }

@@ -1,4 +1,4 @@
-package io.corral.cluster.process;
+package io.corral.testing;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -36,7 +36,7 @@ public final class Wait {
     Awaitility.await(what)
         .atMost(TIMEOUT)
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(50))
+        .pollInterval((polls, last) -> Duration.ofMillis(Math.min(50, 5L * polls)))
         .pollInSameThread()
         .dontCatchUncaughtExceptions()
         .until(condition);
