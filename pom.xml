@@ -15,6 +15,7 @@
   <modules>
     <module>src/corral-fixtures</module>
     <module>src/corral</module>
+    <module>src/corral-web</module>
     <module>src/corral-postgres</module>
     <module>src/corral-node</module>
     <module>src/corral-bom</module>

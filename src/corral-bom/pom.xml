@@ -21,6 +21,11 @@
       </dependency>
       <dependency>
         <groupId>io.corral</groupId>
+        <artifactId>corral-web</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.corral</groupId>
         <artifactId>corral-postgres</artifactId>
         <version>${project.version}</version>
       </dependency>

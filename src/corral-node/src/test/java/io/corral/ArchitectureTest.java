@@ -54,7 +54,7 @@ class ArchitectureTest {
           "value",
           "coherence");
 
-  private static final String[] API = {"io.corral", "io.corral.edge"};
+  private static final String[] API = {"io.corral", "io.corral.edge", "io.corral.spi"};
   private static final String[] PLUMBING =
       inner(Stream.of("config", "tls", "client", "cluster", "vertx"));
 
@@ -118,6 +118,17 @@ class ArchitectureTest {
         .dependOnClassesThat(
             resideInAnyPackage("io.corral.impl..")
                 .and(not(resideInAnyPackage(PLUMBING).or(belongToAnyOf(Factory.class)))))
+        .check(SOURCE);
+  }
+
+  @Test
+  void modulesReachTheNodeOnlyThroughTheApiAndUseNoInternalsOfVertx() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("..outbox", "..web", "..findings", "io.corral.node..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.corral.impl.wiring", "io.vertx..internal..", "io.vertx..impl..")
         .check(SOURCE);
   }
 

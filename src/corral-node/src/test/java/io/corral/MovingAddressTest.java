@@ -4,8 +4,8 @@ import static io.corral.testing.Await.failure;
 import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.node.view.ClusterStatus;
-import io.corral.node.view.Health;
+import io.corral.impl.findings.ClusterStatus;
+import io.corral.impl.findings.Health;
 import io.corral.testing.Await;
 import io.corral.testing.Catalog;
 import io.corral.testing.Database;

@@ -3,8 +3,8 @@ package io.corral;
 import static io.vertx.core.Future.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.node.view.ClusterStatus;
-import io.corral.node.view.Health;
+import io.corral.impl.findings.ClusterStatus;
+import io.corral.impl.findings.Health;
 import io.corral.testing.Await;
 import io.corral.testing.Bus;
 import io.corral.testing.Catalog;

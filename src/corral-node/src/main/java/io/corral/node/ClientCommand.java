@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
+import io.corral.impl.web.Access;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -58,7 +59,7 @@ abstract class ClientCommand extends ReportingCommand {
             : NodeClient.checkUrl(
                 URL_VARIABLE, requireNonNullElse(shell().variable(URL_VARIABLE), DEFAULT_URL));
     Duration patience = timeout == null ? defaultTimeout() : duration("--timeout", timeout);
-    return run(new NodeClient(base, token(), Trust.of(base, caFile), patience));
+    return run(new NodeClient(base, token(), CertificateTrust.of(base, caFile), patience));
   }
 
   static Duration duration(String option, String text) {
@@ -94,11 +95,10 @@ abstract class ClientCommand extends ReportingCommand {
   private @Nullable String token() {
     if (tokenFile == null) {
       String token = shell().variable(NodeClient.TOKEN_VARIABLE);
-      return token == null ? null : HttpOptions.checkToken(NodeClient.TOKEN_VARIABLE, token);
+      return token == null ? null : Access.checkToken(NodeClient.TOKEN_VARIABLE, token);
     }
     try {
-      return HttpOptions.checkToken(
-          "the token", TextFile.read(tokenFile, TOKEN_FILE_BYTES).strip());
+      return Access.checkToken("the token", TextFile.read(tokenFile, TOKEN_FILE_BYTES).strip());
     } catch (IllegalArgumentException e) {
       // Without the path, which may be a token that was put in its place.
       throw new IllegalArgumentException(

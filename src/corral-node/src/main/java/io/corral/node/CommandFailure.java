@@ -2,6 +2,7 @@ package io.corral.node;
 
 import io.corral.CorralException;
 import io.corral.impl.config.Text;
+import io.corral.impl.web.Problem;
 import io.vertx.core.json.JsonObject;
 
 /** Why a command stops, in words that hold no secret. */

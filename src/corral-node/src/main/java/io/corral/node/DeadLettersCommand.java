@@ -1,13 +1,13 @@
 package io.corral.node;
 
-import static io.corral.node.view.Replies.objects;
+import static io.corral.impl.findings.Replies.objects;
 import static java.util.stream.Collectors.joining;
 
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
 import io.corral.impl.config.UrlTemplate;
+import io.corral.impl.findings.Shown;
 import io.corral.impl.request.Requests;
-import io.corral.node.view.Shown;
 import io.corral.node.view.Table;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;

@@ -1,5 +1,6 @@
 package io.corral.node;
 
+import io.corral.impl.web.Problem;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

@@ -3,6 +3,7 @@ package io.corral.node;
 import io.corral.CacheOptions;
 import io.corral.CorralOptions;
 import io.corral.ErrorCode;
+import io.corral.impl.web.Problem;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Future;
@@ -27,13 +28,13 @@ final class HttpVerticle extends VerticleBase {
   private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
 
   private final NodeFile file;
-  private final HttpApi api;
+  private final NodeRoutes routes;
   private final IntConsumer onListening;
   private @Nullable HttpServer server;
 
-  HttpVerticle(NodeFile file, HttpApi api, IntConsumer onListening) {
+  HttpVerticle(NodeFile file, NodeRoutes routes, IntConsumer onListening) {
     this.file = file;
-    this.api = api;
+    this.routes = routes;
     this.onListening = onListening;
   }
 
@@ -53,7 +54,7 @@ final class HttpVerticle extends VerticleBase {
     server =
         vertx
             .createHttpServer(options)
-            .requestHandler(api.router(vertx))
+            .requestHandler(routes.router(vertx))
             .invalidRequestHandler(HttpVerticle::refuse);
     SocketAddress address =
         http.port() == 0

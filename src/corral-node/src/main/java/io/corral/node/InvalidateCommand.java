@@ -1,7 +1,7 @@
 package io.corral.node;
 
 import io.corral.Invalidation;
-import io.corral.node.view.Shown;
+import io.corral.impl.findings.Shown;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.util.ArrayList;

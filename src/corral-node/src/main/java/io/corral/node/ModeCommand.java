@@ -1,8 +1,8 @@
 package io.corral.node;
 
 import io.corral.impl.config.Fields;
+import io.corral.impl.findings.ClusterStatus;
 import io.corral.impl.request.ModeChange;
-import io.corral.node.view.ClusterStatus;
 import io.corral.node.view.Table;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;

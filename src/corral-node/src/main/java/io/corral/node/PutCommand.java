@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Sizes;
-import io.corral.node.view.Shown;
+import io.corral.impl.findings.Shown;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,16 +1,17 @@
 package io.corral.node;
 
+import io.corral.Corral;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.wiring.Node;
+import io.corral.spi.RunningNode;
 import org.jspecify.annotations.Nullable;
 
 /** How far the node has come, for the HTTP API, which listens before there is one. */
 final class Readiness {
-  private volatile @Nullable Node node;
+  private volatile @Nullable Corral node;
   private volatile boolean stopping;
 
-  void started(Node node) {
+  void started(Corral node) {
     this.node = node;
   }
 
@@ -32,15 +33,15 @@ final class Readiness {
       throw new CorralException(ErrorCode.OVERLOADED, "this node is stopping");
     }
     // Anyone may ask, so the cause is left to the status, which needs the token.
-    if (node().redisRefusal() != null) {
+    if (RunningNode.of(node()).redisRefusal() != null) {
       throw new CorralException(
           ErrorCode.OVERLOADED, "this node cannot use its Redis; its status and its log say why");
     }
   }
 
   /** The node, which goes on serving while it stops. */
-  Node node() {
-    Node running = node;
+  Corral node() {
+    Corral running = node;
     if (running == null) {
       throw new CorralException(ErrorCode.OVERLOADED, "this node is still starting");
     }

@@ -2,7 +2,8 @@ package io.corral.node;
 
 import io.corral.ErrorCode;
 import io.corral.impl.config.Text;
-import io.corral.node.view.ClusterStatus;
+import io.corral.impl.findings.ClusterStatus;
+import io.corral.impl.web.Problem;
 import io.corral.node.view.Savings;
 import io.corral.node.view.Traffic;
 import java.io.IOException;
@@ -55,7 +56,7 @@ final class SavingsCommand extends ClientCommand {
         throw new CommandFailure(
             Problem.of(ErrorCode.UNKNOWN_CACHE, undeclared(cache, status.caches())));
       }
-      byCache.put(cache, status.trafficOf(cache));
+      byCache.put(cache, Traffic.of(status, cache));
     }
     if (byCache.values().stream().allMatch(traffic -> traffic.reads() == 0)) {
       throw new CommandFailure(

@@ -3,7 +3,7 @@ package io.corral.node;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.corral.node.view.Shown;
+import io.corral.impl.findings.Shown;
 import io.vertx.core.json.JsonObject;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

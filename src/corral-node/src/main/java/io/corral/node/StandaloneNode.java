@@ -9,7 +9,7 @@ import io.corral.CorralOptions;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Hosts;
 import io.corral.impl.config.Text;
-import io.corral.impl.wiring.NodeHost;
+import io.corral.impl.web.HttpApi;
 import io.corral.outbox.OutboxOptions;
 import io.corral.outbox.OutboxRelay;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -64,13 +64,14 @@ final class StandaloneNode implements AutoCloseable {
 
   void listen() {
     HttpOptions http = file.http();
-    HttpApi api = new HttpApi(http, readiness, metrics);
+    NodeRoutes routes =
+        new NodeRoutes(new HttpApi(http.access(), readiness::node), readiness, metrics);
     DeploymentOptions eachCore =
         new DeploymentOptions().setInstances(Runtime.getRuntime().availableProcessors());
     servers =
         await(
             "http cannot listen on " + NetUtil.toSocketAddressString(http.host(), http.port()),
-            front.deployVerticle(() -> new HttpVerticle(file, api, this::listensOn), eachCore));
+            front.deployVerticle(() -> new HttpVerticle(file, routes, this::listensOn), eachCore));
   }
 
   void join() {
@@ -83,7 +84,7 @@ final class StandaloneNode implements AutoCloseable {
     if (outbox != null) {
       relay = await("outbox cannot be used", joined.deployVerticle(new OutboxRelay(outbox)));
     }
-    readiness.started(NodeHost.of(joined).node());
+    readiness.started(Corral.of(joined));
   }
 
   String url() {

@@ -2,8 +2,8 @@ package io.corral.node;
 
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.UrlTemplate;
-import io.corral.node.view.ClusterStatus;
-import io.corral.node.view.Health;
+import io.corral.impl.findings.ClusterStatus;
+import io.corral.impl.findings.Health;
 import io.corral.node.view.StatusView;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;

@@ -1,10 +1,10 @@
 package io.corral.node;
 
-import static io.corral.node.view.Replies.objects;
+import static io.corral.impl.findings.Replies.objects;
 import static java.util.stream.Collectors.joining;
 
 import io.corral.impl.config.Limits;
-import io.corral.node.view.ClusterStatus;
+import io.corral.impl.findings.ClusterStatus;
 import io.corral.node.view.TopView;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;

@@ -1,8 +1,8 @@
 package io.corral.node;
 
 import io.corral.ErrorCode;
+import io.corral.impl.findings.Shown;
 import io.corral.node.view.ProgressBar;
-import io.corral.node.view.Shown;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.io.OutputStream;

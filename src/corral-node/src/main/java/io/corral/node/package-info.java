@@ -1,6 +1,6 @@
 /**
- * A node that runs from a file: the command line, the node file and the HTTP API. Only this package
- * may use vertx-web, YAML, picocli and Prometheus, and nothing in the library uses it.
+ * A node that runs from a file: its process, its file and the command line. Only this package may
+ * use YAML, picocli and Prometheus.
  */
 @NullMarked
 package io.corral.node;

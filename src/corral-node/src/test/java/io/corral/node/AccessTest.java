@@ -2,7 +2,8 @@ package io.corral.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.node.Client.Reply;
+import io.corral.testing.Client;
+import io.corral.testing.Client.Reply;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;

@@ -3,6 +3,7 @@ package io.corral.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
+import io.corral.testing.Client;
 import io.corral.testing.Ports;
 import io.corral.testing.ProxyServer;
 import io.vertx.core.Vertx;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
 import io.corral.testing.Certificates;
+import io.corral.testing.Client;
 import io.corral.testing.Ports;
 import io.corral.testing.PostgresServer;
 import io.corral.testing.RawServer;

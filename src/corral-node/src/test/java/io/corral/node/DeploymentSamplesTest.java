@@ -42,7 +42,7 @@ class DeploymentSamplesTest {
         .isEqualTo(Consistency.EVENTUAL);
     assertThat(file.cluster().getTls()).isNotNull();
     assertThat(file.http().scheme()).isEqualTo("https");
-    assertThat(file.http().readToken()).isEqualTo("read-token");
+    assertThat(file.http().admin().getReadToken()).isEqualTo("read-token");
   }
 
   @Test

@@ -1,13 +1,14 @@
 package io.corral.node;
 
-import static io.corral.node.Client.encode;
-import static io.corral.node.Client.entry;
+import static io.corral.testing.Client.encode;
+import static io.corral.testing.Client.entry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.Invalidation;
-import io.corral.node.Client.Reply;
 import io.corral.testing.Await;
+import io.corral.testing.Client;
+import io.corral.testing.Client.Reply;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.JsonArray;

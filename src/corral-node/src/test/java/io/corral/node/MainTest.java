@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.testing.Await;
+import io.corral.testing.Client;
 import io.corral.testing.Ports;
 import io.corral.testing.RedisServer;
 import io.vertx.core.Vertx;

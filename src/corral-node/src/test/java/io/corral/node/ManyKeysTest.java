@@ -1,6 +1,6 @@
 package io.corral.node;
 
-import static io.corral.node.Client.entry;
+import static io.corral.testing.Client.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,7 +8,8 @@ import io.corral.CorralException;
 import io.corral.impl.bus.ValuesJson;
 import io.corral.impl.codec.JsonValues;
 import io.corral.impl.value.Content;
-import io.corral.node.Client.Reply;
+import io.corral.testing.Client;
+import io.corral.testing.Client.Reply;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;

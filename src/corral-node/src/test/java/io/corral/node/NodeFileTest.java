@@ -55,7 +55,7 @@ class NodeFileTest {
                 "p"));
 
     assertThat(file.corral().getRedis().getPassword()).isEqualTo("r");
-    assertThat(file.http().token()).isEqualTo("c");
+    assertThat(file.http().admin().getToken()).isEqualTo("c");
     assertThat(file.outbox().getPassword()).isEqualTo("p");
   }
 
@@ -125,7 +125,11 @@ class NodeFileTest {
   void aSecretFilesPathMayReadVariables() throws IOException {
     Files.writeString(directory.resolve("8081.txt"), "hunter2\n");
 
-    assertThat(read("http:\n  token: a${file:" + directory + "/${PORT}.txt}z").http().token())
+    assertThat(
+            read("http:\n  token: a${file:" + directory + "/${PORT}.txt}z")
+                .http()
+                .admin()
+                .getToken())
         .isEqualTo("ahunter2z");
   }
 
@@ -146,7 +150,7 @@ class NodeFileTest {
 
     assertThat(file.corral().getNamespace()).isEqualTo("no");
     assertThat(file.corral().getAddress()).isEqualTo("1.10");
-    assertThat(file.http().token()).isEqualTo("0123");
+    assertThat(file.http().admin().getToken()).isEqualTo("0123");
   }
 
   @Test

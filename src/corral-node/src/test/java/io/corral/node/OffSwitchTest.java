@@ -1,9 +1,10 @@
 package io.corral.node;
 
-import static io.corral.node.Client.entry;
+import static io.corral.testing.Client.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.node.Client.Reply;
+import io.corral.testing.Client;
+import io.corral.testing.Client.Reply;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;

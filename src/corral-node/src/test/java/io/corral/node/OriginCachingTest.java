@@ -3,6 +3,7 @@ package io.corral.node;
 import static io.corral.testing.RawServer.ok;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.testing.Client;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

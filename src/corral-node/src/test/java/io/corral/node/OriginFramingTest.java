@@ -4,8 +4,9 @@ import static io.corral.testing.RawServer.ok;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.node.Client.Reply;
 import io.corral.testing.Await;
+import io.corral.testing.Client;
+import io.corral.testing.Client.Reply;
 import io.corral.testing.RawServer.Request;
 import io.corral.testing.RawServer.Script;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.corral.node;
 
-import static io.corral.node.Client.entry;
+import static io.corral.testing.Client.entry;
 
-import io.corral.node.Client.Reply;
+import io.corral.testing.Client.Reply;
 import io.corral.testing.RawServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;

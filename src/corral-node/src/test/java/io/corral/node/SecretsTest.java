@@ -1,11 +1,12 @@
 package io.corral.node;
 
-import static io.corral.node.Client.entry;
+import static io.corral.testing.Client.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.testing.Await;
 import io.corral.testing.Certificates;
+import io.corral.testing.Client;
 import io.corral.testing.Ports;
 import io.corral.testing.PostgresServer;
 import io.corral.testing.RedisServer;

@@ -1,9 +1,10 @@
 package io.corral.node;
 
-import static io.corral.node.Client.entry;
+import static io.corral.testing.Client.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
+import io.corral.testing.Client;
 import io.corral.testing.Ports;
 import io.corral.testing.RedisServer;
 import io.vertx.core.Vertx;

@@ -2,7 +2,7 @@ package io.corral.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.node.Client.Reply;
+import io.corral.testing.Client.Reply;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 /** How the page's files are served. What they do is tested in a browser, in cluster-test. */
 class StatusPageTest {
   private static final Path FILES =
-      Path.of("src/corral-node/src/main/resources/io/corral/node/page");
+      Path.of("src/corral-web/src/main/resources/io/corral/impl/web/page");
 
   @AutoClose
   private static final TestNode NODE = TestNode.listen("http: {port: 0, token: hunter2}");

@@ -1,5 +1,6 @@
 package io.corral.node;
 
+import io.corral.testing.Client;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

@@ -1,13 +1,14 @@
 package io.corral.node;
 
-import static io.corral.node.Client.encode;
-import static io.corral.node.Client.entry;
+import static io.corral.testing.Client.encode;
+import static io.corral.testing.Client.entry;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.node.Client.Reply;
 import io.corral.testing.Await;
+import io.corral.testing.Client;
+import io.corral.testing.Client.Reply;
 import io.corral.testing.Ports;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;

@@ -3,7 +3,6 @@ package io.corral.outbox;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
-import io.corral.impl.config.PostgresUrl;
 import io.corral.impl.config.Secrets;
 import io.corral.impl.config.Text;
 import io.vertx.core.json.JsonObject;

@@ -2,8 +2,7 @@ package io.corral.outbox;
 
 import static io.vertx.core.Future.succeededFuture;
 
-import io.corral.impl.postgres.PostgresOutbox;
-import io.corral.impl.wiring.NodeHost;
+import io.corral.Corral;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +38,7 @@ public final class OutboxRelay extends VerticleBase {
   @Override
   public Future<?> start() {
     OutboxOptions checked = (options != null ? options : new OutboxOptions(config())).check();
-    outbox = new PostgresOutbox(context, NodeHost.of(vertx).node(), checked);
+    outbox = new PostgresOutbox(context, Corral.of(vertx), checked);
     return outbox.start();
   }
 

@@ -1,6 +1,6 @@
 /**
- * Invalidations that commit with the data, in a PostgreSQL table. To use it, add {@code
- * io.vertx:vertx-pg-client} to your dependencies.
+ * Invalidations that commit with the data, in a PostgreSQL table. The rules of the relay are in
+ * {@code io.corral.impl.outbox}, and this package connects them to PostgreSQL and to the node.
  */
 @NullMarked
 package io.corral.outbox;

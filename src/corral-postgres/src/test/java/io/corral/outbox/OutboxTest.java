@@ -12,7 +12,9 @@ import io.corral.testing.Await;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Status;
 import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Promise;
 import io.vertx.core.json.JsonObject;
+import io.vertx.core.net.NetServer;
 import io.vertx.pgclient.PgConnection;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -302,6 +304,21 @@ class OutboxTest extends OnPostgres {
             assertThat(database.column("SELECT application_name FROM pg_stat_activity"))
                 .filteredOn("corral-outbox"::equals)
                 .hasSize(2));
+  }
+
+  @Test
+  void serverThatNeverGreetsIsHungUpOn() {
+    Promise<Void> hungUp = Promise.promise();
+    NetServer silent =
+        stage
+            .vertx
+            .createNetServer()
+            .connectHandler(socket -> socket.closeHandler(hungUp::tryComplete));
+    int port = result(silent.listen(0, "127.0.0.1")).actualPort();
+
+    stage.deploy(new OutboxOptions().setUrl("postgresql://corral@127.0.0.1:" + port + "/shop"));
+
+    result(hungUp.future());
   }
 
   @Test

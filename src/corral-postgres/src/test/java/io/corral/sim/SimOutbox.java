@@ -5,8 +5,8 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.Invalidation;
-import io.corral.impl.outbox.Row;
-import io.corral.impl.outbox.Table;
+import io.corral.impl.outbox.OutboxRow;
+import io.corral.impl.outbox.OutboxTable;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.Comparator;
@@ -19,12 +19,12 @@ import java.util.function.Supplier;
 /** The outbox's table. Transactions commit in any order, and calls get lost. */
 public final class SimOutbox {
   private static final class Kept {
-    final Row row;
+    final OutboxRow row;
     final Runnable onDelete;
     long dueAt;
     boolean setAside;
 
-    Kept(Row row, Runnable onDelete, long dueAt) {
+    Kept(OutboxRow row, Runnable onDelete, long dueAt) {
       this.row = row;
       this.onDelete = onDelete;
       this.dueAt = dueAt;
@@ -56,10 +56,10 @@ public final class SimOutbox {
    */
   public Runnable insert(Invalidation invalidation, Runnable onDelete) {
     UUID id = new UUID(0, ++inserted);
-    Row row =
+    OutboxRow row =
         invalidation == null
-            ? new Row.Malformed(id, "1", "it is malformed")
-            : new Row.Valid(id, invalidation, invalidation.toJson().encode().length());
+            ? new OutboxRow.Malformed(id, "1", "it is malformed")
+            : new OutboxRow.Valid(id, invalidation, invalidation.toJson().encode().length());
     Kept kept = new Kept(row, onDelete, world.now());
     return () -> rows.put(id, kept);
   }
@@ -74,7 +74,7 @@ public final class SimOutbox {
   }
 
   /** A relay's connection. */
-  public Table connect(SimLoop loop) {
+  public OutboxTable connect(SimLoop loop) {
     return new Connection(loop);
   }
 
@@ -86,7 +86,7 @@ public final class SimOutbox {
     return ids.stream().filter(rows::containsKey).map(rows::get).toList();
   }
 
-  private final class Connection implements Table {
+  private final class Connection implements OutboxTable {
     private final SimLoop loop;
 
     Connection(SimLoop loop) {
@@ -94,7 +94,7 @@ public final class SimOutbox {
     }
 
     @Override
-    public Future<Claim> claim() {
+    public Future<Claimed> claim() {
       return call(
           () -> {
             claims++;
@@ -105,7 +105,8 @@ public final class SimOutbox {
                     .limit(rowsAClaim)
                     .toList();
             due.forEach(kept -> kept.dueAt = world.now() + CLAIM.toNanos());
-            return new Claim(due.stream().map(kept -> kept.row).toList(), due.size() == rowsAClaim);
+            return new Claimed(
+                due.stream().map(kept -> kept.row).toList(), due.size() == rowsAClaim);
           });
     }
 
@@ -130,10 +131,11 @@ public final class SimOutbox {
     }
 
     @Override
-    public Future<List<Row.Malformed>> setAside(List<Row.Malformed> malformed) {
+    public Future<List<OutboxRow.Malformed>> setAside(List<OutboxRow.Malformed> malformed) {
       return call(
           () -> {
-            find(malformed.stream().map(Row::id).toList()).forEach(kept -> kept.setAside = true);
+            find(malformed.stream().map(OutboxRow::id).toList())
+                .forEach(kept -> kept.setAside = true);
             return malformed;
           });
     }

@@ -1,8 +1,8 @@
 package io.corral.sim;
 
 import io.corral.Invalidation;
+import io.corral.impl.outbox.OutboxRow;
 import io.corral.impl.outbox.Relaying;
-import io.corral.impl.outbox.Row;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.function.Function;
@@ -50,7 +50,7 @@ public final class SimRelay implements Relaying.Observer {
   }
 
   @Override
-  public void setAside(Row.Malformed row) {
+  public void setAside(OutboxRow.Malformed row) {
     world.note("%s sets a row aside", name);
   }
 

@@ -1,10 +1,11 @@
 package io.corral.node.view;
 
-import static io.corral.node.view.Replies.objects;
+import static io.corral.impl.findings.Replies.objects;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.corral.impl.config.Text;
+import io.corral.impl.findings.Shown;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,5 +1,6 @@
 package io.corral.node.view;
 
+import io.corral.impl.findings.Shown;
 import io.vertx.core.json.JsonObject;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

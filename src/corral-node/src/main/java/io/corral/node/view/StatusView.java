@@ -1,5 +1,8 @@
 package io.corral.node.view;
 
+import io.corral.impl.findings.ClusterStatus;
+import io.corral.impl.findings.Health;
+import io.corral.impl.findings.Shown;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,7 +68,7 @@ public final class StatusView {
             "LOCAL",
             "BACKLOG");
     for (String cache : status.caches()) {
-      Traffic traffic = status.trafficOf(cache);
+      Traffic traffic = Traffic.of(status, cache);
       table.row(
           cache,
           String.join(", ", status.modesOf(cache)),

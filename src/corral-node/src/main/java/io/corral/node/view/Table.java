@@ -2,6 +2,7 @@ package io.corral.node.view;
 
 import static java.util.stream.Collectors.joining;
 
+import io.corral.impl.findings.Shown;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

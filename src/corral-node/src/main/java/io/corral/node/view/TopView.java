@@ -1,8 +1,10 @@
 package io.corral.node.view;
 
-import static io.corral.node.view.Replies.objects;
+import static io.corral.impl.findings.Replies.objects;
 import static java.util.Objects.requireNonNullElse;
 
+import io.corral.impl.findings.ClusterStatus;
+import io.corral.impl.findings.Shown;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,7 +37,7 @@ public final class TopView {
   public static List<JsonObject> rates(ClusterStatus before, ClusterStatus after, double seconds) {
     List<JsonObject> caches = new ArrayList<>();
     for (String cache : after.caches()) {
-      Traffic traffic = after.trafficSince(before, cache);
+      Traffic traffic = Traffic.between(before, after, cache);
       caches.add(
           new JsonObject()
               .put("cache", cache)

@@ -1,7 +1,12 @@
 package io.corral.node.view;
 
+import static java.util.Objects.requireNonNull;
+
+import io.corral.impl.findings.ClusterStatus;
+import io.corral.impl.findings.Shown;
 import io.vertx.core.json.JsonObject;
 import java.util.Arrays;
+import java.util.Map;
 
 /**
  * What a cache has counted, on one node or on many.
@@ -14,8 +19,22 @@ public record Traffic(
     long reads, long hits, long failedReads, long loadedKeys, long loads, double loadMillis) {
   static final Traffic NONE = new Traffic(0, 0, 0, 0, 0, 0);
 
+  /** Summed over the nodes, each since its start. */
+  public static Traffic of(ClusterStatus status, String cache) {
+    return status.partsOf(cache).values().stream().map(Traffic::of).reduce(NONE, Traffic::plus);
+  }
+
+  /** Only nodes that are in both count, or one that came or went would bring its whole past. */
+  static Traffic between(ClusterStatus earlier, ClusterStatus later, String cache) {
+    Map<String, JsonObject> before = earlier.partsOf(cache);
+    return later.partsOf(cache).entrySet().stream()
+        .filter(part -> before.containsKey(part.getKey()))
+        .map(part -> of(part.getValue()).plus(of(requireNonNull(before.get(part.getKey()))), -1))
+        .reduce(NONE, Traffic::plus);
+  }
+
   /** From a cache's part of one node's status. */
-  static Traffic of(JsonObject cache) {
+  private static Traffic of(JsonObject cache) {
     JsonObject counts = cache.getJsonObject("counts");
     return new Traffic(
         sum(
@@ -35,10 +54,6 @@ public record Traffic(
 
   Traffic plus(Traffic other) {
     return plus(other, 1);
-  }
-
-  Traffic minus(Traffic earlier) {
-    return plus(earlier, -1);
   }
 
   /** NaN without reads. */

@@ -1,6 +1,6 @@
 /**
- * What the command line makes of a node's replies: tables, verdicts and figures. The status page
- * shows the same findings. It does no I/O of its own, and uses nothing of {@code io.corral.node}.
+ * What the command line makes of a node's replies: tables and figures. It does no I/O of its own,
+ * and uses nothing of {@code io.corral.node}.
  */
 @NullMarked
 package io.corral.node.view;

@@ -2,6 +2,8 @@ package io.corral.node.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.impl.findings.ClusterStatus;
+import io.corral.impl.findings.Health;
 import io.corral.impl.metrics.HotKey;
 import io.corral.impl.report.TopReport;
 import io.vertx.core.buffer.Buffer;

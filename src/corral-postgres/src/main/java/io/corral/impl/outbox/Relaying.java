@@ -39,7 +39,7 @@ public final class Relaying {
     /** A batch has been confirmed, and so many of its rows deleted. */
     void relayed(int rows);
 
-    void setAside(Row.Malformed row);
+    void setAside(OutboxRow.Malformed row);
 
     void tableFailed(Throwable cause);
 
@@ -47,7 +47,7 @@ public final class Relaying {
   }
 
   private final Loop loop;
-  private final Table table;
+  private final OutboxTable table;
   private final Function<Invalidation, Future<Void>> invalidate;
   private final long pollInterval;
   private final Observer observer;
@@ -70,7 +70,7 @@ public final class Relaying {
   /** The futures of {@code invalidate} must end, and on the loop. */
   public Relaying(
       Loop loop,
-      Table table,
+      OutboxTable table,
       Function<Invalidation, Future<Void>> invalidate,
       long pollInterval,
       Observer observer) {
@@ -154,17 +154,17 @@ public final class Relaying {
     }
   }
 
-  private void take(List<Row> rows) {
-    List<Row.Valid> valid = new ArrayList<>();
-    List<Row.Malformed> malformed = new ArrayList<>();
-    for (Row row : rows) {
-      if (row instanceof Row.Malformed bad) {
+  private void take(List<OutboxRow> rows) {
+    List<OutboxRow.Valid> valid = new ArrayList<>();
+    List<OutboxRow.Malformed> malformed = new ArrayList<>();
+    for (OutboxRow row : rows) {
+      if (row instanceof OutboxRow.Malformed bad) {
         malformed.add(bad);
       } else if (!held.contains(row.id())) { // Or else its batch has outlasted the first claim.
-        valid.add((Row.Valid) row);
+        valid.add((OutboxRow.Valid) row);
       }
     }
-    Batch.of(valid).forEach(this::relay);
+    RowBatch.of(valid).forEach(this::relay);
     if (!malformed.isEmpty()) {
       table
           .setAside(malformed)
@@ -172,7 +172,7 @@ public final class Relaying {
     }
   }
 
-  private void relay(Batch batch) {
+  private void relay(RowBatch batch) {
     List<UUID> ids = batch.ids();
     long bytes = batch.bytes();
     held.addAll(ids);

@@ -111,7 +111,7 @@ class RelayingTest {
     relay(new ArrayList<>()).loop().freeze();
     relay(calls);
 
-    world.run(Table.CLAIM.toNanos() - millis(100));
+    world.run(OutboxTable.CLAIM.toNanos() - millis(100));
     assertThat(calls).isEmpty();
     world.run(seconds(1));
     assertThat(calls).hasSize(1);

@@ -43,7 +43,8 @@ public record RedisUrl(
         decode(name, parts.group("password")));
   }
 
-  static @Nullable String decode(String name, @Nullable String part) {
+  /** Undoes the percent-encoding of a user or a password. */
+  public static @Nullable String decode(String name, @Nullable String part) {
     if (part == null || part.isEmpty()) {
       return null;
     }

@@ -47,7 +47,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The writes of one cache of one node, from every door. Any thread may call it. */
-public final class CacheWrites implements BusActions.OfWrites, DeadLetters {
+final class CacheWrites implements BusActions.OfWrites, DeadLetters {
   private static final Logger LOG = System.getLogger(CacheWrites.class.getName());
 
   private final String name;

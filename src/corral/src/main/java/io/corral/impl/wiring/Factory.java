@@ -5,6 +5,7 @@ import io.corral.Corral;
 import io.corral.CorralOptions;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.vertx.VertxVersion;
+import io.corral.spi.RunningNode;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -21,6 +22,13 @@ public final class Factory {
 
   public static Corral borrow(Vertx vertx) {
     return NodeHost.of(vertx).borrow();
+  }
+
+  public static RunningNode nodeOf(Corral corral) {
+    if (corral instanceof Handle handle) {
+      return handle.node();
+    }
+    throw new IllegalArgumentException("this is not a handle from Corral.create or Corral.of");
   }
 
   public static Future<Void> startVerticle(Vertx vertx, CorralOptions options) {

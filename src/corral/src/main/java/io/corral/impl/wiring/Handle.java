@@ -154,6 +154,10 @@ final class Handle implements Corral {
     return callers.bind(release.get().andThen(released -> withdrawAll()));
   }
 
+  Node node() {
+    return node;
+  }
+
   void withdrawAll() {
     declarers.forEach(Declarer::withdraw);
   }

@@ -19,6 +19,8 @@ import io.corral.impl.metrics.Outcome;
 import io.corral.impl.mode.ModeTable;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.vertx.Internals;
+import io.corral.spi.RawCache;
+import io.corral.spi.RunningNode;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -38,7 +40,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One running node: its engine, its caches and its address on the bus. Any thread may call it. */
-public final class Node implements BusActions.OfNode {
+final class Node implements RunningNode, BusActions.OfNode {
   private static final long DRAIN_TIMEOUT = SECONDS.toNanos(3);
   private static final long DRAIN_POLL = MILLISECONDS.toNanos(10);
 
@@ -96,16 +98,27 @@ public final class Node implements BusActions.OfNode {
         .map(this);
   }
 
+  @Override
+  public Vertx vertx() {
+    return doors.context().owner();
+  }
+
+  @Override
   public String namespace() {
     return engine.namespace();
   }
 
-  /** Why Redis, which was down when the node started, lets it cache nothing; otherwise null. */
+  @Override
+  public void showInStatus(String name, Supplier<@Nullable JsonObject> state) {
+    reports.show(name, state);
+  }
+
+  @Override
   public @Nullable String redisRefusal() {
     return engine.redisRefusal();
   }
 
-  /** Where the node's meters go, if anywhere. */
+  @Override
   public @Nullable MeterRegistry meterRegistry() {
     MeterRegistry registry = options.getMeterRegistry();
     return registry != null ? registry : BackendRegistries.getDefaultNow();
@@ -170,8 +183,8 @@ public final class Node implements BusActions.OfNode {
     }
   }
 
-  /** Returns a declared cache, or throws {@link ErrorCode#UNKNOWN_CACHE}. */
-  public NodeCache cache(String name) {
+  @Override
+  public RawCache cache(String name) {
     NodeCache cache = caches.get(name);
     if (cache == null) {
       throw new CorralException(
@@ -181,7 +194,7 @@ public final class Node implements BusActions.OfNode {
               + " is not declared; this node has "
               + new TreeSet<>(caches.keySet()));
     }
-    return cache;
+    return new UntypedCache(vertx(), cache);
   }
 
   @Override
@@ -234,7 +247,7 @@ public final class Node implements BusActions.OfNode {
     }
   }
 
-  /** Has every node stop naming one that is missing. */
+  @Override
   public Future<Void> dismiss(String node) {
     return loop.call(() -> reports.dismiss(node));
   }
@@ -277,7 +290,7 @@ public final class Node implements BusActions.OfNode {
 
   /** The future's result, delivered on the loop. Call it there. */
   private <T> Future<T> onLoop(Future<T> future) {
-    Promise<T> promise = Internals.promise(doors.context().owner());
+    Promise<T> promise = Internals.promise(vertx());
     future.onComplete(promise);
     return promise.future();
   }

@@ -42,7 +42,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One cache of one node, shared by every declaration of it and by every door. */
-public final class NodeCache implements BusActions.OfCache {
+final class NodeCache implements BusActions.OfCache {
   private final String name;
   private final CacheOptions options;
   private final Loop loop;
@@ -99,10 +99,6 @@ public final class NodeCache implements BusActions.OfCache {
   }
 
   /** Answers an HTTP request with the value as it is stored, or with a 404 of this body. */
-  public Future<Void> respond(HttpServerRequest request, String key, Supplier<Content> ifAbsent) {
-    return respond(request, key, Query.of(loaders), ifAbsent);
-  }
-
   Future<Void> respond(
       HttpServerRequest request, String key, Query query, Supplier<Content> ifAbsent) {
     responder.prepare(request);

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps the one node of a Vert.x instance running for as long as any {@link CorralVerticle} is
  * deployed there. Any thread may call it.
  */
-public final class NodeHost implements Shareable {
+final class NodeHost implements Shareable {
   private static final long OTHERS_STOP_TIMEOUT = SECONDS.toNanos(30);
   private static final long STOP_POLL = MILLISECONDS.toNanos(10);
 
@@ -45,7 +45,7 @@ public final class NodeHost implements Shareable {
     this.loop = new NodeLoop(vertx);
   }
 
-  public static NodeHost of(Vertx vertx) {
+  static NodeHost of(Vertx vertx) {
     return vertx
         .sharedData()
         .<String, NodeHost>getLocalMap(NodeHost.class.getName())
@@ -53,7 +53,7 @@ public final class NodeHost implements Shareable {
   }
 
   /** Returns the running node, or throws {@link IllegalStateException}. */
-  public synchronized Node node() {
+  private synchronized Node node() {
     if (node == null || !node.succeeded()) {
       throw new IllegalStateException(
           "no Corral node is running here; wait for Corral.create, or deploy CorralVerticle");
@@ -62,7 +62,7 @@ public final class NodeHost implements Shareable {
   }
 
   /** See {@link Corral#of}. */
-  public synchronized Corral borrow() {
+  synchronized Corral borrow() {
     Node running = node();
     if (borrowed == null) {
       borrowed = new Handle(vertx, running, null);
@@ -71,7 +71,7 @@ public final class NodeHost implements Shareable {
   }
 
   /** See {@link Corral#create}. */
-  public Future<Corral> open(CorralOptions options) {
+  Future<Corral> open(CorralOptions options) {
     Context caller = vertx.getOrCreateContext();
     CorralOptions copy = new CorralOptions(options);
     return deploy(copy, caller)
@@ -100,7 +100,7 @@ public final class NodeHost implements Shareable {
   }
 
   /** A verticle starts: it starts the node, or shares it. */
-  public Future<Void> retain(CorralOptions options) {
+  Future<Void> retain(CorralOptions options) {
     if (options.check().getRedis() == null && vertx.isClustered()) {
       throw new IllegalArgumentException(
           "redis is missing; a clustered Vert.x needs it, or its nodes would serve each other's old values");
@@ -123,7 +123,7 @@ public final class NodeHost implements Shareable {
    * Vert.x closes by undeploying all verticles at once, and the others may need their caches to
    * finish their requests. So a {@link CorralVerticle} that has no parent waits for them.
    */
-  public Future<Void> outlastOthers(Context verticle) {
+  Future<Void> outlastOthers(Context verticle) {
     if (!Internals.isClosing(vertx) || Internals.hasParentVerticle(verticle)) {
       return succeededFuture();
     }
@@ -135,7 +135,7 @@ public final class NodeHost implements Shareable {
   }
 
   /** A verticle stops. The last one closes the node. */
-  public synchronized Future<Void> release() {
+  synchronized Future<Void> release() {
     Promise<Void> released = Internals.promise(vertx);
     if (--verticles > 0) {
       released.complete();

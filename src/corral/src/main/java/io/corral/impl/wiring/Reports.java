@@ -11,7 +11,6 @@ import io.corral.impl.bus.Inquiries;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.config.Text;
 import io.corral.impl.event.CallWatch;
-import io.corral.impl.metrics.OutboxMetrics;
 import io.corral.impl.report.Attendance;
 import io.corral.impl.report.CallsReport;
 import io.corral.impl.report.CopiesReport;
@@ -30,7 +29,10 @@ import io.vertx.core.spi.cluster.NodeInfo;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers an operator's questions about the cluster, and other nodes' about this one. On the loop.
@@ -41,12 +43,12 @@ final class Reports {
   private final CorralOptions options;
   private final Engine engine;
   private final Edges edges;
-  private final OutboxMetrics outbox;
   private final Map<String, NodeCache> caches;
   private final String address;
   private final Inquiries inquiries;
   private final Lookout lookout;
   private final CallWatch invalidations;
+  private final Map<String, Supplier<@Nullable JsonObject>> modules = new ConcurrentSkipListMap<>();
 
   Reports(
       Vertx vertx,
@@ -57,7 +59,6 @@ final class Reports {
     this.options = options;
     this.engine = engine;
     this.edges = edges;
-    this.outbox = OutboxMetrics.of(vertx);
     this.caches = caches;
     this.address =
         vertx.isClustered()
@@ -96,6 +97,11 @@ final class Reports {
                     ? succeededFuture()
                     : failedFuture(
                         new CorralException(ErrorCode.ABSENT, "node " + node + " is not missing")));
+  }
+
+  /** Any thread may call it. */
+  void show(String module, Supplier<@Nullable JsonObject> state) {
+    modules.put(module, state);
   }
 
   void onInvalidated(AsyncResult<?> ended) {
@@ -157,7 +163,7 @@ final class Reports {
       self.mergeIn(StatusReport.of(options, engine, new TreeMap<>(caches)))
           .put("invalidations", CallsReport.of(invalidations, options.getConfirmTimeout(), now()))
           .put("edges", edges.status())
-          .put("outbox", outbox.status());
+          .mergeIn(ofModules());
       lookout.addTo(self);
       // Here too, since a node of an earlier version shows it as it comes.
       return succeededFuture(Credentials.maskErrors(self));
@@ -189,6 +195,24 @@ final class Reports {
                           CopiesReport.of(seen, cache.options(), cache.loaders().isAvailable())));
       default -> failedFuture("this node does not know the question " + Text.quote(about));
     };
+  }
+
+  private JsonObject ofModules() {
+    JsonObject states = new JsonObject();
+    modules.forEach(
+        (name, state) -> {
+          try {
+            JsonObject shown = state.get();
+            if (shown != null) {
+              states.put(name, shown.copy());
+            }
+          } catch (RuntimeException e) { // Or this node would seem not to answer.
+            states.put(name, JsonObject.of("error", Text.reason(e)));
+          }
+        });
+    // Every node's status has this field, with or without an outbox.
+    JsonObject fields = new JsonObject().put("outbox", states.remove("outbox"));
+    return states.isEmpty() ? fields : fields.put("modules", states);
   }
 
   private static String addressOf(NodeInfo node) {

@@ -1,0 +1,40 @@
+package io.corral.node;
+
+import static io.corral.impl.web.Routing.sendJson;
+
+import io.corral.impl.web.HttpApi;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.util.Map;
+
+/** The HTTP API, with what only a standalone node serves: its probes and its metrics. */
+record NodeRoutes(HttpApi api, Readiness readiness, PrometheusMeterRegistry metrics) {
+  private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
+
+  Router router(Vertx vertx) {
+    return api.router(
+        vertx,
+        Map.of("/health/live", NodeRoutes::live, "/health/ready", this::ready),
+        Map.of("/metrics", this::scrape));
+  }
+
+  private static Future<?> live(RoutingContext context) {
+    return sendJson(context, JsonObject.of("status", "live"));
+  }
+
+  private Future<?> ready(RoutingContext context) {
+    readiness.require();
+    return sendJson(context, JsonObject.of("status", "ready"));
+  }
+
+  private Future<?> scrape(RoutingContext context) {
+    return context
+        .vertx()
+        .executeBlocking(() -> metrics.scrape(PROMETHEUS_TEXT), false)
+        .map(text -> context.response().putHeader("Content-Type", PROMETHEUS_TEXT).end(text));
+  }
+}

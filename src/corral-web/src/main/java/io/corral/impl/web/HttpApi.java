@@ -1,0 +1,237 @@
+package io.corral.impl.web;
+
+import static io.corral.impl.web.Routing.pathOf;
+import static io.corral.impl.web.Routing.sendJson;
+import static io.corral.impl.web.Routing.sendNothing;
+import static io.corral.impl.web.Routing.serve;
+import static io.vertx.core.http.HttpMethod.DELETE;
+import static io.vertx.core.http.HttpMethod.GET;
+import static io.vertx.core.http.HttpMethod.POST;
+import static io.vertx.core.http.HttpMethod.PUT;
+
+import io.corral.Corral;
+import io.corral.ErrorCode;
+import io.corral.Invalidation;
+import io.corral.impl.bus.BusActions;
+import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.config.Text;
+import io.corral.impl.findings.ClusterStatus;
+import io.corral.impl.findings.Health;
+import io.corral.impl.http.Downstream;
+import io.corral.impl.request.JsonBody;
+import io.corral.impl.request.ModeChange;
+import io.corral.impl.web.Routing.Endpoint;
+import io.corral.spi.RawCache;
+import io.corral.spi.RunningNode;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** The routes of the HTTP API. Any number of event loops may share one instance. */
+public final class HttpApi {
+  private static final List<String> PATHS =
+      List.of(
+          "/v1/caches/{cache}/entries/{key}",
+          "/v1/caches/{cache}/dead-letters",
+          "/v1/caches/{cache}/top",
+          "/v1/caches/{cache}/copies/{key}",
+          "/v1/caches/{cache}/get-all",
+          "/v1/caches/{cache}/warm",
+          "/v1/invalidations",
+          "/v1/mode",
+          "/v1/status",
+          "/v1/missing/{node}");
+  private static final String MISSING = "/v1/missing/";
+  private static final String KEYS_EXAMPLE = "{\"keys\": [\"42\"]}";
+  private static final String INVALIDATION_EXAMPLE = "{\"tags\": [\"brand:7\"]}";
+  private static final String MODE_EXAMPLE = "{\"mode\": \"bypass\"}";
+
+  private final Access access;
+  private final Supplier<Corral> corral;
+  private final StatusPage page = new StatusPage();
+
+  /** The supplier may throw what to answer, as a node does that is still starting. */
+  public HttpApi(Access access, Supplier<Corral> corral) {
+    this.access = access;
+    this.corral = corral;
+  }
+
+  /** With more paths to GET: those that need no token, and those that do. */
+  public Router router(Vertx vertx, Map<String, Endpoint> open, Map<String, Endpoint> guarded) {
+    Router router = Router.router(vertx);
+    router
+        .route()
+        .handler(HttpApi::addSafeHeaders)
+        .handler(StatusPage::addSlash)
+        .handler(access::refuseStrangers);
+    open.forEach((path, endpoint) -> serve(router.route(path), Map.of(GET, endpoint)));
+    serve(router.routeWithRegex(page.pattern()), Map.of(GET, page::send));
+    router.route().handler(access::requireToken);
+    serve(
+        router.routeWithRegex(EntryPath.PATTERN),
+        Map.of(GET, this::get, PUT, this::put, DELETE, this::delete));
+    new DeadLetterRoutes(this::cacheOf).addTo(router);
+    serve(router.routeWithRegex("/v1/caches/[^/]+/get-all"), Map.of(POST, this::getAll));
+    serve(router.routeWithRegex("/v1/caches/[^/]+/warm"), Map.of(POST, this::warm));
+    serve(router.routeWithRegex("/v1/caches/[^/]+/top"), Map.of(GET, this::top));
+    serve(router.routeWithRegex("(?s)/v1/caches/[^/]+/copies/.*"), Map.of(GET, this::inspect));
+    serve(router.route("/v1/invalidations"), Map.of(POST, this::invalidate));
+    serve(router.route("/v1/mode"), Map.of(PUT, this::setMode));
+    serve(router.route("/v1/status"), Map.of(GET, this::status));
+    serve(router.routeWithRegex(MISSING + "[^/]+"), Map.of(DELETE, this::dismiss));
+    guarded.forEach((path, endpoint) -> serve(router.route(path), Map.of(GET, endpoint)));
+    List<String> paths = new ArrayList<>(PATHS);
+    paths.addAll(new TreeSet<>(guarded.keySet()));
+    paths.addAll(new TreeSet<>(open.keySet()));
+    router.route().handler(context -> unknownRoute(context, paths)).failureHandler(HttpApi::failed);
+    return router;
+  }
+
+  private Future<?> get(RoutingContext context) {
+    EntryPath path = EntryPath.parse(pathOf(context));
+    return node().cache(path.cache()).respond(context.request(), path.key(), () -> absent(path));
+  }
+
+  private Future<?> delete(RoutingContext context) {
+    EntryPath path = EntryPath.parse(pathOf(context));
+    Future<Void> done =
+        QueryString.flag(context.request(), "remove")
+            ? cacheOf(context).remove(path.key())
+            : corral.get().invalidate(new Invalidation().key(path.cache(), path.key()));
+    return done.map(confirmed -> sendNothing(context));
+  }
+
+  private Future<?> put(RoutingContext context) {
+    String key = EntryPath.parse(pathOf(context)).key();
+    RawCache cache = cacheOf(context);
+    return Bodies.SHARED
+        .readContent(context, (type, value) -> cache.put(key, type, value))
+        .map(confirmed -> sendNothing(context));
+  }
+
+  private Future<?> getAll(RoutingContext context) {
+    RawCache cache = cacheOf(context);
+    return withBody(context, KEYS_EXAMPLE, body -> cache.getAll(BusActions.keysOf(body)))
+        .map(
+            json ->
+                context.response().putHeader(HttpHeaders.CONTENT_TYPE, MediaTypes.JSON).end(json));
+  }
+
+  private Future<?> warm(RoutingContext context) {
+    RawCache cache = cacheOf(context);
+    return withBody(context, KEYS_EXAMPLE, body -> cache.warm(BusActions.keysOf(body)))
+        .map(warmed -> sendNothing(context));
+  }
+
+  private Future<?> invalidate(RoutingContext context) {
+    Corral node = corral.get();
+    return withBody(context, INVALIDATION_EXAMPLE, body -> node.invalidate(new Invalidation(body)))
+        .map(confirmed -> sendNothing(context));
+  }
+
+  private Future<?> setMode(RoutingContext context) {
+    Corral node = corral.get();
+    return withBody(
+            context,
+            MODE_EXAMPLE,
+            body -> {
+              ModeChange change = ModeChange.of(body);
+              String cache = change.cache();
+              return cache == null
+                  ? node.setMode(change.mode())
+                  : node.setMode(cache, change.mode());
+            })
+        .map(confirmed -> sendNothing(context));
+  }
+
+  private Future<?> status(RoutingContext context) {
+    return corral
+        .get()
+        .status()
+        .map(status -> status.put("findings", Health.findingsOf(new ClusterStatus(status))))
+        .map(status -> sendJson(context, status));
+  }
+
+  private Future<?> dismiss(RoutingContext context) {
+    return node()
+        .dismiss(pathOf(context).substring(MISSING.length()))
+        .map(dismissed -> sendNothing(context));
+  }
+
+  private Future<?> top(RoutingContext context) {
+    return corral.get().top(EntryPath.cacheOf(pathOf(context))).map(top -> sendJson(context, top));
+  }
+
+  private Future<?> inspect(RoutingContext context) {
+    EntryPath path = EntryPath.parse(pathOf(context));
+    return corral.get().inspect(path.cache(), path.key()).map(copies -> sendJson(context, copies));
+  }
+
+  private RunningNode node() {
+    return RunningNode.of(corral.get());
+  }
+
+  private RawCache cacheOf(RoutingContext context) {
+    return node().cache(EntryPath.cacheOf(pathOf(context)));
+  }
+
+  private static <T> Future<T> withBody(
+      RoutingContext context, String example, Function<JsonObject, Future<T>> use) {
+    return Bodies.SHARED.read(context, body -> use.apply(JsonBody.parse(body, example)));
+  }
+
+  private static Buffer absent(EntryPath path) {
+    return Problem.of(
+            ErrorCode.ABSENT,
+            "cache " + path.cache() + " has no value for " + Text.quote(path.key()))
+        .body();
+  }
+
+  /**
+   * No cache on the way may keep an answer, unless it is a value whose cache says so. A cached page
+   * must not run as this node's own, nor a cached script in another site's page.
+   */
+  private static void addSafeHeaders(RoutingContext context) {
+    context
+        .response()
+        .putHeader(HttpHeaders.CACHE_CONTROL, Downstream.UNSTORABLE)
+        .putHeader("X-Content-Type-Options", "nosniff")
+        .putHeader("Content-Security-Policy", "sandbox; default-src 'none'")
+        .putHeader("X-Frame-Options", "DENY")
+        .putHeader("Cross-Origin-Resource-Policy", "same-origin");
+    context.next();
+  }
+
+  private static void unknownRoute(RoutingContext context, List<String> paths) {
+    int last = paths.size() - 1;
+    Problem.unknownRoute(
+            "%s is unknown; the paths are %s and %s"
+                .formatted(
+                    Text.quote(pathOf(context)),
+                    String.join(", ", paths.subList(0, last)),
+                    paths.get(last)))
+        .send(context.response());
+  }
+
+  private static void failed(RoutingContext context) {
+    if (context.mountPoint() != null) {
+      // The application's own failure, such as that of a sign-in before these routes.
+      context.next();
+    } else if (context.statusCode() < 500) {
+      Problem.of(ErrorCode.BAD_REQUEST, "the request needs a valid path and Host header")
+          .send(context.response());
+    } else {
+      Routing.sendFailure(context, context.failure());
+    }
+  }
+}

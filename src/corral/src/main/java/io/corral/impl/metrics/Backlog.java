@@ -1,9 +1,0 @@
-package io.corral.impl.metrics;
-
-/**
- * What an outbox holds at one moment.
- *
- * @param rows how many wait or are being relayed, those of a later format included
- * @param ageSeconds of the oldest of them, or 0
- */
-public record Backlog(long rows, double ageSeconds, long setAside, long ofLaterFormat) {}

@@ -1,0 +1,69 @@
+package io.corral.spi;
+
+import io.corral.Corral;
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.impl.wiring.Factory;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonObject;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a module needs of a node, besides {@link Corral}. Any thread may call it.
+ *
+ * <p>A source of invalidations passes what it reads to {@link Corral#invalidate}, and acknowledges
+ * it only once that has succeeded. It finds here whose invalidations they are, and where to report
+ * how it is doing.
+ */
+public interface RunningNode {
+
+  /**
+   * The node behind a handle.
+   *
+   * @throws IllegalArgumentException unless the handle is from {@link Corral#create} or {@link
+   *     Corral#of}
+   */
+  static RunningNode of(Corral corral) {
+    return Factory.nodeOf(corral);
+  }
+
+  /** The Vert.x instance that it runs on. */
+  Vertx vertx();
+
+  /** The namespace of its caches, which is {@code default} if none was set. */
+  String namespace();
+
+  /** Where its meters go, if anywhere. */
+  @Nullable MeterRegistry meterRegistry();
+
+  /**
+   * Shows a module's state in this node's part of {@link Corral#status}, under its name in {@code
+   * modules}. The name {@code outbox} is taken: that state stands beside {@code modules}. A later
+   * call with the same name replaces an earlier one.
+   *
+   * @param state called on the node's own thread, so it must not block. It gives null while there
+   *     is nothing to show, and never a secret.
+   */
+  void showInStatus(String name, Supplier<@Nullable JsonObject> state);
+
+  /** Why Redis, which was down when the node started, lets it cache nothing; otherwise null. */
+  @Nullable String redisRefusal();
+
+  /**
+   * Has every node stop naming one that is missing. It fails with {@link ErrorCode#ABSENT} if that
+   * node is not missing.
+   *
+   * @param node its id, or at least the first 6 digits of that
+   */
+  Future<Void> dismiss(String node);
+
+  /**
+   * A cache that has been declared on this node, in any way.
+   *
+   * @throws CorralException with {@link ErrorCode#UNKNOWN_CACHE} if there is none of that name
+   */
+  RawCache cache(String name);
+}
