@@ -105,17 +105,17 @@ final class PostgresTable implements OutboxTable {
   }
 
   @Override
-  public Future<Claimed> claim() {
+  public Future<ClaimedRows> claim() {
     return session
         .run(Sql.in(schema, CLAIM_ROWS))
         .compose(
             claimed -> {
               if (claimed.size() == 0) {
-                return succeededFuture(new Claimed(List.of(), false));
+                return succeededFuture(new ClaimedRows(List.of(), false));
               }
               long seen = claimed.iterator().next().getLong("seen");
               boolean full = seen == ROWS_A_CLAIM || seen > claimed.size();
-              return read(idsOf(claimed)).map(rows -> new Claimed(rows, full));
+              return read(idsOf(claimed)).map(rows -> new ClaimedRows(rows, full));
             });
   }
 

@@ -4,14 +4,13 @@ import static io.vertx.core.Future.failedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.vertx.Internals;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.net.NetClient;
-import io.vertx.pgclient.PgBuilder;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.PgConnection;
-import io.vertx.sqlclient.Pool;
-import io.vertx.sqlclient.PoolOptions;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import java.util.function.Function;
@@ -75,7 +74,7 @@ final class Session {
       current = new Attempt();
     }
     Attempt attempt = current;
-    return loop.within(TIMEOUT, attempt.connection.compose(open -> run(open, sql)))
+    return loop.within(TIMEOUT, attempt.connection.compose(open -> onLoop(run(open, sql))))
         .andThen(
             over -> {
               if (over.failed()) {
@@ -91,31 +90,42 @@ final class Session {
     }
   }
 
+  private <T> Future<T> onLoop(Future<T> answer) {
+    Promise<T> heard = Internals.promise(context);
+    answer.onComplete(heard);
+    return heard.future();
+  }
+
   private static RowSet<Row> last(RowSet<Row> results) {
     return results.next() == null ? results : last(results.next());
   }
 
   /** A connection, from before it is open. */
   private final class Attempt {
-    // PgConnection.connect would leave no way to close the socket of a server that says nothing.
-    private final Pool pool =
-        PgBuilder.pool()
-            .with(new PoolOptions().setMaxSize(1).setName("corral-outbox"))
-            .connectingTo(options)
-            .using(context.owner())
-            .build();
+    // The client has no way to close the socket of a server that says nothing, but ending the
+    // context that it was made in does.
+    private final Context own = Internals.newContext(context.owner(), null);
     private @Nullable NetClient secondTry;
     private final Future<PgConnection> connection =
-        pool.getConnection()
+        connect()
             .recover(this::withCause)
-            .map(PgConnection::cast)
             .compose(
                 opened -> {
-                  opened.exceptionHandler(failure -> {}).closeHandler(gone -> end());
-                  return run(opened, KEEP_NAME + opened.processId())
-                      .compose(named -> prepare.apply(opened))
-                      .map(opened);
+                  opened
+                      .exceptionHandler(failure -> {})
+                      .closeHandler(gone -> loop.execute(this::end));
+                  return onLoop(
+                      run(opened, KEEP_NAME + opened.processId())
+                          .compose(named -> prepare.apply(opened))
+                          .map(opened));
                 });
+
+    private Future<PgConnection> connect() {
+      Promise<PgConnection> opened = Internals.promise(context);
+      Internals.dispatch(
+          own, () -> PgConnection.connect(context.owner(), options).onComplete(opened));
+      return opened.future();
+    }
 
     private <T> Future<T> withCause(Throwable failure) {
       if (current != this || !Handshake.hasFailed(failure)) {
@@ -128,7 +138,7 @@ final class Session {
     void end() {
       if (current == this) {
         current = null;
-        pool.close();
+        Internals.lifetimeOf(own).close();
         if (secondTry != null) {
           secondTry.close();
         }

@@ -94,7 +94,7 @@ public final class SimOutbox {
     }
 
     @Override
-    public Future<Claimed> claim() {
+    public Future<ClaimedRows> claim() {
       return call(
           () -> {
             claims++;
@@ -105,7 +105,7 @@ public final class SimOutbox {
                     .limit(rowsAClaim)
                     .toList();
             due.forEach(kept -> kept.dueAt = world.now() + CLAIM.toNanos());
-            return new Claimed(
+            return new ClaimedRows(
                 due.stream().map(kept -> kept.row).toList(), due.size() == rowsAClaim);
           });
     }

@@ -14,13 +14,13 @@ public interface OutboxTable {
   Duration CLAIM = Duration.ofSeconds(3);
 
   /** The rows of one claim. It is full if it has reached a limit, and so may have left others. */
-  record Claimed(List<OutboxRow> rows, boolean full) {}
+  record ClaimedRows(List<OutboxRow> rows, boolean full) {}
 
   /**
    * Claims some of the committed rows that nobody has a claim on, those that have waited longest
    * first. It remembers no position, since rows commit in any order.
    */
-  Future<Claimed> claim();
+  Future<ClaimedRows> claim();
 
   /** Returns how many it deleted. Another relay may have been first. */
   Future<Integer> delete(List<UUID> ids);
