@@ -26,6 +26,14 @@ help_only() {
   esac
 }
 
+# set_trace FILE: checks the value of --trace, and puts it in `trace`.
+set_trace() {
+  [ -z "${trace:-}" ] || fail "--trace is given twice; it takes one FILE" 2
+  [ -n "$1" ] || fail "--trace needs a FILE" 2
+  [ -e "$1" ] || fail "$1 does not exist" 2
+  trace=$1
+}
+
 need_jdk() {
   local javac=${java}c version
   version=$("$javac" -version 2>&1 | sed -n 's/^javac \([0-9]*\).*/\1/p') || true

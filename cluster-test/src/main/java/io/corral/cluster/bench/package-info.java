@@ -1,7 +1,4 @@
-/**
- * What {@code scripts/bench} runs, and the three JVMs that it measures on. It uses only the public
- * API.
- */
+/** The entry point of {@code scripts/bench}. The measurements below it use only the public API. */
 @NullMarked
 package io.corral.cluster.bench;
 

@@ -1,6 +1,6 @@
 package io.corral.cluster.catalog;
 
-import io.corral.cluster.bench.Machine;
+import io.corral.cluster.bench.harness.Machine;
 import io.corral.cluster.browser.Browser;
 import io.corral.cluster.workload.SkewedKeys;
 import io.corral.cluster.workload.Trace;

@@ -31,9 +31,7 @@ public final class Health {
     for (Program node : nodes) {
       Wait.until(node.name() + " confirms an invalidation", () -> node.confirms(newKey()));
     }
-    Wait.until(
-        "the roster is stable",
-        () -> NodeStatus.isRosterStable(nodes.stream().map(Program::status).toList()));
+    NodeStatus.awaitStableRoster(() -> nodes.stream().map(Program::status).toList());
     Wait.until("a stampede on all nodes costs one load", () -> sharesOneLoad(cluster, nodes));
   }
 

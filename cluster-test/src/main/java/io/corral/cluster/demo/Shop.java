@@ -8,7 +8,6 @@ import io.corral.testing.Child;
 import io.corral.testing.Ports;
 import io.corral.testing.Processes;
 import io.corral.testing.RedisServer;
-import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -67,9 +66,7 @@ record Shop(Origin origin, ViewedOrigin viewed, List<Endpoint> nodes) {
     for (int i = 0; i < NODES; i++) {
       awaitReady(jvms.get(i), nodes.get(i));
     }
-    Wait.until(
-        "the nodes have found each other",
-        () -> NodeStatus.isRosterStable(nodes.stream().map(NodeScript::status).toList()));
+    NodeStatus.awaitStableRoster(() -> nodes.stream().map(NodeScript::status).toList());
     return new Shop(origin, viewed, nodes);
   }
 

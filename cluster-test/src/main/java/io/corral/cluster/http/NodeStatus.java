@@ -1,15 +1,21 @@
 package io.corral.cluster.http;
 
+import io.corral.testing.Wait;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** What a node says of itself, through any of its doors. */
 public record NodeStatus(JsonObject json) {
+
+  public static void awaitStableRoster(Supplier<List<NodeStatus>> nodes) {
+    Wait.until("the nodes have found each other", () -> isRosterStable(nodes.get()));
+  }
 
   /** Whether each node holds a lease, and has reached all the others and knows of no more. */
   public static boolean isRosterStable(List<NodeStatus> nodes) {

@@ -102,9 +102,7 @@ public final class Cluster implements AutoCloseable {
       nodes.get(0).awaitReady();
     }
     nodes.forEach(Program::awaitReady);
-    Wait.until(
-        "the roster is stable",
-        () -> NodeStatus.isRosterStable(nodes.stream().map(Program::status).toList()));
+    NodeStatus.awaitStableRoster(() -> nodes.stream().map(Program::status).toList());
     return nodes();
   }
 

@@ -9,7 +9,6 @@ import io.corral.testing.PostgresServer;
 import io.corral.testing.Processes;
 import io.corral.testing.Psql;
 import io.corral.testing.RedisServer;
-import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,11 +57,8 @@ public final class PriceList implements AutoCloseable {
 
   public static void awaitEachOther(List<Node> nodes) {
     nodes.forEach(Node::awaitReady);
-    Wait.until(
-        "the nodes have found each other",
-        () ->
-            NodeStatus.isRosterStable(
-                nodes.stream().map(node -> NodeScript.status(node.http)).toList()));
+    NodeStatus.awaitStableRoster(
+        () -> nodes.stream().map(node -> NodeScript.status(node.http)).toList());
   }
 
   public RedisServer redis() {

@@ -16,8 +16,8 @@ import java.util.stream.Stream;
 /**
  * How a test tells a program what to do: a path names a command, and its result is sent as JSON.
  */
-final class Commands {
-  interface Command extends Function<MultiMap, Future<?>> {}
+public final class Commands {
+  public interface Command extends Function<MultiMap, Future<?>> {}
 
   private Commands() {}
 
@@ -30,7 +30,7 @@ final class Commands {
         });
   }
 
-  static Future<?> serve(Vertx vertx, int port, Map<String, Command> commands) {
+  public static Future<?> serve(Vertx vertx, int port, Map<String, Command> commands) {
     return vertx
         .createHttpServer()
         .requestHandler(

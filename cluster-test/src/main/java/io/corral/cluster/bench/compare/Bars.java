@@ -1,7 +1,8 @@
 package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.contenders.Contender;
-import io.corral.cluster.chart.Svg;
+import io.corral.cluster.bench.harness.Sample;
+import io.corral.cluster.bench.harness.Svg;
 import java.util.List;
 import java.util.Map;
 

@@ -4,13 +4,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.contenders.Moment;
+import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.net.Network;
 import io.corral.testing.Ports;
-import io.corral.testing.Processes;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -45,19 +44,14 @@ final class Correctness {
   }
 
   /** What happened, by the name of each trial. */
-  static Map<String, String> of(Vertx vertx, Processes processes, Contender contender) {
-    RedisServer redis = new RedisServer(processes);
+  static Map<String, String> of(Run run, Contender contender) {
+    RedisServer redis = new RedisServer(run.processes());
     try (Network network = new Network()) {
       int proxy = Ports.free();
       network.expose(redis.process(), proxy, redis.port());
       String proxied = "redis://" + Ports.LOOPBACK + ":" + proxy;
       try (Team team =
-          new Team(
-              vertx,
-              processes,
-              contender,
-              redis,
-              node -> node == REMOTE_NODE ? proxied : redis.url())) {
+          new Team(run, contender, redis, node -> node == REMOTE_NODE ? proxied : redis.url())) {
         return new Correctness(team, network).run();
       }
     }
@@ -68,13 +62,12 @@ final class Correctness {
     Map<String, String> found = new LinkedHashMap<>();
     // First, as it also warms the JVMs.
     found.put("Old reads after invalidate had succeeded", staleReads());
-    Consumer<String> async = key -> Rounds.stampede(team, key);
+    Consumer<String> async = key -> StampedeRound.stampede(team, key);
     found.put(
-        "Loads for 300 callers, 50 ms loader",
-        loads(STAMPEDES, Rounds.STAMPEDE_LOAD_MILLIS, async));
+        "Loads for 300 callers, 50 ms loader", loads(STAMPEDES, StampedeRound.LOAD_MILLIS, async));
     found.put(
         "The same, each caller a thread",
-        loads(STAMPEDES, Rounds.STAMPEDE_LOAD_MILLIS, this::onThreads));
+        loads(STAMPEDES, StampedeRound.LOAD_MILLIS, this::onThreads));
     found.put("The same, with a 3 s loader", loads(1, SLOW_LOAD_MILLIS, this::onThreads));
     found.put("A slow load brings an old value back", slowLoadRaces());
     found.putAll(lostConnection());
@@ -97,7 +90,7 @@ final class Correctness {
 
   /** Redisson's lock on a load is reentrant, so it holds back only callers on other threads. */
   private void onThreads(String key) {
-    List<String> reads = Collections.nCopies(Rounds.STAMPEDE_CALLERS_A_NODE, key);
+    List<String> reads = Collections.nCopies(StampedeRound.CALLERS_A_NODE, key);
     team.callAll("readOnThreads", reads, Moment.now() + NOTICE_MICROS);
   }
 

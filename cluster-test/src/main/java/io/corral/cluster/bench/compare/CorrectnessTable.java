@@ -1,15 +1,15 @@
 package io.corral.cluster.bench.compare;
 
-import io.corral.cluster.bench.Machine;
 import io.corral.cluster.bench.contenders.Contender;
-import io.corral.testing.Processes;
-import io.corral.testing.Wait;
-import io.vertx.core.Vertx;
+import io.corral.cluster.bench.harness.Arguments;
+import io.corral.cluster.bench.harness.Measurement;
+import io.corral.cluster.bench.harness.Run;
+import io.corral.cluster.bench.harness.Table;
 import java.util.Map;
 import java.util.Set;
 
 /** {@code scripts/bench correctness}: prints what {@link Correctness} finds for each contender. */
-final class CorrectnessTable {
+public final class CorrectnessTable implements Measurement {
   private static final Map<Contender, String> WORKAROUNDS =
       Map.of(
           Contender.JETCACHE,
@@ -19,25 +19,26 @@ final class CorrectnessTable {
           Contender.RECIPE,
           "a longer lock, a second delete after a delay, and emptying the local tier on reconnecting; each is more code.");
 
-  private CorrectnessTable() {}
+  @Override
+  public void check(Arguments arguments) {
+    Measurement.super.check(arguments);
+    if (Plan.contenders(arguments).equals(Set.of(Contender.FLOOR))) {
+      throw new IllegalArgumentException("correctness leaves out floor; add another contender");
+    }
+  }
 
-  static void print(Set<Contender> contenders) {
-    Vertx vertx = Vertx.vertx();
-    try (Processes processes = new Processes("correctness")) {
-      System.err.println("Logs: " + processes.directory());
-      for (Contender contender : contenders) {
-        if (contender != Contender.FLOOR) {
-          System.out.printf("%n%s%n", contender.label());
-          Correctness.of(vertx, processes, contender)
-              .forEach((trial, found) -> System.out.printf("  %-44s %s%n", trial, found));
-          if (WORKAROUNDS.containsKey(contender)) {
-            System.out.println("  Workarounds: " + WORKAROUNDS.get(contender));
-          }
+  @Override
+  public boolean run(Run run) {
+    for (Contender contender : Plan.contenders(run.arguments())) {
+      if (contender != Contender.FLOOR) {
+        Table table = new Table("Trial", contender.label());
+        Correctness.of(run, contender).forEach((trial, found) -> table.row(trial, found));
+        table.print();
+        if (WORKAROUNDS.containsKey(contender)) {
+          System.out.printf("Workarounds: %s%n%n", WORKAROUNDS.get(contender));
         }
       }
-      System.out.printf("%n%s%n", Machine.describe());
-    } finally {
-      Wait.result(vertx.close());
     }
+    return true;
   }
 }

@@ -1,114 +1,61 @@
 package io.corral.cluster.bench.compare;
 
-import static java.util.stream.Collectors.joining;
-
 import io.corral.cluster.bench.contenders.Contender;
+import io.corral.cluster.bench.harness.Arguments;
 import io.corral.cluster.workload.Trace;
 import io.corral.testing.Checkout;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
-/** What the command line asks for. Without a trace, {@code trace} is empty. */
-record Plan(
-    Set<Measurement> measurements,
-    Set<Contender> contenders,
-    int rounds,
-    OptionalInt warmups,
-    List<String> trace,
-    boolean json,
-    boolean profile,
-    boolean correctness) {
-
-  private static final int ROUNDS = 5;
+/** What a command line asks of the comparison. Without a trace, {@code trace} is empty. */
+record Plan(Set<Contest> contests, Set<Contender> contenders, List<String> trace, boolean profile) {
   private static final String USUAL_TRACE = "../shared/traces/web07.txt.gz";
 
-  static Plan parse(String... arguments) {
-    Set<Measurement> measurements = EnumSet.noneOf(Measurement.class);
-    Set<Contender> contenders = EnumSet.allOf(Contender.class);
-    int rounds = ROUNDS;
-    OptionalInt warmups = OptionalInt.empty();
-    List<String> trace = List.of();
-    boolean json = false;
-    boolean profile = false;
-    boolean correctness = false;
-    for (Deque<String> words = new ArrayDeque<>(List.of(arguments)); !words.isEmpty(); ) {
-      String word = words.remove();
-      switch (word) {
-        case "correctness" -> correctness = true;
-        case "--json" -> json = true;
-        case "--profile" -> profile = true;
-        case "--rounds" -> rounds = number(word, value(word, words), 1);
-        case "--warmups" -> warmups = OptionalInt.of(number(word, value(word, words), 0));
-        case "--trace" -> trace = Trace.read(Path.of(value(word, words)));
-        case "--only" -> {
-          contenders.clear();
-          for (String id : value(word, words).split(",", -1)) {
-            contenders.add(named("contender", id, Contender.values(), Contender::id));
-          }
-        }
-        default -> measurements.add(named("argument", word, Measurement.values(), Measurement::id));
-      }
-    }
-    if (json && profile) {
+  static Plan of(Arguments arguments) {
+    Set<Contest> contests = named("argument", arguments.names(), Contest.class, Contest::id);
+    boolean profile = arguments.has("--profile");
+    if (profile && arguments.has("--json")) {
       throw new IllegalArgumentException(
           "--profile adds to the table, which --json leaves out; give one of them");
     }
-    if (correctness) {
-      checkCorrectness(List.of(arguments), measurements, contenders);
-    } else if (measurements.isEmpty()) {
-      measurements.addAll(List.of(Measurement.values()));
-    }
+    List<String> trace = arguments.trace();
     Path usual = Checkout.resolve(USUAL_TRACE);
-    if (trace.isEmpty() && measurements.contains(Measurement.TRACE) && Files.exists(usual)) {
+    if (trace.isEmpty() && contests.contains(Contest.TRACE) && Files.exists(usual)) {
       trace = Trace.read(usual);
     }
-    Plan plan =
-        new Plan(measurements, contenders, rounds, warmups, trace, json, profile, correctness);
-    if (!correctness) {
-      plan.checkThatSomethingRuns();
-    }
+    Plan plan = new Plan(contests, contenders(arguments), trace, profile);
+    plan.checkThatSomethingRuns();
     return plan;
   }
 
-  boolean lacksTraceFor(Measurement measurement) {
-    return measurement == Measurement.TRACE && trace.isEmpty();
+  static Set<Contender> contenders(Arguments arguments) {
+    return named("contender", arguments.only(), Contender.class, Contender::id);
   }
 
-  private static void checkCorrectness(
-      List<String> arguments, Set<Measurement> measurements, Set<Contender> contenders) {
-    if (!measurements.isEmpty()
-        || arguments.stream().anyMatch(word -> word.startsWith("--") && !word.equals("--only"))) {
-      throw new IllegalArgumentException("correctness takes only --only; run the rest apart");
-    }
-    if (contenders.equals(Set.of(Contender.FLOOR))) {
-      throw new IllegalArgumentException("correctness leaves out floor; add another contender");
-    }
+  boolean lacksTraceFor(Contest contest) {
+    return contest == Contest.TRACE && trace.isEmpty();
   }
 
   private void checkThatSomethingRuns() {
     require(
-        Measurement::takes,
+        Contest::takes,
         "--only names no contender that has these measurements; invalidate has corral and floor,"
             + " and trace and stampede have all but floor");
     if (profile) {
       require(
-          Measurement::profiles,
+          Contest::profiles,
           "--profile leaves out hit, jetcache and redisson; add another measurement or contender");
     }
   }
 
-  private void require(BiPredicate<Measurement, Contender> fits, String otherwise) {
-    List<Measurement> fitting =
-        measurements.stream()
+  private void require(BiPredicate<Contest, Contender> fits, String otherwise) {
+    List<Contest> fitting =
+        contests.stream()
             .filter(each -> contenders.stream().anyMatch(contender -> fits.test(each, contender)))
             .toList();
     if (fitting.isEmpty()) {
@@ -119,34 +66,19 @@ record Plan(
     }
   }
 
-  private static String value(String option, Deque<String> words) {
-    if (words.isEmpty()) {
-      throw new IllegalArgumentException(option + " needs a value; try --help");
+  /** Those that the words name, or all if there are none. */
+  private static <T extends Enum<T>> Set<T> named(
+      String kind, List<String> words, Class<T> type, Function<T, String> id) {
+    Set<T> all = EnumSet.allOf(type);
+    List<String> ids = all.stream().map(id).toList();
+    for (String word : words) {
+      if (!ids.contains(word)) {
+        throw new IllegalArgumentException(
+            "unknown %s \"%s\"; choose from %s, or try --help"
+                .formatted(kind, word, String.join(", ", ids)));
+      }
     }
-    return words.remove();
-  }
-
-  private static int number(String option, String value, int least) {
-    if (!value.matches("[0-9]{1,4}") || Integer.parseInt(value) < least) {
-      throw new IllegalArgumentException(
-          option + " is \"" + value + "\"; give a whole number from " + least + " to 9999");
-    }
-    return Integer.parseInt(value);
-  }
-
-  private static <T> T named(String kind, String word, T[] all, Function<T, String> id) {
-    return Stream.of(all)
-        .filter(each -> id.apply(each).equals(word))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "unknown "
-                        + kind
-                        + " \""
-                        + word
-                        + "\"; choose from "
-                        + Stream.of(all).map(id).collect(joining(", "))
-                        + ", or try --help"));
+    all.removeIf(each -> !words.isEmpty() && !words.contains(id.apply(each)));
+    return all;
   }
 }

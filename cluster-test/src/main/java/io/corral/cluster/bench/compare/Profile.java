@@ -1,5 +1,6 @@
 package io.corral.cluster.bench.compare;
 
+import io.corral.cluster.bench.harness.Trio;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -45,7 +46,7 @@ final class Profile implements Watch {
     for (Cost cost : Cost.values()) {
       micros.put(cost.label(), 0.0);
     }
-    for (int node = 0; node < Team.NODES; node++) {
+    for (int node = 0; node < Trio.NODES; node++) {
       for (String line : stacksOf(node)) {
         int gap = line.lastIndexOf(' ');
         Cost cost = Cost.of(List.of(line.substring(0, gap).split(";", -1)));

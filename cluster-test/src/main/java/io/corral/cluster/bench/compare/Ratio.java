@@ -52,7 +52,7 @@ enum Ratio {
       case STAMPEDE_VS_LOADER ->
           results
               .median(Figure.STAMPEDE_MILLIS, CORRAL)
-              .map(millis -> millis / Rounds.STAMPEDE_LOAD_MILLIS);
+              .map(millis -> millis / StampedeRound.LOAD_MILLIS);
       case INVALIDATE_VS_FLOOR -> overBest(results, Figure.INVALIDATE_MICROS, List.of(FLOOR));
       case TRACE_VS_BEST_PEER ->
           overBest(results, Figure.TRACE_MILLIS, PEERS).map(ratio -> 1 / ratio);

@@ -1,10 +1,10 @@
 package io.corral.cluster.bench.compare;
 
-import io.corral.cluster.bench.Machine;
 import io.corral.cluster.bench.contenders.Contender;
+import io.corral.cluster.bench.harness.Table;
 import io.vertx.core.json.JsonObject;
-import java.util.Formatter;
-import java.util.Locale;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /** Results as text and as JSON. */
@@ -39,49 +39,60 @@ final class Report {
                               "most",
                               sample.most(),
                               "rounds",
-                              sample.rounds())));
+                              sample.values())));
               figures.put(figure.id(), json);
             });
     return figures;
   }
 
   static String table(Results results) {
-    Formatter text = new Formatter(Locale.ROOT);
-    results
-        .samples()
-        .forEach(
-            (figure, row) -> {
-              text.format("%n%-40s %10s %10s %10s%n", figure.label(), "median", "least", "most");
-              row.forEach(
-                  (contender, sample) ->
-                      text.format(
-                          "  %-38s %10s %10s %10s%n",
-                          figure.label(contender),
-                          figure.format(sample.median()),
-                          figure.format(sample.least()),
-                          figure.format(sample.most())));
-            });
-    results.profiles().forEach((measurement, columns) -> addProfiles(text, measurement, columns));
-    if (!ratios(results).isEmpty()) {
-      text.format("%n%-40s %10s   %s%n", "Ratio of medians", "result", "goal");
+    List<Table> tables = new ArrayList<>(List.of(medians(results)));
+    results.profiles().forEach((contest, columns) -> tables.add(profiles(contest, columns)));
+    JsonObject ratios = ratios(results);
+    if (!ratios.isEmpty()) {
+      Table table = new Table("Ratio of medians", "Result", "Goal");
+      for (Ratio ratio : Ratio.values()) {
+        if (ratios.containsKey(ratio.id())) {
+          table.row(ratio.id(), "" + ratios.getDouble(ratio.id()), ratio.goal());
+        }
+      }
+      tables.add(table);
     }
-    for (Ratio ratio : Ratio.values()) {
-      ratio
-          .of(results)
-          .ifPresent(
-              value -> text.format("  %-38s %10.3f   %s%n", ratio.id(), value, ratio.goal()));
-    }
-    return text.format("%n%s", Machine.describe()).toString();
+    return String.join("\n", tables.stream().map(Table::toString).toList());
   }
 
-  private static void addProfiles(
-      Formatter text, Measurement measurement, Map<Contender, Map<String, Double>> columns) {
-    text.format("%n%-40s", measurement.id() + " (processor microseconds each)");
-    columns.keySet().forEach(contender -> text.format(" %10s", contender.label()));
-    for (String row : columns.values().iterator().next().keySet()) {
-      text.format("%n  %-38s", row);
-      columns.values().forEach(micros -> text.format(" %,10.1f", micros.get(row)));
+  private static Table medians(Results results) {
+    List<Contender> columns =
+        results.samples().values().stream()
+            .flatMap(row -> row.keySet().stream())
+            .distinct()
+            .sorted()
+            .toList();
+    Table table =
+        new Table("Median (least to most)", columns.stream().map(Contender::label).toList());
+    for (Figure figure : results.samples().keySet()) {
+      table.row(
+          figure.label(),
+          columns.stream()
+              .map(results.row(figure)::get)
+              .map(sample -> sample == null ? "n/a" : sample.spread(figure::format))
+              .toList());
     }
-    text.format("%n");
+    return table;
+  }
+
+  private static Table profiles(Contest contest, Map<Contender, Map<String, Double>> columns) {
+    Table table =
+        new Table(
+            contest.id() + " (processor microseconds each)",
+            columns.keySet().stream().map(Contender::label).toList());
+    for (String cost : columns.values().iterator().next().keySet()) {
+      table.row(
+          cost,
+          columns.values().stream()
+              .map(micros -> Table.decimal(micros.getOrDefault(cost, 0.0)))
+              .toList());
+    }
+    return table;
   }
 }

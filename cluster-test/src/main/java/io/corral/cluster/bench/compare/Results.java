@@ -1,6 +1,7 @@
 package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.contenders.Contender;
+import io.corral.cluster.bench.harness.Sample;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -10,12 +11,12 @@ import java.util.Optional;
 /** The measured rounds of a run. */
 final class Results {
   private final Map<Figure, Map<Contender, Sample>> samples = new EnumMap<>(Figure.class);
-  private final Map<Measurement, Map<Contender, Map<String, Double>>> profiles =
-      new EnumMap<>(Measurement.class);
+  private final Map<Contest, Map<Contender, Map<String, Double>>> profiles =
+      new EnumMap<>(Contest.class);
 
-  void add(Measurement measurement, Contender contender, Map<String, Double> profile) {
+  void add(Contest contest, Contender contender, Map<String, Double> profile) {
     profiles
-        .computeIfAbsent(measurement, first -> new EnumMap<>(Contender.class))
+        .computeIfAbsent(contest, first -> new EnumMap<>(Contender.class))
         .put(contender, profile);
   }
 
@@ -23,7 +24,7 @@ final class Results {
     Map<Contender, Sample> row =
         samples.computeIfAbsent(figure, first -> new EnumMap<>(Contender.class));
     List<Double> rounds =
-        new ArrayList<>(row.getOrDefault(contender, new Sample(List.of())).rounds());
+        new ArrayList<>(row.getOrDefault(contender, new Sample(List.of())).values());
     rounds.add(value);
     row.put(contender, new Sample(rounds));
   }
@@ -33,7 +34,7 @@ final class Results {
   }
 
   /** See {@link Profile#micros}. */
-  Map<Measurement, Map<Contender, Map<String, Double>>> profiles() {
+  Map<Contest, Map<Contender, Map<String, Double>>> profiles() {
     return profiles;
   }
 

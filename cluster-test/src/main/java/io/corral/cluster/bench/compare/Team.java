@@ -1,76 +1,51 @@
 package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.contenders.Contender;
-import io.corral.cluster.bench.contenders.Place;
+import io.corral.cluster.bench.contenders.Moment;
 import io.corral.cluster.bench.contenders.Worker;
-import io.corral.cluster.http.Endpoint;
+import io.corral.cluster.bench.harness.Run;
+import io.corral.cluster.bench.harness.Trio;
 import io.corral.testing.Child;
 import io.corral.testing.Jvm;
-import io.corral.testing.Ports;
-import io.corral.testing.Processes;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.Json;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** One contender's three JVMs and its Redis, with one cache open at a time. */
 final class Team implements AutoCloseable {
-  static final int NODES = 3;
   static final int CALLERS = 64;
 
   private final Contender contender;
   private final RedisServer redis;
-  private final List<Child> jvms = new ArrayList<>();
-  private final List<Endpoint> nodes = new ArrayList<>();
+  private final Trio trio;
   private int caches;
   private int revision;
 
-  Team(Vertx vertx, Processes processes, Contender contender, RedisServer redis) {
-    this(vertx, processes, contender, redis, node -> redis.url());
+  Team(Run run, Contender contender, RedisServer redis) {
+    this(run, contender, redis, node -> redis.url());
   }
 
   /** Each node reaches Redis at the URL for its index. */
-  Team(
-      Vertx vertx,
-      Processes processes,
-      Contender contender,
-      RedisServer redis,
-      IntFunction<String> urls) {
+  Team(Run run, Contender contender, RedisServer redis, IntFunction<String> urls) {
     this.contender = contender;
     this.redis = redis;
-    String cluster = processes.directory().getFileName() + "-" + contender.id();
-    int firstMember = Ports.free();
-    List<Integer> ports = IntStream.range(0, NODES).mapToObj(node -> Ports.free()).toList();
-    for (int i = 0; i < NODES; i++) {
-      Place place =
-          new Place(i, urls.apply(i), cluster, i == 0 ? firstMember : Ports.free(), firstMember);
-      jvms.add(
-          processes.start(
-              contender.id() + "-" + (i + 1),
-              Jvm.command(
-                  Launch.flags(),
-                  Launch.classpath(contender),
-                  Worker.class,
-                  contender.name(),
-                  place.text(),
-                  "" + ports.get(i))));
-      nodes.add(new Endpoint(vertx, ports.get(i)));
-      // Members that find no cluster to join would each begin their own.
-      jvms.get(0).awaitPort(ports.get(0));
-    }
-    for (int i = 1; i < NODES; i++) {
-      jvms.get(i).awaitPort(ports.get(i));
-    }
-    callAll("awaitPeers", List.of(), NODES);
+    List<String> classpath = Launch.classpath(contender);
+    trio =
+        Trio.start(
+            run,
+            contender.id(),
+            urls,
+            place -> Jvm.command(Launch.flags(), classpath, Worker.class, place, contender.name()));
+    callAll("awaitPeers", List.of(), Trio.NODES);
   }
 
   static List<String> keys(String prefix, int count) {
@@ -86,7 +61,7 @@ final class Team implements AutoCloseable {
   }
 
   Child jvm(int node) {
-    return jvms.get(node);
+    return trio.jvms().get(node);
   }
 
   /** Moves to a new cache, which every node has used for one load and one read. */
@@ -108,8 +83,23 @@ final class Team implements AutoCloseable {
 
   /** Has one node after another read the keys, and fails if any answer is old. */
   void fill(List<String> keys) {
-    for (int node = 0; node < NODES; node++) {
+    for (int node = 0; node < Trio.NODES; node++) {
       call(node, "read", keys, CALLERS, 0);
+    }
+  }
+
+  /** The milliseconds from one moment, at which all nodes begin, to the last answer. */
+  double readTogether(IntFunction<List<String>> keys, IntUnaryOperator callers, long noticeMicros) {
+    long start = Moment.now() + noticeMicros;
+    List<long[]> ends =
+        onAll(node -> send(node, "read", keys.apply(node), callers.applyAsInt(node), start));
+    return (ends.stream().mapToLong(end -> end[0]).max().orElseThrow() - start) / 1e3;
+  }
+
+  /** Ends the run if a check of its work fails. */
+  void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new IllegalStateException(contender.label() + " " + otherwise);
     }
   }
 
@@ -126,8 +116,10 @@ final class Team implements AutoCloseable {
     return onAll(node -> send(node, command, keys, numbers));
   }
 
-  List<long[]> onAll(IntFunction<Future<long[]>> call) {
-    return IntStream.range(0, NODES).mapToObj(call).toList().stream().map(Wait::result).toList();
+  private List<long[]> onAll(IntFunction<Future<long[]>> call) {
+    return IntStream.range(0, Trio.NODES).mapToObj(call).toList().stream()
+        .map(Wait::result)
+        .toList();
   }
 
   Future<long[]> send(int node, String command, List<String> keys, long... numbers) {
@@ -137,7 +129,7 @@ final class Team implements AutoCloseable {
             + "/cache"
             + caches
             + LongStream.of(numbers).mapToObj(number -> "/" + number).collect(Collectors.joining());
-    return nodes
+    return trio.nodes()
         .get(node)
         .send(HttpMethod.POST, path, Buffer.buffer(String.join("\n", keys)))
         .map(reply -> Json.decodeValue(reply.body(), long[].class));
@@ -146,8 +138,8 @@ final class Team implements AutoCloseable {
   /** With SIGTERM, on which a profiler writes its recording. */
   @Override
   public void close() {
-    jvms.forEach(jvm -> jvm.handle().destroy());
-    jvms.forEach(Child::awaitExit);
+    trio.jvms().forEach(jvm -> jvm.handle().destroy());
+    trio.jvms().forEach(Child::awaitExit);
     redis.kill();
   }
 }

@@ -1,5 +1,6 @@
 package io.corral.cluster.bench.contenders;
 
+import io.corral.cluster.bench.harness.Place;
 import java.util.Locale;
 
 /** Who is measured. */

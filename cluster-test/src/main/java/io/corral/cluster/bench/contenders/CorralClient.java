@@ -1,19 +1,17 @@
 package io.corral.cluster.bench.contenders;
 
 import io.corral.CacheOptions;
-import io.corral.ClusterOptions;
 import io.corral.Corral;
 import io.corral.CorralCache;
-import io.corral.CorralCluster;
 import io.corral.CorralOptions;
+import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.TrioNode;
 import io.corral.cluster.http.NodeStatus;
-import io.corral.testing.Ports;
 import io.corral.testing.Wait;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +24,7 @@ final class CorralClient implements Client {
   private final Corral corral;
 
   CorralClient(Place place) {
-    Vertx vertx = join(place);
+    Vertx vertx = TrioNode.join(place);
     context = vertx.getOrCreateContext();
     corral =
         Wait.result(
@@ -36,15 +34,6 @@ final class CorralClient implements Client {
                     .setNamespace("bench")
                     .setRedis(place.redis())
                     .setMeterRegistry(new SimpleMeterRegistry())));
-  }
-
-  static Vertx join(Place place) {
-    return Wait.result(
-        CorralCluster.join(
-            new ClusterOptions()
-                .setName(place.cluster())
-                .setPort(place.memberPort())
-                .setMembers(List.of(Ports.LOOPBACK + ":" + place.firstMember()))));
   }
 
   @Override

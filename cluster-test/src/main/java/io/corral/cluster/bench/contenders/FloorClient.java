@@ -2,6 +2,8 @@ package io.corral.cluster.bench.contenders;
 
 import static io.vertx.redis.client.Request.cmd;
 
+import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.TrioNode;
 import io.corral.testing.Wait;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -30,7 +32,7 @@ final class FloorClient implements Client {
   private final String neighbour;
 
   FloorClient(Place place) {
-    vertx = CorralClient.join(place);
+    vertx = TrioNode.join(place);
     context = vertx.getOrCreateContext();
     client = Redis.createClient(vertx, place.redis());
     redis = Wait.result(client.connect());

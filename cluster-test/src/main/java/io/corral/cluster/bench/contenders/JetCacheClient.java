@@ -13,6 +13,7 @@ import com.alicp.jetcache.support.Kryo5ValueEncoder;
 import com.alicp.jetcache.template.CacheBuilderTemplate;
 import com.alicp.jetcache.template.NotifyMonitorInstaller;
 import com.alicp.jetcache.template.QuickConfig;
+import io.corral.cluster.bench.harness.Place;
 import io.lettuce.core.RedisClient;
 import java.util.LinkedHashMap;
 import java.util.Map;

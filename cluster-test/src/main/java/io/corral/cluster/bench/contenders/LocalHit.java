@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.sun.management.ThreadMXBean;
+import io.corral.cluster.bench.harness.Place;
 import io.corral.cluster.workload.SkewedKeys;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;

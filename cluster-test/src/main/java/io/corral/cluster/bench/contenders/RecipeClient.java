@@ -5,6 +5,7 @@ import static io.vertx.redis.client.Request.cmd;
 
 import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.corral.cluster.bench.harness.Place;
 import io.corral.testing.Wait;
 import io.vertx.core.Context;
 import io.vertx.core.Future;

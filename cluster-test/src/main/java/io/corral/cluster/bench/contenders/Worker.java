@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.corral.cluster.bench.harness.Place;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -19,21 +20,14 @@ public final class Worker {
 
   private Worker() {}
 
-  /** The arguments are the contender, its {@link Place} and the port for commands. */
+  /** The arguments are its {@link Place} and the contender. */
   public static void main(String[] arguments) throws IOException {
-    // A client's threads would keep a JVM alive that has failed to start.
-    Thread.currentThread()
-        .setUncaughtExceptionHandler(
-            (thread, failure) -> {
-              System.err.println(failure + ", caused by " + failure.getCause());
-              Runtime.getRuntime().halt(1);
-            });
+    Place place = Place.take(arguments);
     System.setProperty("sun.net.httpserver.nodelay", "true");
-    Commands commands =
-        new Commands(Contender.valueOf(arguments[0]).connect(Place.parse(arguments[1])));
-    int port = Integer.parseInt(arguments[2]);
+    Commands commands = new Commands(Contender.valueOf(arguments[1]).connect(place));
     HttpServer server =
-        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+        HttpServer.create(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), place.commandPort()), 0);
     server.createContext("/", exchange -> answer(commands, exchange));
     server.setExecutor(Executors.newFixedThreadPool(THREADS));
     server.start();

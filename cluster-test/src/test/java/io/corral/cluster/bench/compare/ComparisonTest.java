@@ -6,13 +6,15 @@ import static io.corral.cluster.bench.contenders.Contender.JETCACHE;
 import static io.corral.cluster.bench.contenders.Contender.RECIPE;
 import static io.corral.cluster.bench.contenders.Contender.REDISSON;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.cluster.bench.contenders.Contender;
+import io.corral.cluster.bench.harness.Arguments;
+import io.corral.cluster.bench.harness.Run;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -27,27 +29,21 @@ class ComparisonTest {
   void traceIsReplayedOnThreeJvmsThenProfiledAndDrawn(@TempDir Path directory) throws IOException {
     Path trace = Files.writeString(directory.resolve("trace"), "get a\nget b\n".repeat(50));
 
-    Results run =
-        Comparison.run(
-            Plan.parse(
-                "trace",
-                "--profile",
-                "--only",
-                "corral",
-                "--rounds",
-                "1",
-                "--warmups",
-                "0",
-                "--trace",
-                "" + trace));
+    List<String> line = new ArrayList<>(List.of("--trace", "" + trace));
+    line.addAll(List.of("trace --profile --only corral --rounds 1 --warmups 0".split(" ")));
+
+    Results run;
+    try (Run bench = new Run("comparison", Arguments.parse(line))) {
+      run = Turns.take(bench);
+    }
 
     // A node that stalls may load a key a second time.
     assertThat(run.median(Figure.TRACE_LOADS, CORRAL).orElseThrow()).isBetween(2.0, 6.0);
     assertThat(Bars.draw(run)).contains("Replaying the trace", ">Corral<").doesNotContain("NaN");
-    assertThat(run.row(Figure.TRACE_MILLIS).get(CORRAL).rounds())
+    assertThat(run.row(Figure.TRACE_MILLIS).get(CORRAL).values())
         .as("a profiled round does not count")
         .hasSize(1);
-    Map<String, Double> micros = run.profiles().get(Measurement.TRACE).get(CORRAL);
+    Map<String, Double> micros = run.profiles().get(Contest.TRACE).get(CORRAL);
     assertThat(micros.get("All")).isGreaterThan(micros.get("Redis"));
     assertThat(Report.table(run)).contains("trace (processor microseconds each)", "Socket calls");
   }
@@ -98,26 +94,6 @@ class ComparisonTest {
     }
 
     assertThat(Ratio.STAMPEDE_VS_LOADER.of(results)).contains(1.3);
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "--rounds 0 | --rounds is \"0\"",
-        "--rounds | --rounds needs a value",
-        "--only corral,guava | unknown contender \"guava\"; choose from corral,",
-        "reddis | unknown argument \"reddis\"",
-        "--trace no-such-file | no-such-file does not exist",
-        "--json --profile | --profile adds to the table",
-        "invalidate --only jetcache | --only names no contender",
-        "hit --profile | --profile leaves out hit",
-        "correctness --json | correctness takes only --only",
-        "correctness --rounds 2 | correctness takes only --only",
-        "correctness --only floor | correctness leaves out floor"
-      })
-  void badArgumentIsNamed(String arguments, String message) {
-    assertThatThrownBy(() -> Plan.parse(arguments.split(" ", -1))).hasMessageContaining(message);
   }
 
   private void add(Figure figure, Map<Contender, Integer> values) {

@@ -1,0 +1,38 @@
+package io.corral.cluster.bench.compare;
+
+import io.corral.cluster.bench.harness.Sample;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/** Times the slowest of 300 callers who all ask for one cold key. */
+final class StampedeRound {
+  static final int LOAD_MILLIS = 50;
+  static final int CALLERS_A_NODE = 100;
+
+  private static final int STAMPEDES = 7;
+
+  /** For a command to reach all nodes before they are to begin. */
+  private static final long NOTICE_MICROS = 20_000;
+
+  private StampedeRound() {}
+
+  static Map<Figure, Double> run(Team team, Watch watch) {
+    team.openCache(false);
+    team.revise(LOAD_MILLIS);
+    List<Double> millis = new ArrayList<>();
+    for (String key : Team.keys("key-", STAMPEDES)) {
+      double slowest = watch.during(() -> stampede(team, key), any -> 1);
+      team.require(slowest >= LOAD_MILLIS, "did not wait for the loader");
+      millis.add(slowest);
+    }
+    return Map.of(Figure.STAMPEDE_MILLIS, new Sample(millis).median());
+  }
+
+  /** The milliseconds until the last of 300 callers has the key. */
+  static double stampede(Team team, String key) {
+    List<String> reads = Collections.nCopies(CALLERS_A_NODE, key);
+    return team.readTogether(node -> reads, node -> reads.size(), NOTICE_MICROS);
+  }
+}

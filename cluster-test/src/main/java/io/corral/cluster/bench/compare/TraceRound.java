@@ -1,0 +1,37 @@
+package io.corral.cluster.bench.compare;
+
+import io.corral.cluster.bench.harness.Trio;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Replays a trace on three nodes, from an empty cache. */
+final class TraceRound {
+  /** For the command to reach all nodes before they are to begin. */
+  private static final long NOTICE_MICROS = 200_000;
+
+  private TraceRound() {}
+
+  static Map<Figure, Double> run(Team team, List<String> trace, Watch watch) {
+    team.openCache(false);
+    team.revise(1);
+    List<List<String>> dealt =
+        IntStream.range(0, Trio.NODES)
+            .mapToObj(
+                node ->
+                    IntStream.iterate(node, at -> at < trace.size(), at -> at + Trio.NODES)
+                        .mapToObj(trace::get)
+                        .toList())
+            .toList();
+    long loads = team.loads();
+    double millis =
+        watch.during(
+            () ->
+                team.readTogether(
+                    dealt::get, node -> (Team.CALLERS + node) / Trio.NODES, NOTICE_MICROS),
+            any -> trace.size());
+    loads = team.loads() - loads;
+    team.require(loads >= trace.stream().distinct().count(), "did not begin the trace empty");
+    return Map.of(Figure.TRACE_MILLIS, millis, Figure.TRACE_LOADS, (double) loads);
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * The parts of {@code scripts/bench} that show how Corral grows: with threads, writes, entries,
+ * nodes and time. It uses only the public API.
+ */
+@NullMarked
+package io.corral.cluster.bench.scale;
+
+import org.jspecify.annotations.NullMarked;
