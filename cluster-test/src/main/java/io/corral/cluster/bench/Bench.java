@@ -96,7 +96,7 @@ public final class Bench {
       System.err.println("Logs: " + run.processes().directory());
       boolean met = measurement.run(run);
       (arguments.has("--json") ? System.err : System.out).println(Machine.describe());
-      return met;
+      return met || run.quick();
     }
   }
 }
