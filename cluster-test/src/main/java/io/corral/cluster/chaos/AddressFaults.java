@@ -96,7 +96,7 @@ final class AddressFaults {
   private void end(Program first) {
     awaitEpochAfter(epoch, List.of(first));
     trial.awaitExposure(List.of(first), trial.allBut(first));
-    require(old.call("SET", "deposed", "unaware").equals("OK"), "the old primary takes no writes");
+    require(old.text("SET", "deposed", "unaware").equals("OK"), "the old primary takes no writes");
     old.process().kill();
     awaitEpochAfter(epoch, cluster.nodes());
   }
