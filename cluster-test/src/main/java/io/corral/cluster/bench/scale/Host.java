@@ -151,8 +151,12 @@ public final class Host implements AutoCloseable {
             nodes.stream()
                 .map(node -> new NodeStatus(Wait.result(node.corral().status())))
                 .toList());
-    // The first one waits out a new epoch's grace.
-    Wait.result(nodes.get(0).corral().invalidateTag("settled"));
+    // In a new log, the first waits for any members that it does not know, which can outlast a
+    // call.
+    Corral first = nodes.get(0).corral();
+    Wait.until(
+        "an invalidation is confirmed",
+        () -> Wait.result(first.invalidateTag("settled").map(true).otherwise(false)));
   }
 
   private void join(ClusterOptions options) {
