@@ -96,6 +96,7 @@
           <!-- Assertions are on, but the Redis client has one that fails when a broken connection closes. -->
           <argLine>-ea -da:io.vertx.redis...</argLine>
           <enableAssertions>false</enableAssertions>
+          <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <!-- Most tests wait for leases and timeouts, so two run at once. -->
           <forkCount>2</forkCount>
           <workingDirectory>${checkout}</workingDirectory>
