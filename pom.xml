@@ -101,6 +101,7 @@
           <forkCount>2</forkCount>
           <workingDirectory>${checkout}</workingDirectory>
           <systemPropertyVariables>
+            <vertx.version>${vertx.version}</vertx.version>
             <fork>$${surefire.forkNumber}</fork>
             <java.util.logging.config.file>${checkout}/src/corral/src/test/resources/logging.properties</java.util.logging.config.file>
           </systemPropertyVariables>
@@ -176,6 +177,15 @@
       <modules>
         <module>cluster-test</module>
       </modules>
+    </profile>
+    <profile>
+      <!-- The oldest Vert.x that Corral supports, with the Jackson and Micrometer of its BOM. -->
+      <id>oldest-vertx</id>
+      <properties>
+        <vertx.version>5.0.7</vertx.version>
+        <jackson.version>2.18.2</jackson.version>
+        <prometheus.registry.version>1.15.7</prometheus.registry.version>
+      </properties>
     </profile>
     <profile>
       <!-- What scripts/test adds: Spotless and Error Prone on all code, NullAway on the source. -->

@@ -35,6 +35,9 @@ class DocsTest {
       import io.corral.*;
       import io.corral.outbox.*;
       import io.corral.edge.*;
+      import io.corral.spi.*;
+      import io.corral.web.*;
+      import io.vertx.ext.web.Router;
       import io.vertx.core.*;
       import io.vertx.core.http.*;
       import io.vertx.core.eventbus.*;
@@ -57,7 +60,9 @@ class DocsTest {
   static List<Path> pages() throws IOException {
     try (Stream<Path> docs = Files.list(Path.of("docs"))) {
       return Stream.concat(
-              Stream.of(Path.of("README.md")), docs.filter(page -> page.toString().endsWith(".md")))
+              Stream.of("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "cluster-test/README.md")
+                  .map(Path::of),
+              docs.filter(page -> page.toString().endsWith(".md")))
           .toList();
     }
   }

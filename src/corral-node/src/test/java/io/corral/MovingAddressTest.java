@@ -24,6 +24,7 @@ import io.vertx.micrometer.MicrometerMetricsOptions;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * With no option set, Redis's address leads elsewhere, and the old primary keeps its connections.
  */
+@Tag("slow")
 class MovingAddressTest {
   @RegisterExtension final TestCluster cluster = new TestCluster("--repl-diskless-sync-delay", "0");
   @AutoClose private final RedisServer next = new RedisServer();

@@ -16,10 +16,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** {@code inspect}, {@code top} and {@code status}, over the cluster. */
+@Tag("slow")
 class ReportsTest {
   @RegisterExtension final TestCluster cluster = new TestCluster();
 

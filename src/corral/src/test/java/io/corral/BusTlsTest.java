@@ -31,10 +31,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.SSLHandshakeException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real members of one Hazelcast cluster, of which only some belong on its event bus. */
+@Tag("slow")
 class BusTlsTest {
   private static final int PORT = Ports.free();
   private static final int BUS_PORT = Ports.free();

@@ -16,11 +16,13 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Redis under names that DNS and Compose allow, and {@link java.net.URI} does not. */
+@Tag("slow")
 class HostNamesTest {
   @AutoClose private static final NameServer DNS = new NameServer();
 

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /**
  * Each provider of the table in docs/redis.md, as a real Redis with that provider's differences.
  */
+@Tag("slow")
 class ProvidersTest {
   private static final String QUEUE = "corral:shop:{viewed}:queue";
 

@@ -14,12 +14,14 @@ import io.vertx.core.Future;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A node does not start on a Redis that lacks something for good, and says what that is. */
+@Tag("slow")
 class RedisCheckTest {
   private static final List<String> COMMANDS =
       List.of(

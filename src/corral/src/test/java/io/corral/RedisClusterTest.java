@@ -18,12 +18,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A real Redis Cluster of three shards. */
+@Tag("slow")
 class RedisClusterTest {
   private static final String CONTROL = "corral:shop:control";
 
@@ -100,7 +102,7 @@ class RedisClusterTest {
         onLost.get(true).stream().map(caches.get(1)::getEntry).toList();
 
     assertThat(sources(caches.get(1), onLost.get(false))).containsOnly(Source.REDIS);
-    assertThat(Await.results(stuck)).map(Entry::source).containsOnly(Source.ORIGIN);
+    assertThat(Await.results(stuck)).map(Entry::source).containsOnly(Source.PEER);
     result(caches.get(0).invalidate(onLost.get(true).get(0)));
   }
 

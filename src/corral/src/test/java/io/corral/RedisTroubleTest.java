@@ -17,12 +17,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reads go on, whatever happens to Redis. */
+@Tag("slow")
 class RedisTroubleTest {
   @RegisterExtension final TestCluster cluster = new TestCluster();
 

@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** ACL users and TLS, on every kind of Redis. */
+@Tag("slow")
 class SecuredRedisTest {
   private static final Pattern DOCUMENTED_ACL = Pattern.compile("(?s)```\nACL SETUSER (.*?)```");
 

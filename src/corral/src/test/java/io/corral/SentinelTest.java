@@ -12,10 +12,12 @@ import io.corral.testing.Status;
 import io.corral.testing.TestCluster;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Redis under real Sentinels. */
+@Tag("slow")
 class SentinelTest {
   private static final String ADD_A_NODE =
       """

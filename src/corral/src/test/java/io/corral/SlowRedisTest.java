@@ -14,10 +14,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A real Redis, which one node reaches through a slow link. */
+@Tag("slow")
 class SlowRedisTest {
   private static final List<String> KEYS = IntStream.range(0, 1000).mapToObj(i -> "k" + i).toList();
 

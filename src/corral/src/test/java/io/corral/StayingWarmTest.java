@@ -12,11 +12,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** With no option set, the everyday work on a Redis loads nothing again. */
+@Tag("slow")
 class StayingWarmTest {
   private static final String CONTROL = "corral:shop:control";
   private static final List<String> KEYS = IntStream.range(0, 1000).mapToObj(i -> "k" + i).toList();

@@ -12,12 +12,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A node from a file, behind the shipped configurations. */
 @ExtendWith(VertxExtension.class)
+@Tag("slow")
 class BehindProxiesTest {
   private static final String PATH = Client.entry("page", "a%2Fb");
 

@@ -8,9 +8,11 @@ import io.corral.testing.RedisServer;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The commands, against nodes that share a Redis. */
+@Tag("slow")
 class ClusterCommandsTest {
   @Test
   void reportsCoverEveryNodeAndLosingRedisShows() {

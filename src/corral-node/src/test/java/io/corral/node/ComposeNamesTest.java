@@ -17,12 +17,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two nodes and the command line, where every server has a name as Compose makes them. */
 @ExtendWith(VertxExtension.class)
+@Tag("slow")
 class ComposeNamesTest {
   private static final String NAMES =
       "shop_redis shop_origin shop_varnish shop_db node_1 node_2.shop_default";

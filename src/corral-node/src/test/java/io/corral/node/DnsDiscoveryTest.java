@@ -11,6 +11,7 @@ import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Nodes on the same ports of different loopback addresses, as pods are. */
 @ExtendWith(VertxExtension.class)
 @EnabledOnOs(value = OS.LINUX, disabledReason = "elsewhere, loopback has only 127.0.0.1")
+@Tag("slow")
 class DnsDiscoveryTest {
   private final int port = Ports.free();
   private final int busPort = Ports.free();

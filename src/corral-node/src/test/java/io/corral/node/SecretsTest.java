@@ -28,12 +28,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A node with every kind of secret, over HTTPS, while all that it signs in to fails. */
 @ExtendWith(VertxExtension.class)
+@Tag("slow")
 class SecretsTest {
   /** Every secret but the key has this in it. */
   private static final String MARK = "hunter2";

@@ -15,11 +15,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Writes through HTTP, to an origin on HTTP. */
 @ExtendWith(VertxExtension.class)
+@Tag("slow")
 class UrlWriterTest {
   private static final String LETTERS = "/v1/caches/behind/dead-letters";
 

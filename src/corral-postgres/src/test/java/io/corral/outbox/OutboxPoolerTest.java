@@ -12,10 +12,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Relays behind a real PgBouncer in transaction mode. */
+@Tag("slow")
 class OutboxPoolerTest extends OnPostgres {
   private static final String SESSION_STATE =
       """

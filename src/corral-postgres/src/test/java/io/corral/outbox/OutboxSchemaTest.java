@@ -12,9 +12,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What {@code conf/outbox.sql} does to writers, and to the tables of the released version. */
+@Tag("slow")
 class OutboxSchemaTest extends OnPostgres {
   private static final Path RELEASED =
       Path.of("src/corral-postgres/src/test/resources/io/corral/outbox/released-outbox.sql");

@@ -21,9 +21,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Relays on a real PostgreSQL. */
+@Tag("slow")
 class OutboxTest extends OnPostgres {
 
   @Test

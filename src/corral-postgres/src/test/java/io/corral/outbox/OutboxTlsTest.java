@@ -11,10 +11,12 @@ import io.vertx.core.net.NetServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Relays on a real PostgreSQL with TLS. */
+@Tag("slow")
 class OutboxTlsTest extends OnPostgres {
   private static final String UNTRUSTED = "the server's certificate is not trusted";
 

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The outbox keeps its promises through the simulation's faults. */
+@Tag("slow")
 class OutboxSimulationTest {
   private static final int SEEDS = Integer.getInteger("outbox.seeds", 200);
 

@@ -3,9 +3,11 @@ package io.corral.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** No purge is lost through the simulation's faults. */
+@Tag("slow")
 class EdgeSimulationTest {
   private static final int SEEDS = Integer.getInteger("edge.seeds", 300);
 

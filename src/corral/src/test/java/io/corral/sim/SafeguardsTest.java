@@ -7,11 +7,13 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Properties;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The simulation can fail: without any one safeguard, it finds the promise broken. */
+@Tag("slow")
 class SafeguardsTest {
   private static final Properties CAUGHT_BY = new Properties();
 

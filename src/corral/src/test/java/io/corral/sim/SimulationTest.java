@@ -4,18 +4,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Optional;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The protocol keeps its promises through the simulation's faults. */
 class SimulationTest {
+  private static final int QUICK_SEEDS = 200;
   private static final int SEEDS = 2_500;
 
   @Test
-  void fixedSeedsBreakNoPromise() {
+  void firstSeedsBreakNoPromise() {
+    assertNoneBreaksAPromise(1, QUICK_SEEDS);
+  }
+
+  @Test
+  @Tag("slow")
+  void furtherSeedsBreakNoPromise() {
+    assertNoneBreaksAPromise(QUICK_SEEDS + 1, SEEDS);
+  }
+
+  private static void assertNoneBreaksAPromise(int first, int last) {
     Optional<String> broken =
-        LongStream.rangeClosed(1, SEEDS)
+        LongStream.rangeClosed(first, last)
             .parallel()
             .mapToObj(Run::of)
             .filter(run -> run.failure() != null)

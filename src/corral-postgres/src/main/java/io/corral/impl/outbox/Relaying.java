@@ -21,7 +21,8 @@ import java.util.function.Function;
  *
  * <p>It polls, since a writer that announced its row with {@code NOTIFY} would commit under one
  * lock for the whole server. Only a full claim is followed by another at once, so that a stream of
- * writes costs the database a few statements a poll, not a few a row.
+ * writes costs the database a few statements a poll, not a few a row. While a backup or another old
+ * snapshot keeps deleted rows in the way of its claims, it polls less often.
  */
 public final class Relaying {
   private static final int MOST_ROWS_HELD = 10_000;

@@ -132,7 +132,7 @@ public final class NodeCore {
   /**
    * Works out an invalidation, on any thread, since it may be large. Run the result on the loop.
    *
-   * @param versions gives each cache's {@code version}
+   * @param versions gives each cache's version
    */
   public Supplier<Future<Void>> prepare(Invalidation invalidation, ToIntFunction<String> versions) {
     long[] scopes = Scopes.of(invalidation);

@@ -11,12 +11,14 @@ import java.nio.file.Path;
 import java.util.stream.LongStream;
 import javax.tools.ToolProvider;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The rule for values, on classes that are made up and compiled here. */
+@Tag("slow")
 class GeneratedClassesTest {
   @TempDir Path folder;
 

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -27,6 +28,7 @@ class BoundsTest {
   @RegisterExtension final TestCluster cluster = new TestCluster();
 
   @Test
+  @Tag("slow")
   void millionKeysThroughASmallLocalTierLeaveNothingBehind() {
     List<Corral> nodes = cluster.startNodes(2);
     CacheOptions small = Catalog.options().setLocalMaxSize(1 << 20).setTtl(Duration.ofSeconds(2));

@@ -23,12 +23,14 @@ import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The Lua scripts and the queue in memory, which the simulation runs on, answer alike. */
 @ExtendWith(VertxExtension.class)
+@Tag("slow")
 class QueueScriptsTest {
   private static final List<String> KEYS = List.of("a", "b/{c}", "é\u0000\"", "1e3", "😀");
 
