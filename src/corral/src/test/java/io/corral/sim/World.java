@@ -2,7 +2,9 @@ package io.corral.sim;
 
 import io.corral.impl.coherence.Loop;
 import io.vertx.core.Future;
+import io.vertx.core.Handler;
 import io.vertx.core.impl.future.FutureBase;
+import io.vertx.core.internal.VertxInternal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -12,6 +14,8 @@ import java.util.random.RandomGenerator;
 
 /** Simulated time and chance. One seed decides everything that happens in it. */
 public final class World {
+  private static final boolean VERTX_5_0 = VertxInternal.version().startsWith("5.0.");
+
   private static final class Event implements Loop.Timer {
     final long at;
     final long order;
@@ -95,8 +99,7 @@ public final class World {
   /** Lets so much time pass. Throws what any check or handler threw meanwhile. */
   public void run(long duration) {
     long end = now + duration;
-    // A handler of a future that has no context would otherwise swallow its exception.
-    FutureBase.exceptionHandler(Thread.currentThread(), this::fail);
+    hearOfThrowingHandlers(this::fail);
     try {
       while (failure == null && !events.isEmpty() && events.peek().at <= end) {
         Event event = events.remove();
@@ -106,12 +109,21 @@ public final class World {
         }
       }
     } finally {
-      FutureBase.exceptionHandler(Thread.currentThread(), null);
+      hearOfThrowingHandlers(null);
     }
     if (failure != null) {
       throw failure instanceof AssertionError broken ? broken : new AssertionError(failure);
     }
     now = end;
+  }
+
+  /**
+   * A future that has no context swallows what its handlers throw. In Vert.x 5.0 it throws that on.
+   */
+  private static void hearOfThrowingHandlers(Handler<Throwable> listener) {
+    if (!VERTX_5_0) {
+      FutureBase.exceptionHandler(Thread.currentThread(), listener);
+    }
   }
 
   /** Lets time pass until the future has completed, and returns it. */

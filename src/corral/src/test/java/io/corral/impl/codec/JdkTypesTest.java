@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.PackageVersion;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.type.TypeFactory;
@@ -137,7 +138,9 @@ class JdkTypesTest {
             ZoneId.of("Asia/Tokyo"),
             ZoneOffset.UTC,
             new Date(-1),
-            new Date(Long.MAX_VALUE),
+            // The Jackson of Vert.x 5.0 cannot read a year of nine digits, so that is refused
+            // there.
+            new Date(PackageVersion.VERSION.getMinorVersion() > 18 ? Long.MAX_VALUE : 1L << 47),
             MICROS,
             Timestamp.from(Instant.parse("1969-12-31T23:59:59.000000001Z")),
             new java.sql.Date(1_234_567),
@@ -384,7 +387,6 @@ class JdkTypesTest {
   }
 
   private static Codec<Box<Object>> boxOf(Class<?> type) {
-    return Codecs.json(
-        TypeFactory.createDefaultInstance().constructParametricType(Box.class, type));
+    return Codecs.json(TypeFactory.defaultInstance().constructParametricType(Box.class, type));
   }
 }
