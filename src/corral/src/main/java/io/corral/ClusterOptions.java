@@ -1,5 +1,7 @@
 package io.corral;
 
+import static io.corral.impl.config.Limits.refuseIf;
+
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Hosts;
 import io.corral.impl.config.Limits;
@@ -256,11 +258,5 @@ public final class ClusterOptions {
         Limits.notBlank(option, host).equals("0.0.0.0") || host.equals("::"),
         option + " is " + host + "; name the one address at which other nodes reach this one");
     return host;
-  }
-
-  private static void refuseIf(boolean fault, String message) {
-    if (fault) {
-      throw new IllegalArgumentException(message);
-    }
   }
 }

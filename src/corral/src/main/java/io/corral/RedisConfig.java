@@ -1,5 +1,6 @@
 package io.corral;
 
+import static io.corral.impl.config.Limits.refuseIf;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.impl.config.Fields;
@@ -231,12 +232,6 @@ public final class RedisConfig {
 
   private boolean hasPassword() {
     return password != null || passwordSupplier != null;
-  }
-
-  private static void refuseIf(boolean fault, String message) {
-    if (fault) {
-      throw new IllegalArgumentException(message);
-    }
   }
 
   /** These options, with the password masked, and a user that a supplier gives. */

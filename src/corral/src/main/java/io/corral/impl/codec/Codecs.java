@@ -11,8 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The built-in codecs, and what Corral needs of any codec beyond its interface. */
 public final class Codecs {
-  public static final Codec<String> STRING = new StringCodec();
-  public static final Codec<Buffer> BUFFER = new BufferCodec();
+  static final Codec<String> STRING = new StringCodec();
+  private static final Codec<Buffer> BUFFER = new BufferCodec();
+
+  /**
+   * Content that is known to give back a value.
+   *
+   * @param readBack what it gave, if a reader may have that object
+   */
+  record Encoded<V>(Content content, @Nullable V readBack) {}
 
   private Codecs() {}
 

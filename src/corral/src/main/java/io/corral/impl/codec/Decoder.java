@@ -3,6 +3,7 @@ package io.corral.impl.codec;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.Codec;
+import io.corral.impl.codec.Codecs.Encoded;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Decoded;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import io.corral.Codec;
+import io.corral.impl.codec.Codecs.Encoded;
 import io.corral.impl.codec.ExactJson.Proof;
 import io.corral.impl.codec.JsonOutput.Written;
 import io.corral.impl.value.Content;

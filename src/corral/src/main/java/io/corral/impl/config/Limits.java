@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The limits on what users pass. Each check throws an {@link IllegalArgumentException}. */
 public final class Limits {
-  public static final int KEY_BYTES = 1024;
+  private static final int KEY_BYTES = 1024;
   public static final int TAG_BYTES = 256;
   public static final int TAGS_AN_ENTRY = 4096;
   public static final int INVALIDATION_ITEMS = 100_000;
@@ -55,6 +55,12 @@ public final class Limits {
       throw new IllegalArgumentException(name + " must be a file's path, not its content");
     }
     return path;
+  }
+
+  public static void refuseIf(boolean fault, String message) {
+    if (fault) {
+      throw new IllegalArgumentException(message);
+    }
   }
 
   private static String text(String what, @Nullable String text, int mostBytes) {

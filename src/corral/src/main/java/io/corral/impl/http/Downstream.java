@@ -59,24 +59,32 @@ public final class Downstream {
     if (!shared && browserTtl == 0) {
       return NO_STORE;
     }
-    HeaderSet draft = new HeaderSet(subject);
-    draft.directives.put("max-age", browserTtl);
+    Map<String, String> headers = new LinkedHashMap<>();
+    Map<String, Long> directives = new LinkedHashMap<>();
+    long whileRevalidating = subject.mayGoStale ? options.getStaleWhileRevalidate().toSeconds() : 0;
+    long ifError = subject.mayGoStale ? options.getStaleIfError().toSeconds() : 0;
+    directives.put("max-age", browserTtl);
     // With no lifetime of its own, a browser would use a window to show what has been purged.
-    if (browserTtl > 0) {
-      draft.addWindow("stale-while-revalidate", options.getStaleWhileRevalidate());
-      draft.addWindow("stale-if-error", options.getStaleIfError());
+    if (browserTtl > 0 && whileRevalidating > 0) {
+      directives.put("stale-while-revalidate", whileRevalidating);
+    }
+    if (browserTtl > 0 && ifError > 0) {
+      directives.put("stale-if-error", ifError);
     }
     if (shared && edges.isEmpty()) {
-      draft.directives.put(
-          "s-maxage", Math.min(subject.remaining, options.getEdgeTtl().toSeconds()));
+      directives.put("s-maxage", Math.min(subject.remaining, options.getEdgeTtl().toSeconds()));
     } else if (shared) {
       List<String> names = tags.of(subject.scopes);
-      edges.forEach(
-          edge ->
-              edge.describe(draft.new ForEdge(Math.min(subject.remaining, ttlAt(edge)), names)));
+      for (Edge edge : edges) {
+        long ttl = Math.min(subject.remaining, ttlAt(edge));
+        edge.describe(
+            ttl == 0
+                ? new ForEdge(0, 0, 0, names, headers, directives)
+                : new ForEdge(ttl, whileRevalidating, ifError, names, headers, directives));
+      }
     }
     // A tag that was cut off would leave the response out of reach.
-    if (draft.headers.entrySet().stream()
+    if (headers.entrySet().stream()
         .anyMatch(
             header -> header.getKey().length() + header.getValue().length() + 2 > maxHeaderBytes)) {
       return NO_STORE;
@@ -85,12 +93,12 @@ public final class Downstream {
     if (!shared || options.isShareAuthenticated()) {
       control.add(shared ? "public" : "private");
     }
-    draft.directives.forEach((name, seconds) -> control.add(name + "=" + seconds));
+    directives.forEach((name, seconds) -> control.add(name + "=" + seconds));
     if (options.isImmutable() && subject.found) {
       control.add("immutable");
     }
-    draft.headers.put("Cache-Control", control.toString());
-    return draft.headers;
+    headers.put("Cache-Control", control.toString());
+    return headers;
   }
 
   private boolean anyEdgeKeeps() {
@@ -110,63 +118,23 @@ public final class Downstream {
         : Math.min(usual, UNPURGEABLE_TTL);
   }
 
-  private final class HeaderSet {
-    final Subject subject;
-    final Map<String, String> headers = new LinkedHashMap<>();
-    final Map<String, Long> directives = new LinkedHashMap<>();
-
-    HeaderSet(Subject subject) {
-      this.subject = subject;
+  /** One edge's view of a response. All edges add to the same headers and directives. */
+  private record ForEdge(
+      long ttl,
+      long staleWhileRevalidate,
+      long staleIfError,
+      List<String> tags,
+      Map<String, String> headers,
+      Map<String, Long> directives)
+      implements EdgeResponse {
+    @Override
+    public void header(String name, String value) {
+      headers.put(name, value);
     }
 
-    long window(Duration configured) {
-      return subject.mayGoStale ? configured.toSeconds() : 0;
-    }
-
-    void addWindow(String name, Duration configured) {
-      if (window(configured) > 0) {
-        directives.put(name, window(configured));
-      }
-    }
-
-    final class ForEdge implements EdgeResponse {
-      private final long ttl;
-      private final List<String> tags;
-
-      ForEdge(long ttl, List<String> tags) {
-        this.ttl = ttl;
-        this.tags = tags;
-      }
-
-      @Override
-      public long ttl() {
-        return ttl;
-      }
-
-      @Override
-      public long staleWhileRevalidate() {
-        return ttl == 0 ? 0 : window(options.getStaleWhileRevalidate());
-      }
-
-      @Override
-      public long staleIfError() {
-        return ttl == 0 ? 0 : window(options.getStaleIfError());
-      }
-
-      @Override
-      public List<String> tags() {
-        return tags;
-      }
-
-      @Override
-      public void header(String name, String value) {
-        headers.put(name, value);
-      }
-
-      @Override
-      public void directive(String name, long seconds) {
-        directives.merge(name, seconds, Math::min);
-      }
+    @Override
+    public void directive(String name, long seconds) {
+      directives.merge(name, seconds, Math::min);
     }
   }
 }

@@ -19,24 +19,30 @@ import io.corral.impl.write.WriteQueue;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
 /** The meters of one cache. They outlast its declarations. */
 public final class CacheMetrics implements CacheListener {
+  private final Loop loop;
   private final Meters meters;
   private final Counters<CacheEvent> counters = new Counters<>(CacheEvent.class);
   private final CallWatch watch;
   private final ReadMetrics reads;
-  private final LoadMetrics loads;
+  private final LongConsumer loadTimes;
+  private final LongAdder loadTime = new LongAdder();
   private final InvalidationMetrics invalidations;
   private volatile Supplier<CacheState> state = () -> CacheState.EMPTY;
   private volatile Supplier<WriteQueue.State> backlog = () -> WriteQueue.State.EMPTY;
 
   CacheMetrics(Loop loop, Meters meters) {
+    this.loop = loop;
     this.meters = meters;
     this.watch = new CallWatch(loop);
     this.reads = new ReadMetrics(loop, meters, watch);
-    this.loads = new LoadMetrics(loop, meters, counters, watch, reads);
+    this.loadTimes =
+        meters.histogram(
+            "corral.load.duration", "Time of a loader call, up to loadTimeout", Meters.LATENCIES);
     this.invalidations = new InvalidationMetrics(meters);
     Arrays.stream(CacheEvent.values())
         .forEach(event -> familyOf(event).register(meters, counters.of(event)));
@@ -110,7 +116,7 @@ public final class CacheMetrics implements CacheListener {
 
   @Override
   public LoadListener onLoad(Caller caller, List<String> keys) {
-    return loads.measure(caller.purpose(), keys);
+    return new MeasuredLoad(loop, this, caller.purpose(), keys);
   }
 
   public Counters<CacheEvent> counters() {
@@ -132,7 +138,12 @@ public final class CacheMetrics implements CacheListener {
 
   /** Of all loader calls together, in nanoseconds. */
   public long loadTime() {
-    return loads.totalTime();
+    return loadTime.sum();
+  }
+
+  void addLoadTime(long nanos) {
+    loadTime.add(nanos);
+    loadTimes.accept(nanos);
   }
 
   /** A counter, and the label that tells its events apart, if it has more than one. */

@@ -26,6 +26,10 @@ final class HotKeys {
     long loads;
     long refreshes;
     int size;
+
+    HotKey of(String key) {
+      return new HotKey(key, reads, misses, loads, refreshes, size);
+    }
   }
 
   private final Map<String, Tally> current = new HashMap<>();
@@ -88,15 +92,6 @@ final class HotKeys {
   }
 
   private Stream<HotKey> currentKeys() {
-    return current.entrySet().stream()
-        .map(
-            entry ->
-                new HotKey(
-                    entry.getKey(),
-                    entry.getValue().reads,
-                    entry.getValue().misses,
-                    entry.getValue().loads,
-                    entry.getValue().refreshes,
-                    entry.getValue().size));
+    return current.entrySet().stream().map(entry -> entry.getValue().of(entry.getKey()));
   }
 }

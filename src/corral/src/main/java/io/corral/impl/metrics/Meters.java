@@ -14,7 +14,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -52,16 +54,14 @@ final class Meters {
           .mapToObj(Duration::ofSeconds)
           .toArray(Duration[]::new);
 
-  private final @Nullable MeterRegistry registry;
   private final Registered registered;
   private final Tags labels;
 
   Meters(@Nullable MeterRegistry registry) {
-    this(registry, new Registered(), Tags.empty());
+    this(new Registered(registry), Tags.empty());
   }
 
-  private Meters(@Nullable MeterRegistry registry, Registered registered, Tags labels) {
-    this.registry = registry;
+  private Meters(Registered registered, Tags labels) {
     this.registered = registered;
     this.labels = labels;
   }
@@ -72,28 +72,24 @@ final class Meters {
         value instanceof Enum<?> constant
             ? constant.name().toLowerCase(Locale.ROOT)
             : value.toString();
-    return new Meters(registry, registered, labels.and(label, text));
+    return new Meters(registered, labels.and(label, text));
   }
 
   /** A counter that reads a count which the node keeps anyway, so counting costs no call. */
   void counter(String name, String description, LongSupplier count) {
-    if (registry != null) {
-      // The registry holds the object weakly and the function strongly.
-      registered.add(
-          () ->
-              FunctionCounter.builder(name, registered, any -> count.getAsLong())
-                  .description(description)
-                  .tags(labels)
-                  .register(registry));
-    }
+    // The registry holds the object weakly and the function strongly.
+    registered.add(
+        registry ->
+            FunctionCounter.builder(name, registered, any -> count.getAsLong())
+                .description(description)
+                .tags(labels)
+                .register(registry));
   }
 
   void gauge(String name, String description, Supplier<Number> value) {
-    if (registry != null) {
-      registered.add(
-          () ->
-              Gauge.builder(name, value).description(description).tags(labels).register(registry));
-    }
+    registered.add(
+        registry ->
+            Gauge.builder(name, value).description(description).tags(labels).register(registry));
   }
 
   void flag(String name, String description, BooleanSupplier isSet) {
@@ -102,14 +98,12 @@ final class Meters {
 
   /** A gauge of a time in nanoseconds. */
   void time(String name, String description, LongSupplier nanos) {
-    if (registry != null) {
-      registered.add(
-          () ->
-              TimeGauge.builder(name, nanos::getAsLong, NANOSECONDS)
-                  .description(description)
-                  .tags(labels)
-                  .register(registry));
-    }
+    registered.add(
+        registry ->
+            TimeGauge.builder(name, nanos::getAsLong, NANOSECONDS)
+                .description(description)
+                .tags(labels)
+                .register(registry));
   }
 
   /**
@@ -117,67 +111,52 @@ final class Meters {
    * are never used, so each is registered with its first time.
    */
   LongConsumer histogram(String name, String description, Duration[] buckets) {
-    return registry == null ? nanos -> {} : new Histogram(registry, name, description, buckets);
+    if (registered.registry == null) {
+      return nanos -> {};
+    }
+    AtomicReference<@Nullable Timer> timer = new AtomicReference<>();
+    return nanos -> {
+      if (timer.get() == null) {
+        Timer.Builder first = Timer.builder(name).description(description).tags(labels);
+        timer.set(registered.add(first.serviceLevelObjectives(buckets)::register));
+      }
+      Timer known = timer.get();
+      if (known != null) {
+        known.record(nanos, NANOSECONDS);
+      }
+    };
   }
 
   /** Removes them all, or those of a node that starts later would not be registered. */
   void close() {
-    if (registry != null) {
-      registered.close(registry);
-    }
-  }
-
-  private final class Histogram implements LongConsumer {
-    private final MeterRegistry into;
-    private final String name;
-    private final String description;
-    private final Duration[] buckets;
-    private volatile @Nullable Timer timer;
-
-    Histogram(MeterRegistry into, String name, String description, Duration[] buckets) {
-      this.into = into;
-      this.name = name;
-      this.description = description;
-      this.buckets = buckets;
-    }
-
-    @Override
-    public void accept(long nanos) {
-      if (timer == null) {
-        registered.add(this::register);
-      }
-      Timer known = timer;
-      if (known != null) {
-        known.record(nanos, NANOSECONDS);
-      }
-    }
-
-    private Timer register() {
-      Timer made =
-          Timer.builder(name)
-              .description(description)
-              .tags(labels)
-              .serviceLevelObjectives(buckets)
-              .register(into);
-      timer = made;
-      return made;
-    }
+    registered.close();
   }
 
   /** What a node has registered. A read that ends after the node has closed adds nothing. */
   private static final class Registered {
+    private final @Nullable MeterRegistry registry;
     private final List<Meter> meters = new ArrayList<>();
     private boolean closed;
 
-    synchronized void add(Supplier<Meter> register) {
-      if (!closed) {
-        meters.add(register.get());
-      }
+    Registered(@Nullable MeterRegistry registry) {
+      this.registry = registry;
     }
 
-    synchronized void close(MeterRegistry registry) {
+    /** Returns the meter, or null if there is nowhere to register it. */
+    synchronized <M extends Meter> @Nullable M add(Function<MeterRegistry, M> register) {
+      if (registry == null || closed) {
+        return null;
+      }
+      M meter = register.apply(registry);
+      meters.add(meter);
+      return meter;
+    }
+
+    synchronized void close() {
       closed = true;
-      meters.forEach(registry::remove);
+      if (registry != null) {
+        meters.forEach(registry::remove);
+      }
       meters.clear();
     }
   }

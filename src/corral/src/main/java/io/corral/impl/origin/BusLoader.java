@@ -1,17 +1,12 @@
 package io.corral.impl.origin;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
-import io.corral.CacheOptions;
 import io.corral.Codec;
 import io.corral.CorralException;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Fields;
-import io.corral.impl.load.LoadLimiter;
 import io.corral.impl.load.Origin;
 import io.corral.impl.value.Loaded;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;
 import io.vertx.core.json.JsonObject;
@@ -20,27 +15,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Loads by asking an address on the event bus. */
-final class BusLoader implements DeclaredLoader {
-  private final EventBus bus;
-  private final String address;
-  private final String cache;
-  private final DeliveryOptions delivery;
-
-  BusLoader(Vertx vertx, String address, String cache, CacheOptions options) {
-    this.bus = vertx.eventBus();
-    this.address = address;
-    this.cache = cache;
-    // A request that timed out sooner would free its permit while the origin still works on it.
-    long timeout = NANOSECONDS.toMillis(LoadLimiter.patience(options));
-    this.delivery = new DeliveryOptions().addHeader("action", "load").setSendTimeout(timeout);
-  }
+record BusLoader(EventBus bus, String address, String cache, long timeoutMillis)
+    implements DeclaredLoader {
 
   @Override
   public Future<Loaded> load(Origin.Request request, @Nullable Codec<?> reader) {
-    return bus.request(
-            address,
-            JsonObject.of("cache", cache, "key", request.key()),
-            new DeliveryOptions(delivery))
+    DeliveryOptions delivery =
+        new DeliveryOptions().addHeader("action", "load").setSendTimeout(timeoutMillis);
+    return bus.request(address, JsonObject.of("cache", cache, "key", request.key()), delivery)
         .map(reply -> read(reply.body(), reader));
   }
 

@@ -16,22 +16,17 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** Undoes the content and transfer codings of a body. Use it on its context. */
-final class Codings {
+/**
+ * Undoes the content and transfer codings of a body. Use it on its context.
+ *
+ * @param limit the most bytes that a body may grow to
+ */
+record Codings(Context context, long limit) {
   static final String ACCEPTED = "gzip, deflate";
 
   private static final Set<String> GZIP = Set.of("gzip", "x-gzip");
   private static final Set<String> DEFLATE = Set.of("deflate", "x-deflate");
   private static final int MOST_CODINGS = 4;
-
-  private final Context context;
-  private final long limit;
-
-  /** With the most bytes that a body may grow to. */
-  Codings(Context context, long limit) {
-    this.context = context;
-    this.limit = limit;
-  }
 
   Future<byte[]> undo(MultiMap headers, Buffer body, BooleanSupplier abandoned) {
     List<String> codings = new ArrayList<>();

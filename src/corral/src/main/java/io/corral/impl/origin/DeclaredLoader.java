@@ -1,8 +1,11 @@
 package io.corral.impl.origin;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.corral.CacheOptions;
 import io.corral.Codec;
 import io.corral.LoaderOptions;
+import io.corral.impl.load.LoadLimiter;
 import io.corral.impl.load.Origin;
 import io.corral.impl.value.Loaded;
 import io.vertx.core.Context;
@@ -14,10 +17,13 @@ public interface DeclaredLoader {
 
   static DeclaredLoader create(
       Context context, String cache, CacheOptions options, LoaderOptions loader) {
-    return loader instanceof LoaderOptions.Url url
-        ? new UrlLoader(context, url, options)
-        : new BusLoader(
-            context.owner(), ((LoaderOptions.Address) loader).address(), cache, options);
+    if (loader instanceof LoaderOptions.Url url) {
+      return new UrlLoader(context, url, options);
+    }
+    // A request that timed out sooner would free its permit while the origin still works on it.
+    long timeout = NANOSECONDS.toMillis(LoadLimiter.patience(options));
+    String address = ((LoaderOptions.Address) loader).address();
+    return new BusLoader(context.owner().eventBus(), address, cache, timeout);
   }
 
   /**

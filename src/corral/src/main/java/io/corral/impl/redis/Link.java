@@ -53,14 +53,7 @@ final class Link {
     Future<Void> of(RedisConnection connection);
   }
 
-  private static final class SentCommand {
-    final Request request;
-    final Promise<Response> reply = Promise.promise();
-
-    SentCommand(Request request) {
-      this.request = request;
-    }
-  }
+  private record SentCommand(Request request, Promise<Response> reply) {}
 
   private final Dialer dialer;
   private final RedisUrl url;
@@ -96,7 +89,7 @@ final class Link {
     if (connection != null && sent.isEmpty()) {
       quiet = 0;
     }
-    SentCommand call = new SentCommand(request);
+    SentCommand call = new SentCommand(request, Promise.promise());
     queued.add(call);
     connect();
     pump();

@@ -140,7 +140,6 @@ final class QueueIntake {
             call -> {
               call.arg(deadline).arg(maxBacklog).arg(maxBacklogSize).arg(info);
               changes.forEach(change -> write(change, call));
-              return call;
             })
         .andThen(
             reply -> {

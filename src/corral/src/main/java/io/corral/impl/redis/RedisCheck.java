@@ -95,7 +95,7 @@ final class RedisCheck {
         List.of(
             // By its text: a digest works without EVAL until the server forgets its scripts.
             send(prefix, Request.cmd(Command.EVAL).arg(CHECK.text()).arg(1).arg(prefix)),
-            CHECK.run(redis, Lane.APPEND, List.of(prefix), call -> call),
+            CHECK.run(redis, Lane.APPEND, List.of(prefix), call -> {}),
             send(first, Request.cmd(Command.SET).arg(first).arg("").arg("PX").arg(1000)),
             send(first, mget),
             send(first, unlink));

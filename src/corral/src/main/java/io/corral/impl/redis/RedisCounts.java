@@ -1,5 +1,7 @@
 package io.corral.impl.redis;
 
+import static java.util.Map.entry;
+
 import io.corral.impl.event.Counters;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
@@ -21,21 +23,14 @@ public record RedisCounts(Counters<RedisEvent> events, Counters<Sent> commands) 
   }
 
   private static final Map<Command, Sent> BY_COMMAND =
-      Map.of(
-          Command.MGET,
-          Sent.MGET,
-          Command.SET,
-          Sent.SET,
-          Command.UNLINK,
-          Sent.UNLINK,
-          Command.EVALSHA,
-          Sent.EVALSHA,
-          Command.EVAL,
-          Sent.EVAL,
-          Command.WAIT,
-          Sent.WAIT,
-          Command.PING,
-          Sent.PING);
+      Map.ofEntries(
+          entry(Command.MGET, Sent.MGET),
+          entry(Command.SET, Sent.SET),
+          entry(Command.UNLINK, Sent.UNLINK),
+          entry(Command.EVALSHA, Sent.EVALSHA),
+          entry(Command.EVAL, Sent.EVAL),
+          entry(Command.WAIT, Sent.WAIT),
+          entry(Command.PING, Sent.PING));
 
   public RedisCounts() {
     this(new Counters<>(RedisEvent.class), new Counters<>(Sent.class));

@@ -21,8 +21,8 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
-import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 
 /**
@@ -51,7 +51,7 @@ final class RedisLog implements Log {
 
   @Override
   public Future<Synced> sync(Asker caller, Sync sync) {
-    return run(SYNC, Lane.SYNC, caller, call -> withSync(call, sync))
+    return run(SYNC, Lane.SYNC, caller, call -> writeSync(call, sync))
         .map(
             reply ->
                 new Synced(
@@ -117,7 +117,7 @@ final class RedisLog implements Log {
   }
 
   private Future<Response> run(
-      Script script, Lane lane, Asker caller, UnaryOperator<Request> arguments) {
+      Script script, Lane lane, Asker caller, Consumer<Request> arguments) {
     return redis
         .failoverOverlap()
         .compose(
@@ -126,7 +126,7 @@ final class RedisLog implements Log {
                     redis,
                     lane,
                     List.of(key),
-                    call -> arguments.apply(withCaller(call, overlap, caller))))
+                    call -> arguments.accept(withCaller(call, overlap, caller))))
         .recover(failure -> failedFuture(explain(failure)));
   }
 
@@ -149,10 +149,10 @@ final class RedisLog implements Log {
         .arg(micros(caller.trustEnd()));
   }
 
-  private static Request withSync(Request call, Sync sync) {
+  private static void writeSync(Request call, Sync sync) {
     Wish wish = sync.wish();
     Arrival arrival = sync.arrival();
-    return call.arg(hex(sync.node()))
+    call.arg(hex(sync.node()))
         .arg(hex(sync.address()))
         .arg(sync.sawVersion())
         .arg(sync.veteran() ? 1 : 0)

@@ -34,7 +34,7 @@ final class RedisModes implements Modes.Store {
         .map(RedisModes::read);
   }
 
-  private static Request write(ModeTable table, Request call) {
+  private static void write(ModeTable table, Request call) {
     table
         .byCache()
         .forEach(
@@ -44,7 +44,6 @@ final class RedisModes implements Modes.Store {
                         String.format(
                             "1:%016x:%016x:%s",
                             setting.counter(), setting.node(), setting.mode())));
-    return call;
   }
 
   private static ModeTable read(Response pairs) {

@@ -115,14 +115,7 @@ final class RedisQueue implements WriteQueue {
   }
 
   private Future<Response> run(Script script, Consumer<Request> arguments) {
-    return script.run(
-        redis,
-        Lane.DRAIN,
-        keys,
-        call -> {
-          arguments.accept(call);
-          return call;
-        });
+    return script.run(redis, Lane.DRAIN, keys, arguments);
   }
 
   private static Request name(Change change, Request call) {

@@ -16,8 +16,8 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** A Lua script on the keys of one slot, made of resources in a row. */
@@ -34,12 +34,12 @@ record Script(String text, String sha) {
   }
 
   /** Runs it by its digest, or by its text if the server has forgotten it. */
-  Future<Response> run(
-      Topology redis, Lane lane, List<String> keys, UnaryOperator<Request> arguments) {
+  Future<Response> run(Topology redis, Lane lane, List<String> keys, Consumer<Request> arguments) {
     Function<Request, Future<Response>> send =
         call -> {
           keys.forEach(call.arg(keys.size())::arg);
-          return redis.send(lane, keys.get(0), arguments.apply(call));
+          arguments.accept(call);
+          return redis.send(lane, keys.get(0), call);
         };
     return send.apply(Request.cmd(Command.EVALSHA).arg(sha))
         .recover(

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * application no worker. Connections that open together share a call. A call that is overdue goes
  * on beside the next one, since it may be merely slow, and its late answer is used.
  */
-public final class SignIn {
+final class SignIn {
   private static final Logger LOG = System.getLogger(SignIn.class.getName());
 
   /** Less than a link gives a handshake, so that the failure names its cause. */

@@ -17,13 +17,10 @@ public final class CallsReport {
     if (failure != null) {
       json.put(
           "lastFailure",
-          JsonObject.of(
-              "error",
-              failure.error(),
-              "ageMs",
-              ms(now - failure.at()),
-              "share",
-              Math.round(100 * watch.failing()) / 100.0));
+          new JsonObject()
+              .put("error", failure.error())
+              .put("ageMs", ms(now - failure.at()))
+              .put("share", Math.round(100 * watch.failing()) / 100.0));
     }
     Long succeededAt = watch.succeededAt();
     if (succeededAt != null) {

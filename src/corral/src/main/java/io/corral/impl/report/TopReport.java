@@ -53,24 +53,18 @@ public final class TopReport {
 
   private static JsonArray listOf(List<HotKey> keys) {
     JsonArray list = new JsonArray();
-    keys.forEach(
-        key ->
-            list.add(
-                JsonObject.of(
-                    "key",
-                    key.key(),
-                    "reads",
-                    key.reads(),
-                    "misses",
-                    key.misses(),
-                    "loads",
-                    key.loads(),
-                    "refreshes",
-                    key.refreshes(),
-                    "hitRatio",
-                    key.hitRatio(),
-                    "size",
-                    key.size())));
+    keys.forEach(key -> list.add(jsonOf(key)));
     return list;
+  }
+
+  private static JsonObject jsonOf(HotKey key) {
+    return new JsonObject()
+        .put("key", key.key())
+        .put("reads", key.reads())
+        .put("misses", key.misses())
+        .put("loads", key.loads())
+        .put("refreshes", key.refreshes())
+        .put("hitRatio", key.hitRatio())
+        .put("size", key.size());
   }
 }

@@ -7,7 +7,6 @@ import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.WriterOptions;
 import io.corral.impl.coherence.Log;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Sizes;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -30,19 +29,13 @@ final class Enqueuer {
 
   private record Waiting(Change change, Promise<Queued> result) {}
 
-  private final String cache;
-  private final WriterOptions options;
-  private final Loop loop;
-  private final WriteQueue queue;
+  private final Writing writing;
   private final Deque<Waiting> waiting = new ArrayDeque<>();
   private final List<Change> announced = new ArrayList<>();
   private boolean sending;
 
-  Enqueuer(String cache, WriterOptions options, Loop loop, WriteQueue queue) {
-    this.cache = cache;
-    this.options = options;
-    this.loop = loop;
-    this.queue = queue;
+  Enqueuer(Writing writing) {
+    this.writing = writing;
   }
 
   Future<Queued> add(Change change) {
@@ -65,7 +58,7 @@ final class Enqueuer {
   /** Spares the drainer an invalidation of its own. Nothing relies on it. */
   void markAnnounced(Change change) {
     if (announced.isEmpty()) {
-      loop.execute(this::sendMarks);
+      writing.loop().execute(this::sendMarks);
     }
     announced.add(change);
     if (announced.size() == WriteQueue.WRITES_A_CALL) {
@@ -75,7 +68,7 @@ final class Enqueuer {
 
   private void sendMarks() {
     if (!announced.isEmpty()) {
-      queue.markAnnounced(List.copyOf(announced));
+      writing.queue().markAnnounced(List.copyOf(announced));
       announced.clear();
     }
   }
@@ -110,7 +103,8 @@ final class Enqueuer {
   }
 
   private Future<WriteQueue.Added> add(List<Change> changes) {
-    return queue.add(changes, options.getMaxBacklog(), options.getMaxBacklogSize());
+    WriterOptions options = writing.writer();
+    return writing.queue().add(changes, options.getMaxBacklog(), options.getMaxBacklogSize());
   }
 
   private void answer(List<Waiting> batch, WriteQueue.Added added) {
@@ -126,10 +120,11 @@ final class Enqueuer {
   }
 
   private CorralException full() {
+    WriterOptions options = writing.writer();
     return new CorralException(
         ErrorCode.OVERLOADED,
         String.format(
             "the queued writes and dead letters of cache %s are at its maxBacklog of %d, or its maxBacklogSize of %s",
-            cache, options.getMaxBacklog(), Sizes.format(options.getMaxBacklogSize())));
+            writing.cache(), options.getMaxBacklog(), Sizes.format(options.getMaxBacklogSize())));
   }
 }

@@ -39,7 +39,7 @@ public final class WritePath {
     this.writing = writing;
     this.loop = writing.loop();
     this.tiers = tiers;
-    this.enqueuer = new Enqueuer(writing.cache(), writing.writer(), loop, writing.queue());
+    this.enqueuer = new Enqueuer(writing);
     this.late = new LateWrites(writing);
     this.drainer = new Drainer(writing.into(late.watching(writing.sink())));
     this.letters = new Letters(writing);
