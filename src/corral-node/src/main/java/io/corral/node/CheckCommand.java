@@ -3,7 +3,6 @@ package io.corral.node;
 import io.corral.impl.config.Text;
 import io.netty.util.NetUtil;
 import io.vertx.core.json.JsonObject;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,12 +28,12 @@ final class CheckCommand extends ReportingCommand {
   Path file;
 
   @Override
-  Exit run() throws IOException {
+  Exit run() {
     List<String> names = new ArrayList<>();
     NodeFile read;
     try {
       read = NodeFile.read(file, shell().environment(), json -> replaceHostNames(json, names));
-    } catch (StartFailure failure) {
+    } catch (CommandFailure failure) {
       String reason = String.valueOf(failure.getMessage());
       throw new CommandFailure(
           Exit.FAILED,

@@ -6,7 +6,6 @@ import io.corral.impl.config.Durations;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
 import io.corral.impl.web.Access;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -44,7 +43,7 @@ abstract class ClientCommand extends ReportingCommand {
       description = "How long to wait for each answer. Default: 30s, and 5m for warm")
   @Nullable String timeout;
 
-  abstract Exit run(NodeClient node) throws IOException, InterruptedException;
+  abstract Exit run(NodeClient node) throws InterruptedException;
 
   /** Above what a read or an invalidation can take with the default options. */
   Duration defaultTimeout() {
@@ -52,7 +51,7 @@ abstract class ClientCommand extends ReportingCommand {
   }
 
   @Override
-  final Exit run() throws IOException, InterruptedException {
+  final Exit run() throws InterruptedException {
     String base =
         url != null
             ? NodeClient.checkUrl("--url", url)
@@ -71,21 +70,15 @@ abstract class ClientCommand extends ReportingCommand {
     try {
       List<String> declared = node.status().caches();
       if (!declared.contains(cache)) {
-        shell().tell("Warning: " + undeclared(cache, declared));
+        tell("Warning: " + undeclared(cache, declared));
       }
     } catch (CommandFailure failure) {
-      shell()
-          .tell(
-              "Warning: cannot tell whether a node declares "
-                  + cache
-                  + ": "
-                  + failure.getMessage());
+      tell("Warning: cannot tell whether a node declares " + cache + ": " + failure.getMessage());
     }
   }
 
   final void warnOfSilent(List<?> nodes) {
-    nodes.forEach(
-        node -> shell().tell("Warning: node " + node + " did not answer, and is left out"));
+    nodes.forEach(node -> tell("Warning: node " + node + " did not answer, and is left out"));
   }
 
   static String undeclared(String cache, List<String> declared) {

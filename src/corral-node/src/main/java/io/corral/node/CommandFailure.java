@@ -4,6 +4,7 @@ import io.corral.CorralException;
 import io.corral.impl.config.Text;
 import io.corral.impl.web.Problem;
 import io.vertx.core.json.JsonObject;
+import java.nio.file.Path;
 
 /** Why a command stops, in words that hold no secret. */
 final class CommandFailure extends RuntimeException {
@@ -33,13 +34,15 @@ final class CommandFailure extends RuntimeException {
     this.detail = detail;
   }
 
+  /** Why the node of a file cannot start. */
+  static CommandFailure cannotStart(Path file, String cause) {
+    return new CommandFailure(Exit.FAILED, file + ": " + cause);
+  }
+
   /** As everywhere in Corral, bad input is one of the first two types. */
   static CommandFailure of(Exception failure) {
     if (failure instanceof IllegalArgumentException || failure instanceof CorralException) {
       return new CommandFailure(Exit.USAGE, Text.reason(failure));
-    }
-    if (failure instanceof StartFailure) {
-      return new CommandFailure(Exit.FAILED, String.valueOf(failure.getMessage()));
     }
     return failure instanceof CommandFailure known
         ? known

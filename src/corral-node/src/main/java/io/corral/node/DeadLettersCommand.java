@@ -11,7 +11,6 @@ import io.corral.impl.request.Requests;
 import io.corral.node.view.Table;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -46,13 +45,13 @@ final class DeadLettersCommand {
     int limit = 100;
 
     @Override
-    Exit run(NodeClient node) throws IOException, InterruptedException {
+    Exit run(NodeClient node) throws InterruptedException {
       Limits.between("--limit", limit, 1, 1_000_000);
       List<JsonObject> found = fetchPastLimit(node);
       boolean more = found.size() > limit;
       List<JsonObject> letters = more ? found.subList(0, limit) : found;
       if (more) {
-        shell().tell("There are more than " + limit + "; raise --limit to see them");
+        tell("There are more than " + limit + "; raise --limit to see them");
       }
       return report(
           JsonObject.of("deadLetters", letters, "more", more),
@@ -129,7 +128,7 @@ final class DeadLettersCommand {
     }
 
     @Override
-    final Exit run(NodeClient node) throws IOException, InterruptedException {
+    final Exit run(NodeClient node) throws InterruptedException {
       if (all == !keys.isEmpty()) {
         throw misuse("give either KEY or --all");
       }
@@ -144,16 +143,12 @@ final class DeadLettersCommand {
       }
       report(
           JsonObject.of(done, count, "absent", absent),
-          List.of(Shown.count(count, "dead letter") + " " + done + "."));
+          Shown.count(count, "dead letter") + " " + done + ".");
       if (absent.isEmpty()) {
         return Exit.OK;
       }
-      shell()
-          .tell(
-              "cache "
-                  + cache
-                  + " has no dead letter of "
-                  + absent.stream().map(Shown::name).collect(joining(", ")));
+      String named = absent.stream().map(Shown::name).collect(joining(", "));
+      tell("cache " + cache + " has no dead letter of " + named);
       return Exit.ABSENT;
     }
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Replaces <code>${NAME}</code> and <code>${file:PATH}</code> in the values of a parsed file. What
  * they stand for is therefore only ever text: it needs no escaping, and cannot add options.
  */
-final class Environment {
+record Environment(Map<String, String> variables) {
   /** A path may itself read variables, as in <code>${file:${SECRETS}/token}</code>. */
   private static final Pattern REFERENCE =
       Pattern.compile(
@@ -23,12 +23,6 @@ final class Environment {
 
   private static final Pattern LAST_LINE_BREAKS = Pattern.compile("(?<![\\r\\n])[\\r\\n]++\\z");
   private static final int MOST_FILE_BYTES = (int) (64 * Sizes.KB);
-
-  private final Map<String, String> variables;
-
-  Environment(Map<String, String> variables) {
-    this.variables = variables;
-  }
 
   JsonObject expand(JsonObject file) {
     return expandFields("", file);

@@ -3,12 +3,10 @@ package io.corral.node;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.vertx.core.json.JsonObject;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Base64;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 /** {@code corral get CACHE KEY}. */
 @Command(
@@ -17,41 +15,30 @@ import picocli.CommandLine.Mixin;
       "Read a value, loading it if need be.",
       "A file or a pipe gets its very bytes; a terminal gets it as text."
     })
-final class GetCommand extends ClientCommand {
-  @Mixin final EntryParameters entry = new EntryParameters();
-
+final class GetCommand extends EntryCommand {
   @Override
-  Exit run(NodeClient node) throws IOException, InterruptedException {
-    NodeClient.Value value = node.get(entry.cache, entry.key);
+  Exit run(NodeClient node) throws InterruptedException {
+    NodeClient.Value value = node.get(cache, key);
     if (json) {
       shell().print(toJson(value));
       return Exit.OK;
     }
     shell().printValue(value.bytes());
     if (shell().terminal() || value.stale()) {
-      shell()
-          .tell(
-              (value.stale() ? "Stale, from " : "From ")
-                  + value.source()
-                  + ", as "
-                  + value.mediaType());
+      String from = value.stale() ? "Stale, from " : "From ";
+      tell(from + value.source() + ", as " + value.mediaType());
     }
     return Exit.OK;
   }
 
   private JsonObject toJson(NodeClient.Value value) {
     JsonObject result =
-        JsonObject.of(
-            "cache",
-            entry.cache,
-            "key",
-            entry.key,
-            "source",
-            value.source(),
-            "stale",
-            value.stale(),
-            "contentType",
-            value.mediaType());
+        new JsonObject()
+            .put("cache", cache)
+            .put("key", key)
+            .put("source", value.source())
+            .put("stale", value.stale())
+            .put("contentType", value.mediaType());
     try {
       return result.put(
           "value", UTF_8.newDecoder().decode(ByteBuffer.wrap(value.bytes())).toString());

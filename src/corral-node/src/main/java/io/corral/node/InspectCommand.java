@@ -2,21 +2,16 @@ package io.corral.node;
 
 import io.corral.node.view.CopiesView;
 import io.vertx.core.json.JsonObject;
-import java.io.IOException;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 /** {@code corral inspect CACHE KEY}. */
 @Command(
     name = "inspect",
     description = "Why is this value old? Show every copy of a key, loading nothing.")
-final class InspectCommand extends ClientCommand {
-  @Mixin final EntryParameters entry = new EntryParameters();
-
+final class InspectCommand extends EntryCommand {
   @Override
-  Exit run(NodeClient node) throws IOException, InterruptedException {
-    JsonObject copies =
-        node.ask("GET", NodeClient.pathOf(entry.cache, "copies", entry.key), "nodes");
+  Exit run(NodeClient node) throws InterruptedException {
+    JsonObject copies = node.ask("GET", NodeClient.pathOf(cache, "copies", key), "nodes");
     return report(copies, new CopiesView(copies).lines());
   }
 }

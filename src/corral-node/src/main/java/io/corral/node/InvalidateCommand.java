@@ -3,7 +3,6 @@ package io.corral.node;
 import io.corral.Invalidation;
 import io.corral.impl.findings.Shown;
 import io.vertx.core.json.JsonObject;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +43,7 @@ final class InvalidateCommand extends ClientCommand {
   boolean soft;
 
   @Override
-  Exit run(NodeClient node) throws IOException, InterruptedException {
+  Exit run(NodeClient node) throws InterruptedException {
     if (cache == null ? all || tags.isEmpty() : all == !keys.isEmpty()) {
       throw misuse("give CACHE with either KEY or --all, or give --tag without CACHE");
     }
@@ -66,11 +65,7 @@ final class InvalidateCommand extends ClientCommand {
     if (cache != null) {
       warnIfUndeclared(node, cache);
     }
-    return report(
-        body,
-        List.of(
-            (soft ? "Softly invalidated " : "Invalidated ")
-                + String.join(" and ", named)
-                + ", on every node."));
+    String done = soft ? "Softly invalidated " : "Invalidated ";
+    return report(body, done + String.join(" and ", named) + ", on every node.");
   }
 }

@@ -48,11 +48,8 @@ final class KeyFile {
   private static String keyOf(String line, int number) {
     if (UNSEEN.matcher(line).find()) {
       throw new IllegalArgumentException(
-          "line "
-              + number
-              + ": key "
-              + Text.quote(line)
-              + " has a space at one end, or a control character; write only the key");
+          "line %s: key %s has a space at one end, or a control character; write only the key"
+              .formatted(number, Text.quote(line)));
     }
     try {
       return Requests.key(line);

@@ -66,13 +66,9 @@ final class Logging {
     public String format(LogRecord record) {
       String message = String.valueOf(formatMessage(record)).replaceAll("[\\p{Cc}\\v]+", " ");
       Throwable thrown = record.getThrown();
-      return TIME.format(record.getInstant())
-          + " "
-          + record.getLevel().getName()
-          + " "
-          + message.strip()
-          + (thrown == null ? "" : ": " + describe(thrown))
-          + System.lineSeparator();
+      String cause = thrown == null ? "" : ": " + describe(thrown);
+      String time = TIME.format(record.getInstant());
+      return "%s %s %s%s%n".formatted(time, record.getLevel().getName(), message.strip(), cause);
     }
 
     private static String describe(Throwable thrown) {

@@ -5,7 +5,6 @@ import io.corral.impl.findings.ClusterStatus;
 import io.corral.impl.request.ModeChange;
 import io.corral.node.view.Table;
 import io.vertx.core.json.JsonObject;
-import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,7 +32,7 @@ final class ModeCommand extends ClientCommand {
   boolean all;
 
   @Override
-  Exit run(NodeClient node) throws IOException, InterruptedException {
+  Exit run(NodeClient node) throws InterruptedException {
     if (mode == null && !all) {
       return show(node.status());
     }
@@ -47,16 +46,11 @@ final class ModeCommand extends ClientCommand {
     if (cache != null) {
       warnIfUndeclared(node, cache);
     }
-    return report(
-        change,
-        List.of(
-            (all ? "All caches are" : "Cache " + cache + " is")
-                + " in mode "
-                + chosen
-                + ", on every node."));
+    String subject = all ? "All caches are" : "Cache " + cache + " is";
+    return report(change, subject + " in mode " + chosen + ", on every node.");
   }
 
-  private Exit show(ClusterStatus status) throws IOException {
+  private Exit show(ClusterStatus status) {
     Table table = new Table("CACHE", "MODE");
     JsonObject modes = new JsonObject();
     for (String name : status.caches()) {

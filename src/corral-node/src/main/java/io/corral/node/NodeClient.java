@@ -175,23 +175,18 @@ final class NodeClient {
           .get(timeout.toMillis(), MILLISECONDS);
     } catch (TimeoutException e) {
       throw unreachable(
-          url
-              + " did not answer in "
-              + Durations.format(timeout)
-              + "; try another node, or a longer --timeout");
+          "%s did not answer in %s; try another node, or a longer --timeout"
+              .formatted(url, Durations.format(timeout)));
     } catch (ExecutionException e) {
       Throwable cause = requireNonNullElse(e.getCause(), e);
       if (cause instanceof ConnectException || cause instanceof HttpConnectTimeoutException) {
         throw cannotConnect();
       }
-      throw unreachable(
-          "the request to "
-              + url
-              + " failed: "
-              + Text.reason(cause)
-              + (cause instanceof SSLHandshakeException
-                  ? "; use a name that its certificate has, and give its authority as --ca-file"
-                  : "; check that the node runs, and whether it speaks http or https"));
+      String advice =
+          cause instanceof SSLHandshakeException
+              ? "use a name that its certificate has, and give its authority as --ca-file"
+              : "check that the node runs, and whether it speaks http or https";
+      throw unreachable("the request to " + url + " failed: " + Text.reason(cause) + "; " + advice);
     }
   }
 
@@ -201,16 +196,13 @@ final class NodeClient {
       return unreachable(
           url + " answered " + response.statusCode() + ", and not as a Corral node does");
     }
-    return new CommandFailure(
-        problem.status() == 401
-            ? Problem.of(
-                ErrorCode.UNAUTHORIZED,
-                "the token is "
-                    + (token == null ? "missing" : "wrong")
-                    + "; put the node's in "
-                    + TOKEN_VARIABLE
-                    + " or --token-file")
-            : problem);
+    if (problem.status() == 401) {
+      String detail =
+          "the token is %s; put the node's in %s or --token-file"
+              .formatted(token == null ? "missing" : "wrong", TOKEN_VARIABLE);
+      return new CommandFailure(Problem.of(ErrorCode.UNAUTHORIZED, detail));
+    }
+    return new CommandFailure(problem);
   }
 
   private CommandFailure cannotConnect() {

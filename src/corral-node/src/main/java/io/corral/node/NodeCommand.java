@@ -36,7 +36,7 @@ final class NodeCommand implements Callable<Integer> {
     try {
       node.start();
       log.log(Level.INFO, "Ready at " + node.url());
-    } catch (StartFailure failure) {
+    } catch (CommandFailure failure) {
       if (!node.isClosed()) {
         throw failure;
       }

@@ -10,6 +10,7 @@ import io.corral.outbox.OutboxOptions;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -41,7 +42,7 @@ record NodeFile(
     "caches"
   };
 
-  /** Throws {@link StartFailure} for the first fault. */
+  /** Throws {@link CommandFailure} for the first fault. */
   static NodeFile read(Path path, Map<String, String> environment) {
     return read(path, environment, json -> {});
   }
@@ -60,7 +61,7 @@ record NodeFile(
       }
       return file;
     } catch (IllegalArgumentException | IOException e) {
-      throw new StartFailure(path, Text.reason(e));
+      throw CommandFailure.cannotStart(path, Text.reason(e));
     }
   }
 
@@ -75,9 +76,7 @@ record NodeFile(
         .object("outbox", section -> outbox.set(new OutboxOptions(section).check()))
         .refuseOthers();
     JsonObject rest = json.copy();
-    rest.remove("cluster");
-    rest.remove("http");
-    rest.remove("outbox");
+    rest.fieldNames().retainAll(List.of(CORRAL_OPTIONS));
     CorralOptions corral = new CorralOptions(rest).check();
 
     ClusterOptions joined = cluster.get();

@@ -12,7 +12,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.Map;
 
 /** The HTTP API, with what only a standalone node serves: its probes and its metrics. */
-record NodeRoutes(HttpApi api, Readiness readiness, PrometheusMeterRegistry metrics) {
+record NodeRoutes(HttpApi api, Runnable requireReady, PrometheusMeterRegistry metrics) {
   private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
   Router router(Vertx vertx) {
@@ -27,7 +27,7 @@ record NodeRoutes(HttpApi api, Readiness readiness, PrometheusMeterRegistry metr
   }
 
   private Future<?> ready(RoutingContext context) {
-    readiness.require();
+    requireReady.run();
     return sendJson(context, JsonObject.of("status", "ready"));
   }
 

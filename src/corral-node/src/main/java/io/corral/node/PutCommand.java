@@ -11,21 +11,17 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code corral put CACHE KEY VALUE}. */
 @Command(name = "put", description = "Write a value through the cache's writer, or remove it.")
-final class PutCommand extends ClientCommand {
+final class PutCommand extends EntryCommand {
   /** The largest body that any node takes. */
   private static final int MOST_BYTES = (int) (128 * Sizes.MB);
-
-  @Mixin final EntryParameters entry = new EntryParameters();
 
   @Parameters(index = "2", arity = "0..1", paramLabel = "VALUE", description = "The value.")
   @Nullable String value;
@@ -46,25 +42,21 @@ final class PutCommand extends ClientCommand {
   boolean remove;
 
   @Override
-  Exit run(NodeClient node) throws IOException, InterruptedException {
+  Exit run(NodeClient node) throws InterruptedException {
     if (Stream.of(value != null, file != null, remove).filter(given -> given).count() != 1) {
       throw misuse("give one of VALUE, --file and --remove");
     }
-    String path = NodeClient.pathOf(entry.cache, "entries", entry.key);
+    String path = NodeClient.pathOf(cache, "entries", key);
     if (remove) {
       node.send("DELETE", path + "?remove=true", type, new byte[0]);
     } else {
       node.send(
           "PUT", path, type, value != null ? value.getBytes(UTF_8) : read(requireNonNull(file)));
     }
+    String done = remove ? "Removed " : "Wrote ";
     return report(
-        JsonObject.of("cache", entry.cache, "key", entry.key, "removed", remove),
-        List.of(
-            (remove ? "Removed " : "Wrote ")
-                + entry.cache
-                + " "
-                + Shown.name(entry.key)
-                + ". No node serves an older value."));
+        JsonObject.of("cache", cache, "key", key, "removed", remove),
+        done + cache + " " + Shown.name(key) + ". No node serves an older value.");
   }
 
   private byte[] read(String name) {

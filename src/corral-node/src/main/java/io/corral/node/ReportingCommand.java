@@ -1,7 +1,6 @@
 package io.corral.node;
 
 import io.vertx.core.json.JsonObject;
-import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -21,13 +20,13 @@ abstract class ReportingCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
-  abstract Exit run() throws IOException, InterruptedException;
+  abstract Exit run() throws InterruptedException;
 
   @Override
-  public final Integer call() throws IOException, InterruptedException {
+  public final Integer call() throws InterruptedException {
     try {
       return run().status();
-    } catch (IOException | RuntimeException failure) {
+    } catch (RuntimeException failure) {
       if (json) {
         shell().print(CommandFailure.of(failure).toJson());
       }
@@ -39,7 +38,15 @@ abstract class ReportingCommand implements Callable<Integer> {
     return Main.shellOf(spec);
   }
 
-  final Exit report(JsonObject result, List<String> lines) throws IOException {
+  final void tell(String line) {
+    shell().tell(line);
+  }
+
+  final Exit report(JsonObject result, String line) {
+    return report(result, List.of(line));
+  }
+
+  final Exit report(JsonObject result, List<String> lines) {
     if (json) {
       shell().print(result);
     } else {

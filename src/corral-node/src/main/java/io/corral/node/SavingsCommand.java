@@ -6,7 +6,6 @@ import io.corral.impl.findings.ClusterStatus;
 import io.corral.impl.web.Problem;
 import io.corral.node.view.Savings;
 import io.corral.node.view.Traffic;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +45,7 @@ final class SavingsCommand extends ClientCommand {
   String redisCost;
 
   @Override
-  Exit run(NodeClient node) throws IOException, InterruptedException {
+  Exit run(NodeClient node) throws InterruptedException {
     BigDecimal origin = amount("--origin-cost", originCost);
     BigDecimal redis = amount("--redis-cost", redisCost);
     ClusterStatus status = node.status();

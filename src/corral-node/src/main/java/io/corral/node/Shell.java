@@ -62,16 +62,16 @@ record Shell(
     return value == null || value.isEmpty() ? null : value;
   }
 
-  void print(List<String> lines) throws IOException {
+  void print(List<String> lines) {
     write(lines.stream().map(line -> Shown.line(line) + "\n").collect(joining()).getBytes(UTF_8));
   }
 
-  void print(JsonObject json) throws IOException {
+  void print(JsonObject json) {
     print(json.encodePrettily().lines().toList());
   }
 
   /** The very bytes, except on a terminal. */
-  void printValue(byte[] value) throws IOException {
+  void printValue(byte[] value) {
     if (terminal) {
       String text = Shown.lines(new String(value, UTF_8).replace("\r\n", "\n"));
       write((text.endsWith("\n") ? text : text + "\n").getBytes(UTF_8));
@@ -85,8 +85,12 @@ record Shell(
     writer(err).println(Shown.line(line));
   }
 
-  private void write(byte[] bytes) throws IOException {
-    out.write(bytes);
-    out.flush();
+  private void write(byte[] bytes) {
+    try {
+      out.write(bytes);
+      out.flush();
+    } catch (IOException e) {
+      throw CommandFailure.of(e);
+    }
   }
 }

@@ -5,13 +5,16 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.corral.ClusterOptions;
 import io.corral.Corral;
 import io.corral.CorralCluster;
+import io.corral.CorralException;
 import io.corral.CorralOptions;
+import io.corral.ErrorCode;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Hosts;
 import io.corral.impl.config.Text;
 import io.corral.impl.web.HttpApi;
 import io.corral.outbox.OutboxOptions;
 import io.corral.outbox.OutboxRelay;
+import io.corral.spi.RunningNode;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.util.NetUtil;
@@ -42,7 +45,6 @@ final class StandaloneNode implements AutoCloseable {
   private static final Duration RELAY_TIMEOUT = Duration.ofSeconds(3);
 
   private final NodeFile file;
-  private final Readiness readiness = new Readiness();
   private final PrometheusMeterRegistry metrics =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final Vertx front = Vertx.vertx(vertxOptions());
@@ -51,12 +53,14 @@ final class StandaloneNode implements AutoCloseable {
   private volatile @Nullable Vertx vertx;
   private volatile @Nullable Corral corral;
   private volatile @Nullable String relay;
+  private volatile @Nullable Corral serving;
+  private volatile boolean stopping;
 
   StandaloneNode(NodeFile file) {
     this.file = file;
   }
 
-  /** Returns once the node is ready, or throws {@link StartFailure}. Close it in either case. */
+  /** Returns once the node is ready, or throws {@link CommandFailure}. Close it in either case. */
   void start() {
     listen();
     join();
@@ -65,7 +69,7 @@ final class StandaloneNode implements AutoCloseable {
   void listen() {
     HttpOptions http = file.http();
     NodeRoutes routes =
-        new NodeRoutes(new HttpApi(http.access(), readiness::node), readiness, metrics);
+        new NodeRoutes(new HttpApi(http.access(), this::node), this::requireReady, metrics);
     DeploymentOptions eachCore =
         new DeploymentOptions().setInstances(Runtime.getRuntime().availableProcessors());
     servers =
@@ -84,7 +88,7 @@ final class StandaloneNode implements AutoCloseable {
     if (outbox != null) {
       relay = await("outbox cannot be used", joined.deployVerticle(new OutboxRelay(outbox)));
     }
-    readiness.started(Corral.of(joined));
+    serving = Corral.of(joined);
   }
 
   String url() {
@@ -92,20 +96,20 @@ final class StandaloneNode implements AutoCloseable {
   }
 
   boolean isRunning() {
-    return readiness.isRunning();
+    return serving != null && !stopping;
   }
 
   boolean isClosed() {
-    return readiness.isStopping();
+    return stopping;
   }
 
   /** Closes what has started. A step that fails or is late does not keep the next from running. */
   @Override
   public synchronized void close() {
-    if (isClosed()) {
+    if (stopping) {
       return;
     }
-    readiness.stopping();
+    stopping = true;
     String deployment = servers;
     if (deployment != null) {
       finish("HTTP", HttpVerticle.DRAIN_TIMEOUT.plusSeconds(1), () -> front.undeploy(deployment));
@@ -123,6 +127,27 @@ final class StandaloneNode implements AutoCloseable {
     }
     finish("The HTTP event loops", CLOSE_TIMEOUT, front::close);
     metrics.close();
+  }
+
+  /** Throws unless the node should be sent requests. */
+  private void requireReady() {
+    if (stopping) {
+      throw new CorralException(ErrorCode.OVERLOADED, "this node is stopping");
+    }
+    // Anyone may ask, so the cause is left to the status, which needs the token.
+    if (RunningNode.of(node()).redisRefusal() != null) {
+      throw new CorralException(
+          ErrorCode.OVERLOADED, "this node cannot use its Redis; its status and its log say why");
+    }
+  }
+
+  /** For the HTTP API, which listens before there is a node, and goes on serving while it stops. */
+  private Corral node() {
+    Corral node = serving;
+    if (node == null) {
+      throw new CorralException(ErrorCode.OVERLOADED, "this node is still starting");
+    }
+    return node;
   }
 
   private void listensOn(int actualPort) {
@@ -153,8 +178,8 @@ final class StandaloneNode implements AutoCloseable {
     }
   }
 
-  private StartFailure failure(String problem, String reason) {
-    return new StartFailure(file.path(), problem + ": " + reason);
+  private CommandFailure failure(String problem, String reason) {
+    return CommandFailure.cannotStart(file.path(), problem + ": " + reason);
   }
 
   private static void finish(String part, Duration timeout, Supplier<Future<Void>> close) {

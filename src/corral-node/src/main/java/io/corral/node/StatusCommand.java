@@ -6,7 +6,6 @@ import io.corral.impl.findings.ClusterStatus;
 import io.corral.impl.findings.Health;
 import io.corral.node.view.StatusView;
 import io.vertx.core.json.JsonObject;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,7 +28,7 @@ final class StatusCommand extends ClientCommand {
   @Nullable String dismissed;
 
   @Override
-  Exit run(NodeClient node) throws IOException, InterruptedException {
+  Exit run(NodeClient node) throws InterruptedException {
     Limits.between("--nodes", nodes, 1, 10_000);
     if (dismissed != null) {
       node.send("DELETE", "/v1/missing/" + UrlTemplate.encode(dismissed), new JsonObject());

@@ -8,7 +8,6 @@ import io.corral.impl.findings.ClusterStatus;
 import io.corral.node.view.TopView;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +42,7 @@ final class TopCommand extends ClientCommand {
   String interval = "1s";
 
   @Override
-  Exit run(NodeClient node) throws IOException, InterruptedException {
+  Exit run(NodeClient node) throws InterruptedException {
     Limits.between("--limit", limit, 1, 20);
     Duration pause = duration("--interval", interval);
     if (cache != null) {
@@ -73,12 +72,9 @@ final class TopCommand extends ClientCommand {
     }
     JsonArray uncounted = top.getJsonArray("nodesWithoutLoads", JsonArray.of("the one asked"));
     if (!uncounted.isEmpty()) {
-      shell()
-          .tell(
-              "Warning: the loads of cache "
-                  + name
-                  + "'s keys leave out nodes of an earlier version: "
-                  + uncounted.stream().map(String::valueOf).collect(joining(", ")));
+      tell(
+          "Warning: the loads of cache %s's keys leave out nodes of an earlier version: %s"
+              .formatted(name, uncounted.stream().map(String::valueOf).collect(joining(", "))));
     }
     return top;
   }

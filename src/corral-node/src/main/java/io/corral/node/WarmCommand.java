@@ -4,7 +4,6 @@ import io.corral.ErrorCode;
 import io.corral.impl.findings.Shown;
 import io.corral.node.view.ProgressBar;
 import io.vertx.core.json.JsonObject;
-import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -38,7 +37,7 @@ final class WarmCommand extends ClientCommand {
   }
 
   @Override
-  Exit run(NodeClient node) throws IOException, InterruptedException {
+  Exit run(NodeClient node) throws InterruptedException {
     String path = NodeClient.pathOf(cache, "warm");
     List<String> keys = KeyFile.read(file);
     PrintWriter out = Shell.writer(json ? OutputStream.nullOutputStream() : shell().out());
@@ -62,15 +61,11 @@ final class WarmCommand extends ClientCommand {
     if (!failures.isEmpty()) {
       throw new CommandFailure(
           Exit.FAILED,
-          "loads failed in "
-              + failures.size()
-              + " of "
-              + chunks
-              + " chunks, first with "
-              + failures.get(0).getMessage());
+          "loads failed in %s of %s chunks, first with %s"
+              .formatted(failures.size(), chunks, failures.get(0).getMessage()));
     }
     return report(
         JsonObject.of("cache", cache, "warmed", keys.size()),
-        List.of("Warmed " + Shown.count(keys.size(), "key") + " of cache " + cache + "."));
+        "Warmed " + Shown.count(keys.size(), "key") + " of cache " + cache + ".");
   }
 }

@@ -18,16 +18,10 @@ import org.yaml.snakeyaml.reader.ReaderException;
  * Parses YAML into mappings, lists and text. Numbers stay as they were typed, so a password of
  * {@code 0123} is not turned into 83. No error quotes a value, which may be a secret.
  */
-final class YamlDocument {
+record YamlDocument(YAMLParser parser) {
   private static final Pattern QUOTATION =
       Pattern.compile("(?s),? but found.*|\\. \\(Do not use.*|(?<=handle) .*");
   private static final Pattern NAME_WITH_VALUE = Pattern.compile("(?s)([\\w-]*)[:= ].*");
-
-  private final YAMLParser parser;
-
-  private YamlDocument(YAMLParser parser) {
-    this.parser = parser;
-  }
 
   /** Throws {@link IllegalArgumentException} with the line and the cause. */
   static JsonObject parse(String text) throws IOException {
@@ -105,12 +99,10 @@ final class YamlDocument {
       int line = marked.getProblemMark().getLine();
       int begun = marked.getContextMark() == null ? line : marked.getContextMark().getLine();
       String cause = Text.escape(QUOTATION.matcher(marked.getProblem()).replaceFirst(""));
-      return "line "
-          + (line + 1)
-          + ": "
-          + cause
-          + (begun == line ? "" : ", " + marked.getContext() + " from line " + (begun + 1))
-          + hint(text.lines().skip(line).findFirst().orElse(""));
+      String context =
+          begun == line ? "" : ", " + marked.getContext() + " from line " + (begun + 1);
+      String hint = hint(text.lines().skip(line).findFirst().orElse(""));
+      return "line " + (line + 1) + ": " + cause + context + hint;
     }
     if (failure.getCause() instanceof ReaderException) {
       return "the file holds a control character; save it as plain text in UTF-8";

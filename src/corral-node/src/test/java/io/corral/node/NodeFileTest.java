@@ -238,7 +238,7 @@ class NodeFileTest {
         start,
         () ->
             assertThatThrownBy(() -> read(text))
-                .isInstanceOf(StartFailure.class)
+                .isInstanceOf(CommandFailure.class)
                 .hasMessageStartingWith(path() + ": " + start)
                 .hasMessageNotContainingAny("hunter2", "\n"));
   }

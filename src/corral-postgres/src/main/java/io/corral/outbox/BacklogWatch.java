@@ -4,6 +4,7 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Loop;
+import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
@@ -50,26 +51,23 @@ final class BacklogWatch {
 
   /** Measures from now on, after every second or {@code pollInterval}, whichever is longer. */
   void keepMeasuring() {
-    next =
-        loop.schedule(
-            Math.max(SHORTEST_INTERVAL, options.getPollInterval().toNanos()),
-            () ->
-                measure()
-                    .onComplete(
-                        (backlog, failure) -> {
-                          if (stopped) {
-                            return;
-                          }
-                          if (failure != null) {
-                            reports.unmeasured(failure);
-                          }
-                          keepMeasuring();
-                        }));
+    long interval = Math.max(SHORTEST_INTERVAL, options.getPollInterval().toNanos());
+    next = loop.schedule(interval, () -> measure().onComplete(this::goOn));
   }
 
   void stop() {
     stopped = true;
     next.cancel();
     session.close();
+  }
+
+  private void goOn(AsyncResult<Backlog> measured) {
+    if (stopped) {
+      return;
+    }
+    if (measured.failed()) {
+      reports.unmeasured(measured.cause());
+    }
+    keepMeasuring();
   }
 }

@@ -20,7 +20,7 @@ final class Dialing {
   private Dialing() {}
 
   static PgConnectOptions optionsOf(OutboxOptions outbox) {
-    PostgresUrl url = PostgresUrl.parse("url", requireNonNull(outbox.getUrl()));
+    PostgresUrl url = PostgresUrl.parse(requireNonNull(outbox.getUrl()));
     return new PgConnectOptions()
         .setHost(url.host().replaceAll("[\\[\\]]", ""))
         .setPort(url.port())

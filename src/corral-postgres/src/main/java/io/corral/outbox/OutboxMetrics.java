@@ -1,6 +1,5 @@
 package io.corral.outbox;
 
-import io.corral.impl.event.Counters;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -24,18 +23,15 @@ import org.jspecify.annotations.Nullable;
  * it.
  */
 final class OutboxMetrics implements Shareable {
-  /** What is counted. */
-  enum Event {
-    RELAYED,
-    SET_ASIDE,
-    POSTGRES_ERROR,
-    UNCONFIRMED
-  }
 
   private static final String ROWS = "Rows that this node has taken out of the backlog";
   private static final String ERRORS = "Statements that failed, and batches left unconfirmed";
 
-  private final Counters<Event> counters = new Counters<>(Event.class);
+  final LongAdder relayed = new LongAdder();
+  final LongAdder setAside = new LongAdder();
+  final LongAdder postgresErrors = new LongAdder();
+  final LongAdder unconfirmed = new LongAdder();
+
   private final List<Share> shares = new CopyOnWriteArrayList<>();
   private final List<Meter> meters = new ArrayList<>();
   private @Nullable MeterRegistry registry;
@@ -66,18 +62,13 @@ final class OutboxMetrics implements Shareable {
       return null;
     }
     double rows = read(Backlog::rows, Double::sum);
-    JsonObject status =
-        Double.isNaN(rows)
-            ? JsonObject.of("readable", false)
-            : JsonObject.of(
-                "readable",
-                true,
-                "backlog",
-                (long) rows,
-                "ageMs",
-                (long) (1000 * read(Backlog::ageSeconds, Math::max)),
-                "setAside",
-                (long) read(Backlog::setAside, Double::sum));
+    boolean readable = !Double.isNaN(rows);
+    JsonObject status = JsonObject.of("readable", readable);
+    if (readable) {
+      status.put("backlog", (long) rows);
+      status.put("ageMs", (long) (1000 * read(Backlog::ageSeconds, Math::max)));
+      status.put("setAside", (long) read(Backlog::setAside, Double::sum));
+    }
     shares.stream()
         .map(share -> share.trouble)
         .filter(Objects::nonNull)
@@ -86,7 +77,7 @@ final class OutboxMetrics implements Shareable {
     return status;
   }
 
-  private synchronized void remove(Share share) {
+  synchronized void remove(Share share) {
     shares.remove(share);
     if (shares.isEmpty() && registry != null) {
       meters.forEach(registry::remove);
@@ -103,10 +94,10 @@ final class OutboxMetrics implements Shareable {
             gauge("set.aside", "Malformed rows that are kept", Backlog::setAside, Double::sum))
         .forEach(gauge -> meters.add(gauge.register(to)));
     List.of(
-            counter("rows", ROWS, Event.RELAYED).tag("outcome", "relayed"),
-            counter("rows", ROWS, Event.SET_ASIDE).tag("outcome", "set_aside"),
-            counter("errors", ERRORS, Event.POSTGRES_ERROR).tag("kind", "postgres"),
-            counter("errors", ERRORS, Event.UNCONFIRMED).tag("kind", "unconfirmed"))
+            counter("rows", ROWS, relayed).tag("outcome", "relayed"),
+            counter("rows", ROWS, setAside).tag("outcome", "set_aside"),
+            counter("errors", ERRORS, postgresErrors).tag("kind", "postgres"),
+            counter("errors", ERRORS, unconfirmed).tag("kind", "unconfirmed"))
         .forEach(counter -> meters.add(counter.register(to)));
   }
 
@@ -115,8 +106,8 @@ final class OutboxMetrics implements Shareable {
     return Gauge.builder("corral.outbox." + name, () -> read(part, merge)).description(meaning);
   }
 
-  private FunctionCounter.Builder<?> counter(String name, String meaning, Event event) {
-    return FunctionCounter.builder("corral.outbox." + name, counters.of(event), LongAdder::sum)
+  private FunctionCounter.Builder<?> counter(String name, String meaning, LongAdder count) {
+    return FunctionCounter.builder("corral.outbox." + name, count, LongAdder::sum)
         .description(meaning);
   }
 
@@ -134,31 +125,17 @@ final class OutboxMetrics implements Shareable {
   }
 
   /** One relay's part in the meters. */
-  final class Share {
+  static final class Share {
     private final String outbox;
-    private volatile @Nullable Backlog backlog;
-    private volatile @Nullable String trouble;
+
+    /** Null while it is unknown. */
+    volatile @Nullable Backlog backlog;
+
+    /** Why the relay is not working as it should, or null if it is. */
+    volatile @Nullable String trouble;
 
     private Share(String outbox) {
       this.outbox = outbox;
-    }
-
-    void count(Event event, long times) {
-      counters.of(event).add(times);
-    }
-
-    /** Null means that it is unknown. */
-    void setBacklog(@Nullable Backlog backlog) {
-      this.backlog = backlog;
-    }
-
-    /** Why the relay is not working as it should, or null if it is. */
-    void setTrouble(@Nullable String trouble) {
-      this.trouble = trouble;
-    }
-
-    void close() {
-      remove(this);
     }
   }
 }

@@ -90,7 +90,7 @@ public final class OutboxOptions {
    * password in it are taken out, and set as if by their setters.
    */
   public OutboxOptions setUrl(String url) {
-    PostgresUrl parsed = PostgresUrl.parse("url", url);
+    PostgresUrl parsed = PostgresUrl.parse(url);
     this.url = parsed.toString();
     user = parsed.user() != null ? parsed.user() : user;
     password = parsed.password() != null ? parsed.password() : password;

@@ -33,7 +33,7 @@ final class PostgresOutbox {
     RunningNode node = RunningNode.of(corral);
     OutboxMetrics metrics = OutboxMetrics.of(context.owner());
     node.showInStatus("outbox", metrics::status);
-    this.reports = new RelayReports(loop, name, metrics.share(node.meterRegistry(), name));
+    this.reports = new RelayReports(loop, name, metrics, metrics.share(node.meterRegistry(), name));
     this.watch = new BacklogWatch(context, loop, options, reports);
     this.table = new PostgresTable(context, loop, options, node.namespace());
     this.relaying =

@@ -16,25 +16,24 @@ record PostgresUrl(
               + "(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?/(?<db>[\\w.$-]{1,63})",
           Pattern.CASE_INSENSITIVE);
 
-  static PostgresUrl parse(String name, String url) {
+  static PostgresUrl parse(String url) {
     if (url.contains("?")) {
       throw new IllegalArgumentException(
-          name
-              + " has a ?; it takes no parameters, so use the options tls, user and password, and"
+          "url has a ?; it takes no parameters, so use the options tls, user and password, and"
               + " write a ? in a password as %3F");
     }
     Matcher parts = FORM.matcher(url.strip());
     if (!parts.matches()) {
       throw new IllegalArgumentException(
-          name + " is not a PostgreSQL URL; write it as postgresql://user@host:5432/database");
+          "url is not a PostgreSQL URL; write it as postgresql://user@host:5432/database");
     }
     int port = parts.group("port") == null ? 5432 : Integer.parseInt(parts.group("port"));
     return new PostgresUrl(
         parts.group("host"),
-        Limits.between(name + " port", port, 1, 65_535),
+        Limits.between("url port", port, 1, 65_535),
         parts.group("db"),
-        RedisUrl.decode(name, parts.group("user")),
-        RedisUrl.decode(name, parts.group("password")));
+        RedisUrl.decode("url", parts.group("user")),
+        RedisUrl.decode("url", parts.group("password")));
   }
 
   /** The URL without user or password. */

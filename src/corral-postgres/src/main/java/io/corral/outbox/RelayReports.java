@@ -6,7 +6,6 @@ import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Text;
 import io.corral.impl.outbox.OutboxRow;
 import io.corral.impl.outbox.Relaying;
-import io.corral.outbox.OutboxMetrics.Event;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Objects;
@@ -21,7 +20,8 @@ final class RelayReports implements Relaying.Observer {
 
   private final Loop loop;
   private final String outbox;
-  private final OutboxMetrics.Share metrics;
+  private final OutboxMetrics metrics;
+  private final OutboxMetrics.Share share;
   private final LoggedTrouble reading = new LoggedTrouble("cannot be used", "can be used again");
   private final LoggedTrouble measuring =
       new LoggedTrouble("cannot be measured", "is measured again");
@@ -35,10 +35,11 @@ final class RelayReports implements Relaying.Observer {
 
   private long refusalStandsUntil = Long.MIN_VALUE;
 
-  RelayReports(Loop loop, String outbox, OutboxMetrics.Share metrics) {
+  RelayReports(Loop loop, String outbox, OutboxMetrics metrics, OutboxMetrics.Share share) {
     this.loop = loop;
     this.outbox = outbox;
     this.metrics = metrics;
+    this.share = share;
   }
 
   @Override
@@ -48,19 +49,19 @@ final class RelayReports implements Relaying.Observer {
 
   @Override
   public void relayed(int rows) {
-    metrics.count(Event.RELAYED, rows);
+    metrics.relayed.add(rows);
     onRelayed();
   }
 
   @Override
   public void setAside(OutboxRow.Malformed row) {
-    metrics.count(Event.SET_ASIDE, 1);
+    metrics.setAside.increment();
     log(Level.WARNING, "has set aside row " + row.id() + ": " + row.reason());
   }
 
   @Override
   public void tableFailed(Throwable cause) {
-    metrics.count(Event.POSTGRES_ERROR, 1);
+    metrics.postgresErrors.increment();
     Throwable explained = LastingFailure.explain(cause);
     // An error ends the session, and the statements behind it then say only that.
     if (explained instanceof LastingFailure
@@ -76,12 +77,12 @@ final class RelayReports implements Relaying.Observer {
 
   @Override
   public void unconfirmed(Throwable cause) {
-    metrics.count(Event.UNCONFIRMED, 1);
+    metrics.unconfirmed.increment();
     confirming.goesOn(Text.reason(cause));
   }
 
   void measured(Backlog backlog) {
-    metrics.setBacklog(backlog);
+    share.backlog = backlog;
     measuring.end();
     if (backlog.rows() == 0) {
       // If not by this relay, then by another.
@@ -95,13 +96,13 @@ final class RelayReports implements Relaying.Observer {
   }
 
   void unmeasured(Throwable cause) {
-    metrics.setBacklog(null);
-    metrics.count(Event.POSTGRES_ERROR, 1);
+    share.backlog = null;
+    metrics.postgresErrors.increment();
     measuring.goesOn(Text.reason(LastingFailure.explain(cause)));
   }
 
   void close() {
-    metrics.close();
+    metrics.remove(share);
   }
 
   private void onRelayed() {
@@ -111,12 +112,12 @@ final class RelayReports implements Relaying.Observer {
   }
 
   private void showTrouble() {
-    metrics.setTrouble(
+    share.trouble =
         Stream.of(measuring, reading, confirming, format)
             .map(trouble -> trouble.reason)
             .filter(Objects::nonNull)
             .findFirst()
-            .orElse(sinceRelayed));
+            .orElse(sinceRelayed);
   }
 
   private void log(Level level, String what) {

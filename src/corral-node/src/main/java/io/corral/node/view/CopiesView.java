@@ -1,10 +1,12 @@
 package io.corral.node.view;
 
+import static io.corral.impl.findings.Replies.ageOf;
 import static io.corral.impl.findings.Replies.objects;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.corral.impl.config.Text;
+import io.corral.impl.findings.Replies;
 import io.corral.impl.findings.Shown;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
@@ -14,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,26 +68,25 @@ public final class CopiesView {
             copy ->
                 lines.add(
                     "The stale copy is from " + ago(copy) + ": " + copy.getString("why") + "."));
-    List<String> unsure =
-        nodes.stream()
-            .filter(CopiesView::mayHaveMissed)
-            .map(node -> node.getString("node"))
-            .toList();
-    List<String> behind =
-        nodes.stream().filter(this::isBehind).map(node -> node.getString("node")).toList();
+    String unsure = namesOf(CopiesView::mayHaveMissed);
+    String behind = namesOf(this::isBehind);
     if (report.getBoolean("queued")) {
       lines.add("A queued write or a dead letter of this key hides the origin's value.");
     } else if (!behind.isEmpty()) {
-      lines.add("The last invalidation has not reached " + String.join(", ", behind) + ".");
+      lines.add("The last invalidation has not reached " + behind + ".");
     } else if (!unsure.isEmpty()) {
       lines.add(
           "An invalidation may be missing from the record: "
-              + String.join(", ", unsure)
+              + unsure
               + " did not answer, or cannot reach Redis.");
     } else if (fresh.isPresent()) {
       lines.addAll(ifItIsOld());
     }
     return lines;
+  }
+
+  private String namesOf(Predicate<JsonObject> test) {
+    return nodes.stream().filter(test).map(node -> node.getString("node")).collect(joining(", "));
   }
 
   /** What a read would do, on each node if they differ. */
@@ -150,7 +152,7 @@ public final class CopiesView {
   private Optional<JsonObject> oldest(String state) {
     return copies.stream()
         .filter(copy -> copy.getString("state").equals(state))
-        .max(Comparator.comparingLong(CopiesView::ageOf));
+        .max(Comparator.comparingLong(Replies::ageOf));
   }
 
   private Table table() {
@@ -195,27 +197,17 @@ public final class CopiesView {
       return "";
     }
     String leader = load.getString("leader");
-    return load.getString("state")
-        + (leader == null ? "" : " " + leader)
-        + " for "
-        + Shown.time(ageOf(load))
-        + ", "
-        + Shown.count(load.getLong("reads"), "read");
+    String state = load.getString("state") + (leader == null ? "" : " " + leader);
+    String reads = Shown.count(load.getLong("reads"), "read");
+    return state + " for " + Shown.time(ageOf(load)) + ", " + reads;
   }
 
   private static String invalidation(JsonObject last) {
-    return "of "
-        + last.getString("of")
-        + ", "
-        + ago(last)
-        + (last.getBoolean("soft") ? ", soft" : "");
+    String soft = last.getBoolean("soft") ? ", soft" : "";
+    return "of " + last.getString("of") + ", " + ago(last) + soft;
   }
 
   private static String ago(JsonObject aged) {
     return Shown.time(ageOf(aged)) + " ago";
-  }
-
-  private static long ageOf(JsonObject aged) {
-    return aged.getLong("ageMs");
   }
 }

@@ -36,17 +36,12 @@ public record Traffic(
   /** From a cache's part of one node's status. */
   private static Traffic of(JsonObject cache) {
     JsonObject counts = cache.getJsonObject("counts");
+    long hits = sum(counts, "get_local", "get_redis");
+    long failed = sum(counts, "get_failed");
     return new Traffic(
-        sum(
-            counts,
-            "get_local",
-            "get_redis",
-            "get_peer",
-            "get_origin",
-            "get_fallback",
-            "get_failed"),
-        sum(counts, "get_local", "get_redis"),
-        sum(counts, "get_failed"),
+        hits + failed + sum(counts, "get_peer", "get_origin", "get_fallback"),
+        hits,
+        failed,
         sum(counts, "key_loaded"),
         sum(counts, "load_found", "load_absent", "load_failed", "load_timed_out"),
         cache.getDouble("loadTimeMs"));

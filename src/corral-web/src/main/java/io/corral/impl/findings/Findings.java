@@ -1,5 +1,6 @@
 package io.corral.impl.findings;
 
+import static io.corral.impl.findings.Replies.ageOf;
 import static java.util.stream.Collectors.joining;
 
 import io.corral.impl.config.Text;
@@ -85,11 +86,11 @@ final class Findings {
   void judgeCalls(String calls, List<JsonObject> nodes, String field, String advice) {
     long successAge =
         withPart(nodes, field, "lastSuccess")
-            .mapToLong(Findings::ageOf)
+            .mapToLong(Replies::ageOf)
             .min()
             .orElse(Long.MAX_VALUE);
     withPart(nodes, field, "lastFailure")
-        .min(Comparator.comparingLong(Findings::ageOf))
+        .min(Comparator.comparingLong(Replies::ageOf))
         .ifPresent(last -> judgeFailure(calls, last, successAge, advice));
     List<JsonObject> overdue = withPart(nodes, field, "overdue").toList();
     if (!overdue.isEmpty()) {
@@ -134,7 +135,7 @@ final class Findings {
   }
 
   private String describe(List<JsonObject> overdue, String state) {
-    JsonObject oldest = Collections.max(overdue, Comparator.comparingLong(Findings::ageOf));
+    JsonObject oldest = Collections.max(overdue, Comparator.comparingLong(Replies::ageOf));
     long count = overdue.stream().mapToLong(part -> part.getLong("count")).sum();
     return "%s on %s %s %s; the oldest, of key %s, for %s"
         .formatted(
@@ -162,9 +163,5 @@ final class Findings {
               return part == null ? null : part.copy().put("node", node.getString("node"));
             })
         .filter(Objects::nonNull);
-  }
-
-  private static long ageOf(JsonObject aged) {
-    return aged.getLong("ageMs");
   }
 }

@@ -14,4 +14,8 @@ public final class Replies {
     JsonArray array = reply.getJsonArray(name);
     return IntStream.range(0, array.size()).mapToObj(array::getJsonObject).toList();
   }
+
+  public static long ageOf(JsonObject aged) {
+    return aged.getLong("ageMs");
+  }
 }

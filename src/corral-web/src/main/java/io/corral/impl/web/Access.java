@@ -3,6 +3,7 @@ package io.corral.impl.web;
 import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.HEAD;
 import static io.vertx.core.http.HttpMethod.POST;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.ErrorCode;
 import io.corral.impl.config.Hosts;
@@ -13,6 +14,8 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.ext.web.RoutingContext;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -29,16 +32,16 @@ public final class Access {
   private static final Set<String> OWN_SITES = Set.of("same-origin", "none");
 
   private final String section;
-  private final @Nullable Token token;
-  private final @Nullable Token readToken;
+  private final byte @Nullable [] token;
+  private final byte @Nullable [] readToken;
   private final List<String> hosts;
 
   /** Errors put the section, such as "http.", before the name of an option. */
   public Access(
       String section, @Nullable String token, @Nullable String readToken, List<String> hosts) {
     this.section = section;
-    this.token = tokenOf(token);
-    this.readToken = tokenOf(readToken);
+    this.token = token == null ? null : digestOf(token);
+    this.readToken = readToken == null ? null : digestOf(readToken);
     this.hosts = hosts;
   }
 
@@ -69,9 +72,9 @@ public final class Access {
       return;
     }
     String header = context.request().getHeader(HttpHeaders.AUTHORIZATION);
-    Token sent = new Token(bearerOf(header));
-    boolean mayWrite = token.matches(sent);
-    boolean mayRead = readToken != null && readToken.matches(sent);
+    byte[] sent = digestOf(bearerOf(header));
+    boolean mayWrite = MessageDigest.isEqual(token, sent);
+    boolean mayRead = readToken != null && MessageDigest.isEqual(readToken, sent);
     if (mayWrite || (mayRead && onlyReads(context))) {
       context.next();
     } else if (mayRead) {
@@ -81,11 +84,8 @@ public final class Access {
     } else {
       Problem.of(
               ErrorCode.UNAUTHORIZED,
-              "the token is "
-                  + (header == null ? "missing" : "wrong")
-                  + "; send "
-                  + section
-                  + "token as Authorization: Bearer TOKEN")
+              "the token is %s; send %stoken as Authorization: Bearer TOKEN"
+                  .formatted(header == null ? "missing" : "wrong", section))
           .send(context.response().putHeader("WWW-Authenticate", "Bearer realm=\"corral\""));
     }
   }
@@ -155,8 +155,16 @@ public final class Access {
         : "";
   }
 
-  private static @Nullable Token tokenOf(@Nullable String text) {
-    return text == null ? null : new Token(text);
+  /**
+   * Tokens are kept and compared as digests. All are of one length, so the time that a comparison
+   * takes tells neither a token's length nor how much of a guess was right.
+   */
+  private static byte[] digestOf(String token) {
+    try {
+      return MessageDigest.getInstance("SHA-256").digest(token.getBytes(UTF_8));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every JVM has SHA-256", e);
+    }
   }
 
   private boolean serves(String host) {

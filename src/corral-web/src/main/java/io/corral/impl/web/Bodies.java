@@ -1,5 +1,7 @@
 package io.corral.impl.web;
 
+import static io.corral.impl.web.Routing.badRequest;
+
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.codec.MediaTypes;
@@ -117,10 +119,6 @@ final class Bodies {
 
   private static CorralException late() {
     return badRequest("the body did not arrive in " + Durations.format(TIMEOUT));
-  }
-
-  private static CorralException badRequest(String message) {
-    return new CorralException(ErrorCode.BAD_REQUEST, message);
   }
 
   private final class Upload {

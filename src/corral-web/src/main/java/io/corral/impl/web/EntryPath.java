@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.CorralException;
-import io.corral.ErrorCode;
 import io.corral.impl.config.Text;
 import io.corral.impl.request.Requests;
 import java.net.URLDecoder;
@@ -51,7 +50,6 @@ record EntryPath(String cache, String key) {
   }
 
   private static CorralException refusal(String what, String segment, String cause) {
-    return new CorralException(
-        ErrorCode.BAD_REQUEST, what + " " + Text.quote(segment) + " " + cause);
+    return Routing.badRequest(what + " " + Text.quote(segment) + " " + cause);
   }
 }

@@ -10,6 +10,7 @@ import static io.vertx.core.http.HttpMethod.POST;
 import static io.vertx.core.http.HttpMethod.PUT;
 
 import io.corral.Corral;
+import io.corral.DeadLetters;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.impl.bus.BusActions;
@@ -36,6 +37,7 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The routes of the HTTP API. Any number of event loops may share one instance. */
 public final class HttpApi {
@@ -80,7 +82,22 @@ public final class HttpApi {
     serve(
         router.routeWithRegex(EntryPath.PATTERN),
         Map.of(GET, this::get, PUT, this::put, DELETE, this::delete));
-    new DeadLetterRoutes(this::cacheOf).addTo(router);
+    serve(
+        router.routeWithRegex("(?s)/v1/caches/[^/]+/dead-letters/.*"),
+        Map.of(
+            POST,
+            context -> retry(context, keyOf(context)),
+            DELETE,
+            context -> discard(context, keyOf(context))));
+    serve(
+        router.routeWithRegex("/v1/caches/[^/]+/dead-letters"),
+        Map.of(
+            GET,
+            this::listDeadLetters,
+            POST,
+            context -> retry(context, null),
+            DELETE,
+            context -> discard(context, null)));
     serve(router.routeWithRegex("/v1/caches/[^/]+/get-all"), Map.of(POST, this::getAll));
     serve(router.routeWithRegex("/v1/caches/[^/]+/warm"), Map.of(POST, this::warm));
     serve(router.routeWithRegex("/v1/caches/[^/]+/top"), Map.of(GET, this::top));
@@ -177,6 +194,33 @@ public final class HttpApi {
     return corral.get().inspect(path.cache(), path.key()).map(copies -> sendJson(context, copies));
   }
 
+  private Future<?> listDeadLetters(RoutingContext context) {
+    return cacheOf(context)
+        .deadLettersAsJson(QueryString.only(context.request(), "after"))
+        .map(letters -> sendJson(context, letters));
+  }
+
+  private Future<?> retry(RoutingContext context, @Nullable List<String> keys) {
+    return BusActions.retry(lettersOf(context), keys).map(count -> sendJson(context, count));
+  }
+
+  private Future<?> discard(RoutingContext context, @Nullable List<String> keys) {
+    return BusActions.discard(lettersOf(context), keys).map(count -> sendJson(context, count));
+  }
+
+  /** A key in a query or a body would otherwise be ignored, and all letters would go. */
+  private DeadLetters lettersOf(RoutingContext context) {
+    if (context.request().query() != null || Bodies.isIn(context.request())) {
+      throw Routing.badRequest(
+          "this takes no query or body; name one letter as dead-letters/{key}");
+    }
+    return cacheOf(context).deadLetters();
+  }
+
+  private static List<String> keyOf(RoutingContext context) {
+    return List.of(EntryPath.parse(pathOf(context)).key());
+  }
+
   private RunningNode node() {
     return RunningNode.of(corral.get());
   }
@@ -214,12 +258,8 @@ public final class HttpApi {
 
   private static void unknownRoute(RoutingContext context, List<String> paths) {
     int last = paths.size() - 1;
-    Problem.unknownRoute(
-            "%s is unknown; the paths are %s and %s"
-                .formatted(
-                    Text.quote(pathOf(context)),
-                    String.join(", ", paths.subList(0, last)),
-                    paths.get(last)))
+    String known = String.join(", ", paths.subList(0, last)) + " and " + paths.get(last);
+    Problem.unknownRoute(Text.quote(pathOf(context)) + " is unknown; the paths are " + known)
         .send(context.response());
   }
 

@@ -1,7 +1,6 @@
 package io.corral.impl.web;
 
 import io.corral.CorralException;
-import io.corral.ErrorCode;
 import io.corral.impl.config.Text;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Objects;
@@ -31,8 +30,6 @@ final class QueryString {
   }
 
   private static CorralException refusal(String query, String allowed) {
-    return new CorralException(
-        ErrorCode.BAD_REQUEST,
-        "the query is " + Text.quote(query) + "; this takes only " + allowed);
+    return Routing.badRequest("the query is " + Text.quote(query) + "; this takes only " + allowed);
   }
 }

@@ -4,6 +4,7 @@ import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.HEAD;
 
 import io.corral.CorralException;
+import io.corral.ErrorCode;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Text;
 import io.vertx.core.Future;
@@ -59,6 +60,10 @@ public final class Routing {
     String path = context.request().path();
     String mount = context.mountPoint();
     return mount == null ? path : path.substring(mount.length() - (mount.endsWith("/") ? 1 : 0));
+  }
+
+  static CorralException badRequest(String message) {
+    return new CorralException(ErrorCode.BAD_REQUEST, message);
   }
 
   static void sendFailure(RoutingContext context, Throwable failure) {

@@ -71,7 +71,7 @@ export function tiers(status, history, name) {
 }
 
 /** Every node looks at the same queue, at its own time: the worst view is taken. */
-export function backlogsOf(status) {
+function backlogsOf(status) {
   return cacheNames(status).flatMap(name => {
     const views = partsOf(status, name).map(part => part.backlog).filter(Boolean);
     const most = field => Math.max(...views.map(view => view[field]));

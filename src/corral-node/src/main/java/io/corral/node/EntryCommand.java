@@ -2,9 +2,9 @@ package io.corral.node;
 
 import picocli.CommandLine.Parameters;
 
-/** The CACHE and KEY of a command about one entry. */
+/** A command about one entry, and its CACHE and KEY. */
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-final class EntryParameters {
+abstract class EntryCommand extends ClientCommand {
   @Parameters(index = "0", paramLabel = "CACHE", description = "The cache.")
   String cache;
 
