@@ -4,6 +4,7 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
+import io.corral.impl.read.Order.Moment;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.coherence.Loop;

@@ -1,5 +1,6 @@
 package io.corral.impl.read;
 
+import io.corral.impl.coherence.Stamp;
 import io.corral.impl.value.Copy;
 import io.vertx.core.Promise;
 import org.jspecify.annotations.Nullable;
@@ -10,4 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param known the latest value of the key that the flight has seen, valid or not
  * @param placed just before it looked in the queue of writes, or found no need to
  */
-record Order(Read read, @Nullable Copy known, Moment placed, Promise<Found> result) {}
+record Order(Read read, @Nullable Copy known, Moment placed, Promise<Found> result) {
+  /** When a load began to look at the truth, and how many reads had arrived by then. */
+  record Moment(Stamp stamp, long arrivals) {}
+}

@@ -111,19 +111,16 @@ public final class Reader {
    */
   public <T extends @Nullable Object> Map<String, Future<T>> readEach(
       List<String> keys, Query query, Function<Answer, T> present) {
-    Caller caller = callerOf(Operation.GET_ALL, query, loop.now());
+    Call<T> call = new Call<>(query, callerOf(Operation.GET_ALL, query, loop.now()), present);
     Map<String, Promise<Answer>> misses = new LinkedHashMap<>();
     Map<String, Future<T>> results = new LinkedHashMap<>();
     for (String key : keys) {
-      Copy hit = hit(key, query, caller.begunAt());
-      Future<Answer> answer =
-          hit != null
-              ? succeededFuture(Answer.of(hit, Source.LOCAL))
-              : misses.computeIfAbsent(key, missed -> callers.promise()).future();
-      results.put(key, notingFailure(await(answer, key, query, caller, present), query));
+      Copy hit = hit(key, query, call.caller.begunAt());
+      Future<T> result = hit != null ? call.finish(key, Answer.of(hit, Source.LOCAL)) : call.await(key, misses.computeIfAbsent(key, missed -> callers.promise()));
+      results.put(key, notingFailure(result, query));
     }
     if (!misses.isEmpty()) {
-      rounds.submit(query, caller, misses);
+      rounds.submit(query, call.caller, misses);
     }
     return results;
   }
@@ -186,55 +183,62 @@ public final class Reader {
 
   private <T extends @Nullable Object> Future<T> read(
       String key, @Nullable Copy hit, long now, Query query, Function<Answer, T> present) {
-    Caller caller = callerOf(Operation.GET, query, now);
-    Future<T> result =
-        hit != null
-            ? finish(Answer.of(hit, Source.LOCAL), key, query, caller, present)
-            : succeededFuture(key)
-                .compose(given -> ask(Requests.key(given), query, caller, present));
+    Call<T> call = new Call<>(query, callerOf(Operation.GET, query, now), present);
+    Future<T> result = hit != null ? call.finish(key, Answer.of(hit, Source.LOCAL)) : succeededFuture(key).map(Requests::key).compose(call::ask);
     return notingFailure(result, query);
   }
 
-  private <T extends @Nullable Object> Future<T> ask(
-      String key, Query query, Caller caller, Function<Answer, T> present) {
-    Promise<Answer> answer = callers.promise();
-    rounds.submit(query, caller, Map.of(key, answer));
-    return await(answer.future(), key, query, caller, present);
-  }
+  /** One caller's call, for one key or many. */
+  private final class Call<T extends @Nullable Object> {
+    final Query query;
+    final Caller caller;
+    final Function<Answer, T> present;
 
-  private <T extends @Nullable Object> Future<T> await(
-      Future<Answer> answer, String key, Query query, Caller caller, Function<Answer, T> present) {
-    return answer.compose(
-        got -> finish(got, key, query, caller, present), failure -> fail(key, caller, failure));
-  }
+    Call(Query query, Caller caller, Function<Answer, T> present) {
+      this.query = query;
+      this.caller = caller;
+      this.present = present;
+    }
 
-  private <T extends @Nullable Object> Future<T> finish(
-      Answer answer, String key, Query query, Caller caller, Function<Answer, T> present) {
-    T result;
-    try {
-      result = present.apply(answer);
-    } catch (RuntimeException e) {
+    Future<T> ask(String key) {
+      Promise<Answer> answer = callers.promise();
+      rounds.submit(query, caller, Map.of(key, answer));
+      return await(key, answer);
+    }
+
+    Future<T> await(String key, Promise<Answer> answer) {
+      return answer.future().compose(got -> finish(key, got), failure -> fail(key, failure));
+    }
+
+    Future<T> finish(String key, Answer answer) {
+      T result;
+      try {
+        result = present.apply(answer);
+      } catch (RuntimeException e) {
+        return askAgain(key, answer.copy(), e);
+      }
+      listener.onAnswer(caller, key, answer);
+      Parent parent = query.parent();
+      if (parent != null) {
+        parent.use(answer);
+      }
+      return succeededFuture(result);
+    }
+
+    Future<T> askAgain(String key, Copy undecodable, RuntimeException why) {
       listener.on(CacheEvent.UNDECODABLE_VALUE);
       if (query.newerThan() == Query.OWN_LOAD) {
-        String message =
-            "the codec of cache " + cache + " cannot read what was loaded: " + Text.reason(e);
-        return fail(key, caller, new CorralException(ErrorCode.LOAD_FAILED, message, e));
+        String message = "the codec of cache " + cache + " cannot read what was loaded: " + Text.reason(why);
+        return fail(key, new CorralException(ErrorCode.LOAD_FAILED, message, why));
       }
-      long newerThan = query.newerThan() == Query.ANY ? answer.copy().loadedAt() : Query.OWN_LOAD;
-      return ask(key, query.newerThan(newerThan), caller, present);
+      long newerThan = query.newerThan() == Query.ANY ? undecodable.loadedAt() : Query.OWN_LOAD;
+      return new Call<>(query.newerThan(newerThan), caller, present).ask(key);
     }
-    listener.onAnswer(caller, key, answer);
-    Parent parent = query.parent();
-    if (parent != null) {
-      parent.use(answer);
-    }
-    return succeededFuture(result);
-  }
 
-  private <T extends @Nullable Object> Future<T> fail(
-      String key, Caller caller, Throwable failure) {
-    listener.onFailure(caller, key, failure);
-    return failedFuture(failure);
+    Future<T> fail(String key, Throwable failure) {
+      listener.onFailure(caller, key, failure);
+      return failedFuture(failure);
+    }
   }
 
   private Caller callerOf(Operation operation, Query query, long now) {

@@ -1,5 +1,7 @@
 package io.corral.impl.read;
 
+import static java.util.Objects.requireNonNull;
+import java.util.HashMap;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Mode;
@@ -43,7 +45,10 @@ final class Rounds {
   private final Staleness staleness;
   private final Loading loading;
   private final CacheListener listener;
-  private final Flights flights = new Flights();
+
+  /** The keys that have a flight, each with the reads that wait for it, in order of arrival. */
+  private final Map<String, List<Read>> flights = new HashMap<>();
+
   private final Map<Long, Read> unanswered = new LinkedHashMap<>();
   private long arrivals;
 
@@ -85,7 +90,7 @@ final class Rounds {
 
   /** The key's flight, if it has one. */
   Inspection.@Nullable Fetching fetching(CacheKey key) {
-    List<Read> reads = flights.aboard(key.key());
+    List<Read> reads = flights.getOrDefault(key.key(), List.of());
     Long loadingFor = loading.runningFor(key);
     if (reads.isEmpty() && loadingFor == null) {
       return null;
@@ -147,9 +152,14 @@ final class Rounds {
   private void attempt(Read read) {
     String key = read.key().key();
     Copy copy = tiers.local().get(key);
-    if ((copy == null || !answerLocally(read, copy)) && flights.join(key, read)) {
+    if (copy != null && answerLocally(read, copy)) {
+      return;
+    }
+    List<Read> waiting = flights.computeIfAbsent(key, absent -> new ArrayList<>(2));
+    waiting.add(read);
+    if (waiting.size() == 1) {
       Flight flight = new Flight(reading, loading, read);
-      flight.fly().onComplete(result -> land(flight, flights.land(key), result));
+      flight.fly().onComplete(result -> land(flight, requireNonNull(flights.remove(key)), result));
     }
   }
 
@@ -164,7 +174,7 @@ final class Rounds {
     }
     // Once loads have been failing, only the read that tries again waits for that.
     boolean failing =
-        staleness.isPausing(copy) || (copy.pause() > 0 && flights.has(read.key().key()));
+        staleness.isPausing(copy) || (copy.pause() > 0 && flights.containsKey(read.key().key()));
     return answerStale(read, copy, Source.LOCAL, failing);
   }
 
@@ -194,7 +204,7 @@ final class Rounds {
   }
 
   private boolean needsRefresh(Read read, Copy old) {
-    return !flights.has(read.key().key()) && !staleness.isPausing(old);
+    return !flights.containsKey(read.key().key()) && !staleness.isPausing(old);
   }
 
   private void refresh(Read read, Copy old, CacheEvent reason) {
