@@ -13,6 +13,8 @@ import io.vertx.junit5.VertxExtension;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(VertxExtension.class)
 @Tag("slow")
@@ -48,10 +50,12 @@ class StandaloneNodeTest {
     }
   }
 
-  @Test
-  void aNodeThatStartedWithoutRedisIsNotReadyWhileThatThenLacksACommand(Vertx vertx) {
+  @ParameterizedTest
+  @ValueSource(strings = {"mget", "info"})
+  void aNodeThatStartedWithoutRedisIsNotReadyWhileThatThenLacksACommand(
+      String command, Vertx vertx) {
     try (RedisServer redis =
-        new RedisServer("--user", "default", "on", "nopass", "~*", "+@all", "-mget")) {
+        new RedisServer("--user", "default", "on", "nopass", "~*", "+@all", "-" + command)) {
       redis.kill();
       try (TestNode node = TestNode.start(file(redis, new Site(vertx)))) {
         Client client = node.client();
@@ -63,10 +67,10 @@ class StandaloneNodeTest {
             () ->
                 assertThat(client.get("/health/ready").problem(503, "OVERLOADED"))
                     .contains("Redis"));
-        assertThat(status(client).getString("redisRefusal")).containsIgnoringCase("mget");
+        assertThat(status(client).getString("redisRefusal")).containsIgnoringCase(command);
         assertThat(client.get("/v1/status").body()).contains("cannot use Redis");
 
-        redis.call("ACL", "SETUSER", "default", "+mget");
+        redis.call("ACL", "SETUSER", "default", "+" + command);
 
         Await.until(() -> assertThat(client.get("/health/ready").status()).isEqualTo(200));
         assertThat(status(client).containsKey("redisRefusal")).isFalse();

@@ -97,8 +97,8 @@ final class Wire {
           new MessageKind<>(
               20,
               PeerTier.Wanted.class,
-              (m, out) -> out.key(m.key()).number(m.epoch()),
-              in -> new PeerTier.Wanted(in.key(), in.number())),
+              (m, out) -> out.key(m.key()).number(m.epoch()).number(m.mostBytes()),
+              in -> new PeerTier.Wanted(in.key(), in.number(), (int) in.number())),
           new MessageKind<>(
               32,
               Verdict.Leaders.class,
@@ -115,8 +115,8 @@ final class Wire {
           new MessageKind<>(
               36,
               PeerTier.Offer.class,
-              (m, out) -> out.bytes(m.entry()),
-              in -> new PeerTier.Offer(in.bytes())),
+              (m, out) -> out.number(m.size()).bytes(m.entry()),
+              in -> new PeerTier.Offer((int) in.number(), in.bytes())),
           new MessageKind<>(
               48,
               CacheDirectory.Declares.class,

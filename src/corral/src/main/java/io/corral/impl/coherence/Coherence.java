@@ -56,6 +56,7 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
   private final Promise<Void> joined = Promise.promise();
   private Log.@Nullable Synced lastReply;
   private @Nullable Throwable trouble;
+  private volatile @Nullable String refusal;
   private @Nullable Future<Void> left;
   private Loop.Timer giveUp = Loop.Timer.NONE;
   private long lastChance;
@@ -150,6 +151,11 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
       return "it is reading Redis's log, and has " + behind + " records to go";
     }
     return trouble == null ? null : Text.reason(trouble);
+  }
+
+  /** Why Redis has refused a node that has yet to sync, or null. Any thread may ask. */
+  public @Nullable String refusal() {
+    return refusal;
   }
 
   /** How many invalidations wait for Redis to come back. */
@@ -313,6 +319,7 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
     @Override
     public void onSynced(Log.Synced reply, long askedAt, long mayRide) {
       lastReply = reply;
+      refusal = null;
       behind = 0;
       if (ride.isRiding()) {
         withoutRedisAt = loop.now();
@@ -341,6 +348,9 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
       boolean refused = failure instanceof Log.Refusal;
       if (refused && joined.tryFail(failure)) {
         return;
+      }
+      if (refused && lastReply == null) {
+        refusal = Text.reason(failure);
       }
       if (trouble == null || (refused && !(trouble instanceof Log.Refusal))) {
         LOG.log(

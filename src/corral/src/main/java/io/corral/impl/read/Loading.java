@@ -4,7 +4,6 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
-import io.corral.impl.read.Order.Moment;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.coherence.Loop;
@@ -20,6 +19,7 @@ import io.corral.impl.load.LoadLimiter;
 import io.corral.impl.load.Origin;
 import io.corral.impl.load.Parent;
 import io.corral.impl.load.QueueLookup;
+import io.corral.impl.read.Order.Moment;
 import io.corral.impl.tier.Lifetimes;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.value.CacheKey;

@@ -116,7 +116,10 @@ public final class Reader {
     Map<String, Future<T>> results = new LinkedHashMap<>();
     for (String key : keys) {
       Copy hit = hit(key, query, call.caller.begunAt());
-      Future<T> result = hit != null ? call.finish(key, Answer.of(hit, Source.LOCAL)) : call.await(key, misses.computeIfAbsent(key, missed -> callers.promise()));
+      Future<T> result =
+          hit != null
+              ? call.finish(key, Answer.of(hit, Source.LOCAL))
+              : call.await(key, misses.computeIfAbsent(key, missed -> callers.promise()));
       results.put(key, notingFailure(result, query));
     }
     if (!misses.isEmpty()) {
@@ -184,7 +187,10 @@ public final class Reader {
   private <T extends @Nullable Object> Future<T> read(
       String key, @Nullable Copy hit, long now, Query query, Function<Answer, T> present) {
     Call<T> call = new Call<>(query, callerOf(Operation.GET, query, now), present);
-    Future<T> result = hit != null ? call.finish(key, Answer.of(hit, Source.LOCAL)) : succeededFuture(key).map(Requests::key).compose(call::ask);
+    Future<T> result =
+        hit != null
+            ? call.finish(key, Answer.of(hit, Source.LOCAL))
+            : succeededFuture(key).map(Requests::key).compose(call::ask);
     return notingFailure(result, query);
   }
 
@@ -228,7 +234,8 @@ public final class Reader {
     Future<T> askAgain(String key, Copy undecodable, RuntimeException why) {
       listener.on(CacheEvent.UNDECODABLE_VALUE);
       if (query.newerThan() == Query.OWN_LOAD) {
-        String message = "the codec of cache " + cache + " cannot read what was loaded: " + Text.reason(why);
+        String message =
+            "the codec of cache " + cache + " cannot read what was loaded: " + Text.reason(why);
         return fail(key, new CorralException(ErrorCode.LOAD_FAILED, message, why));
       }
       long newerThan = query.newerThan() == Query.ANY ? undecodable.loadedAt() : Query.OWN_LOAD;

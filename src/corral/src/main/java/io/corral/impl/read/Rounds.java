@@ -1,7 +1,7 @@
 package io.corral.impl.read;
 
 import static java.util.Objects.requireNonNull;
-import java.util.HashMap;
+
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Mode;
@@ -24,6 +24,7 @@ import io.corral.impl.value.Copy;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

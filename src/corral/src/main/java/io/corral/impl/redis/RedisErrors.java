@@ -124,7 +124,13 @@ final class RedisErrors {
             failure);
       }
     }
-    return new PassingFailure(url + ": " + reply, failure);
+    // A server that requires TLS hangs up on plain text, as one that is going down does on
+    // anything.
+    String hint =
+        !url.tls() && reply.contains("Connection reset")
+            ? "; if it requires TLS, use rediss://"
+            : "";
+    return new PassingFailure(url + ": " + reply + hint, failure);
   }
 
   /** A failure that may pass. */

@@ -1,7 +1,7 @@
 package io.corral.impl.tier;
 
 import static io.vertx.core.Future.succeededFuture;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
@@ -14,33 +14,50 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Rule 29: the other nodes' local tiers, which stand in for what Redis has lost or cannot give. */
 public final class PeerTier implements Peers.Receiver<PeerTier.Wanted, PeerTier.Offer> {
-  private static final long TIMEOUT = MILLISECONDS.toNanos(500);
+  private static final long TIMEOUT = SECONDS.toNanos(1);
+
+  /** However briskly the peers answer those ahead in the queue. */
+  private static final long LONGEST_SEARCH = SECONDS.toNanos(10);
+
+  /** Every holder sends a value up to this size. A larger one is then fetched from one of them. */
+  private static final int SMALL = 4 << 10;
 
   /** The bus also carries the vouches that the leases then depend on. */
-  private static final int MOST_UNDER_WAY = 256;
+  private static final int MOST_BYTES_UNDER_WAY = 2 << 20;
 
   /** Asks a node for its copy, on behalf of one that is in {@code epoch}. */
-  public record Wanted(CacheKey key, long epoch) {}
+  public record Wanted(CacheKey key, long epoch, int mostBytes) {}
 
-  /** The copy as an entry, or no bytes if there is none. */
-  public record Offer(byte[] entry) {}
+  /**
+   * The size of the copy's value, or 0 if there is no copy, and its entry unless it is too large.
+   */
+  public record Offer(int size, byte[] entry) {}
+
+  private record Question(Search search, long peer, int mostBytes) {}
 
   private final Loop loop;
   private final Coherence coherence;
   private final Peers<Wanted, Offer> peers;
   private final Map<String, Tiers> caches = new HashMap<>();
-  private final Deque<Search> queue = new ArrayDeque<>();
-  private int underWay;
+  private final Deque<Question> queue = new ArrayDeque<>();
+
+  /** Peers that have not answered in time. Nobody waits for them until they answer again. */
+  private final Set<Long> silent = new HashSet<>();
+
+  private final Set<Long> probed = new HashSet<>();
+  private long bytesUnderWay;
 
   public PeerTier(Loop loop, Coherence coherence, Peers<Wanted, Offer> peers) {
     this.loop = loop;
@@ -60,58 +77,92 @@ public final class PeerTier implements Peers.Receiver<PeerTier.Wanted, PeerTier.
    * Returns the first copy that {@code accept} makes of a peer's entry, or null. It never fails.
    */
   Future<@Nullable Copy> find(CacheKey key, Function<Stored, @Nullable Copy> accept) {
-    if (coherence.roster().others().isEmpty()) {
+    List<Long> others = coherence.roster().others();
+    if (others.isEmpty()) {
       return succeededFuture();
     }
-    Search search = new Search(key, accept, Promise.promise());
-    queue.add(search);
+    silent.retainAll(others);
+    Search search = new Search(key, accept, others.size());
+    others.forEach(peer -> queue.add(new Question(search, peer, SMALL)));
     sendNext();
-    return loop.within(TIMEOUT, search.found.future())
+    return loop.within(LONGEST_SEARCH, search.found.future())
         .onFailure(late -> search.found.tryComplete())
         .otherwiseEmpty();
   }
 
   private void sendNext() {
-    while (underWay < MOST_UNDER_WAY && !queue.isEmpty()) {
-      Search search = queue.remove();
-      if (!search.found.future().isComplete()) {
-        underWay++;
-        loop.within(TIMEOUT, askAll(search))
-            .onComplete(
-                ended -> {
-                  underWay--;
-                  search.found.tryComplete();
-                  loop.execute(this::sendNext);
-                });
+    while (bytesUnderWay < MOST_BYTES_UNDER_WAY && !queue.isEmpty()) {
+      Question question = queue.remove();
+      if (silent.contains(question.peer)) {
+        probe(question);
+        question.search.hear(question, null);
+      } else if (!question.search.found.future().isComplete()) {
+        send(question);
       }
     }
   }
 
-  private Future<?> askAll(Search search) {
-    Wanted wanted = new Wanted(search.key, coherence.view().stamp().epoch());
-    List<Future<Offer>> replies = new ArrayList<>();
-    for (long peer : coherence.roster().others()) {
-      replies.add(peers.ask(peer, wanted).andThen((held, failure) -> search.hear(held)));
+  private void send(Question question) {
+    bytesUnderWay += question.mostBytes;
+    loop.within(TIMEOUT, ask(question, question.mostBytes))
+        .onComplete(
+            (offer, failure) -> {
+              bytesUnderWay -= question.mostBytes;
+              if (failure instanceof TimeoutException) {
+                silent.add(question.peer);
+              }
+              question.search.hear(question, offer);
+              loop.execute(this::sendNext);
+            });
+  }
+
+  private void probe(Question question) {
+    if (probed.add(question.peer)) {
+      ask(question, 0).onComplete(ended -> probed.remove(question.peer));
     }
-    return Future.join(replies);
+  }
+
+  private Future<Offer> ask(Question question, int mostBytes) {
+    long epoch = coherence.view().stamp().epoch();
+    return peers
+        .ask(question.peer, new Wanted(question.search.key, epoch, mostBytes))
+        .onSuccess(offer -> silent.remove(question.peer));
   }
 
   @Override
   public Future<Offer> receive(long sender, Wanted wanted) {
     Tiers tiers = caches.get(wanted.key.cache());
     Stored stored = tiers == null ? null : tiers.offer(wanted.key, wanted.epoch);
-    return succeededFuture(new Offer(stored == null ? new byte[0] : EntryFormat.write(stored)));
+    int size = stored == null ? 0 : Math.max(1, stored.size());
+    return succeededFuture(
+        new Offer(
+            size,
+            stored == null || size > wanted.mostBytes ? new byte[0] : EntryFormat.write(stored)));
   }
 
-  private record Search(
-      CacheKey key, Function<Stored, @Nullable Copy> accept, Promise<@Nullable Copy> found) {
-    void hear(@Nullable Offer held) {
-      if (held != null && !found.future().isComplete()) {
-        Stored stored = EntryFormat.read(ByteBuffer.wrap(held.entry));
-        Copy copy = stored == null ? null : accept.apply(stored);
-        if (copy != null) {
-          found.complete(copy);
-        }
+  private final class Search {
+    final CacheKey key;
+    final Function<Stored, @Nullable Copy> accept;
+    final Promise<@Nullable Copy> found = Promise.promise();
+    int unanswered;
+    boolean fetching;
+
+    Search(CacheKey key, Function<Stored, @Nullable Copy> accept, int questions) {
+      this.key = key;
+      this.accept = accept;
+      this.unanswered = questions;
+    }
+
+    void hear(Question question, @Nullable Offer offer) {
+      if (offer != null && offer.size > question.mostBytes && !fetching) {
+        fetching = true;
+        queue.addFirst(new Question(this, question.peer, offer.size));
+        return;
+      }
+      Stored stored = offer == null ? null : EntryFormat.read(ByteBuffer.wrap(offer.entry));
+      Copy copy = stored == null ? null : accept.apply(stored);
+      if (--unanswered == 0 || copy != null) {
+        found.tryComplete(copy);
       }
     }
   }

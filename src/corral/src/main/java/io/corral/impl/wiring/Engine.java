@@ -127,7 +127,8 @@ final class Engine {
 
   /** What a Redis that was down at the start has turned out to lack. Any thread may ask. */
   @Nullable String redisRefusal() {
-    return redis == null ? null : redis.refusal();
+    String ofCheck = redis == null ? null : redis.refusal();
+    return ofCheck != null ? ofCheck : core.coherence().refusal();
   }
 
   RedisCounts redisCounts() {
