@@ -14,6 +14,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.corral.impl.vertx.Internals;
 import io.corral.impl.wiring.Factory;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Completable;
@@ -122,13 +123,23 @@ class ArchitectureTest {
   }
 
   @Test
-  void modulesReachTheNodeOnlyThroughTheApiAndUseNoInternalsOfVertx() {
+  void oneFileUsesTheInternalsOfVertx() {
+    noClasses()
+        .that(not(belongToAnyOf(Internals.class)))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.vertx..internal..", "io.vertx..impl..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void modulesReachTheNodeOnlyThroughTheApi() {
     noClasses()
         .that()
         .resideInAnyPackage("..outbox", "..web", "..findings", "io.corral.node..")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("io.corral.impl.wiring", "io.vertx..internal..", "io.vertx..impl..")
+        .resideInAnyPackage("io.corral.impl.wiring")
         .check(SOURCE);
   }
 

@@ -13,6 +13,7 @@ import io.corral.impl.cluster.DnsDiscovery;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Hosts;
 import io.corral.impl.tls.Identity;
+import io.corral.impl.vertx.VertxVersion;
 import io.netty.util.NetUtil;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -54,6 +55,7 @@ public final class CorralCluster {
    * that {@link ClusterOptions#check} refuses, and like that, reads files on the caller's thread.
    */
   public static Future<Vertx> join(ClusterOptions cluster, VertxOptions options) {
+    VertxVersion.check();
     try {
       return Vertx.builder()
           .with(vertxOptions(cluster, options))

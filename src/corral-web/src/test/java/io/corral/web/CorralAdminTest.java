@@ -11,7 +11,12 @@ import io.corral.CorralOptions;
 import io.corral.testing.Client;
 import io.corral.testing.Client.Reply;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpVersion;
+import io.vertx.core.http.RequestOptions;
 import io.vertx.core.json.JsonObject;
+import io.vertx.core.net.SocketAddress;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.handler.BodyHandler;
 import io.vertx.junit5.VertxExtension;
@@ -24,6 +29,8 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The routes in an application's server. What each route does is tested on the node. */
 @ExtendWith(VertxExtension.class)
@@ -114,6 +121,30 @@ class CorralAdminTest {
     Client linked = client.with("Sec-Fetch-Site: cross-site").with("Sec-Fetch-Dest: document");
     linked.get(ENTRY).problem(403, "FORBIDDEN");
     assertThat(linked.get(AT + "/").status()).isEqualTo(200);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"localhost, 200", "other.test, 403"})
+  void sameHoldsOverHttp2(String host, int status, Vertx vertx) {
+    mount(new AdminOptions());
+    var http2 =
+        vertx.createHttpClient(
+            new HttpClientOptions()
+                .setProtocolVersion(HttpVersion.HTTP_2)
+                .setHttp2ClearTextUpgrade(false));
+    RequestOptions request =
+        new RequestOptions()
+            .setServer(SocketAddress.inetSocketAddress(client.port(), "127.0.0.1"))
+            .setHost(host)
+            .setPort(client.port())
+            .setURI(ENTRY)
+            .putHeader("Origin", "http://" + host + ":" + client.port());
+
+    var response = result(http2.request(request).compose(HttpClientRequest::send));
+
+    assertThat(response.version()).isEqualTo(HttpVersion.HTTP_2);
+    assertThat(response.statusCode()).isEqualTo(status);
+    result(http2.close());
   }
 
   @Test

@@ -4,6 +4,7 @@ import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.HEAD;
 import static io.vertx.core.http.HttpMethod.POST;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.corral.ErrorCode;
 import io.corral.impl.config.Hosts;
@@ -46,7 +47,7 @@ public final class Access {
   }
 
   public static String checkToken(String name, String token) {
-    if (!TOKEN.matcher(token).matches()) {
+    if (!TOKEN.matcher(requireNonNull(token, name)).matches()) {
       throw new IllegalArgumentException(
           name + " must be 1 to 1,024 ASCII characters, with no space or line break");
     }
@@ -100,6 +101,10 @@ public final class Access {
     }
     HostAndPort authority = request.authority();
     String host = request.getHeader(HttpHeaders.HOST);
+    if (host == null && authority != null) {
+      // HTTP/2 has :authority in its place.
+      host = authority.host() + (authority.port() < 0 ? "" : ":" + authority.port());
+    }
     if (host != null && (authority == null || !serves(authority.host()))) {
       return "Host is "
           + Text.quote(host)

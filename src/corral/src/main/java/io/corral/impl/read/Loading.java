@@ -108,9 +108,7 @@ final class Loading {
   Future<Found> load(Read read, @Nullable Copy known, Runnable decided) {
     Order order = new Order(read, known, now(), Promise.promise());
     Future<QueueLookup.@Nullable Pending> look =
-        queued.needLook()
-            ? queued.find(read.key().key(), read.caller().deadline())
-            : succeededFuture();
+        queued.needLook() ? queued.find(read.key().key()) : succeededFuture();
     look.onComplete(
         (write, failure) -> {
           if (failure != null) {

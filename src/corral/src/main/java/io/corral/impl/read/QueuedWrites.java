@@ -66,7 +66,11 @@ final class QueuedWrites {
   }
 
   /** Returns the key's queued write, or null if the origin has the latest. */
-  Future<QueueLookup.@Nullable Pending> find(String key, long deadline) {
+  Future<QueueLookup.@Nullable Pending> find(String key) {
+    return find(key, loop.now() + options.getLoadTimeout().toNanos());
+  }
+
+  private Future<QueueLookup.@Nullable Pending> find(String key, long deadline) {
     View view = tiers.view();
     long pos = view.pos();
     return queue

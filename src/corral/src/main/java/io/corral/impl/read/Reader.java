@@ -41,7 +41,6 @@ import org.jspecify.annotations.Nullable;
 public final class Reader {
   private final String cache;
   private final boolean strict;
-  private final long loadTimeout;
   private final Loop loop;
   private final Tiers tiers;
   private final CacheListener listener;
@@ -53,7 +52,6 @@ public final class Reader {
   public Reader(Reading reading, Callers callers) {
     this.cache = reading.cache();
     this.strict = reading.options().getConsistency() == Consistency.STRICT;
-    this.loadTimeout = reading.options().getLoadTimeout().toNanos();
     this.loop = reading.loop();
     this.tiers = reading.tiers();
     this.listener = reading.listener();
@@ -251,8 +249,8 @@ public final class Reader {
   private Caller callerOf(Operation operation, Query query, long now) {
     Parent parent = query.parent();
     return parent == null
-        ? new Caller(operation, Purpose.ANSWER, now, now + loadTimeout)
-        : new Caller(Operation.NESTED, parent.root(), now, now + loadTimeout);
+        ? new Caller(operation, Purpose.ANSWER, now)
+        : new Caller(Operation.NESTED, parent.root(), now);
   }
 
   private static <T extends @Nullable Object> Future<T> notingFailure(

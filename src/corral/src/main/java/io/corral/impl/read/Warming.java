@@ -35,7 +35,7 @@ final class Warming {
 
   private final String name;
   private final int mostRunning;
-  private final long loadTimeout;
+  private final long longestYield;
   private final Loop loop;
   private final Tiers tiers;
   private final Rounds rounds;
@@ -47,7 +47,7 @@ final class Warming {
     CacheOptions options = reading.options();
     this.name = reading.cache();
     this.mostRunning = Math.max(1, options.getMaxConcurrentLoads() / 2);
-    this.loadTimeout = options.getLoadTimeout().toNanos();
+    this.longestYield = options.getLoadTimeout().toNanos();
     this.loop = reading.loop();
     this.tiers = reading.tiers();
     this.rounds = rounds;
@@ -76,7 +76,7 @@ final class Warming {
     Job job = jobs.peek();
     if (job == null) {
       running--;
-    } else if (rounds.limiter().waiting() > 0 && loop.now() - idleSince < loadTimeout) {
+    } else if (rounds.limiter().waiting() > 0 && loop.now() - idleSince < longestYield) {
       loop.schedule(POLL, () -> next(idleSince));
     } else {
       job.step().onComplete(ended -> loop.execute(() -> next(loop.now())));
@@ -113,9 +113,7 @@ final class Warming {
                 ErrorCode.BAD_REQUEST, "cache " + name + " is in mode bypass, and stores nothing");
         reads.values().forEach(read -> read.fail(off));
       } else {
-        long now = loop.now();
-        rounds.admit(
-            query, new Caller(Operation.GET_ALL, Purpose.WARM, now, now + loadTimeout), reads);
+        rounds.admit(query, new Caller(Operation.GET_ALL, Purpose.WARM, loop.now()), reads);
       }
       return Future.join(
           reads.values().stream().map(read -> read.future().andThen(this::count)).toList());

@@ -5,10 +5,10 @@ import static java.util.Map.entry;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.config.RedisUrl;
 import io.corral.impl.config.Text;
+import io.vertx.core.VertxException;
 import io.vertx.core.file.FileSystemException;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
-import io.vertx.redis.client.impl.types.ErrorType;
 import java.security.cert.CertificateException;
 import java.util.List;
 import java.util.Map;
@@ -102,7 +102,8 @@ final class RedisErrors {
   static Throwable explain(RedisUrl url, Throwable failure) {
     String reply = Text.reason(failure);
     if (reply.contains(ARGUMENTS)) {
-      return explain(url, ErrorType.create(reply.substring(0, reply.indexOf(ARGUMENTS))));
+      return explain(
+          url, VertxException.noStackTrace(reply.substring(0, reply.indexOf(ARGUMENTS))));
     }
     for (Map.Entry<String, String> known : REFUSALS.entrySet()) {
       if (reply.startsWith(known.getKey())) {

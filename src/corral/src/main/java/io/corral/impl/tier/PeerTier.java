@@ -45,13 +45,13 @@ public final class PeerTier implements Peers.Receiver<PeerTier.Wanted, PeerTier.
    */
   public record Offer(int size, byte[] entry) {}
 
-  private record Question(Search search, long peer, int mostBytes) {}
+  private record PeerQuestion(Search search, long peer, int mostBytes) {}
 
   private final Loop loop;
   private final Coherence coherence;
   private final Peers<Wanted, Offer> peers;
   private final Map<String, Tiers> caches = new HashMap<>();
-  private final Deque<Question> queue = new ArrayDeque<>();
+  private final Deque<PeerQuestion> queue = new ArrayDeque<>();
 
   /** Peers that have not answered in time. Nobody waits for them until they answer again. */
   private final Set<Long> silent = new HashSet<>();
@@ -83,7 +83,7 @@ public final class PeerTier implements Peers.Receiver<PeerTier.Wanted, PeerTier.
     }
     silent.retainAll(others);
     Search search = new Search(key, accept, others.size());
-    others.forEach(peer -> queue.add(new Question(search, peer, SMALL)));
+    others.forEach(peer -> queue.add(new PeerQuestion(search, peer, SMALL)));
     sendNext();
     return loop.within(LONGEST_SEARCH, search.found.future())
         .onFailure(late -> search.found.tryComplete())
@@ -92,7 +92,7 @@ public final class PeerTier implements Peers.Receiver<PeerTier.Wanted, PeerTier.
 
   private void sendNext() {
     while (bytesUnderWay < MOST_BYTES_UNDER_WAY && !queue.isEmpty()) {
-      Question question = queue.remove();
+      PeerQuestion question = queue.remove();
       if (silent.contains(question.peer)) {
         probe(question);
         question.search.hear(question, null);
@@ -102,7 +102,7 @@ public final class PeerTier implements Peers.Receiver<PeerTier.Wanted, PeerTier.
     }
   }
 
-  private void send(Question question) {
+  private void send(PeerQuestion question) {
     bytesUnderWay += question.mostBytes;
     loop.within(TIMEOUT, ask(question, question.mostBytes))
         .onComplete(
@@ -116,13 +116,13 @@ public final class PeerTier implements Peers.Receiver<PeerTier.Wanted, PeerTier.
             });
   }
 
-  private void probe(Question question) {
+  private void probe(PeerQuestion question) {
     if (probed.add(question.peer)) {
       ask(question, 0).onComplete(ended -> probed.remove(question.peer));
     }
   }
 
-  private Future<Offer> ask(Question question, int mostBytes) {
+  private Future<Offer> ask(PeerQuestion question, int mostBytes) {
     long epoch = coherence.view().stamp().epoch();
     return peers
         .ask(question.peer, new Wanted(question.search.key, epoch, mostBytes))
@@ -153,10 +153,10 @@ public final class PeerTier implements Peers.Receiver<PeerTier.Wanted, PeerTier.
       this.unanswered = questions;
     }
 
-    void hear(Question question, @Nullable Offer offer) {
+    void hear(PeerQuestion question, @Nullable Offer offer) {
       if (offer != null && offer.size > question.mostBytes && !fetching) {
         fetching = true;
-        queue.addFirst(new Question(this, question.peer, offer.size));
+        queue.addFirst(new PeerQuestion(this, question.peer, offer.size));
         return;
       }
       Stored stored = offer == null ? null : EntryFormat.read(ByteBuffer.wrap(offer.entry));

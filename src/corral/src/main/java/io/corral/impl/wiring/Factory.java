@@ -21,6 +21,7 @@ public final class Factory {
   }
 
   public static Corral borrow(Vertx vertx) {
+    VertxVersion.check();
     return NodeHost.of(vertx).borrow();
   }
 

@@ -41,8 +41,7 @@ class CacheMetricsTest {
     assertThat(registry.getMeters()).isNotEmpty().noneMatch(Timer.class::isInstance);
 
     for (String key : List.of("a", "b")) {
-      LoadListener load =
-          cache.onLoad(new Caller(Operation.GET, Purpose.ANSWER, 0, 0), List.of(key));
+      LoadListener load = cache.onLoad(new Caller(Operation.GET, Purpose.ANSWER, 0), List.of(key));
       load.onBegun();
       load.onLoaded(true);
     }
