@@ -141,7 +141,9 @@ class HealthyClusterTest {
 
   private static List<String> classpathWithoutCorral() {
     return Jvm.classpath().stream()
-        .filter(entry -> !Path.of(entry).getFileName().toString().matches("corral-.*\\.jar"))
+        .filter(
+            entry ->
+                !Path.of(entry).getFileName().toString().matches("corral-(?!fixtures).*\\.jar"))
         .toList();
   }
 
