@@ -43,6 +43,12 @@
         <artifactId>maven-install-plugin</artifactId>
         <version>3.1.4</version>
       </plugin>
+      <plugin>
+        <!-- It has no code, but spotless:apply at the root must find the plugin in every module. -->
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <version>2.46.1</version>
+      </plugin>
     </plugins>
   </build>
 </project>
