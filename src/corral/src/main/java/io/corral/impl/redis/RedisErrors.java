@@ -5,10 +5,10 @@ import static java.util.Map.entry;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.config.RedisUrl;
 import io.corral.impl.config.Text;
-import io.vertx.core.VertxException;
 import io.vertx.core.file.FileSystemException;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
 import java.security.cert.CertificateException;
 import java.util.List;
 import java.util.Map;
@@ -102,8 +102,7 @@ final class RedisErrors {
   static Throwable explain(RedisUrl url, Throwable failure) {
     String reply = Text.reason(failure);
     if (reply.contains(ARGUMENTS)) {
-      return explain(
-          url, VertxException.noStackTrace(reply.substring(0, reply.indexOf(ARGUMENTS))));
+      return explain(url, new ShortenedReply(reply.substring(0, reply.indexOf(ARGUMENTS))));
     }
     for (Map.Entry<String, String> known : REFUSALS.entrySet()) {
       if (reply.startsWith(known.getKey())) {
@@ -132,6 +131,21 @@ final class RedisErrors {
             ? "; if it requires TLS, use rediss://"
             : "";
     return new PassingFailure(url + ": " + reply + hint, failure);
+  }
+
+  /** Whether Redis itself gave this answer, rather than the network failing. */
+  static boolean isReply(Throwable explained) {
+    return explained.getCause() instanceof Response
+        || explained.getCause() instanceof ShortenedReply;
+  }
+
+  /** A reply without the arguments that it quoted, which may be values or secrets. */
+  private static final class ShortenedReply extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    ShortenedReply(String text) {
+      super(text, null, false, false);
+    }
   }
 
   /** A failure that may pass. */

@@ -64,7 +64,7 @@ final class Shards implements Topology {
               .map(Shards::overlapOf)
               .recover(
                   failure ->
-                      failure.getCause() instanceof Response
+                      RedisErrors.isReply(failure)
                           ? succeededFuture(IF_CONFIG_IS_REFUSED)
                           : failedFuture(failure))
               .map(Overlap::ofCluster);
