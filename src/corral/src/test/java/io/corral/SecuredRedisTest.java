@@ -166,6 +166,33 @@ class SecuredRedisTest {
         .setRedis(new RedisConfig(config).setEndpoints(named));
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"STANDALONE", "SENTINEL"})
+  void plainUrlOfAServerThatRequiresTlsIsRefusedAtStart(RedisConfig.Type type) {
+    fleet.useTls(certificates);
+    RedisServer server = fleet.server();
+    RedisConfig secured =
+        fleet.config(
+            type, type == RedisConfig.Type.SENTINEL ? fleet.sentinelsOf(server) : List.of(server));
+    RedisConfig plain =
+        new RedisConfig()
+            .setType(type)
+            .setEndpoints(
+                secured.getEndpoints().stream()
+                    .map(url -> url.replace("rediss:", "redis:"))
+                    .toList());
+    if (secured.getMasterName() != null) {
+      plain.setMasterName(secured.getMasterName());
+    }
+
+    assertThat(
+            failure(
+                Corral.create(
+                    TestCluster.vertx(0),
+                    new CorralOptions().setNamespace("shop").setRedis(plain))))
+        .hasMessageContaining("requires TLS; write rediss://");
+  }
+
   @Test
   void certificateThatIsUntrustedForAnotherNameOrMissingIsRefusedAtStart() {
     fleet.useTls(certificates);

@@ -377,6 +377,30 @@ enum DefaultsStory implements Stories.Told {
     }
   },
 
+  NEWCOMER_READS_WHAT_ONLY_ITS_PEERS_HOLD {
+    @Override
+    public void tell(Stage stage) {
+      stage.cluster.redis().flush();
+      stage.run(seconds(5));
+      SimNode newcomer = stage.cluster.join(1);
+      stage.cluster.world().await(newcomer.ready());
+      stage.read(newcomer, "k");
+      require(
+          stage.cluster.origin().loads("k") == 1, "Once: a key that peers hold was loaded again");
+    }
+  },
+
+  REDIS_IS_SLOW_TO_DELIVER_ENTRIES {
+    @Override
+    public void tell(Stage stage) {
+      stage.node(0).link().lagEntries(millis(950));
+      long start = stage.cluster.world().now();
+      stage.read(stage.node(0), "cold");
+      require(
+          stage.cluster.world().now() - start < millis(900), "Up: a read waited for a slow Redis");
+    }
+  },
+
   /** The peer that was told reads the key before it has logged the invalidation. */
   WRITER_TELLS_A_PEER_AND_DIES {
     @Override
@@ -415,6 +439,12 @@ enum DefaultsStory implements Stories.Told {
   @Override
   public Stage stage() {
     return new Stage(SimCluster.settled(3, USUAL, Catalog.options(), tellsWhoItIs));
+  }
+
+  private static void require(boolean kept, String brokenPromise) {
+    if (!kept) {
+      throw new AssertionError(brokenPromise);
+    }
   }
 
   private static void editBesideANewcomer(Stage stage, long later) {

@@ -124,6 +124,8 @@ enum Safeguard {
       "Tiers",
       "if (copy == null || !isFresh(copy)) {",
       "if (copy != null) { return copy.stored().at(view().stamp()); } else if (copy == null) {"),
+  NEWCOMER_HEARS_OF_AN_OUTAGE("Once", "Coherence", "withoutRedisAt != Long.MIN_VALUE", "false"),
+  DEADLINE_OF_A_LOOK("Up", "TimelyStore", "line.wasted - wastedBefore > PATIENCE ||", ""),
 
   STALE_ONLY_IF_VALID("Rounds", "&& tiers.isValid(copy)", ""),
   STALE_ONLY_WITH_A_LEASE(

@@ -80,6 +80,11 @@ final class Wire {
               (m, out) -> out.numbers(m.epochs()),
               in -> new Notice.Ended(in.numbers())),
           new MessageKind<>(
+              8,
+              Notice.Outage.class,
+              (m, out) -> out.number(m.ago()),
+              in -> new Notice.Outage(in.number())),
+          new MessageKind<>(
               16,
               Ballot.Petitions.class,
               (m, out) -> out.each(m.all(), out::petition),

@@ -140,7 +140,7 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
     return joined.future().isComplete() && trouble == null;
   }
 
-  /** Whether it has ridden or come into a new epoch with its copies, or cannot sync now. */
+  /** Whether it or a peer has ridden or kept its copies into a new epoch, or it cannot sync now. */
   public boolean hasDoneWithoutRedisSince(long time) {
     return trouble != null || withoutRedisAt >= time;
   }
@@ -290,10 +290,19 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
     } else if (notice instanceof Notice.Goodbye) {
       roster.remove(sender);
       confirmations.onDeparted(sender);
-    } else if (notice instanceof Notice.Hello && !roster.others().contains(sender)) {
-      return follower.sync();
+    } else if (notice instanceof Notice.Outage outage) {
+      withoutRedisAt = Math.max(withoutRedisAt, loop.now() - outage.ago());
+    } else if (notice instanceof Notice.Hello) {
+      return welcome(sender);
     }
     return succeededFuture();
+  }
+
+  private Future<Void> welcome(long newcomer) {
+    if (withoutRedisAt != Long.MIN_VALUE) {
+      roster.tell(newcomer, new Notice.Outage(loop.now() - withoutRedisAt));
+    }
+    return roster.others().contains(newcomer) ? succeededFuture() : follower.sync();
   }
 
   private void dropEverywhere(long[] scopes) {

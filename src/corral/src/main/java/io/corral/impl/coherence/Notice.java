@@ -5,7 +5,7 @@ package io.corral.impl.coherence;
  * that the receiver has applied them.
  */
 public sealed interface Notice
-    permits Records, Notice.Drop, Notice.Hello, Notice.Goodbye, Notice.Ended {
+    permits Records, Notice.Drop, Notice.Hello, Notice.Goodbye, Notice.Ended, Notice.Outage {
 
   /** An invalidation could not be logged: drop the copies that it covers, and log it (rule 8). */
   record Drop(long[] scopes) implements Notice {}
@@ -18,4 +18,7 @@ public sealed interface Notice
 
   /** The sender has seen Redis's address lead from these epochs to another (rule 24). */
   record Ended(long[] epochs) implements Notice {}
+
+  /** So long ago, the sender did without Redis. It may hold what Redis lacks (rule 29). */
+  record Outage(long ago) implements Notice {}
 }

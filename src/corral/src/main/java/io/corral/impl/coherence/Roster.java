@@ -129,6 +129,10 @@ public final class Roster {
     others = others.stream().filter(other -> other != node).toList();
   }
 
+  void tell(long node, Notice notice) {
+    peers.tell(node, notice);
+  }
+
   void tellOthers(Notice notice) {
     otherMembers().stream()
         .filter(node -> !hasDeparted(node))

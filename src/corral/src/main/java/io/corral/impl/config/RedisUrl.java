@@ -63,6 +63,10 @@ public record RedisUrl(
         tls, bareIpv6 ? "[" + otherHost + "]" : otherHost, otherPort, database, null, null);
   }
 
+  public RedisUrl withTls() {
+    return new RedisUrl(true, host, port, database, user, password);
+  }
+
   public RedisUrl withDatabase(int other) {
     return new RedisUrl(tls, host, port, other, user, password);
   }

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.RedisConfig;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.RedisUrl;
 import io.corral.impl.config.Text;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
@@ -32,18 +33,16 @@ final class RedisCheck {
 
   private static final long INTERVAL = SECONDS.toNanos(1);
 
-  private final Loop loop;
+  private final Dialer dialer;
   private final Topology redis;
-  private final RedisConfig.Type type;
   private final String prefix;
   private Loop.Timer next = Loop.Timer.NONE;
   private boolean stopped;
   private volatile @Nullable Throwable refusal;
 
-  RedisCheck(Loop loop, Topology redis, RedisConfig.Type type, String namespace) {
-    this.loop = loop;
+  RedisCheck(Dialer dialer, Topology redis, String namespace) {
+    this.dialer = dialer;
     this.redis = redis;
-    this.type = type;
     this.prefix = "corral:" + namespace + ":check";
   }
 
@@ -104,7 +103,29 @@ final class RedisCheck {
             ended -> {
               judge(replies);
               if (ended.failed() && !stopped) {
-                next = loop.schedule(INTERVAL, this::repeat);
+                next = dialer.loop().schedule(INTERVAL, this::repeat);
+              }
+              boolean unexplained = refusal == null && replies.stream().allMatch(Future::failed);
+              return unexplained ? tryTls(dialer.endpoints().get(0)) : succeededFuture();
+            });
+  }
+
+  /** A server that requires TLS meets plain text with silence or a reset, as a dying one does. */
+  private Future<Void> tryTls(RedisUrl url) {
+    if (url.tls()) {
+      return succeededFuture();
+    }
+    Link probe = new Link(dialer, url.withTls(), Lane.TOPOLOGY, Link.Check.NONE);
+    return dialer
+        .loop()
+        .within(INTERVAL, probe.connect())
+        .transform(
+            dialled -> {
+              probe.close();
+              // Only a server that speaks TLS can show a certificate, or refuse a password there.
+              if (dialled.succeeded() || dialled.cause() instanceof Log.Refusal) {
+                refusal =
+                    new Log.Refusal(url + " requires TLS; write rediss:// in redis.endpoints");
               }
               return succeededFuture();
             });
@@ -128,7 +149,8 @@ final class RedisCheck {
   /** A proxy whose server is down has its own words for that, but then it serves no command. */
   private @Nullable Throwable refusalOf(Throwable failure, boolean serving) {
     String said = Text.reason(failure);
-    if (type == RedisConfig.Type.STANDALONE && RedisErrors.isFromReplica(failure)) {
+    if (dialer.config().getType() == RedisConfig.Type.STANDALONE
+        && RedisErrors.isFromReplica(failure)) {
       return new Log.Refusal(
           "redis.endpoints leads to a replica; give the primary's address. " + said, failure);
     }

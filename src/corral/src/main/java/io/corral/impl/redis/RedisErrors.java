@@ -124,13 +124,7 @@ final class RedisErrors {
             failure);
       }
     }
-    // A server that requires TLS hangs up on plain text, as one that is going down does on
-    // anything.
-    String hint =
-        !url.tls() && reply.contains("Connection reset")
-            ? "; if it requires TLS, use rediss://"
-            : "";
-    return new PassingFailure(url + ": " + reply + hint, failure);
+    return new PassingFailure(url + ": " + reply, failure);
   }
 
   /** Whether Redis itself gave this answer, rather than the network failing. */

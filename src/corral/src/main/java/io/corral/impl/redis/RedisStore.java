@@ -45,7 +45,7 @@ public final class RedisStore {
     this.log = new RedisLog(topology, namespace, settings, entries::sendUnlinks);
     this.modes = new RedisModes(topology, namespace);
     this.cursors = new RedisCursors(topology, namespace);
-    this.check = new RedisCheck(dialer.loop(), topology, dialer.config().getType(), namespace);
+    this.check = new RedisCheck(dialer, topology, namespace);
     this.queues = cache -> new RedisQueue(topology, dialer.loop(), namespace, cache);
   }
 

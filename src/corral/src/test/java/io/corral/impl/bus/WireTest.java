@@ -42,6 +42,7 @@ class WireTest {
             new Notice.Hello(),
             new Notice.Goodbye(),
             new Notice.Ended(scopes),
+            new Notice.Outage(42),
             new Ask(new Stamp(a, b)),
             new Vouch(new Stamp(a, b), Records.at(b, new Stamp(b, a), scopes), List.of(a, b), a),
             new Ballot.Petitions(
