@@ -4,6 +4,7 @@ import io.corral.CacheOptions;
 import io.corral.Invalidation;
 import io.corral.Loader;
 import io.corral.Mode;
+import io.corral.Source;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.core.CacheCore;
@@ -25,6 +26,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** A node's core, with one cache, on a simulated loop, link and bus. */
 public final class SimNode {
@@ -104,8 +106,20 @@ public final class SimNode {
     return copy != null && copy.isUnexpired(loop.now()) ? copy : null;
   }
 
+  /**
+   * Takes the way of {@code CorralCache.get} for a plain hit, and otherwise that of {@code
+   * getEntry}.
+   */
   public Future<Answer> get(String key) {
-    return cache.reader().read(key, Query.of(loader), this::decoded);
+    Copy copy = hit(key);
+    if (copy == null || !copy.isCalm(loop.now()) || !copy.isReadable()) {
+      return cache.reader().read(key, Query.of(loader), this::decoded);
+    }
+    Future<Rows> got = cache.reader().get(key, Query.of(loader), decoder);
+    if (!got.succeeded() || !Objects.equals(got.result(), decoder.valueOf(copy))) {
+      throw new AssertionError("Fresh: a hit of " + key + " is not the value of its copy");
+    }
+    return Future.succeededFuture(Answer.of(copy, Source.LOCAL));
   }
 
   /** Reads keys together, as a caller does, or as the loader of {@code parent}. */
