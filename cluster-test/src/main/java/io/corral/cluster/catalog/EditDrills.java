@@ -16,6 +16,11 @@ import java.util.stream.IntStream;
 /**
  * Drills 1 and 2. Apart from the hot card's, each edit has a category of its own, and drill 2 is
  * far from the brands of drill 1, so that no edit is helped by another's purges.
+ *
+ * <p>Eight edits run at once, and one in eight of drill 1 is of the hot card. Their pages are read
+ * 20 times a second, and timed from before the {@code UPDATE} to the last old answer of the run. In
+ * drill 2, a proxy holds 400 old responses until after the first purge, and Varnish caches them
+ * all.
  */
 record EditDrills(
     Stack stack, Visitors visitors, SlowLine line, Verdicts verdicts, Drill.Plan plan) {

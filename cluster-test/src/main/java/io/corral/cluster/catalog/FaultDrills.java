@@ -7,7 +7,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Drills 3 to 5. */
+/**
+ * Drills 3 to 5.
+ *
+ * <p>Queries are counted by {@code pg_stat_statements}. Drill 5 locks the table for a second, adds
+ * 150 misses, and counts the waiting queries in {@code pg_stat_activity}.
+ */
 record FaultDrills(
     Stack stack, Visitors visitors, EditDrills edits, Verdicts verdicts, Drill.Plan plan) {
   /** The one node that relays the outbox. The others only measure it. */

@@ -11,7 +11,16 @@ import io.corral.cluster.redis.Topology;
 import java.time.Duration;
 import java.util.Locale;
 
-/** What can go wrong. Each fault waits for evidence that it took effect, and fails without it. */
+/**
+ * What can go wrong. Each fault waits for evidence that it took effect, and fails without it.
+ *
+ * <p>On every type of Redis, a node is killed, frozen, cut off from Redis or restarted with other
+ * options; Hazelcast splits and merges; and Redis is flushed, flooded with invalidations, or away
+ * for 20 s. A standalone Redis also restarts empty or from an old snapshot, is backed up, or gets a
+ * replica, and its address moves while old connections stay open, with DNS that is right, late or
+ * stuck. Standalone and under Sentinel, Redis evicts entries, and then the log. Under Sentinel and
+ * on a Cluster, the primary fails over, or is deposed while one node still reaches it.
+ */
 public enum Fault {
   KILL,
   FREEZE,

@@ -23,7 +23,13 @@ import java.util.Random;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
-/** Traffic on every node of a cluster, the faults that it meets, and the history that it leaves. */
+/**
+ * Traffic on every node of a cluster, the faults that it meets, and the history that it leaves.
+ *
+ * <p>Before the next fault, every node must confirm an invalidation, and a stampede must cost one
+ * load. A backup, a new replica and a ride may load no untouched key again, not even one that a
+ * single node holds, and a flood at most 5 of 100.
+ */
 public final class Trial {
   /** Low enough that a node without a lease reaches it. */
   public static final int MAX_CONCURRENT_LOADS = 4;

@@ -1,4 +1,9 @@
-/** Faults on real processes under traffic, and the program behind {@code scripts/chaos}. */
+/**
+ * Faults on real processes under traffic, and the program behind {@code scripts/chaos}.
+ *
+ * <p>Every link runs through a TCP proxy on loopback. It needs Linux, whose monotonic clock is the
+ * same for all processes.
+ */
 @NullMarked
 package io.corral.cluster.chaos;
 

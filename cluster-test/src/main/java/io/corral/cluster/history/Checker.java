@@ -22,7 +22,16 @@ import java.util.Queue;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 
-/** Judges a finished history. It knows nothing of how Corral works. */
+/**
+ * Judges a finished history. It knows nothing of how Corral works.
+ *
+ * <p>No read may be older than an invalidation or write that had succeeded when it began, or than a
+ * commit whose outbox row was gone. Every accepted write must reach the origin, unless a newer one
+ * does, and every outbox row must be relayed. No write may reach the origin after a newer one of
+ * its key, unless it is a repeat or that one was {@code UNCONFIRMED}. No node may have more than
+ * {@code maxConcurrentLoads} loads in the origin. After each fault there must be hits, confirmed
+ * invalidations and writes.
+ */
 public final class Checker {
   /** The least that shows a cache at work: one that never hits or confirms is never stale. */
   public static final int LEAST_HITS = 100;

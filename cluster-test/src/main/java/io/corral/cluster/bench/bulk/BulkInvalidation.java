@@ -15,7 +15,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Times one invalidation of 50,000 keys that three nodes hold, and watches their leases. */
+/**
+ * Times one invalidation of 50,000 keys that three nodes hold, and watches their leases.
+ *
+ * <p>Afterwards, every node must read a new value for every key. A node without a lease has no
+ * local hits, so local hits of an untouched key show that it kept its lease.
+ */
 public final class BulkInvalidation {
   private static final int CALLS = 5;
   private static final long GOAL_MILLIS = 2000;

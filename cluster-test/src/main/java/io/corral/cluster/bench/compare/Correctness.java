@@ -19,7 +19,14 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Puts one contender, set up as for its speed, through what goes wrong in two-tier caches. */
+/**
+ * Puts one contender, set up as for its speed, through what goes wrong in two-tier caches.
+ *
+ * <p>In the first row, one node reads in a loop while another invalidates, so the count depends on
+ * scheduling. A slow load is held until 200 ms after its key is invalidated. In the last rows, one
+ * node's connections to Redis are closed, not silenced, and the event bus stays up. Redisson's lock
+ * on a load seems to be reentrant, so callers that share a thread all pass it.
+ */
 final class Correctness {
   private static final String NEW = "the new value";
   private static final int STAMPEDES = 5;

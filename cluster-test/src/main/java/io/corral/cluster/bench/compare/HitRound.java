@@ -19,7 +19,12 @@ import java.util.List;
 import java.util.Map;
 import org.openjdk.jmh.Main;
 
-/** One fork of {@link LocalHit}. JMH forks with its own classpath, so it too gets a JVM. */
+/**
+ * One fork of {@link LocalHit}. JMH forks with its own classpath, so it too gets a JVM.
+ *
+ * <p>A JMH thread reads 10,000 skewed keys for 1.5 s, using the very strings that were stored. Only
+ * that thread's allocations count.
+ */
 final class HitRound {
   private HitRound() {}
 

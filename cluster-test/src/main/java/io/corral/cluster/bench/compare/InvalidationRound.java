@@ -6,7 +6,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 
-/** Times confirmed invalidations of keys that all three nodes hold. */
+/**
+ * Times confirmed invalidations of keys that all three nodes hold.
+ *
+ * <p>One node invalidates 2,000 keys in turn, which all nodes hold. No peer confirms an
+ * invalidation.
+ */
 final class InvalidationRound {
   private static final List<String> KEYS = Team.keys("key-", 2000);
 

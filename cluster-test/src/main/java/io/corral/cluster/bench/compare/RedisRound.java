@@ -4,7 +4,12 @@ import io.corral.cluster.bench.contenders.Item;
 import java.util.List;
 import java.util.Map;
 
-/** Counts the reads a second that one node answers from Redis. */
+/**
+ * Counts the reads a second that one node answers from Redis.
+ *
+ * <p>64 callers cycle through 20,000 keys for 1.5 s. The local tier holds about 100, so each read
+ * also stores and evicts a copy, which the floor does not.
+ */
 final class RedisRound {
   private static final List<String> KEYS = Team.keys("key-", 20_000);
   private static final long MICROS = 1_500_000;

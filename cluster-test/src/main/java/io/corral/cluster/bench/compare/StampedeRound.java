@@ -6,7 +6,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
-/** Times the slowest of 300 callers who all ask for one cold key. */
+/**
+ * Times the slowest of 300 callers who all ask for one cold key.
+ *
+ * <p>100 callers on each node read a new key at once. The median of seven counts.
+ */
 final class StampedeRound {
   static final int LOAD_MILLIS = 50;
   static final int CALLERS_A_NODE = 100;

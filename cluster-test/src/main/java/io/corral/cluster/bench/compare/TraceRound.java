@@ -5,7 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Replays a trace on three nodes, from an empty cache. */
+/**
+ * Replays a trace on three nodes, from an empty cache.
+ *
+ * <p>64 callers on three empty nodes replay the product page's trace, given with {@code --trace
+ * FILE}. A load takes 1 ms.
+ */
 final class TraceRound {
   /** For the command to reach all nodes before they are to begin. */
   private static final long NOTICE_MICROS = 200_000;

@@ -15,7 +15,11 @@ import io.vertx.core.Vertx;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Corral with its defaults and a Micrometer registry, called from one event loop. */
+/**
+ * Corral with its defaults and a Micrometer registry, called from one event loop.
+ *
+ * <p>Reads that miss together share an {@code MGET}.
+ */
 final class CorralClient implements Client {
   /** About what Corral counts for an {@link Item}: its bytes, its object and the overhead. */
   private static final long ENTRY_BYTES = 2500;

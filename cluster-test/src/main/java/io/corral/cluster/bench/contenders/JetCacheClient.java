@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * JetCache's two levels on Lettuce, with Kryo, {@code syncLocal} and {@code penetrationProtect}.
  * Its two-level read blocks, even through {@code GET(key).future()}, so each caller is a thread.
+ *
+ * <p>Its local level is {@code linkedhashmap}, its codec is Kryo 5, and it keeps no statistics.
  */
 final class JetCacheClient implements Client {
   /** After its default of a second, a slow reply would count as a miss. */

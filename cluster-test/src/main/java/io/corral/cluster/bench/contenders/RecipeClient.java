@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a team would write by hand: Caffeine, which also joins a node's callers, JSON in Redis on
  * one pipelined connection, a {@code SET NX} lock with polling, and pub/sub for invalidations.
+ *
+ * <p>The lock lasts 2 s, and is polled every 50 ms.
  */
 final class RecipeClient implements Client {
   private static final String CHANNEL = "invalidations";

@@ -17,6 +17,9 @@ import org.redisson.config.Config;
 /**
  * Redisson's {@code RLocalCachedMap} through its async API, with its default Kryo codec and its own
  * local provider, in which {@code useObjectAsCacheKey} spares a hit the encoding of its key.
+ *
+ * <p>It has Kryo 5 and {@code ReconnectionStrategy.CLEAR}. Its entries never expire, while those of
+ * the other contenders last an hour.
  */
 final class RedissonMapClient implements Client {
   private final RedissonClient redisson;

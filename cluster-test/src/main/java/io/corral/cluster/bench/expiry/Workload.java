@@ -8,7 +8,15 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-/** What every contender gets. docs/performance.md gives the reasons for these numbers. */
+/**
+ * What every contender gets.
+ *
+ * <p>The default of 2,000 reads a second keeps 110 queries under way without a cache, which is
+ * enough to need one. Key n is read about 1/n as often as key 1, and the three contenders get the
+ * same reads side by side. Reads are timed from when they were due, and latencies cover the second
+ * minute. The fill counts as queries, but not as a peak. The origin is a timer of 40 to 70 ms,
+ * which no burst slows.
+ */
 final class Workload {
   static final int KEYS = 10_000;
   static final int TTL_SECONDS = 60;

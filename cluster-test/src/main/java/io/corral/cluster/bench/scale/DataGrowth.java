@@ -20,7 +20,11 @@ import java.util.function.DoubleSupplier;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Of the part {@code growth}: more entries, and larger values. */
+/**
+ * Of the part {@code growth}: more entries, and larger values.
+ *
+ * <p>For more entries, the loads and the Redis hits are one pass by 64 callers.
+ */
 public final class DataGrowth {
   private static final int CALLERS = 64;
   private static final long ROOMY = 2L << 30;

@@ -27,7 +27,13 @@ import java.util.function.DoubleSupplier;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** The part {@code doors}: local hits of a node from a file, through the event bus and HTTP. */
+/**
+ * The part {@code doors}: local hits of a node from a file, through the event bus and HTTP.
+ *
+ * <p>Sixty-four callers read values of 90 bytes from a node in another JVM. The callers' own work
+ * narrows the gap in reads a second, so compare the processor time too. The empty handlers run in a
+ * third JVM, and give a fixed answer of the same size.
+ */
 public final class Doors {
   private static final int KEYS = 1000;
   private static final int CALLERS = 64;

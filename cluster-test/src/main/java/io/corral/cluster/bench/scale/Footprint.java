@@ -11,7 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 
-/** The part {@code heap}: what an entry really takes, and how true {@code localMaxSize} is. */
+/**
+ * The part {@code heap}: what an entry really takes, and how true {@code localMaxSize} is.
+ *
+ * <p>Of a string's overhead, the copy takes 144 bytes, Caffeine about 80 and a completed future 24.
+ * Entries with the same tags share their cost.
+ */
 public final class Footprint {
   private static final int CALLERS = 32;
   private static final long MB = 1 << 20;

@@ -16,7 +16,13 @@ import java.util.SplittableRandom;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Replays a trace on three nodes, with a share of its reads turned into writes. */
+/**
+ * Replays a trace on three nodes, with a share of its reads turned into writes.
+ *
+ * <p>With {@code --trace FILE}, 64 callers replay the million database reads on three empty nodes.
+ * A seeded share of the requests edit and invalidate their key instead. The perfect cache has no
+ * limit and takes requests one at a time, while Corral's overlap.
+ */
 public final class HitRatio {
   private static final int NODES = 3;
   private static final int CALLERS = 64;

@@ -25,7 +25,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 
-/** The part {@code hits}: local hits on two threads, of a mutable value, and amid invalidations. */
+/**
+ * The part {@code hits}: local hits on two threads, of a mutable value, and amid invalidations.
+ *
+ * <p>Threads read 10,000 skewed keys, and every read is a local hit. Only decoding allocates, about
+ * 990 bytes in both caches. Corral is given equal strings rather than those it stored, so unlike
+ * Caffeine it compares their characters.
+ */
 public final class Hits {
   private static final int DISTINCT = 10_000;
   private static final List<String> KEYS = SkewedKeys.generate(1 << 16, DISTINCT);

@@ -18,7 +18,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** The part {@code invalidations}: how many a second three nodes confirm. */
+/**
+ * The part {@code invalidations}: how many a second three nodes confirm.
+ *
+ * <p>There are three nodes, and each caller waits for one confirmation before it invalidates the
+ * next key. Those that arrive during a script call share the next one. The baseline has as many
+ * callers on one pipelined connection.
+ */
 public final class Invalidations {
   private static final int NODES = 3;
   private static final int CHECKED_KEYS = 100;

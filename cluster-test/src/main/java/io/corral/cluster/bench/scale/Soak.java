@@ -17,7 +17,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** The part {@code soak}: three nodes under reads and writes of ever new keys, and their heap. */
+/**
+ * The part {@code soak}: three nodes under reads and writes of ever new keys, and their heap.
+ *
+ * <p>Sixty-four callers use three nodes with a full log, a {@code ttl} of 30 s and a {@code
+ * localMaxSize} of 8MB. Every tenth call brings a new key. Of the calls, 5% invalidate a key, 5%
+ * {@code update} one and 0.1% invalidate a tag.
+ *
+ * <p>The run fails if the median heap of the last third is above 1.05 times that of the middle
+ * third.
+ */
 public final class Soak {
   private static final int NODES = 3;
   private static final int CALLERS = 64;

@@ -23,6 +23,11 @@ import java.util.function.Function;
  * lock for the whole server. Only a full claim is followed by another at once, so that a stream of
  * writes costs the database a few statements a poll, not a few a row. While a backup or another old
  * snapshot keeps deleted rows in the way of its claims, it polls less often.
+ *
+ * <p>It claims rows by moving their {@code due_at} 3 s ahead, with no cursor and no lock held. A
+ * claim is up to 500 rows or 1MB, which are merged into few invalidations, and it goes on claiming
+ * until 10,000 rows or 8MB await confirmation. After an unconfirmed invalidation it backs off from
+ * 100 ms to 2 s.
  */
 public final class Relaying {
   private static final int MOST_ROWS_HELD = 10_000;

@@ -12,6 +12,11 @@ import java.util.TreeSet;
 /**
  * Rule 17: the caches that have left {@code bypass}, and whose invalidation is not yet confirmed.
  * Until it is, the node serves nothing of theirs from before. Use it on the loop.
+ *
+ * <p>A setting is a counter, a node id and a mode. One that ends a bypass says that it owes an
+ * invalidation by an even node id. The node that set the mode invalidates at once, and any other
+ * after a second. The same setting with the odd id then says that it is done. A node that sees a
+ * bypass end without such a setting owes the invalidation itself.
  */
 public final class SwitchBacks {
   /** The invalidation of one cache, or of all. */

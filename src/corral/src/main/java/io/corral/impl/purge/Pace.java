@@ -5,7 +5,13 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.OptionalLong;
 
-/** When one edge may be called next. Times are in nanoseconds. */
+/**
+ * When one edge may be called next. Times are in nanoseconds.
+ *
+ * <p>A failed call is repeated after 250 ms, doubling to 5 s, or after its {@code Retry-After}, up
+ * to 5 minutes. After four 429s in a row without that header, the edge gets one call every 12 s for
+ * five minutes, unless {@code callsPerMinute} is set.
+ */
 final class Pace {
   static final long FIRST_PAUSE = MILLISECONDS.toNanos(250);
 

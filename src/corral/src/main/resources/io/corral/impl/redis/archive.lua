@@ -6,6 +6,9 @@
 -- buckets    how many there are, fixed by the first fold
 -- a<n>       a bucket: a floor for all its scopes, then the oldest first, up to MOST_ITEMS items. Each
 --            is three bytes of a scope, and its floor. A floor is a seq in six bytes.
+--
+-- The archive has a bucket for every four records of logWindow. A bucket keeps the floors of its
+-- last 32 scopes, and one floor for all that it has dropped.
 
 local MOST_ITEMS, ITEM, FLOOR = 32, 9, '>I6'
 local EMPTY_BUCKET = struct.pack(FLOOR, 0)

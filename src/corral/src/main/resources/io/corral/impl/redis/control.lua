@@ -5,6 +5,15 @@
 -- head, tail, and one for each record from tail + 1 to head, named by its seq. The first release
 -- shares those, and passes over the rest: opening, setups, those of server.lua and archive.lua, and
 -- ended, which is the epoch before this one, or this one if a node has seen it give way to another.
+--
+-- The hash may have come back from a replica or a snapshot if any of these holds. (1) master_replid
+-- has changed, unless that is a backup's or a first replica's doing: the run_id is the same,
+-- master_replid2 is empty, and no command has changed the server's role. (2) The caller's term, the
+-- Sentinels' config-epoch, is above the hash's. Sentinels can fail back to a primary that was never
+-- demoted, and still has its old id and its old log. (3) The caller has seen a later position or
+-- roster than the hash has. (4) The server gives scripts no master_replid, and either no script has
+-- run for a second, or the time of the last one differs from a copy that is written without
+-- replication.
 
 local FORMAT, NO_EPOCH = '1', '0000000000000000'
 
