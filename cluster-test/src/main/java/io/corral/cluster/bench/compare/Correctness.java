@@ -26,6 +26,11 @@ import java.util.stream.IntStream;
  * scheduling. A slow load is held until 200 ms after its key is invalidated. In the last rows, one
  * node's connections to Redis are closed, not silenced, and the event bus stays up. Redisson's lock
  * on a load seems to be reentrant, so callers that share a thread all pass it.
+ *
+ * <p>The peers have workarounds, which these runs do not use. JetCache has {@code tryLockAndRun}
+ * and a short {@code localExpire}. Redisson can invalidate under {@code getLock(key)} and call
+ * {@code clearLocalCache()}. The recipe can hold its lock longer, delete twice, and empty its local
+ * tier on reconnecting.
  */
 final class Correctness {
   private static final String NEW = "the new value";

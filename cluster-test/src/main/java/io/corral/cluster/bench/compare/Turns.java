@@ -13,7 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Runs a plan: in each round every contender has one turn, and another of them goes first. */
+/**
+ * Runs a plan: in each round every contender has one turn, and another of them goes first.
+ *
+ * <p>Each contender has its own Redis and three JVMs, with 768MB of heap and the JDK's default
+ * collector and compilers. They take turns for five rounds. Each stops warming up once it has spent
+ * 35 s on that, which leaves Redisson coldest on the trace. All cache the same immutable record of
+ * 1 KB, and a wrong answer ends the run.
+ */
 final class Turns implements AutoCloseable {
   /** A contender that has spent so long on a contest sits out its further warm-up rounds. */
   private static final Duration WARM = Duration.ofSeconds(35);

@@ -29,6 +29,9 @@ import java.util.stream.Stream;
  * Times an {@code UPDATE} that is typed into psql until three nodes all serve the new price:
  * through one relay, which is the slowest case, and in turns with a writer that invalidates by
  * itself.
+ *
+ * <p>Each of 200 updates finds the relay idle. PostgreSQL 15 has {@code fsync} on. With one relay,
+ * a commit waits up to one {@code pollInterval} of 25 ms.
  */
 public final class OutboxLatency {
   private static final int UPDATES = 200;

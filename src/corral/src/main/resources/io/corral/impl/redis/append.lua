@@ -1,6 +1,8 @@
 -- APPEND: adds a record for each scope, folds older ones into the archive, and trims the oldest.
 -- It follows control.lua and archive.lua. Its argument is the scopes, eight bytes each. A record is
 -- its scope, then the time in eight bytes.
+--
+-- One call takes up to 1,000 scopes.
 
 -- When logWindow has been lowered, the surplus goes over several calls.
 local MOST_A_CALL = 2000

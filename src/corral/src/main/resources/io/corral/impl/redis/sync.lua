@@ -1,5 +1,7 @@
 -- SYNC: renews a node's lease and returns the records that it lacks. It follows setups.lua.
 -- Log.Sync says what the arguments mean.
+--
+-- It returns up to 1,000 records after the caller's position, the head, the roster and the time.
 
 local PAGE = 1000
 local node, address, sawVersion, veteran, witnessed = text(), text(), number(), text() == '1', text() == '1'
