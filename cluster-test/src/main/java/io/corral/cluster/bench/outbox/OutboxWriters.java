@@ -21,7 +21,12 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Counts the commits of pgbench's writers, with and without an outbox, in turns on one server. */
+/**
+ * Counts the commits of pgbench's writers, with and without an outbox, in turns on one server.
+ *
+ * <p>In five rounds, 32 writers update one product a commit, with {@code fsync} on, and the example
+ * trigger writes the outbox's row. The relay and Redis share PostgreSQL's cores.
+ */
 public final class OutboxWriters {
   private static final int PRODUCTS = 100_000;
   private static final int WRITERS = 32;

@@ -16,6 +16,8 @@ import java.util.function.IntFunction;
  *
  * <p>Of a string's overhead, the copy takes 144 bytes, Caffeine about 80 and a completed future 24.
  * Entries with the same tags share their cost.
+ *
+ * <p>It counts live bytes after a full collection, for 50,000 entries with keys of 49 bytes.
  */
 public final class Footprint {
   private static final int CALLERS = 32;

@@ -14,6 +14,9 @@
 -- roster than the hash has. (4) The server gives scripts no master_replid, and either no script has
 -- run for a second, or the time of the last one differs from a copy that is written without
 -- replication.
+--
+-- Redis was only flushed, and a new epoch opens at once, if the same server gave the caller a lease
+-- within the time of rule 23.
 
 local FORMAT, NO_EPOCH = '1', '0000000000000000'
 

@@ -1,5 +1,7 @@
 -- The setups of the namespace's nodes, in the field setups. It follows control.lua.
 -- Each is an id, the time until which it is remembered, and a body that only nodes read.
+--
+-- A node of the first release counts as a setup, and sees another node's ride as a lease.
 
 local SETUP = '>c8i8I4c0'
 
