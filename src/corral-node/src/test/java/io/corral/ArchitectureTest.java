@@ -53,6 +53,7 @@ class ArchitectureTest {
           "mode",
           "event",
           "value",
+          "memory",
           "coherence");
 
   private static final String[] API = {"io.corral", "io.corral.edge", "io.corral.spi"};

@@ -7,6 +7,7 @@ import io.corral.edge.Edge;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Limits;
+import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.json.JsonArray;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * refuse a senseless value with an {@link IllegalArgumentException} that names the option.
  */
 public final class CorralOptions {
+  private static final long LEAST_MEMORY = 16 * Sizes.MB;
   private static final Duration DEFAULT_RIDE = Duration.ofSeconds(40);
 
   /** Its overlap is waited in full, after a failover that takes about as long. */
@@ -35,6 +37,7 @@ public final class CorralOptions {
   private Duration confirmTimeout = Duration.ofSeconds(10);
   private Duration lease = Duration.ofSeconds(2);
   private int logWindow = 250_000;
+  private @Nullable Long maxMemory;
   private @Nullable Duration rideThrough;
   private @Nullable Duration failoverOverlap;
   private final Map<String, CacheOptions> caches = new LinkedHashMap<>();
@@ -52,6 +55,7 @@ public final class CorralOptions {
     confirmTimeout = other.confirmTimeout;
     lease = other.lease;
     logWindow = other.logWindow;
+    maxMemory = other.maxMemory;
     rideThrough = other.rideThrough;
     failoverOverlap = other.failoverOverlap;
     other.caches.forEach((name, cache) -> caches.put(name, new CacheOptions(cache)));
@@ -68,6 +72,7 @@ public final class CorralOptions {
         .duration("confirmTimeout", this::setConfirmTimeout)
         .duration("lease", this::setLease)
         .integer("logWindow", this::setLogWindow)
+        .size("maxMemory", this::setMaxMemory)
         .duration("rideThrough", this::setRideThrough)
         .duration("failoverOverlap", this::setFailoverOverlap)
         .object("caches", this::addCaches)
@@ -197,6 +202,27 @@ public final class CorralOptions {
   }
 
   /**
+   * The bytes that this node may hold: its local tiers together, and all work in flight. A call
+   * that finds no room fails at once with {@link ErrorCode#OVERLOADED}. The default is two fifths
+   * of the heap. It is at least 16MB, and must be less than the heap.
+   */
+  public CorralOptions setMaxMemory(long bytes) {
+    Limits.refuseIf(
+        bytes < LEAST_MEMORY,
+        "maxMemory is "
+            + Sizes.format(bytes)
+            + "; it must be at least "
+            + Sizes.format(LEAST_MEMORY));
+    this.maxMemory = bytes;
+    return this;
+  }
+
+  /** Returns null if it is left to the size of the heap. */
+  public @Nullable Long getMaxMemory() {
+    return maxMemory;
+  }
+
+  /**
    * How long nodes that all hear each other go on serving from their caches without Redis. Unless
    * it is set, they do so for 40s, or 55s on a Redis Cluster, wherever the cluster's list of
    * members makes that safe. Once set, it holds in any cluster, at a price: on first boot, or when
@@ -282,6 +308,9 @@ public final class CorralOptions {
     }
     if (redis != null) {
       json.put("redis", redis.toJson());
+    }
+    if (maxMemory != null) {
+      json.put("maxMemory", Sizes.format(maxMemory));
     }
     if (rideThrough != null) {
       json.put("rideThrough", Durations.format(rideThrough));

@@ -102,6 +102,11 @@ public final class Invalidation {
     return this;
   }
 
+  /** How many keys, tags and caches it names. */
+  public int size() {
+    return size;
+  }
+
   /** The keys, by cache. */
   public Map<String, List<String>> getKeys() {
     Map<String, List<String>> copy = new LinkedHashMap<>();

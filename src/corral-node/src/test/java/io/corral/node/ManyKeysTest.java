@@ -2,19 +2,13 @@ package io.corral.node;
 
 import static io.corral.testing.Client.entry;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.corral.CorralException;
-import io.corral.impl.bus.ValuesJson;
-import io.corral.impl.codec.JsonValues;
-import io.corral.impl.value.Content;
 import io.corral.testing.Client;
 import io.corral.testing.Client.Reply;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -85,15 +79,6 @@ class ManyKeysTest {
     for (String key : List.of("torn", "alien")) {
       assertThat(post("get-all", List.of("sound", key)).problem(502, "LOAD_FAILED")).contains(key);
     }
-  }
-
-  @Test
-  void valuesTooLargeTogetherAreRefused() {
-    Content six = new Content("text/plain", new byte[6]);
-
-    assertThatThrownBy(() -> new ValuesJson(11, JsonValues.FOR_TEXT).of(Map.of("a", six, "b", six)))
-        .isInstanceOf(CorralException.class)
-        .hasMessageContaining("12 bytes");
   }
 
   @Test

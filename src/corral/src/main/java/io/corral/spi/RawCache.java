@@ -27,9 +27,10 @@ public interface RawCache {
 
   /**
    * Gives the JSON text <code>{"values": {key: value}}</code>. It fails with {@link
-   * ErrorCode#TOO_LARGE} if that would endanger the heap.
+   * ErrorCode#TOO_LARGE} if the values pass the limit that the memory budget sets. Call it on a
+   * context.
    */
-  Future<Buffer> getAll(Collection<String> keys);
+  Future<byte[]> getAll(Collection<String> keys);
 
   /** Loads the keys that no tier holds. */
   Future<Void> warm(Collection<String> keys);
@@ -39,6 +40,9 @@ public interface RawCache {
    * are not what their type says, or the cache's codec refuses them.
    */
   Future<Void> put(String key, String mediaType, byte[] value);
+
+  /** Room for the body of a request to this cache. */
+  Reservation reserve();
 
   /** Removes the key from the origin. */
   Future<Void> remove(String key);

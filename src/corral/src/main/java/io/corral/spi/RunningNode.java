@@ -7,6 +7,7 @@ import io.corral.impl.wiring.Factory;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,17 @@ public interface RunningNode {
    *     is nothing to show, and never a secret.
    */
   void showInStatus(String name, Supplier<@Nullable JsonObject> state);
+
+  /**
+   * Room for invalidations that a module is reading. A flood of reads or writes cannot take it all.
+   */
+  Reservation reserve();
+
+  /**
+   * Ends a response with a body, no faster than its client reads. It fails with {@link
+   * ErrorCode#OVERLOADED}, before it has touched the response, if there is no room for a large one.
+   */
+  Future<Void> send(HttpServerRequest request, String mediaType, byte[] body);
 
   /** Why Redis, which was down when the node started, lets it cache nothing; otherwise null. */
   @Nullable String redisRefusal();

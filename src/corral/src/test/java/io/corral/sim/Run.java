@@ -130,6 +130,12 @@ public final class Run extends SeededRun {
     cluster.origin().latency = () -> millis(5);
   }
 
+  /** For a while, the node refuses some calls, and has loads and looks wait for room. */
+  private void squeeze(SimNode node) {
+    Squeeze squeeze = new Squeeze(node.budget(), world.spread(500, 30_000), world.chance(0.5));
+    world.after(world.spread(millis(100), seconds(2)), squeeze::end);
+  }
+
   private void storm() {
     long end = world.now() + STORM;
     long slowest = world.pick(List.of(millis(10), millis(500), seconds(4)));
@@ -160,6 +166,9 @@ public final class Run extends SeededRun {
         world.spread(millis(100), seconds(2)),
         end,
         () -> cluster.onSomeNode(node -> checker.edit(node, world.pick(keys))));
+    if (seed % 8 == 7 || seed % 8 == 0) {
+      world.repeat(seconds(2), end - seconds(2), () -> cluster.onSomeNode(this::squeeze));
+    }
     world.run(STORM);
     world.run(Math.max(0, faults.lastRepair() - world.now()));
   }

@@ -43,6 +43,7 @@ public final class SimCluster {
   private SimRedis redis;
   private List<Long> listed = List.of(1L, 2L, 3L);
   private int needed = 2;
+  private long maxMemory = 1L << 30;
   private boolean seesVacancies;
 
   public SimCluster(World world, Settings settings, long overlap, CacheOptions options) {
@@ -75,6 +76,15 @@ public final class SimCluster {
 
   public static SimCluster settled(int nodes, CacheOptions options) {
     return settled(nodes, DEFAULTS, 0, options);
+  }
+
+  /** That of each node that joins from now on. */
+  public void setMaxMemory(long bytes) {
+    maxMemory = bytes;
+  }
+
+  long maxMemory() {
+    return maxMemory;
   }
 
   /** How long after a new epoch, or a crash, every grace and lease has run out. */

@@ -188,8 +188,8 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   }
 
   @Override
-  public void unlink(List<CacheKey> keys) {
-    run(appends, redis -> keys.forEach(redis.entries()::remove));
+  public Future<Void> unlink(List<CacheKey> keys) {
+    return run(appends, redis -> keys.forEach(redis.entries()::remove));
   }
 
   @Override

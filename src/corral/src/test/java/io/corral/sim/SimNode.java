@@ -12,6 +12,9 @@ import io.corral.impl.core.NodeCore;
 import io.corral.impl.election.Election;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.load.Parent;
+import io.corral.impl.memory.Budget;
+import io.corral.impl.memory.Charge;
+import io.corral.impl.memory.Use;
 import io.corral.impl.metrics.CacheMetrics;
 import io.corral.impl.metrics.UnreadMetrics;
 import io.corral.impl.mode.Modes;
@@ -21,12 +24,15 @@ import io.corral.impl.read.Query;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;
+import io.corral.impl.write.Change;
 import io.corral.impl.write.WritePath;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** A node's core, with one cache, on a simulated loop, link and bus. */
 public final class SimNode {
@@ -53,6 +59,7 @@ public final class SimNode {
   private final SimLoop loop;
   private final SimLink link;
   private final SimOrigin.Loader loader;
+  private final Budget budget;
   private final NodeCore core;
   private final CacheCore cache;
   private final CacheMetrics metrics;
@@ -79,11 +86,13 @@ public final class SimNode {
     this.loader = cluster.origin().new Loader(this);
     this.origin = cluster.writes();
     this.behind = options.writesBehind();
+    this.budget = new Budget(cluster.maxMemory());
     this.core =
         new NodeCore(
             id,
             setup.settings(),
             World.seconds(10),
+            budget,
             new NodeCore.Outside(
                 loop,
                 link,
@@ -127,7 +136,7 @@ public final class SimNode {
     Query query = parent == null ? Query.of(loader) : Query.of(loader).from(parent);
     return keys.size() == 1
         ? Map.of(keys.get(0), cache.reader().read(keys.get(0), query, this::decoded))
-        : cache.reader().readEach(keys, query, this::decoded);
+        : cache.reader().readEach(keys, query, this::decoded, () -> true);
   }
 
   private Answer decoded(Answer answer) {
@@ -142,20 +151,28 @@ public final class SimNode {
   /** Writes the next version of a row through the writer, and returns its number. */
   public Future<Integer> put(String key) {
     Content row = SimWrites.blankRow(key);
-    return writes().put(key, row).map(confirmed -> SimWrites.versionOf(row));
+    return admitWrite(charge -> writes().put(key, row, charge))
+        .map(confirmed -> SimWrites.versionOf(row));
   }
 
   /** The same, with a write of the caller's own. */
   public Future<Integer> update(String key) {
     Content row = SimWrites.blankRow(key);
-    return writes()
-        .update(key, origin.updateOf(this, row))
+    return admitWrite(charge -> writes().update(key, origin.updateOf(this, row), charge))
         .map(confirmed -> SimWrites.versionOf(row));
   }
 
   /** Writes a page that shows a row as it is now, and says nothing of that. */
   public Future<Void> updatePage(String page, String row) {
-    return writes().update(page, origin.pageOf(row));
+    return admitWrite(charge -> writes().update(page, origin.pageOf(row), charge));
+  }
+
+  private Future<Void> admitWrite(Function<Charge, Future<Void>> write) {
+    return budget.account(Use.WRITES, CACHE).admit(Change.costOf(0), write);
+  }
+
+  public Budget budget() {
+    return budget;
   }
 
   public WritePath writes() {
@@ -171,7 +188,7 @@ public final class SimNode {
   }
 
   public Future<Void> invalidate(Invalidation invalidation) {
-    return core.prepare(invalidation, any -> 1).get();
+    return core.invalidator().invalidate(invalidation, any -> 1, Supplier::get);
   }
 
   public Future<Void> invalidate(String key) {
@@ -199,9 +216,10 @@ public final class SimNode {
   /** What a node that has had nothing to do for a while should not have. */
   public List<String> leftovers() {
     CacheState state = cache.reader().state();
-    // The next sync, sweep and exchange of modes, that exchange's timeout, and the start of a ride;
-    // with write-behind, also the next look at the queue.
-    int idleTimers = stopped ? 0 : 5 + (behind ? 1 : 0) + (link.isDialling() ? 1 : 0);
+    // The next sync, sweep, review of shares and exchange of modes, that exchange's timeout, and
+    // the
+    // start of a ride; with write-behind, also the next look at the queue.
+    int idleTimers = stopped ? 0 : 6 + (behind ? 1 : 0) + (link.isDialling() ? 1 : 0);
     return Map.of(
             "flights",
             state.flights(),
@@ -215,6 +233,8 @@ public final class SimNode {
             coherence().isIdle() ? 0 : 1,
             "writes",
             writes().isIdle() || stopped ? 0 : 1,
+            "bytes",
+            stopped ? 0 : (int) (budget.used() - budget.used(Use.TIERS)),
             "timers",
             loop.timers() - idleTimers)
         .entrySet()

@@ -53,7 +53,7 @@ public final class SimWrites {
   SimWrites(World world, SimOrigin origin) {
     this.world = world;
     this.origin = origin;
-    this.queue = new MemoryQueue(() -> World.seconds(1) + world.now());
+    this.queue = new MemoryQueue(() -> World.seconds(1) + world.now(), bytes -> true);
   }
 
   static Content blankRow(String key) {

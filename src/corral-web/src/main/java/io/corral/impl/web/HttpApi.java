@@ -8,6 +8,7 @@ import static io.vertx.core.http.HttpMethod.DELETE;
 import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.POST;
 import static io.vertx.core.http.HttpMethod.PUT;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.Corral;
 import io.corral.DeadLetters;
@@ -19,7 +20,6 @@ import io.corral.impl.config.Text;
 import io.corral.impl.findings.ClusterStatus;
 import io.corral.impl.findings.Health;
 import io.corral.impl.http.Downstream;
-import io.corral.impl.request.JsonBody;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.web.Routing.Endpoint;
 import io.corral.spi.RawCache;
@@ -35,7 +35,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +72,7 @@ public final class HttpApi {
     Router router = Router.router(vertx);
     router
         .route()
+        .handler(Routing::awaitReader)
         .handler(HttpApi::addSafeHeaders)
         .handler(StatusPage::addSlash)
         .handler(access::refuseStrangers);
@@ -131,35 +131,39 @@ public final class HttpApi {
   private Future<?> put(RoutingContext context) {
     String key = EntryPath.parse(pathOf(context)).key();
     RawCache cache = cacheOf(context);
-    return Bodies.SHARED
-        .readContent(context, (type, value) -> cache.put(key, type, value))
+    return Upload.ofValue(context, cache.reserve(), (type, value) -> cache.put(key, type, value))
         .map(confirmed -> sendNothing(context));
   }
 
   private Future<?> getAll(RoutingContext context) {
     RawCache cache = cacheOf(context);
-    return withBody(context, KEYS_EXAMPLE, body -> cache.getAll(BusActions.keysOf(body)))
-        .map(
-            json ->
-                context.response().putHeader(HttpHeaders.CONTENT_TYPE, MediaTypes.JSON).end(json));
+    return Upload.ofJson(
+            context, cache.reserve(), KEYS_EXAMPLE, body -> cache.getAll(BusActions.keysOf(body)))
+        .compose(json -> node().send(context.request(), MediaTypes.JSON, json));
   }
 
   private Future<?> warm(RoutingContext context) {
     RawCache cache = cacheOf(context);
-    return withBody(context, KEYS_EXAMPLE, body -> cache.warm(BusActions.keysOf(body)))
+    return Upload.ofJson(
+            context, cache.reserve(), KEYS_EXAMPLE, body -> cache.warm(BusActions.keysOf(body)))
         .map(warmed -> sendNothing(context));
   }
 
   private Future<?> invalidate(RoutingContext context) {
     Corral node = corral.get();
-    return withBody(context, INVALIDATION_EXAMPLE, body -> node.invalidate(new Invalidation(body)))
+    return Upload.ofJson(
+            context,
+            node().reserve(),
+            INVALIDATION_EXAMPLE,
+            body -> node.invalidate(new Invalidation(body)))
         .map(confirmed -> sendNothing(context));
   }
 
   private Future<?> setMode(RoutingContext context) {
     Corral node = corral.get();
-    return withBody(
+    return Upload.ofJson(
             context,
+            node().reserve(),
             MODE_EXAMPLE,
             body -> {
               ModeChange change = ModeChange.of(body);
@@ -176,7 +180,7 @@ public final class HttpApi {
         .get()
         .status()
         .map(status -> status.put("findings", Health.findingsOf(new ClusterStatus(status))))
-        .map(status -> sendJson(context, status));
+        .compose(status -> sendReport(context, status));
   }
 
   private Future<?> dismiss(RoutingContext context) {
@@ -186,18 +190,24 @@ public final class HttpApi {
   }
 
   private Future<?> top(RoutingContext context) {
-    return corral.get().top(EntryPath.cacheOf(pathOf(context))).map(top -> sendJson(context, top));
+    return corral
+        .get()
+        .top(EntryPath.cacheOf(pathOf(context)))
+        .compose(top -> sendReport(context, top));
   }
 
   private Future<?> inspect(RoutingContext context) {
     EntryPath path = EntryPath.parse(pathOf(context));
-    return corral.get().inspect(path.cache(), path.key()).map(copies -> sendJson(context, copies));
+    return corral
+        .get()
+        .inspect(path.cache(), path.key())
+        .compose(copies -> sendReport(context, copies));
   }
 
   private Future<?> listDeadLetters(RoutingContext context) {
     return cacheOf(context)
         .deadLettersAsJson(QueryString.only(context.request(), "after"))
-        .map(letters -> sendJson(context, letters));
+        .compose(letters -> sendReport(context, letters));
   }
 
   private Future<?> retry(RoutingContext context, @Nullable List<String> keys) {
@@ -210,7 +220,7 @@ public final class HttpApi {
 
   /** A key in a query or a body would otherwise be ignored, and all letters would go. */
   private DeadLetters lettersOf(RoutingContext context) {
-    if (context.request().query() != null || Bodies.isIn(context.request())) {
+    if (context.request().query() != null || Upload.isIn(context.request())) {
       throw Routing.badRequest(
           "this takes no query or body; name one letter as dead-letters/{key}");
     }
@@ -229,9 +239,9 @@ public final class HttpApi {
     return node().cache(EntryPath.cacheOf(pathOf(context)));
   }
 
-  private static <T> Future<T> withBody(
-      RoutingContext context, String example, Function<JsonObject, Future<T>> use) {
-    return Bodies.SHARED.read(context, body -> use.apply(JsonBody.parse(body, example)));
+  private Future<Void> sendReport(RoutingContext context, JsonObject report) {
+    return node()
+        .send(context.request(), MediaTypes.JSON, (report.encodePrettily() + "\n").getBytes(UTF_8));
   }
 
   private static Buffer absent(EntryPath path) {

@@ -7,9 +7,11 @@ import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Text;
+import io.corral.impl.http.Stalls;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Route;
 import io.vertx.ext.web.RoutingContext;
@@ -51,6 +53,28 @@ public final class Routing {
                 Future.succeededFuture(context)
                     .compose(action::serve)
                     .onFailure(failure -> sendFailure(context, failure));
+              }
+            });
+  }
+
+  /** A client may send request after request on one connection, and read none of the answers. */
+  static void awaitReader(RoutingContext context) {
+    HttpServerRequest request = context.request();
+    if (request.response().ended() || !request.response().writeQueueFull()) {
+      context.next();
+      return;
+    }
+    long timer = context.vertx().setTimer(Stalls.LONGEST.toMillis(), id -> Stalls.drop(request));
+    if (!request.isEnded()) {
+      request.pause();
+    }
+    request
+        .response()
+        .drainHandler(
+            drained -> {
+              if (context.vertx().cancelTimer(timer)) {
+                context.next();
+                request.resume();
               }
             });
   }

@@ -1,20 +1,16 @@
 package io.corral.impl.bus;
 
-import static java.util.Objects.requireNonNull;
-
 import io.corral.CorralException;
 import io.corral.DeadLetters;
 import io.corral.Entry;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.impl.codec.JsonValues;
-import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.request.Requests;
 import io.corral.impl.value.Content;
 import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,6 +40,8 @@ public final class BusActions {
     Future<Map<String, Content>> getAllContent(Collection<String> keys);
 
     Future<Void> warm(Collection<String> keys);
+
+    ValuesJson json();
 
     OfWrites writes();
   }
@@ -82,9 +80,13 @@ public final class BusActions {
   public static Map<String, BusService.Action> of(OfCache cache) {
     return Map.of(
         "get",
-        body -> cache.getContent(keyOf(body)).map(BusActions::replyOf),
+        body ->
+            cache
+                .getContent(keyOf(body))
+                .compose(
+                    entry -> cache.json().tree(entry.value()).map(value -> replyOf(entry, value))),
         "getAll",
-        body -> cache.getAllContent(keysOf(body)).compose(BusActions::onWorker),
+        body -> cache.getAllContent(keysOf(body)).compose(cache.json()::tree),
         "warm",
         body -> cache.warm(keysOf(body)).map(new JsonObject()),
         "put",
@@ -137,11 +139,6 @@ public final class BusActions {
     return keys;
   }
 
-  private static Future<JsonObject> onWorker(Map<String, Content> contents) {
-    return requireNonNull(Vertx.currentContext())
-        .executeBlocking(() -> ValuesJson.forThisHeap(JsonValues.FOR_BUS).of(contents), false);
-  }
-
   private static String cacheOf(JsonObject body, String... others) {
     Requests.read(body, fields -> fields.string("cache", cache -> {}).skip(others));
     return Requests.cacheName(body.getString("cache"));
@@ -152,11 +149,10 @@ public final class BusActions {
     return Requests.key(body.getString("key"));
   }
 
-  private static JsonObject replyOf(Entry<Content> entry) {
-    Content content = entry.value();
+  private static JsonObject replyOf(Entry<Content> entry, @Nullable Object value) {
     return new JsonObject()
-        .put("found", content != null)
-        .put("value", content == null ? null : MediaTypes.toJsonValue(content, JsonValues.FOR_BUS))
+        .put("found", entry.value() != null)
+        .put("value", value)
         .put("source", entry.source().name())
         .put("ageMs", entry.age().toMillis())
         .put("stale", entry.stale());

@@ -4,8 +4,12 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.impl.coherence.Peers;
+import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
 import io.corral.impl.core.Network;
+import io.corral.impl.memory.Account;
+import io.corral.impl.memory.Budget;
+import io.corral.impl.memory.Use;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.eventbus.DeliveryOptions;
@@ -28,11 +32,21 @@ public final class NodeBus implements Network {
   private static final long REPLY_TIMEOUT_MILLIS = 3000;
 
   private static final int REFUSED = 409;
+
+  /**
+   * The bus has no backpressure, so a larger reply is charged for until its receiver has acked it.
+   */
+  private static final long LARGE = 8 * Sizes.KB;
+
+  /** A reply is held as a buffer, as a frame, and in the socket's buffer. */
+  private static final int COPIES = 3;
+
   private static final String EVERYONE = "all";
 
   private final EventBus bus;
   private final String prefix;
   private final long self;
+  private final Account largeReplies;
   private final DeliveryOptions delivery =
       new DeliveryOptions()
           .setSendTimeout(REPLY_TIMEOUT_MILLIS)
@@ -40,7 +54,8 @@ public final class NodeBus implements Network {
   private final Map<Class<?>, Peers.Receiver<Object, Object>> receivers = new LinkedHashMap<>();
   private final List<MessageConsumer<Object>> consumers;
 
-  public NodeBus(EventBus bus, String namespace, long self) {
+  public NodeBus(EventBus bus, String namespace, long self, Budget budget) {
+    this.largeReplies = budget.urgentAccount(Use.PEERS, null);
     this.bus = bus;
     this.prefix = "__corral." + namespace + ".";
     this.self = self;
@@ -53,6 +68,7 @@ public final class NodeBus implements Network {
       @Override
       public Future<R> ask(long node, M message) {
         return bus.<@Nullable Buffer>request(addressOf(node), Wire.write(self, message), delivery)
+            .onSuccess(NodeBus.this::ack)
             .map(
                 reply ->
                     reply.body() == null ? null : replies.cast(Wire.read(reply.body()).message()));
@@ -91,13 +107,27 @@ public final class NodeBus implements Network {
     succeededFuture(message.body())
         .map(body -> Wire.read((Buffer) body))
         .compose(this::deliver)
-        .onSuccess(
-            reply -> {
-              if (message.replyAddress() != null) {
-                message.reply(reply == null ? null : Wire.write(self, reply), delivery);
-              }
-            })
+        .compose(
+            reply -> message.replyAddress() == null ? succeededFuture() : answer(message, reply))
         .onFailure(failure -> message.fail(REFUSED, Text.reason(failure)));
+  }
+
+  /** It fails if there is no room. A follower then finds the value in Redis. */
+  private Future<Void> answer(Message<Object> request, @Nullable Object reply) {
+    Buffer bytes = reply == null ? null : Wire.write(self, reply);
+    if (bytes == null || bytes.length() <= LARGE) {
+      request.reply(bytes, delivery);
+      return succeededFuture();
+    }
+    return largeReplies.admit(
+        (long) COPIES * bytes.length(),
+        charge -> request.replyAndRequest(bytes, delivery).<Void>mapEmpty().otherwiseEmpty());
+  }
+
+  private void ack(Message<?> reply) {
+    if (reply.replyAddress() != null) {
+      reply.reply(null, delivery);
+    }
   }
 
   private Future<Object> deliver(Wire.Envelope envelope) {

@@ -1,6 +1,7 @@
 package io.corral.impl.codec;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -46,6 +47,27 @@ public enum JsonValues {
         return new JsonObject(names);
       }
       return value instanceof List<?> items ? new JsonArray(items) : value;
+    } catch (IOException e) {
+      throw new IllegalArgumentException(Refusals.cause(e), e);
+    }
+  }
+
+  /** Copies it token by token, with each number as it was. Throws as {@link #parse} does. */
+  static void copy(byte[] json, JsonGenerator out) {
+    try (JsonParser in = FACTORY.createParser(json)) {
+      do {
+        JsonToken token = in.nextToken();
+        if (token == null) {
+          throw new JsonParseException(in, "the JSON is empty");
+        } else if (token.isNumeric()) {
+          out.writeNumber(in.getText());
+        } else {
+          out.copyCurrentEvent(in);
+        }
+      } while (!in.getParsingContext().inRoot());
+      if (in.nextToken() != null) {
+        throw new JsonParseException(in, "more follows the JSON");
+      }
     } catch (IOException e) {
       throw new IllegalArgumentException(Refusals.cause(e), e);
     }

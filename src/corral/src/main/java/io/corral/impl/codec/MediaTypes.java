@@ -1,10 +1,15 @@
 package io.corral.impl.codec;
 
+import com.fasterxml.jackson.core.Base64Variants;
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.corral.Codec;
 import io.corral.impl.value.Content;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonArray;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +38,33 @@ public final class MediaTypes {
     return IS_TEXT.matcher(content.mediaType()).matches()
         ? Charsets.text(content)
         : Buffer.buffer(content.bytes());
+  }
+
+  /** About how much memory the result of {@link #toJsonValue} takes. */
+  public static long sizeOfJsonValue(Content content) {
+    return IS_JSON.matcher(content.mediaType()).matches()
+        ? new ParsedSize().add(content.bytes()).bytes()
+        : content.bytes().length;
+  }
+
+  /**
+   * Writes the same as JSON text, without ever holding it as objects. It throws in the same cases.
+   */
+  public static void writeJsonValue(Content content, OutputStream text) {
+    try (JsonGenerator out =
+        JsonValues.FACTORY.createGenerator(text).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
+      if (IS_JSON.matcher(content.mediaType()).matches()) {
+        JsonValues.copy(Charsets.jsonBytes(content), out);
+      } else if (IS_TEXT.matcher(content.mediaType()).matches()) {
+        out.writeString(Charsets.text(content));
+      } else {
+        // As Vert.x writes a buffer.
+        out.writeBinary(
+            Base64Variants.MODIFIED_FOR_URL, content.bytes(), 0, content.bytes().length);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /**

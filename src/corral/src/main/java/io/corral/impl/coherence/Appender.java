@@ -119,6 +119,9 @@ final class Appender {
     if (last != null && last.hasRoom()) {
       return last;
     }
+    if (last != null) {
+      last.seal();
+    }
     Append batch = new Append();
     if (queue.size() >= MOST_BATCHES) {
       batch.add(Scopes.ALL);
@@ -135,6 +138,7 @@ final class Appender {
     }
     Append batch = queue.remove();
     sending = batch;
+    batch.seal();
     long[] scopes = batch.records();
     Route route = follower.route();
     long trustEnd = route.beforeAppend();
@@ -209,12 +213,16 @@ final class Appender {
 
   /** The scopes of one call. */
   private static final class Append {
-    final Set<Long> scopes = new LinkedHashSet<>();
+    Set<Long> scopes = new LinkedHashSet<>();
+    long @Nullable [] sealed;
     final List<OwnRecord> own = new ArrayList<>(0);
     final Promise<Void> confirmed = Promise.promise();
 
     /** The shared scopes, then the writes' own. */
     long[] records() {
+      if (sealed != null) {
+        return sealed;
+      }
       long[] records = new long[scopes.size() + own.size()];
       int at = 0;
       for (long scope : scopes) {
@@ -226,8 +234,14 @@ final class Appender {
       return records;
     }
 
+    /** It takes no more, and so can do with an eighth of the memory. */
+    void seal() {
+      sealed = records();
+      scopes = Set.of();
+    }
+
     boolean hasRoom() {
-      return scopes.size() + own.size() < Log.PAGE;
+      return sealed == null && scopes.size() + own.size() < Log.PAGE;
     }
 
     void add(long scope) {

@@ -217,8 +217,14 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
 
   /** The same, with a write's record after those of the scopes. */
   public Future<Void> invalidate(long[] scopes, @Nullable OwnRecord own) {
+    return invalidate(scopes, own, () -> {});
+  }
+
+  /** The same, and tells when the work has ended, which may be after the caller has given up. */
+  public Future<Void> invalidate(long[] scopes, @Nullable OwnRecord own, Runnable onEnded) {
     Future<Void> confirmed =
         stopped ? failedFuture("the node has stopped") : appender.append(scopes, own);
+    confirmed.onComplete(ended -> onEnded.run());
     return loop.within(confirmTimeout, confirmed)
         .recover(
             failure ->

@@ -22,6 +22,14 @@ public interface Loop {
   /** Runs a task on the loop, from any thread. Returns false if the loop has ended. */
   boolean execute(Runnable task);
 
+  /**
+   * The same, for a caller's work. It comes after all that was executed before it, and after the
+   * earlier tasks of its own line. Lines take turns, and the protocol goes on between them.
+   */
+  default boolean submit(Object line, Runnable task) {
+    return execute(task);
+  }
+
   /** Runs a task after a delay. */
   Timer schedule(long delay, Runnable task);
 

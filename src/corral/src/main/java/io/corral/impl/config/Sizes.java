@@ -29,6 +29,12 @@ public final class Sizes {
     return SCALE.format(bytes);
   }
 
+  /** Rounded, for a message. */
+  public static String about(long bytes) {
+    long unit = bytes >= 10 * MB ? MB : bytes >= 10 * KB ? KB : 1;
+    return format((bytes + unit / 2) / unit * unit);
+  }
+
   public static long upTo(String name, long bytes, long most) {
     if (bytes < 1 || bytes > most) {
       throw new IllegalArgumentException(

@@ -1,13 +1,11 @@
 package io.corral.impl.core;
 
 import io.corral.CacheOptions;
-import io.corral.Invalidation;
 import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Notice;
-import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.coherence.Vouch;
 import io.corral.impl.coherence.Witnesses;
@@ -17,6 +15,8 @@ import io.corral.impl.election.Election;
 import io.corral.impl.election.Probe;
 import io.corral.impl.election.Verdict;
 import io.corral.impl.event.CacheListener;
+import io.corral.impl.memory.Budget;
+import io.corral.impl.memory.Use;
 import io.corral.impl.mode.ModeTable;
 import io.corral.impl.mode.Modes;
 import io.corral.impl.read.Callers;
@@ -25,20 +25,17 @@ import io.corral.impl.read.Reading;
 import io.corral.impl.tier.EntryStore;
 import io.corral.impl.tier.NodeTiers;
 import io.corral.impl.tier.PeerTier;
+import io.corral.impl.tier.TierShares;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.tier.TimelyStore;
 import io.corral.impl.tier.Ttls;
-import io.corral.impl.value.CacheKey;
 import io.corral.impl.write.Sink;
 import io.corral.impl.write.WritePath;
 import io.corral.impl.write.WriteQueue;
 import io.corral.impl.write.Writing;
 import io.vertx.core.Future;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
-import java.util.function.ToIntFunction;
 
 /** The protocol of one node. Make and use it on the loop, unless a method says otherwise. */
 public final class NodeCore {
@@ -63,8 +60,10 @@ public final class NodeCore {
   private final Cycles cycles;
   private final Modes modes;
   private final NodeTiers shared;
+  private final Invalidator invalidator;
 
-  public NodeCore(long self, Settings settings, long confirmTimeout, Outside outside) {
+  public NodeCore(
+      long self, Settings settings, long confirmTimeout, Budget budget, Outside outside) {
     Network network = outside.network;
     this.loop = outside.loop;
     this.lease = settings.lease();
@@ -91,7 +90,10 @@ public final class NodeCore {
             new TimelyStore(loop, outside.entries),
             peers,
             new Ttls(),
+            budget,
+            new TierShares(loop, budget),
             outside.housekeeping);
+    this.invalidator = new Invalidator(loop, coherence, shared.store(), budget);
     network.route(Notice.class, coherence);
     network.route(Ask.class, coherence.voucher());
     network.route(Ballot.class, election);
@@ -121,35 +123,24 @@ public final class NodeCore {
     Tiers tiers = new Tiers(name, options, shared, listener);
     Reader reader =
         new Reader(
-            new Reading(name, options, loop, tiers, election, cycles, queue, listener), callers);
+            new Reading(
+                name,
+                options,
+                loop,
+                tiers,
+                election,
+                cycles,
+                queue,
+                budget().account(Use.READS, name),
+                budget().account(Use.VALUES, name),
+                listener),
+            callers);
     loop.execute(tiers::start);
     WritePath writes =
         new WritePath(
-            new Writing(name, options, loop, coherence, queue, writer, lease, listener), tiers);
+            new Writing(name, options, loop, coherence, queue, writer, lease, budget(), listener),
+            tiers);
     return new CacheCore(tiers, reader, writes);
-  }
-
-  /**
-   * Works out an invalidation, on any thread, since it may be large. Run the result on the loop.
-   *
-   * @param versions gives each cache's version
-   */
-  public Supplier<Future<Void>> prepare(Invalidation invalidation, ToIntFunction<String> versions) {
-    long[] scopes = Scopes.of(invalidation);
-    List<CacheKey> entries = new ArrayList<>();
-    if (!invalidation.isSoft()) {
-      invalidation
-          .getKeys()
-          .forEach(
-              (cache, keys) -> {
-                int version = versions.applyAsInt(cache);
-                keys.forEach(key -> entries.add(new CacheKey(cache, version, key)));
-              });
-    }
-    return () -> {
-      shared.store().unlink(entries);
-      return coherence.invalidate(scopes);
-    };
   }
 
   /** Hands over its flights and leaves the roster. Reads go on, straight to the origin. */
@@ -167,6 +158,15 @@ public final class NodeCore {
 
   public Loop loop() {
     return loop;
+  }
+
+  public Budget budget() {
+    return shared.budget();
+  }
+
+  /** Any thread may call this one. */
+  public Invalidator invalidator() {
+    return invalidator;
   }
 
   public long lease() {

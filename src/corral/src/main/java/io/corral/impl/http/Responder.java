@@ -12,7 +12,6 @@ import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -23,7 +22,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Sends one cache's answers over HTTP. Any thread may call it. */
-public record Responder(Downstream downstream, Tiers tiers, Loop loop) {
+public record Responder(Downstream downstream, Downloads downloads, Tiers tiers, Loop loop) {
   /** Call it before the read. If that fails, the caller's own answer is then not kept either. */
   public void prepare(HttpServerRequest request) {
     if (!request.response().headWritten()) {
@@ -68,30 +67,38 @@ public record Responder(Downstream downstream, Tiers tiers, Loop loop) {
       return succeededFuture();
     }
     long now = loop.now();
-    response.headers().remove(HttpHeaders.CACHE_CONTROL);
     Map<String, String> caching = cachingOf(request, answer, now);
-    caching.forEach(response::putHeader);
+    Runnable head =
+        () -> {
+          response.headers().remove(HttpHeaders.CACHE_CONTROL);
+          caching.forEach(response::putHeader);
+          response.putHeader(
+              "Cache-Status",
+              cacheStatus(
+                  answer.source(),
+                  answer.stale() ? Duration.ofNanos(now - answer.expiresAt()) : null));
+          if (etag == null) {
+            response.setStatusCode(404);
+          } else {
+            response.putHeader(HttpHeaders.ETAG, etag);
+          }
+        };
     // A proxy would merge a 304 into its old response, and pass on that one's leave to keep it.
     boolean withdrawsLeave = downstream.isOn() && caching.equals(Downstream.NO_STORE);
-    response.putHeader(
-        "Cache-Status",
-        cacheStatus(
-            answer.source(), answer.stale() ? Duration.ofNanos(now - answer.expiresAt()) : null));
-    if (etag == null) {
-      response.setStatusCode(404);
-    } else {
-      response.putHeader(HttpHeaders.ETAG, etag);
-      if (isRead(request)
-          && !withdrawsLeave
-          && EntityTags.matches(request.headers().getAll(HttpHeaders.IF_NONE_MATCH), etag)) {
-        return response.setStatusCode(304).end().otherwiseEmpty();
-      }
+    if (etag != null
+        && isRead(request)
+        && !withdrawsLeave
+        && EntityTags.matches(request.headers().getAll(HttpHeaders.IF_NONE_MATCH), etag)) {
+      head.run();
+      return response.setStatusCode(304).end().otherwiseEmpty();
     }
-    return response
-        .putHeader(HttpHeaders.CONTENT_TYPE, body.mediaType())
-        .putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(body.bytes().length))
-        .end(Buffer.buffer(body.bytes()))
-        .otherwiseEmpty();
+    return downloads.send(
+        request,
+        body.bytes(),
+        () -> {
+          head.run();
+          response.putHeader(HttpHeaders.CONTENT_TYPE, body.mediaType());
+        });
   }
 
   private Map<String, String> cachingOf(HttpServerRequest request, Answer answer, long now) {

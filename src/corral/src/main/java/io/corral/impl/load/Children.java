@@ -1,6 +1,7 @@
 package io.corral.impl.load;
 
 import io.corral.impl.election.Cycles;
+import io.corral.impl.memory.Arrival;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.CacheKey;
 import io.vertx.core.Promise;
@@ -8,24 +9,27 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The reads that one call of a loader is waiting for. It holds no permit meanwhile, or parents
- * could take them all from their own children. Their answers are held back until the last is in and
- * the permit is back, so that what the loader does next is within the limit.
+ * The reads that one call of a loader is waiting for. It holds no permit and no room meanwhile, or
+ * parents could take them all from their own children. Their answers are held back until the last
+ * is in and the permit is back, so that what the loader does next is within the limit.
  */
 public final class Children {
   private final LoadLimiter.Permit permit;
+  private final Arrival arrival;
   private final Cycles.Waiter waiter;
   private final List<Runnable> answers = new ArrayList<>();
   private int pending;
 
-  public Children(LoadLimiter.Permit permit, Cycles.Waiter waiter) {
+  public Children(LoadLimiter.Permit permit, Arrival arrival, Cycles.Waiter waiter) {
     this.permit = permit;
+    this.arrival = arrival;
     this.waiter = waiter;
   }
 
   Promise<Answer> await(CacheKey parent, CacheKey child, Promise<Answer> loader) {
     Promise<Answer> read = Promise.promise();
     pending++;
+    arrival.suspend();
     permit.giveUp();
     waiter.add(parent, child, read);
     read.future()

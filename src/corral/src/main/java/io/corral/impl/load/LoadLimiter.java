@@ -25,6 +25,9 @@ public final class LoadLimiter {
 
     /** Runs {@code then} once the load has a permit again, ahead of those that have not begun. */
     void retake(Runnable then);
+
+    /** The load has had to wait for something else, and its timeout starts only now. */
+    void restart();
   }
 
   private final Loop loop;
@@ -131,8 +134,7 @@ public final class LoadLimiter {
     void begin() {
       line.remove(this);
       take();
-      timer.cancel();
-      timer = loop.schedule(timeout, this::overrun);
+      restart();
       load.apply(this)
           .onComplete(
               (value, failure) -> {
@@ -141,6 +143,14 @@ public final class LoadLimiter {
                   result.complete(value, failure);
                 }
               });
+    }
+
+    @Override
+    public void restart() {
+      if (!result.future().isComplete()) {
+        timer.cancel();
+        timer = loop.schedule(timeout, this::overrun);
+      }
     }
 
     @Override

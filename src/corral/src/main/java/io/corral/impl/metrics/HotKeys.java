@@ -2,6 +2,7 @@ package io.corral.impl.metrics;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.corral.impl.value.Weights;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,8 @@ final class HotKeys {
   static final long PERIOD = SECONDS.toNanos(60);
   static final int CAPACITY = 1024;
   private static final int LEADERS = 100;
+  private static final int FEWEST = 2 * HotKey.By.values().length;
+  private static final int BYTES_A_TALLY = 96;
 
   /** Changed in place, since most samples are of keys that are already here. */
   private static final class Tally {
@@ -35,9 +38,21 @@ final class HotKeys {
   private final Map<String, Tally> current = new HashMap<>();
   private List<HotKey> last = List.of();
   private long endsAt;
+  private long room = Long.MAX_VALUE;
+  private long currentBytes;
+  private long lastBytes;
 
   HotKeys(long now) {
     endsAt = now + PERIOD;
+  }
+
+  /** With less room than its tables need, it keeps fewer keys. */
+  void limitTo(long bytes) {
+    room = bytes;
+  }
+
+  long bytes() {
+    return currentBytes + lastBytes;
   }
 
   void add(String key, long reads, long misses, int size) {
@@ -56,7 +71,9 @@ final class HotKeys {
   void advance(long now) {
     if (now >= endsAt) {
       last = now < endsAt + PERIOD ? currentLeaders() : List.of();
+      lastBytes = last.stream().map(HotKey::key).mapToLong(HotKeys::bytesOf).sum();
       current.clear();
+      currentBytes = 0;
       endsAt = now + PERIOD;
     }
   }
@@ -79,16 +96,35 @@ final class HotKeys {
   }
 
   private Tally tallyOf(String key) {
-    if (current.size() >= CAPACITY && !current.containsKey(key)) {
+    Tally tally = current.get(key);
+    if (tally != null) {
+      return tally;
+    }
+    if (current.size() >= CAPACITY || isOutOfRoom()) {
       current
           .keySet()
           .retainAll(currentLeaders().stream().map(HotKey::key).collect(Collectors.toSet()));
+      currentBytes = current.keySet().stream().mapToLong(HotKeys::bytesOf).sum();
     }
-    return current.computeIfAbsent(key, absent -> new Tally());
+    tally = new Tally();
+    current.put(key, tally);
+    currentBytes += bytesOf(key);
+    return tally;
+  }
+
+  /** Half of the room is for the last minute's table. */
+  private boolean isOutOfRoom() {
+    return currentBytes >= room / 2 && current.size() >= FEWEST;
+  }
+
+  private static long bytesOf(String key) {
+    return BYTES_A_TALLY + Weights.ofText(key);
   }
 
   private List<HotKey> currentLeaders() {
-    return HotKey.leading(currentKeys().toList(), LEADERS);
+    // The rankings together then leave at least half of the table free.
+    return HotKey.leading(
+        currentKeys().toList(), isOutOfRoom() ? current.size() / FEWEST : LEADERS);
   }
 
   private Stream<HotKey> currentKeys() {

@@ -3,6 +3,7 @@ package io.corral.impl.metrics;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.corral.impl.config.Sizes;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -125,6 +126,11 @@ final class Meters {
         known.record(nanos, NANOSECONDS);
       }
     };
+  }
+
+  /** About what a cache takes that holds nothing. Most of it is meters, if there is a registry. */
+  long bytesACache() {
+    return (registered.registry == null ? 16 : 56) * Sizes.KB;
   }
 
   /** Removes them all, or those of a node that starts later would not be registered. */

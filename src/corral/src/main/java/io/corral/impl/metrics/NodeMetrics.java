@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.memory.Budget;
+import io.corral.impl.memory.Use;
 import io.corral.impl.purge.Purger;
 import io.corral.impl.redis.RedisCounts;
 import io.corral.impl.redis.RedisEvent;
@@ -19,6 +21,7 @@ public final class NodeMetrics {
   private static final long COLLECT_INTERVAL = MILLISECONDS.toNanos(250);
 
   private final Loop loop;
+  private final Budget budget;
   private final Meters meters;
   private final InvalidationMetrics mixedInvalidations;
   private final Map<String, CacheMetrics> caches = new ConcurrentHashMap<>();
@@ -28,9 +31,11 @@ public final class NodeMetrics {
       @Nullable MeterRegistry registry,
       Loop loop,
       Coherence coherence,
+      Budget budget,
       RedisCounts redis,
       LongAdder undeclared) {
     this.loop = loop;
+    this.budget = budget;
     this.meters = new Meters(registry);
     this.mixedInvalidations = new InvalidationMetrics(meters.with("cache", "*"));
     for (RedisEvent event : RedisEvent.values()) {
@@ -113,6 +118,12 @@ public final class NodeMetrics {
 
   private void collect() {
     timer = loop.schedule(COLLECT_INTERVAL, this::collect);
-    caches.values().forEach(cache -> cache.reads().collect());
+    // However many caches there are, their hot keys take at most an eighth of the tiers' room.
+    long roomForKeys = budget.forTiers() / 8 / Math.max(1, caches.size());
+    long bytes = 0;
+    for (CacheMetrics cache : caches.values()) {
+      bytes += meters.bytesACache() + cache.reads().collect(roomForKeys);
+    }
+    budget.report(Use.BOOKKEEPING, bytes);
   }
 }

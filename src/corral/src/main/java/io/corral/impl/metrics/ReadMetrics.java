@@ -132,8 +132,16 @@ public final class ReadMetrics {
     return hotKeys.leaders();
   }
 
-  /** Takes in the samples. On the loop. */
-  void collect() {
+  /**
+   * Takes in the samples, and returns about how many bytes they and the hot keys hold. On the loop.
+   */
+  long collect(long roomForKeys) {
+    hotKeys.limitTo(roomForKeys);
+    collect();
+    return hotKeys.bytes() + localHits.bytes() + redisHits.bytes() + misses.bytes();
+  }
+
+  private void collect() {
     long now = loop.now();
     localGets.freeCells();
     hotKeys.advance(now);

@@ -17,6 +17,7 @@ final class Sampler {
   private static final int STEP = 512;
   private static final int SLOTS = 8 * STEP;
   private static final int BLOCK = 64;
+  private static final int BYTES_A_SLOT = 30;
   private static final int LOWEST_RATE = 24;
 
   /** Its multiples spread evenly, and in step with no cycle of keys. */
@@ -81,9 +82,25 @@ final class Sampler {
       }
     }
     taken.set(0);
+    // What a burst has needed is let go, and what steady traffic needs is kept.
+    for (int block = count == 0 ? 0 : 2 * Math.max(count, STEP) / BLOCK;
+        block < blocks.length();
+        block++) {
+      if (blocks.getPlain(block) != null) {
+        blocks.set(block, null);
+      }
+    }
     // The rate rises only so far that the same traffic would stay short of one step.
     int room = Integer.numberOfLeadingZeros(count) - Integer.numberOfLeadingZeros(STEP / 2);
     setHalvings(count == 0 ? 0 : halvings - Math.max(0, room));
+  }
+
+  long bytes() {
+    long bytes = 0;
+    for (int block = 0; block < blocks.length() && blocks.getPlain(block) != null; block++) {
+      bytes += BLOCK * BYTES_A_SLOT;
+    }
+    return bytes;
   }
 
   private Block blockOf(int slot) {

@@ -1,6 +1,5 @@
 package io.corral.impl.origin;
 
-import io.corral.impl.config.Sizes;
 import java.io.ByteArrayOutputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -26,16 +25,18 @@ final class Inflation implements AutoCloseable {
   private final ByteBuffer packed;
   private final boolean gzip;
   private final long limit;
+  private final String limitInWords;
   private final Inflater inflater;
   private final CRC32 crc = new CRC32();
   private final byte[] slice = new byte[SLICE_BYTES];
   private final ByteArrayOutputStream unpacked = new ByteArrayOutputStream();
   private boolean inMember;
 
-  Inflation(byte[] packed, boolean gzip, long limit) {
+  Inflation(byte[] packed, boolean gzip, long limit, String limitInWords) {
     this.packed = ByteBuffer.wrap(packed).order(ByteOrder.LITTLE_ENDIAN);
     this.gzip = gzip;
     this.limit = limit;
+    this.limitInWords = limitInWords;
     this.inflater = new Inflater(/* nowrap= */ gzip || !hasZlibHeader(packed));
   }
 
@@ -55,6 +56,11 @@ final class Inflation implements AutoCloseable {
     }
   }
 
+  /** Of what it has unpacked so far. */
+  int size() {
+    return unpacked.size();
+  }
+
   @Override
   public void close() {
     inflater.end();
@@ -70,7 +76,7 @@ final class Inflation implements AutoCloseable {
     int length = inflater.inflate(slice);
     skip(input.position());
     if ((long) unpacked.size() + length > limit) {
-      throw new IllegalStateException(subject() + " holds more than " + Sizes.format(limit));
+      throw new IllegalStateException(subject() + " holds more than " + limitInWords);
     }
     unpacked.write(slice, 0, length);
     crc.update(slice, 0, length);

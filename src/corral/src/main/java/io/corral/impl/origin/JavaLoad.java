@@ -76,7 +76,9 @@ final class JavaLoad<V> implements Load {
       notes.keep(request);
     }
     // Encoded even if it was kept: the loader has its own object, and may have changed it.
-    return notes.finish(value == null ? null : decoder.encode(value), null);
+    Loaded loaded = notes.finish(value == null ? null : decoder.encode(value), null);
+    request.arrival().add(loaded.size());
+    return loaded;
   }
 
   /**

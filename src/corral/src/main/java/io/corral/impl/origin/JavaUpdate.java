@@ -2,6 +2,8 @@ package io.corral.impl.origin;
 
 import static java.util.Objects.requireNonNull;
 
+import io.corral.CorralException;
+import io.corral.ErrorCode;
 import io.corral.Loader;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.config.Text;
@@ -44,7 +46,9 @@ public final class JavaUpdate<V> {
       return load.finish(written);
     } catch (RuntimeException e) {
       LOG.log(
-          Level.WARNING,
+          e instanceof CorralException coded && coded.code() == ErrorCode.OVERLOADED
+              ? Level.DEBUG
+              : Level.WARNING,
           "The value written to " + Text.quote(key) + " cannot be cached: " + Text.reason(e));
       return new Loaded(null, List.of(), null, /* noStore= */ true, null);
     }

@@ -11,7 +11,6 @@ import io.corral.impl.value.Content;
 import io.corral.impl.value.Loaded;
 import io.corral.impl.value.Stored;
 import io.vertx.core.MultiMap;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sentAt {@link System#nanoTime} when the request was sent
  */
-record OriginResponse(int status, MultiMap headers, Buffer body, long sentAt) {
+record OriginResponse(int status, MultiMap headers, byte[] body, long sentAt) {
   private static final int LONGEST_MEDIA_TYPE = 1024;
   private static final Pattern TAG = Pattern.compile("[^ \\t]+");
 

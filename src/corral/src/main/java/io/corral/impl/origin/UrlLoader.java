@@ -12,10 +12,7 @@ import io.corral.impl.value.Copy;
 import io.corral.impl.value.Loaded;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
-import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
@@ -32,13 +29,13 @@ final class UrlLoader implements DeclaredLoader {
 
   private final Duration ttl;
   private final long bodyLimit;
-  private final Codings codings;
+  private final Context context;
   private final UrlClient client;
 
   UrlLoader(Context context, LoaderOptions.Url url, CacheOptions options) {
     this.ttl = options.getTtl();
     this.bodyLimit = Math.max(LEAST_BODY_LIMIT, 2 * options.getMaxValueSize());
-    this.codings = new Codings(context, bodyLimit);
+    this.context = context;
     this.client = new UrlClient(context, url, options, options.getLoadTimeout());
   }
 
@@ -50,7 +47,8 @@ final class UrlLoader implements DeclaredLoader {
 
   private Future<Loaded> load(
       UrlClient.Exchange call, Origin.Request wanted, @Nullable String etag) {
-    return call.send(HttpMethod.GET, request -> exchange(request, etag))
+    BodyRoom room = new BodyRoom(context, wanted.arrival(), bodyLimit);
+    return call.send(HttpMethod.GET, request -> exchange(request, etag, room))
         .compose(
             response -> {
               if (etag != null && response.status() == 304) {
@@ -59,14 +57,15 @@ final class UrlLoader implements DeclaredLoader {
                     : load(call, wanted, null);
               }
               return response.isValue()
-                  ? codings
+                  ? new Codings(room)
                       .undo(response.headers(), response.body(), call::isOver)
                       .map(bytes -> response.value(bytes, ttl))
                   : succeededFuture(response.absence(ttl));
             });
   }
 
-  private Future<OriginResponse> exchange(HttpClientRequest request, @Nullable String etag) {
+  private Future<OriginResponse> exchange(
+      HttpClientRequest request, @Nullable String etag, BodyRoom room) {
     USUAL_HEADERS.forEach(
         (name, value) -> {
           if (!request.headers().contains(name)) {
@@ -81,27 +80,10 @@ final class UrlLoader implements DeclaredLoader {
         .send()
         .compose(
             head ->
-                readBody(head)
+                OriginBody.read(head, room)
                     .map(
                         body ->
                             new OriginResponse(head.statusCode(), head.headers(), body, sentAt)));
-  }
-
-  private Future<Buffer> readBody(HttpClientResponse response) {
-    Promise<Buffer> whole = Promise.promise();
-    Buffer body = Buffer.buffer();
-    response
-        .exceptionHandler(whole::tryFail)
-        .endHandler(end -> whole.tryComplete(body))
-        .handler(
-            chunk -> {
-              if (body.length() + chunk.length() <= bodyLimit) {
-                body.appendBuffer(chunk);
-              } else {
-                whole.tryFail("the origin sent more than " + Sizes.format(bodyLimit));
-              }
-            });
-    return whole.future();
   }
 
   /** That of a previous value which the cache's codec can still read. */

@@ -2,14 +2,19 @@ package io.corral.impl.read;
 
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.corral.CorralException;
+import io.corral.ErrorCode;
 import io.corral.Mode;
 import io.corral.Source;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.election.Election;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.load.Origin;
+import io.corral.impl.memory.Arrival;
+import io.corral.impl.memory.Charge;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.tier.TimelyStore;
 import io.corral.impl.value.CacheKey;
@@ -47,9 +52,18 @@ final class Flight implements Election.Candidate {
   private final CacheKey key;
   private @Nullable Batch undecided;
   private @Nullable Copy known;
+  private @Nullable Charge knownCharge;
+
+  /** Whether {@link #known} has lost its value only for lack of room. */
+  private boolean unaffordable;
+
+  /** That of the value that it has got. */
+  private @Nullable Charge charge;
+
   private boolean ownLoad;
   private boolean waited;
   private boolean lostLeader;
+  private boolean askedAgain;
   private long lookedAt;
   private long lookTime;
   private boolean gaveUpOnRedis;
@@ -65,7 +79,10 @@ final class Flight implements Election.Candidate {
     this.loading = loading;
     this.starter = starter;
     this.key = starter.key();
-    this.known = tiers.local().peek(key.key());
+    Copy held = tiers.local().peek(key.key());
+    if (held != null) {
+      remember(held);
+    }
   }
 
   Future<Found> fly() {
@@ -100,21 +117,77 @@ final class Flight implements Election.Candidate {
   }
 
   private Future<Found> fromRedisOr(Supplier<Future<Found>> otherwise) {
+    return tiers.fetches().reserve(1).compose(arrival -> look(arrival, otherwise));
+  }
+
+  private Future<Found> look(Arrival arrival, Supplier<Future<Found>> otherwise) {
     lookedAt = loop.now();
     return tiers.readShared(
         key,
         copy -> {
           if (copy != null && accepts(copy)) {
             // A follower finds it here if the leader finished between two fetches.
-            return succeededFuture(new Found.Fetched(copy, waited ? Source.PEER : Source.REDIS));
+            return take(
+                new Found.Fetched(copy, waited ? Source.PEER : Source.REDIS),
+                arrival,
+                () -> fromRedisOr(otherwise));
           }
+          arrival.charge().release();
           if (copy != null && (known == null || tiers.isValid(copy))) {
-            known = tiers.keep(copy);
+            remember(tiers.keep(copy));
           }
           lookTime += loop.now() - lookedAt;
           gaveUpOnRedis |= copy == null && tiers.store().isSlow(key);
           return otherwise.get();
         });
+  }
+
+  /**
+   * Charges for a value that has come. One that is larger than its room is dropped, and asked for
+   * again.
+   */
+  private Future<Found> take(Found found, Arrival arrival, Supplier<Future<Found>> again) {
+    try {
+      arrival.settle(found instanceof Found.Fetched fetched ? fetched.copy().fullSize() : 0);
+    } catch (CorralException noRoom) {
+      arrival.charge().release();
+      boolean first = !askedAgain && noRoom.code() == ErrorCode.OVERLOADED;
+      askedAgain = true;
+      return first ? again.get() : failedFuture(noRoom);
+    }
+    charge = arrival.charge();
+    return succeededFuture(found);
+  }
+
+  /**
+   * Notes the key's older value. A flight may wait long, and the local tier may let go of the value
+   * meanwhile, so it keeps the bytes only if it can use them and pay for them.
+   */
+  private void remember(Copy old) {
+    releaseKnown();
+    boolean valid = tiers.isValid(old);
+    knownCharge = valid ? reading.oldValues().tryCharge(old.fullSize()) : null;
+    unaffordable = valid && knownCharge == null;
+    known = knownCharge != null ? old : old.withoutValue();
+  }
+
+  private void releaseKnown() {
+    if (knownCharge != null) {
+      knownCharge.release();
+    }
+  }
+
+  /** What pays for its result, if that is a value. */
+  @Nullable Charge charge() {
+    return charge;
+  }
+
+  /** It has landed. */
+  void release() {
+    releaseKnown();
+    if (charge != null) {
+      charge.release();
+    }
   }
 
   private boolean accepts(Copy copy) {
@@ -136,8 +209,10 @@ final class Flight implements Election.Candidate {
         .compose(
             decision ->
                 decision instanceof Election.Followed followed
-                    ? succeededFuture(
-                        Found.read(followed.result(), stored -> tiers.copyOf(key, stored)))
+                    ? take(
+                        Found.read(followed.result(), stored -> tiers.copyOf(key, stored)),
+                        tiers.fetches().unreserved(),
+                        () -> fromRedisOr(this::elect))
                     : lead((Election.Elected) decision));
   }
 
@@ -145,13 +220,22 @@ final class Flight implements Election.Candidate {
     waited |= elected.cooldown() > 0;
     return after(elected.cooldown())
         .compose(turn -> gaveUpOnRedis ? fromPeersOr(this::loadInTurn) : lookAgain())
-        // It leads until Redis has the value, or each node that gives up on Redis a little later
-        // would load the key again.
-        .andThen(
-            (found, failure) ->
-                published.onComplete(
-                    ended ->
-                        elected.end().accept(failure == null ? () -> Found.write(found) : null)));
+        .andThen((found, failure) -> stepDown(elected, found));
+  }
+
+  /**
+   * It leads until Redis has the value, or each node that gives up on Redis a little later would
+   * load the key again.
+   */
+  private void stepDown(Election.Elected elected, @Nullable Found found) {
+    Charge held = charge == null ? null : charge.retain();
+    published.onComplete(
+        ended -> {
+          elected.end().accept(found == null ? null : () -> Found.write(found));
+          if (held != null) {
+            held.release();
+          }
+        });
   }
 
   /** The last leader may have finished between this node's look at Redis and its election. */
@@ -167,8 +251,14 @@ final class Flight implements Election.Candidate {
               if (copy == null) {
                 return otherwise.get();
               }
-              tiers.share(key, copy.stored());
-              return succeededFuture(new Found.Fetched(copy, Source.PEER));
+              Arrival arrival = tiers.fetches().unreserved();
+              return take(new Found.Fetched(copy, Source.PEER), arrival, otherwise)
+                  .andThen(
+                      taken -> {
+                        if (charge == arrival.charge()) {
+                          tiers.share(key, copy.stored(), charge);
+                        }
+                      });
             });
   }
 
@@ -187,7 +277,7 @@ final class Flight implements Election.Candidate {
       reading.listener().on(CacheEvent.TAKEOVER);
     }
     return loading
-        .load(starter, known, this::decide)
+        .load(starter, known, this::decide, held -> charge = held.retain())
         .compose(
             found ->
                 found instanceof Found.Own own ? publish(own).map(found) : succeededFuture(found));
@@ -200,7 +290,7 @@ final class Flight implements Election.Candidate {
     if (known != null && supersedes(own.stored())) {
       tiers.store().unlink(List.of(key));
     }
-    Future<Void> write = tiers.share(key, own.stored());
+    Future<Void> write = tiers.share(key, own.stored(), requireNonNull(charge));
     if (!gaveUpOnRedis && lookTime < SLOW_LOOKS) {
       return write;
     }
@@ -214,7 +304,8 @@ final class Flight implements Election.Candidate {
    * Takes the lesson from how the flight ended, for the older value that a window may still serve.
    */
   void reviewKnown(@Nullable Found found) {
-    if (known == null) {
+    Copy old = known();
+    if (old == null) {
       return;
     }
     Stored result =
@@ -222,9 +313,9 @@ final class Flight implements Election.Candidate {
             ? own.stored()
             : found instanceof Found.Fetched fetched ? fetched.copy().stored() : null;
     if (found instanceof Found.Withheld || (result != null && supersedes(result))) {
-      tiers.local().remove(known);
+      tiers.local().remove(old);
     } else if (result != null && result.isDegraded()) {
-      tiers.staleness().onFailure(known);
+      tiers.staleness().onFailure(old);
     }
   }
 
@@ -244,7 +335,8 @@ final class Flight implements Election.Candidate {
 
   /** The best value of the key that it has seen, valid or not. */
   @Nullable Copy known() {
-    return known;
+    Copy held = unaffordable ? tiers.local().peek(key.key()) : null;
+    return held != null ? held : known;
   }
 
   @Override

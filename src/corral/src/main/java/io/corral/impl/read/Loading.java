@@ -3,6 +3,7 @@ package io.corral.impl.read;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
@@ -19,6 +20,8 @@ import io.corral.impl.load.LoadLimiter;
 import io.corral.impl.load.Origin;
 import io.corral.impl.load.Parent;
 import io.corral.impl.load.QueueLookup;
+import io.corral.impl.memory.Arrival;
+import io.corral.impl.memory.Charge;
 import io.corral.impl.read.Order.Moment;
 import io.corral.impl.tier.Lifetimes;
 import io.corral.impl.tier.Tiers;
@@ -31,11 +34,13 @@ import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -104,9 +109,10 @@ final class Loading {
    * Loads a key now, or with the rest of its read's batch, unless a write of it is queued.
    *
    * @param decided runs once it has joined the batch, or will not
+   * @param holder is given the charge for a value, and retains it
    */
-  Future<Found> load(Read read, @Nullable Copy known, Runnable decided) {
-    Order order = new Order(read, known, now(), Promise.promise());
+  Future<Found> load(Read read, @Nullable Copy known, Runnable decided, Consumer<Charge> holder) {
+    Order order = new Order(read, known, now(), holder, Promise.promise());
     Future<QueueLookup.@Nullable Pending> look =
         queued.needLook() ? queued.find(read.key().key()) : succeededFuture();
     look.onComplete(
@@ -114,7 +120,9 @@ final class Loading {
           if (failure != null) {
             order.result().fail(failure);
           } else if (write != null) {
-            order.result().complete(fromQueue(order, write));
+            succeededFuture(write)
+                .map(pending -> fromQueue(order, pending))
+                .onComplete(order.result());
           } else if (read.batch() != null && read.origin().takesBatches()) {
             read.batch().add(order);
           } else {
@@ -126,12 +134,17 @@ final class Loading {
   }
 
   private Found fromQueue(Order order, QueueLookup.Pending write) {
+    Loaded written = Loaded.of(write.content());
+    Arrival arrival = tiers.loads().unreserved();
+    try {
+      arrival.settle(written.size());
+      order.holder().accept(arrival.charge());
+    } finally {
+      arrival.charge().release();
+    }
     Stored stored =
         lifetimes.storeWritten(
-            Loaded.of(write.content()),
-            Inheritance.NONE,
-            order.placed().stamp(),
-            order.read().query().isBypassed());
+            written, Inheritance.NONE, order.placed().stamp(), order.read().query().isBypassed());
     return new Found.Own(stored, order.placed().arrivals(), false);
   }
 
@@ -139,11 +152,25 @@ final class Loading {
     return new Moment(tiers.view().stamp(), arrivals.getAsLong());
   }
 
-  /** Calls the loader once, for orders that all have the same one. */
+  /**
+   * Calls the loader that the orders all have: once, unless their values would be too much at once.
+   */
   void call(List<Order> orders) {
-    LoaderCall call = new LoaderCall(orders);
-    boolean warming = orders.get(0).read().caller().purpose() == Purpose.WARM;
-    Future<List<Found.Own>> result = limiter.run(call::begin, warming);
+    call(orders, /* mayRepeat= */ true);
+  }
+
+  private void call(List<Order> orders, boolean mayRepeat) {
+    int most = tiers.loads().valuesASlice(0);
+    for (int from = 0; from < orders.size(); from += Math.min(most, orders.size())) {
+      start(
+          new LoaderCall(
+              orders.subList(from, from + Math.min(most, orders.size() - from)), mayRepeat));
+    }
+  }
+
+  private void start(LoaderCall call) {
+    boolean warming = call.orders.get(0).read().caller().purpose() == Purpose.WARM;
+    Future<List<Found.Own>> result = limiter.run(call::makeRoom, warming);
     if (!call.begun && !result.isComplete()) {
       call.listener.onQueued();
     }
@@ -156,11 +183,15 @@ final class Loading {
     private final Set<CacheKey> keys = new HashSet<>();
     private final Cycles.Waiter waiter;
     private final LoadListener listener;
+    private final boolean mayRepeat;
+    private @Nullable Arrival room;
+    private boolean ended;
     private Stamp stamp = Stamp.NONE;
     private boolean begun;
     private long begunAt;
 
-    LoaderCall(List<Order> orders) {
+    LoaderCall(List<Order> orders, boolean mayRepeat) {
+      this.mayRepeat = mayRepeat;
       Read first = orders.get(0).read();
       List<String> names = new ArrayList<>(orders.size());
       for (Order order : orders) {
@@ -173,7 +204,24 @@ final class Loading {
       this.listener = reading.listener().onLoad(first.caller(), names);
     }
 
-    Future<List<Found.Own>> begin(LoadLimiter.Permit permit) {
+    Future<List<Found.Own>> makeRoom(LoadLimiter.Permit permit) {
+      Future<Arrival> reserved = tiers.loads().reserve(orders.size());
+      boolean waits = !reserved.isComplete();
+      return reserved.compose(
+          arrival -> {
+            if (ended) {
+              arrival.charge().release();
+              return failedFuture("the load has timed out");
+            }
+            room = arrival;
+            if (waits) {
+              permit.restart();
+            }
+            return begin(permit, arrival);
+          });
+    }
+
+    private Future<List<Found.Own>> begin(LoadLimiter.Permit permit, Arrival arrival) {
       if (!origin.isAvailable() || (orders.size() > 1 && !origin.takesBatches())) {
         return failedFuture(new Origin.Withdrawn());
       }
@@ -192,14 +240,19 @@ final class Loading {
         running.put(key, this);
         cooldowns.start(key.slot(), minReloadInterval);
       }
-      Children children = new Children(permit, waiter);
+      Children children = new Children(permit, arrival, waiter);
       List<Origin.Request> requests = new ArrayList<>(orders.size());
-      orders.forEach(order -> requests.add(requestOf(order, children)));
+      orders.forEach(order -> requests.add(requestOf(order, children, arrival)));
       return origin
           .load(requests)
-          .recover(failure -> failedFuture(explain(failure)))
+          .recover(
+              failure ->
+                  failedFuture(requireNonNullElseGet(arrival.refusal(), () -> explain(failure))))
           .map(
               results -> {
+                long[] sizes = new long[results.size()];
+                Arrays.setAll(sizes, i -> results.get(i).size());
+                arrival.settle(sizes);
                 List<Found.Own> values = new ArrayList<>(results.size());
                 for (int i = 0; i < results.size(); i++) {
                   Order order = orders.get(i);
@@ -227,7 +280,7 @@ final class Loading {
       return new Found.Own(stored, moment.arrivals(), loaded.noStore() || inherited.noStore());
     }
 
-    private Origin.Request requestOf(Order order, Children children) {
+    private Origin.Request requestOf(Order order, Children children, Arrival arrival) {
       Read read = order.read();
       Copy known = order.known();
       boolean revisable =
@@ -242,7 +295,8 @@ final class Loading {
               read.caller().purpose(),
               children,
               loop,
-              tiers.coherence()));
+              tiers.coherence()),
+          arrival);
     }
 
     private Throwable explain(Throwable failure) {
@@ -264,6 +318,7 @@ final class Loading {
     }
 
     void end(AsyncResult<List<Found.Own>> result) {
+      ended = true;
       keys.forEach(key -> running.remove(key, this));
       if (result.succeeded()) {
         boolean found = false;
@@ -274,11 +329,25 @@ final class Loading {
       } else {
         listener.onFailed(result.cause());
       }
-      if (orders.size() > 1 && waiter.hasAborted()) {
+      boolean aborted = orders.size() > 1 && waiter.hasAborted();
+      Arrival arrival = room;
+      if (arrival != null) {
+        if (result.succeeded() && !aborted) {
+          orders.forEach(order -> order.holder().accept(arrival.charge()));
+        }
+        arrival.charge().release();
+      }
+      if (aborted) {
         // One of its keys may need another, which is no cycle once they are apart.
         orders.forEach(order -> call(List.of(order)));
-        return;
+      } else if (result.failed() && mayRepeat && arrival != null && arrival.isWorthAnotherTry()) {
+        call(orders, /* mayRepeat= */ false);
+      } else {
+        answer(result);
       }
+    }
+
+    private void answer(AsyncResult<List<Found.Own>> result) {
       for (int i = 0; i < orders.size(); i++) {
         Promise<Found> promise = orders.get(i).result();
         if (result.cause() instanceof CorralException failure) {

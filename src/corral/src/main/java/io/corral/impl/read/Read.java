@@ -4,6 +4,7 @@ import io.corral.impl.coherence.View;
 import io.corral.impl.event.Caller;
 import io.corral.impl.event.Purpose;
 import io.corral.impl.load.Origin;
+import io.corral.impl.memory.Charge;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Copy;
@@ -19,7 +20,7 @@ final class Read {
   private final Query query;
   private final @Nullable Batch batch;
   private final Caller caller;
-  private final Promise<Answer> answer;
+  private final Admitted admitted;
   private final long number;
   private final long arrivedAt;
   private final View view;
@@ -34,7 +35,7 @@ final class Read {
       Query query,
       @Nullable Batch batch,
       Caller caller,
-      Promise<Answer> answer,
+      Admitted admitted,
       long number,
       View view,
       long now) {
@@ -42,7 +43,7 @@ final class Read {
     this.query = query;
     this.batch = batch;
     this.caller = caller;
-    this.answer = answer;
+    this.admitted = admitted;
     this.number = number;
     this.arrivedAt = now;
     this.view = view;
@@ -72,7 +73,17 @@ final class Read {
   }
 
   Promise<Answer> answer() {
-    return answer;
+    return admitted.answer();
+  }
+
+  Charge charge() {
+    return admitted.charge();
+  }
+
+  /** It waits for a flight that another read has paid for. */
+  void onJoined() {
+    charge()
+        .tryResize(Math.min(charge().bytes(), Admitted.costOf(key.key()) - Admitted.FLIGHT_BYTES));
   }
 
   /** A nested read has a loader waiting for its answer, whatever the outermost read is for. */

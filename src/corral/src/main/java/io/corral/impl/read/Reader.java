@@ -18,44 +18,63 @@ import io.corral.impl.event.Operation;
 import io.corral.impl.event.Purpose;
 import io.corral.impl.load.Origin;
 import io.corral.impl.load.Parent;
+import io.corral.impl.memory.Account;
+import io.corral.impl.memory.Charge;
+import io.corral.impl.memory.Use;
 import io.corral.impl.request.Requests;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Copy;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a read of one cache from the local tier to its answer. Any thread may call it.
  *
- * <p>A hit is answered on the caller's thread. A miss goes to the loop, where {@link Rounds} has it
- * join the key's {@link Flight}. Its answer is decoded on the caller's thread again. A value that
- * does not decode is a counted miss: the read asks for a newer one, and then for a load of its own.
+ * <p>A hit is answered on the caller's thread. A miss is charged to the memory budget there, or
+ * refused. It goes to the loop, where {@link Rounds} has it join the key's {@link Flight}. Its
+ * answer is decoded on the caller's thread again. A value that does not decode is a counted miss:
+ * the read asks for a newer one, and then for a load of its own.
  */
 public final class Reader {
+  private final Reading reading;
   private final String cache;
   private final boolean strict;
   private final Loop loop;
   private final Tiers tiers;
   private final CacheListener listener;
   private final Callers callers;
+
+  /**
+   * Pays for reads that a flood of misses must not stop: nested ones, and those with a local copy.
+   */
+  private final Account reserve;
+
+  /** Pays for what reads of many keys have gathered so far. */
+  private final Account gathered;
+
   private final Rounds rounds;
   private final Warming warming;
   private final Inspector inspector;
 
   public Reader(Reading reading, Callers callers) {
+    this.reading = reading;
     this.cache = reading.cache();
     this.strict = reading.options().getConsistency() == Consistency.STRICT;
     this.loop = reading.loop();
     this.tiers = reading.tiers();
     this.listener = reading.listener();
     this.callers = callers;
+    this.reserve = tiers.budget().reserveAccount(Use.READS, cache);
+    this.gathered = tiers.budget().account(Use.READS, cache);
     this.rounds = new Rounds(reading);
     this.warming = new Warming(reading, rounds);
     this.inspector = new Inspector(loop, tiers, rounds, reading.queue());
@@ -95,49 +114,57 @@ public final class Reader {
 
   /**
    * Reads keys together. The map has their order, and leaves out those that are presented as null.
+   *
+   * @param mostBytes the limit for the encoded values together
    */
   public <T> Future<Map<String, T>> readAll(
-      Collection<String> keys, Query query, Function<Answer, @Nullable T> present) {
-    Future<List<String>> checked =
-        succeededFuture(keys).map(given -> Requests.keys(given, Limits.KEYS_A_READ));
-    return notingFailure(checked, query).compose(valid -> collect(readEach(valid, query, present)));
+      Collection<String> keys, Query query, long mostBytes, Function<Answer, @Nullable T> present) {
+    Future<Map<String, T>> result =
+        succeededFuture(keys)
+            .map(given -> Requests.keys(given, Limits.KEYS_A_READ))
+            .map(
+                valid ->
+                    new ManyKeys.Asked<>(valid, query.origin().takesBatches(), mostBytes, present))
+            .compose(
+                asked ->
+                    new ManyKeys<>(
+                            reading,
+                            gathered,
+                            asked,
+                            (some, take, mayWait) -> readEach(some, query, take, mayWait))
+                        .read());
+    return notingFailure(result, query);
   }
 
   /**
-   * The same, with a result for each of some valid keys. Those that need a batch loader share one
-   * call.
+   * One slice of that, with a result for each of some valid keys. Those that need a batch loader
+   * share one call. The misses are admitted all together or not at all.
    */
   public <T extends @Nullable Object> Map<String, Future<T>> readEach(
-      List<String> keys, Query query, Function<Answer, T> present) {
+      List<String> keys, Query query, Function<Answer, T> present, BooleanSupplier mayWait) {
     Call<T> call = new Call<>(query, callerOf(Operation.GET_ALL, query, loop.now()), present);
-    Map<String, Promise<Answer>> misses = new LinkedHashMap<>();
     Map<String, Future<T>> results = new LinkedHashMap<>();
+    List<String> missed = new ArrayList<>();
     for (String key : keys) {
       Copy hit = hit(key, query, call.caller.begunAt());
-      Future<T> result =
-          hit != null
-              ? call.finish(key, Answer.of(hit, Source.LOCAL))
-              : call.await(key, misses.computeIfAbsent(key, missed -> callers.promise()));
-      results.put(key, notingFailure(result, query));
+      if (hit == null) {
+        missed.add(key);
+        // It keeps the key's place.
+        results.put(key, succeededFuture());
+      } else {
+        results.put(key, call.finish(key, Answer.of(hit, Source.LOCAL)));
+      }
     }
-    if (!misses.isEmpty()) {
-      rounds.submit(query, call.caller, misses);
+    if (!missed.isEmpty()) {
+      results.putAll(call.askAll(missed, mayWait));
     }
+    results.replaceAll((key, result) -> notingFailure(result, query));
     return results;
   }
 
   /** Loads keys behind the live reads. */
   public Future<Void> warm(Collection<String> keys, Origin origin) {
-    return succeededFuture(keys)
-        .compose(
-            given -> {
-              List<String> valid = Requests.keys(given, Limits.KEYS_A_WARMING);
-              Promise<Void> warmed = callers.promise();
-              if (!loop.execute(() -> warming.add(origin, valid, warmed))) {
-                warmed.fail(Rounds.closedFailure());
-              }
-              return warmed.future();
-            });
+    return succeededFuture(keys).compose(given -> warming.submit(origin, given, callers));
   }
 
   /** Looks at a key, and loads nothing. On the loop. */
@@ -162,8 +189,7 @@ public final class Reader {
 
   /** The local copy, if it may answer a read that starts now. */
   private @Nullable Copy hit(String key, Query query, long now) {
-    // A nested read gets no copy that may have done without the lease.
-    Copy copy = strict || !query.isNested() ? tiers.find(key, now) : null;
+    Copy copy = find(key, query, now);
     if (copy == null || copy.isCalm(now)) {
       return copy;
     }
@@ -171,6 +197,11 @@ public final class Reader {
     boolean usable =
         query.origin().isPerCall() ? copy.isUnexpired(now) : !copy.needsAttention(now, loop);
     return usable ? copy : null;
+  }
+
+  /** A nested read gets no copy that may have done without the lease. */
+  private @Nullable Copy find(String key, Query query, long now) {
+    return strict || !query.isNested() ? tiers.find(key, now) : null;
   }
 
   private <V> @Nullable Future<@Nullable V> sharedValue(
@@ -205,13 +236,59 @@ public final class Reader {
     }
 
     Future<T> ask(String key) {
-      Promise<Answer> answer = callers.promise();
-      rounds.submit(query, caller, Map.of(key, answer));
-      return await(key, answer);
+      long cost = Admitted.costOf(key);
+      Charge charge = admit(key, cost);
+      if (charge == null) {
+        return refuse(key, reading.waiting().refuse(cost));
+      }
+      Admitted read = new Admitted(callers.promise(), charge);
+      rounds.submit(query, caller, Map.of(key, read));
+      return await(key, read);
     }
 
-    Future<T> await(String key, Promise<Answer> answer) {
-      return answer.future().compose(got -> finish(key, got), failure -> fail(key, failure));
+    Map<String, Future<T>> askAll(List<String> keys, BooleanSupplier mayWait) {
+      long cost = keys.stream().mapToLong(Admitted::costOf).sum();
+      Charge charge = mayWait.getAsBoolean() ? admit(keys.get(0), cost) : null;
+      Map<String, Future<T>> results = new HashMap<>();
+      if (charge == null) {
+        CorralException refusal = reading.waiting().refuse(cost);
+        keys.forEach(key -> results.put(key, refuse(key, refusal)));
+        return results;
+      }
+      Map<String, Admitted> reads = new LinkedHashMap<>();
+      for (String key : keys) {
+        Admitted read = new Admitted(callers.promise(), charge.split(Admitted.costOf(key)));
+        reads.put(key, read);
+        results.put(key, await(key, read));
+      }
+      rounds.submit(query, caller, reads);
+      return results;
+    }
+
+    @Nullable Charge admit(String key, long cost) {
+      Charge charge = reading.waiting().tryCharge(cost);
+      return charge == null && (query.isNested() || tiers.holds(key))
+          ? reserve.tryCharge(cost)
+          : charge;
+    }
+
+    /** A hit that has only drawn a refresh is a hit still. */
+    Future<T> refuse(String key, CorralException refusal) {
+      long now = loop.now();
+      Copy copy = query.newerThan() == Query.ANY ? find(key, query, now) : null;
+      return copy != null && copy.isUnexpired(now)
+          ? finish(key, Answer.of(copy, Source.LOCAL))
+          : fail(key, refusal);
+    }
+
+    Future<T> await(String key, Admitted read) {
+      return read.answer()
+          .future()
+          .transform(
+              got -> {
+                read.charge().release();
+                return got.succeeded() ? finish(key, got.result()) : fail(key, got.cause());
+              });
     }
 
     Future<T> finish(String key, Answer answer) {
@@ -257,21 +334,5 @@ public final class Reader {
       Future<T> result, Query query) {
     Parent parent = query.parent();
     return parent == null ? result : result.onFailure(failure -> parent.useFailure());
-  }
-
-  private static <T> Future<Map<String, T>> collect(Map<String, Future<@Nullable T>> results) {
-    return Future.all(List.copyOf(results.values()))
-        .map(
-            all -> {
-              Map<String, T> values = new LinkedHashMap<>();
-              results.forEach(
-                  (key, result) -> {
-                    T value = result.result();
-                    if (value != null) {
-                      values.put(key, value);
-                    }
-                  });
-              return values;
-            });
   }
 }

@@ -6,9 +6,15 @@ import io.corral.impl.election.Cycles;
 import io.corral.impl.election.Election;
 import io.corral.impl.event.CacheListener;
 import io.corral.impl.load.QueueLookup;
+import io.corral.impl.memory.Account;
 import io.corral.impl.tier.Tiers;
 
-/** What the parts of one cache's read path share. */
+/**
+ * What the parts of one cache's read path share.
+ *
+ * @param waiting pays for reads and their flights
+ * @param oldValues pays for the values that flights may fall back on
+ */
 public record Reading(
     String cache,
     CacheOptions options,
@@ -17,4 +23,6 @@ public record Reading(
     Election election,
     Cycles cycles,
     QueueLookup queue,
+    Account waiting,
+    Account oldValues,
     CacheListener listener) {}

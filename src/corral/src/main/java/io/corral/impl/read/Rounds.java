@@ -15,6 +15,7 @@ import io.corral.impl.event.Purpose;
 import io.corral.impl.load.LoadLimiter;
 import io.corral.impl.load.Origin;
 import io.corral.impl.load.Parent;
+import io.corral.impl.memory.Charge;
 import io.corral.impl.tier.LocalTier;
 import io.corral.impl.tier.Staleness;
 import io.corral.impl.tier.Tiers;
@@ -38,8 +39,6 @@ import org.jspecify.annotations.Nullable;
  * again if what that brings is not for this read. Call it on the loop.
  */
 final class Rounds {
-  private static final int MOST_WAITING = 1_000_000;
-
   private final Reading reading;
   private final Loop loop;
   private final Tiers tiers;
@@ -84,6 +83,7 @@ final class Rounds {
         tiers.mode(),
         local.count(),
         local.bytes(),
+        tiers.localLimit(),
         flights.size(),
         limiter().running(),
         limiter().waiting());
@@ -110,30 +110,27 @@ final class Rounds {
   }
 
   /** Hands reads over to the loop. Any thread may call this one. */
-  void submit(Query query, Caller caller, Map<String, Promise<Answer>> answers) {
-    if (!loop.execute(() -> admit(query, caller, answers))) {
-      answers.values().forEach(answer -> answer.fail(closedFailure()));
+  void submit(Query query, Caller caller, Map<String, Admitted> reads) {
+    if (!loop.submit(this, () -> begin(query, caller, reads))) {
+      reads.values().forEach(read -> read.answer().fail(closedFailure()));
     }
   }
 
-  void admit(Query asked, Caller caller, Map<String, Promise<Answer>> answers) {
-    if (closed || unanswered.size() + answers.size() > MOST_WAITING) {
-      String full = "cache " + reading.cache() + " has " + unanswered.size() + " reads waiting";
-      CorralException refusal =
-          closed ? closedFailure() : new CorralException(ErrorCode.OVERLOADED, full);
-      answers.values().forEach(answer -> answer.fail(refusal));
+  void begin(Query asked, Caller caller, Map<String, Admitted> admitted) {
+    if (closed) {
+      admitted.values().forEach(read -> read.answer().fail(closedFailure()));
       return;
     }
     Query query = tiers.mode() == Mode.BYPASS ? asked.newerThan(Query.BYPASS) : asked;
-    Batch batch = answers.size() > 1 ? new Batch(loop, loading::call) : null;
+    Batch batch = admitted.size() > 1 ? new Batch(loop, loading::call) : null;
     Parent parent = query.parent();
-    List<Read> reads = new ArrayList<>(answers.size());
-    answers.forEach(
-        (text, answer) -> {
+    List<Read> reads = new ArrayList<>(admitted.size());
+    admitted.forEach(
+        (text, one) -> {
           CacheKey key = tiers.keyOf(text);
-          Promise<Answer> promise = parent == null ? answer : parent.await(key, answer);
+          Promise<Answer> promise = parent == null ? one.answer() : parent.await(key, one.answer());
           if (!promise.future().isComplete()) {
-            reads.add(arrive(key, query, batch, caller, promise));
+            reads.add(arrive(key, query, batch, caller, new Admitted(promise, one.charge())));
           }
         });
     reads.forEach(read -> unanswered.put(read.number(), read));
@@ -141,12 +138,12 @@ final class Rounds {
   }
 
   private Read arrive(
-      CacheKey key, Query query, @Nullable Batch batch, Caller caller, Promise<Answer> answer) {
+      CacheKey key, Query query, @Nullable Batch batch, Caller caller, Admitted admitted) {
     arrivals++;
     if (tiers.owesSwitchBack()) {
       lastWhileOwed = arrivals;
     }
-    return new Read(key, query, batch, caller, answer, arrivals, tiers.view(), loop.now());
+    return new Read(key, query, batch, caller, admitted, arrivals, tiers.view(), loop.now());
   }
 
   /** One round of a read. */
@@ -161,6 +158,8 @@ final class Rounds {
     if (waiting.size() == 1) {
       Flight flight = new Flight(reading, loading, read);
       flight.fly().onComplete(result -> land(flight, requireNonNull(flights.remove(key)), result));
+    } else {
+      read.onJoined();
     }
   }
 
@@ -209,20 +208,33 @@ final class Rounds {
   }
 
   private void refresh(Read read, Copy old, CacheEvent reason) {
-    if (needsRefresh(read, old)) {
+    Charge charge =
+        needsRefresh(read, old) ? reading.waiting().tryCharge(Admitted.costOf(old.key())) : null;
+    if (charge != null) {
       listener.on(reason);
       Query query = Query.of(read.origin()).newerThan(old.loadedAt());
       attempt(
-          arrive(read.key(), query, read.batch(), read.caller().ofRefresh(), Promise.promise()));
+          arrive(
+              read.key(),
+              query,
+              read.batch(),
+              read.caller().ofRefresh(),
+              Admitted.inBackground(charge)));
     }
   }
 
-  /** Settles the reads that waited for a flight. The first of them started it. */
   private void land(Flight flight, List<Read> reads, AsyncResult<Found> result) {
-    Found found = result.result();
-    if (closed) {
-      return;
+    if (!closed) {
+      // The value counts once, until the last of its readers has it.
+      reads.forEach(read -> read.charge().keep(flight.charge()));
+      settle(flight, reads, result);
     }
+    flight.release();
+  }
+
+  /** Settles the reads that waited for a flight. The first of them started it. */
+  private void settle(Flight flight, List<Read> reads, AsyncResult<Found> result) {
+    Found found = result.result();
     flight.reviewKnown(found);
     if (result.cause() instanceof Origin.Withdrawn) {
       findAnotherLoader(flight, reads);
@@ -320,17 +332,32 @@ final class Rounds {
   }
 
   private void goRoundAgain(Read read) {
-    if (!read.isFor(Purpose.REFRESH)) {
+    if (goesOn(read)) {
       read.nextRound();
       attempt(read);
     }
   }
 
   private void loadAlone(Read read) {
-    if (!read.isFor(Purpose.REFRESH)) {
-      Flight flight = new Flight(reading, loading, read);
-      flight.load().onComplete(result -> land(flight, List.of(read), result));
+    if (!goesOn(read)) {
+      return;
     }
+    if (!read.charge().tryResize(Admitted.costOf(read.key().key()))) {
+      fail(read, reading.waiting().refuse(0));
+      return;
+    }
+    Flight flight = new Flight(reading, loading, read);
+    flight.load().onComplete(result -> land(flight, List.of(read), result));
+  }
+
+  /** The flight's result was not for this read. A refresh ends there, since nobody waits for it. */
+  private boolean goesOn(Read read) {
+    read.charge().keep(null);
+    if (read.isFor(Purpose.REFRESH)) {
+      read.answer().tryFail("the refresh found no newer value");
+      return false;
+    }
+    return true;
   }
 
   /** Starts again with a read whose loader is still there. The rest follow it. */

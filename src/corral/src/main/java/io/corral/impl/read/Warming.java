@@ -7,17 +7,23 @@ import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Mode;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
 import io.corral.impl.event.Caller;
 import io.corral.impl.event.Operation;
 import io.corral.impl.event.Purpose;
 import io.corral.impl.load.Origin;
+import io.corral.impl.memory.Account;
+import io.corral.impl.memory.Use;
+import io.corral.impl.request.Requests;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.value.Answer;
+import io.corral.impl.value.Weights;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Warming {
   private static final int KEYS_A_BATCH = 100;
-  private static final int MOST_KEYS = 1_000_000;
   private static final long POLL = MILLISECONDS.toNanos(10);
 
   private final String name;
@@ -39,8 +44,8 @@ final class Warming {
   private final Loop loop;
   private final Tiers tiers;
   private final Rounds rounds;
+  private final Account account;
   private final Deque<Job> jobs = new ArrayDeque<>();
-  private int queued;
   private int running;
 
   Warming(Reading reading, Rounds rounds) {
@@ -51,18 +56,34 @@ final class Warming {
     this.loop = reading.loop();
     this.tiers = reading.tiers();
     this.rounds = rounds;
+    this.account = tiers.budget().account(Use.READS, name);
   }
 
-  void add(Origin origin, List<String> keys, Promise<Void> caller) {
-    if (queued + keys.size() > MOST_KEYS) {
-      caller.fail(
-          new CorralException(
-              ErrorCode.OVERLOADED,
-              "cache " + name + " has " + queued + " keys waiting to be warmed"));
-    } else if (keys.isEmpty()) {
+  /**
+   * Any thread may call this one. The job is charged for its keys, and for its reads at any one
+   * time.
+   */
+  Future<Void> submit(Origin origin, Collection<String> keys, Callers callers) {
+    Requests.count(keys, Limits.KEYS_A_WARMING);
+    long atOnce =
+        Math.min(keys.size(), (long) mostRunning * (origin.takesBatches() ? KEYS_A_BATCH : 1));
+    long text = keys.stream().map(Requests::key).mapToLong(Weights::ofText).sum();
+    return account.admit(
+        text + (atOnce + 1) * Admitted.costOf(""),
+        charge -> {
+          List<String> valid = Requests.keys(keys, Limits.KEYS_A_WARMING);
+          Promise<Void> warmed = callers.promise();
+          if (!loop.submit(rounds, () -> add(origin, valid, warmed))) {
+            warmed.fail(Rounds.closedFailure());
+          }
+          return warmed.future();
+        });
+  }
+
+  private void add(Origin origin, List<String> keys, Promise<Void> caller) {
+    if (keys.isEmpty()) {
       caller.complete();
     } else {
-      queued += keys.size();
       jobs.add(new Job(origin, keys, caller));
       for (int idle = Math.min(mostRunning - running, keys.size()); idle > 0; idle--) {
         running++;
@@ -100,10 +121,10 @@ final class Warming {
 
     Future<?> step() {
       int count = Math.min(keys.size() - started, query.origin().takesBatches() ? KEYS_A_BATCH : 1);
-      Map<String, Promise<Answer>> reads = new LinkedHashMap<>();
-      keys.subList(started, started + count).forEach(key -> reads.put(key, Promise.promise()));
+      Map<String, Admitted> reads = new LinkedHashMap<>();
+      keys.subList(started, started + count)
+          .forEach(key -> reads.put(key, Admitted.inBackground(account.open())));
       started += count;
-      queued -= count;
       if (started == keys.size()) {
         jobs.remove();
       }
@@ -111,12 +132,14 @@ final class Warming {
         CorralException off =
             new CorralException(
                 ErrorCode.BAD_REQUEST, "cache " + name + " is in mode bypass, and stores nothing");
-        reads.values().forEach(read -> read.fail(off));
+        reads.values().forEach(read -> read.answer().fail(off));
       } else {
-        rounds.admit(query, new Caller(Operation.GET_ALL, Purpose.WARM, loop.now()), reads);
+        rounds.begin(query, new Caller(Operation.GET_ALL, Purpose.WARM, loop.now()), reads);
       }
       return Future.join(
-          reads.values().stream().map(read -> read.future().andThen(this::count)).toList());
+          reads.values().stream()
+              .map(read -> read.answer().future().andThen(this::count))
+              .toList());
     }
 
     private void count(AsyncResult<Answer> read) {

@@ -1,5 +1,6 @@
 package io.corral.impl.redis;
 
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.impl.coherence.Loop;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Entries as plain strings, named {@code corral:namespace:cache:version:key}. */
@@ -29,15 +31,22 @@ final class RedisEntries implements EntryStore {
   private final Topology redis;
   private final String prefix;
   private final Loop loop;
+  private final IntSupplier mostAReply;
   private List<Get> gathered = new ArrayList<>();
   private List<String> doomed = new ArrayList<>();
+  private Promise<Void> unlinked = Promise.promise();
 
   /** About the largest entry of late. It shrinks with each smaller one that is read. */
   private int largest = BYTES_A_REPLY / 4;
 
   private record Get(String name, Promise<@Nullable ByteBuffer> entry) {}
 
-  RedisEntries(Topology redis, Loop loop, String namespace) {
+  /**
+   * A reply is in memory as a whole, so it takes at most {@code mostAReply} entries of unknown
+   * size.
+   */
+  RedisEntries(Topology redis, Loop loop, String namespace, IntSupplier mostAReply) {
+    this.mostAReply = mostAReply;
     this.redis = redis;
     this.loop = loop;
     this.prefix = "corral:" + namespace + ":";
@@ -59,8 +68,8 @@ final class RedisEntries implements EntryStore {
     sendUnlinks();
     List<Get> gets = gathered;
     gathered = new ArrayList<>();
-    commandsOf(gets, Get::name, Math.min(KEYS_A_COMMAND, BYTES_A_REPLY / Math.max(1, largest)))
-        .forEach(this::send);
+    int most = Math.min(KEYS_A_COMMAND, BYTES_A_REPLY / Math.max(1, largest));
+    commandsOf(gets, Get::name, Math.min(most, mostAReply.getAsInt())).forEach(this::send);
   }
 
   private void send(List<Get> gets) {
@@ -115,11 +124,15 @@ final class RedisEntries implements EntryStore {
 
   /** Those of one turn go out together too, or sooner if an append is about to be sent. */
   @Override
-  public void unlink(List<CacheKey> keys) {
-    if (doomed.isEmpty() && !keys.isEmpty()) {
+  public Future<Void> unlink(List<CacheKey> keys) {
+    if (keys.isEmpty()) {
+      return succeededFuture();
+    }
+    if (doomed.isEmpty()) {
       loop.execute(this::sendUnlinks);
     }
     keys.forEach(key -> doomed.add(nameOf(key)));
+    return unlinked.future();
   }
 
   void sendUnlinks() {
@@ -128,11 +141,15 @@ final class RedisEntries implements EntryStore {
     }
     List<String> all = doomed;
     doomed = new ArrayList<>();
+    Promise<Void> done = unlinked;
+    unlinked = Promise.promise();
+    List<Future<Response>> replies = new ArrayList<>();
     for (List<String> names : commandsOf(all, name -> name, KEYS_A_COMMAND)) {
       Request unlink = Request.cmd(Command.UNLINK);
       names.forEach(unlink::arg);
-      redis.send(redis.unlinkLane(), names.get(0), unlink);
+      replies.add(redis.send(redis.unlinkLane(), names.get(0), unlink));
     }
+    Future.all(replies).<Void>mapEmpty().onComplete(done);
   }
 
   @Override

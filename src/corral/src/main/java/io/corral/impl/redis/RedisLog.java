@@ -11,6 +11,7 @@ import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Records;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.coherence.Stamp;
+import io.corral.impl.memory.Arrival;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;

@@ -12,6 +12,7 @@ import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +30,11 @@ public final class RedisStore {
 
   /** With no {@code overlap}, the type of Redis decides it. */
   public RedisStore(
-      Dialer dialer, String namespace, Settings settings, @Nullable Duration overlap) {
+      Dialer dialer,
+      String namespace,
+      Settings settings,
+      @Nullable Duration overlap,
+      IntSupplier entriesAReply) {
     Overlap set = overlap == null ? null : Overlap.of(overlap.toNanos());
     this.topology =
         switch (dialer.config().getType()) {
@@ -41,7 +46,7 @@ public final class RedisStore {
           case SENTINEL -> new Sentinels(dialer, requireNonNullElse(set, Overlap.OF_SENTINELS));
           case CLUSTER -> new Shards(dialer, set);
         };
-    this.entries = new RedisEntries(topology, dialer.loop(), namespace);
+    this.entries = new RedisEntries(topology, dialer.loop(), namespace, entriesAReply);
     this.log = new RedisLog(topology, namespace, settings, entries::sendUnlinks);
     this.modes = new RedisModes(topology, namespace);
     this.cursors = new RedisCursors(topology, namespace);

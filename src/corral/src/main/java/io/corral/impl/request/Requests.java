@@ -23,12 +23,17 @@ public final class Requests {
 
   /** Returns the keys without repeats. */
   public static List<String> keys(Collection<String> keys, int most) {
+    count(keys, most);
+    return keys.stream().map(Requests::key).distinct().toList();
+  }
+
+  /** Refuses more than so many keys. */
+  public static void count(Collection<String> keys, int most) {
     if (keys.size() > most) {
       throw new CorralException(
           ErrorCode.TOO_LARGE,
           "keys has " + keys.size() + " items, and the limit is " + most + "; split the call");
     }
-    return keys.stream().map(Requests::key).distinct().toList();
   }
 
   public static String tag(@Nullable String tag) {

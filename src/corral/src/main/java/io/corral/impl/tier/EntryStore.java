@@ -24,7 +24,9 @@ public interface EntryStore {
         }
 
         @Override
-        public void unlink(List<CacheKey> keys) {}
+        public Future<Void> unlink(List<CacheKey> keys) {
+          return succeededFuture();
+        }
       };
 
   /** Returns the entry, or null if there is none. */
@@ -34,7 +36,7 @@ public interface EntryStore {
   Future<Void> set(CacheKey key, byte[] entry, long lifetime);
 
   /** Frees the memory of entries that are about to be invalidated. Nothing relies on it. */
-  void unlink(List<CacheKey> keys);
+  Future<Void> unlink(List<CacheKey> keys);
 
   /** Calls wait behind each other if this is equal for their keys. */
   default Object serverOf(CacheKey key) {

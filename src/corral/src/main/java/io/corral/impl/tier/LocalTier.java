@@ -18,11 +18,18 @@ import org.jspecify.annotations.Nullable;
  * <p>Caffeine bounds the size and nothing else: its own expiry would read the clock a second time.
  */
 public final class LocalTier {
+  /** For each copy that it has ever held at once: Caffeine's table and its sketch never shrink. */
+  private static final int KEPT_A_COPY = 24;
+
   private final View view;
   private final Cache<String, Copy> copies;
   private final Policy<String, Copy> quietly;
   private final Shortcuts shortcuts;
   private final boolean needsLease;
+  private long mostCopies;
+
+  /** Any thread sets it. A lost update does no harm. */
+  private boolean used;
 
   LocalTier(
       View view,
@@ -74,6 +81,7 @@ public final class LocalTier {
 
   /** The key's copy, valid or not, for a read. */
   public @Nullable Copy get(String key) {
+    used = true;
     return copies.getIfPresent(key);
   }
 
@@ -90,6 +98,24 @@ public final class LocalTier {
     copy.enter((old != null ? old : copy).key());
     copies.put(copy.key(), copy);
     shortcuts.makeRoomFor(count());
+    mostCopies = Math.max(mostCopies, count());
+  }
+
+  void resize(long maxSize) {
+    quietly.eviction().orElseThrow().setMaximum(maxSize);
+  }
+
+  /** Whether it has been read since the last call. */
+  boolean takeUse() {
+    boolean was = used;
+    used = false;
+    return was;
+  }
+
+  /** The bytes that copies which are gone have left behind. */
+  long residue() {
+    long gone = Math.max(0, mostCopies - count());
+    return gone * KEPT_A_COPY + shortcuts.bytes() * gone / Math.max(1, mostCopies);
   }
 
   public void remove(Copy copy) {

@@ -2,6 +2,7 @@ package io.corral.impl.tier;
 
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.memory.Budget;
 import io.corral.impl.mode.Modes;
 import java.util.concurrent.Executor;
 
@@ -17,4 +18,6 @@ public record NodeTiers(
     TimelyStore store,
     PeerTier peers,
     Ttls ttls,
+    Budget budget,
+    TierShares shares,
     Executor housekeeping) {}

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CacheListener;
+import io.corral.impl.memory.Charge;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.EntryFormat;
 import io.corral.impl.value.Stored;
@@ -48,8 +49,10 @@ final class SharedTier {
     return failedAt >= time;
   }
 
-  Future<Void> write(CacheKey key, Stored stored, long keepFor) {
+  Future<Void> write(CacheKey key, Stored stored, long keepFor, Charge charge) {
     Future<Void> written = store.set(key, EntryFormat.write(stored), keepFor);
+    charge.retain();
+    written.onComplete(ended -> charge.release());
     written.onFailure(failure -> countIfSlow(failure, CacheEvent.REDIS_WRITE_SKIPPED));
     return loop.within(WRITE_TIMEOUT, written).otherwiseEmpty();
   }

@@ -49,6 +49,10 @@ final class Shortcuts {
     }
   }
 
+  long bytes() {
+    return (long) Integer.BYTES * slots.length;
+  }
+
   @Nullable Copy find(String key) {
     @Nullable Copy[] table = slots;
     int slot = slotOf(table, key);

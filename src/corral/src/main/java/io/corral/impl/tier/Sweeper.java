@@ -4,32 +4,27 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Loop;
-import io.corral.impl.coherence.Scopes;
 import io.corral.impl.value.Copy;
-import java.util.Arrays;
-import java.util.HashSet;
 import java.util.Iterator;
-import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 
 /**
- * Walks a local tier, a slice at a time, and drops the copies that are expired, invalid or to be
- * dropped. Checking the rest raises their stamps, which keeps them ahead of the horizon. It also
- * lets go of the decoded objects of verticles that are gone.
+ * Walks a local tier, a slice at a time, and drops the copies that are expired or invalid. Checking
+ * the rest raises their stamps, which keeps them ahead of the horizon. It also lets go of the
+ * decoded objects of verticles that are gone.
  */
 final class Sweeper {
   private static final long INTERVAL = SECONDS.toNanos(5);
   private static final long BETWEEN_SLICES = MILLISECONDS.toNanos(1);
   private static final int SLICE = 2000;
-  private static final int MOST_DROPS = 100_000;
 
   private final Loop loop;
   private final Supplier<LocalTier> tier;
   private final BiPredicate<Copy, Long> wasOfUse;
-  private Set<Long> toDrop = new HashSet<>();
   private Loop.Timer timer = Loop.Timer.NONE;
   private boolean sweeping;
+  private boolean again;
 
   Sweeper(Loop loop, Supplier<LocalTier> tier, BiPredicate<Copy, Long> wasOfUse) {
     this.wasOfUse = wasOfUse;
@@ -46,13 +41,9 @@ final class Sweeper {
     sweeping = true;
   }
 
-  /** Sweeps now, or after the sweep under way, and drops the copies with these scopes too. */
-  void drop(long[] scopes) {
-    if (toDrop.size() < MOST_DROPS) {
-      Arrays.stream(scopes).forEach(toDrop::add);
-    } else {
-      toDrop.add(Scopes.ALL);
-    }
+  /** Sweeps now, or after the sweep under way. */
+  void hurry() {
+    again = true;
     if (!sweeping) {
       timer.cancel();
       sweep();
@@ -61,34 +52,27 @@ final class Sweeper {
 
   private void sweep() {
     sweeping = true;
-    Set<Long> dropped = toDrop;
-    toDrop = new HashSet<>();
+    again = false;
     LocalTier swept = tier.get();
-    slice(swept, swept.iterator(), dropped);
+    slice(swept, swept.iterator());
   }
 
-  private void slice(LocalTier swept, Iterator<Copy> rest, Set<Long> dropped) {
+  private void slice(LocalTier swept, Iterator<Copy> rest) {
     // An expired value is spared for one more sweep: its loader may be able to keep it.
     Long lastSweep = loop.now() - INTERVAL;
     for (int i = 0; i < SLICE && rest.hasNext(); i++) {
       Copy copy = rest.next();
-      if (!wasOfUse.test(copy, lastSweep) || carriesAny(copy, dropped)) {
+      if (!wasOfUse.test(copy, lastSweep)) {
         swept.remove(copy);
       } else if (copy.isOfRetiredType() && copy.isHeld()) {
         swept.put(new Copy(copy));
       }
     }
     if (rest.hasNext()) {
-      timer = loop.schedule(BETWEEN_SLICES, () -> slice(swept, rest, dropped));
+      timer = loop.schedule(BETWEEN_SLICES, () -> slice(swept, rest));
     } else {
-      sweeping = !toDrop.isEmpty();
+      sweeping = again;
       timer = loop.schedule(sweeping ? BETWEEN_SLICES : INTERVAL, this::sweep);
     }
-  }
-
-  private static boolean carriesAny(Copy copy, Set<Long> scopes) {
-    return !scopes.isEmpty()
-        && Arrays.stream(copy.scopes())
-            .anyMatch(scope -> scopes.contains(scope) || scopes.contains(Scopes.soft(scope)));
   }
 }

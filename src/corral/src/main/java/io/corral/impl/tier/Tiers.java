@@ -14,6 +14,10 @@ import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.View;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CacheListener;
+import io.corral.impl.memory.Budget;
+import io.corral.impl.memory.Charge;
+import io.corral.impl.memory.Intake;
+import io.corral.impl.memory.ValueSizes;
 import io.corral.impl.mode.SwitchBacks;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Copy;
@@ -22,12 +26,19 @@ import io.corral.impl.value.Traits;
 import io.corral.impl.value.ValueType;
 import io.corral.impl.value.Weights;
 import io.vertx.core.Future;
+import java.util.Arrays;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The places where one cache's values are, and the rules for what may enter and leave them. */
 public final class Tiers implements Coherence.Copies {
+  /** A loaded value is held as bytes, as its entry for Redis, and in the socket's buffer. */
+  private static final int COPIES_OF_A_LOAD = 3;
+
+  /** A value from Redis or a peer is held as bytes, and decoded. */
+  private static final int COPIES_OF_A_FETCH = 2;
+
   private final String cache;
   private final CacheOptions options;
   private final NodeTiers node;
@@ -39,9 +50,12 @@ public final class Tiers implements Coherence.Copies {
   private final Sweeper sweeper;
 
   private final Weights weights = new Weights();
+  private final Intake loads;
+  private final Intake fetches;
   private final Runnable onEvicted;
   private volatile Mode mode = Mode.NORMAL;
   private boolean gone;
+  private volatile TierShares.@Nullable Share share;
 
   /** Made with the first copy. */
   private Traits.@Nullable Pool traits;
@@ -66,11 +80,18 @@ public final class Tiers implements Coherence.Copies {
     this.lifetimes = new Lifetimes(options, node, nesting, listener);
     this.staleness = new Staleness(options, node.loop());
     this.sweeper = new Sweeper(node.loop(), this::local, this::isOfUse);
+    ValueSizes sizes = new ValueSizes(options.getMaxValueSize());
+    // Less than a load may take, so that its readers hear the true cause.
+    long patience = options.getLoadTimeout().toNanos() / 10 * 9;
+    this.loads = new Intake(node.loop(), node.budget(), cache, sizes, COPIES_OF_A_LOAD, patience);
+    this.fetches =
+        new Intake(node.loop(), node.budget(), cache, sizes, COPIES_OF_A_FETCH, patience);
   }
 
   public void start() {
     node.peers().add(cache, this);
     node.modes().watch(cache, this::onMode);
+    share = node.shares().open(options.getLocalMaxSize(), this::local);
     node.coherence().watch(this);
     sweeper.start();
   }
@@ -88,12 +109,14 @@ public final class Tiers implements Coherence.Copies {
     local =
         new LocalTier(
             view, options.getLocalMaxSize(), weights, strict, node.housekeeping(), onEvicted);
+    local().resize(localLimit());
     onMode(mode);
   }
 
   @Override
   public void onLeft() {
     gone = true;
+    requireNonNull(share).close();
     local =
         new LocalTier(view(), 0, weights, /* needsLease= */ true, node.housekeeping(), () -> {});
     onMode(mode);
@@ -101,13 +124,13 @@ public final class Tiers implements Coherence.Copies {
 
   @Override
   public void onDrop(long[] scopes) {
-    sweeper.drop(scopes);
+    sweeper.hurry();
   }
 
   /** Has the local tier let go of the objects of a type. Any thread may call this. */
   public void retire(ValueType type) {
     type.retire();
-    loop().execute(() -> sweeper.drop(new long[0]));
+    loop().execute(sweeper::hurry);
   }
 
   private void onMode(Mode now) {
@@ -119,6 +142,12 @@ public final class Tiers implements Coherence.Copies {
   public @Nullable Copy find(@Nullable String key, long now) {
     LocalTier tier = forHits;
     return tier == null || key == null ? null : tier.find(key, now);
+  }
+
+  /** Whether there is a local copy of the key, valid or not. Any thread may ask. */
+  public boolean holds(String key) {
+    LocalTier tier = local;
+    return tier != null && tier.peek(key) != null;
   }
 
   /** Whether a cache outside Corral may be given the copy to keep. Any thread may ask. */
@@ -160,6 +189,26 @@ public final class Tiers implements Coherence.Copies {
 
   public boolean isStarted() {
     return local != null;
+  }
+
+  /** How much the local tier may hold just now. Any thread may ask. */
+  public long localLimit() {
+    TierShares.Share known = share;
+    return known == null ? 0 : known.allowed();
+  }
+
+  public Budget budget() {
+    return node.budget();
+  }
+
+  /** The room for values from the origin. */
+  public Intake loads() {
+    return loads;
+  }
+
+  /** The room for values from Redis and from other nodes. */
+  public Intake fetches() {
+    return fetches;
   }
 
   public Weights weights() {
@@ -205,6 +254,14 @@ public final class Tiers implements Coherence.Copies {
     Coherence coherence = node.coherence();
     return switchBacks.covers(copy)
         || (coherence.unlogged() > 0 && coherence.owesInvalidation(copy.scopes(), copy.begunAt()));
+  }
+
+  /** Without its record, nothing would say when the copy's stale windows begin. */
+  private boolean precedesOwedSoftInvalidation(Copy copy) {
+    return coherence().unlogged() != 0
+        && coherence()
+            .owesInvalidation(
+                Arrays.stream(copy.scopes()).map(Scopes::soft).toArray(), copy.begunAt());
   }
 
   /** Whether it is valid, and not softly invalidated either. */
@@ -254,11 +311,11 @@ public final class Tiers implements Coherence.Copies {
     return raised.epoch() == epoch ? copy.stored().at(raised) : copy.stored();
   }
 
-  /** Writes a value to Redis, if it may be kept. */
-  public Future<Void> share(CacheKey key, Stored stored) {
+  /** Writes a value to Redis, if it may be kept, and holds its charge meanwhile. */
+  public Future<Void> share(CacheKey key, Stored stored, Charge charge) {
     nesting.onMade(stored);
     return mayKeep(copyOf(key, stored))
-        ? shared.write(key, stored, stored.lifetime() + staleness.afterlife(stored))
+        ? shared.write(key, stored, stored.lifetime() + staleness.afterlife(stored), charge)
         : succeededFuture();
   }
 
@@ -275,11 +332,12 @@ public final class Tiers implements Coherence.Copies {
     // Redis may still have an older value than this node does.
     boolean outdone =
         held != null && held.loadedAt() > copy.loadedAt() && !isFresh(copy) && isValid(held);
-    if (mayKeep(copy) && !outdone) {
+    if (mayKeep(copy) && !outdone && !gone) {
       if (held != null && copy.trust() == Stored.Trust.STALE) {
         // Its parts are no fresher, so the pauses between loads go on.
         copy.pause(held.pause(), held.retryAt());
       }
+      requireNonNull(share).makeRoomFor(weights.atMost(copy));
       local().put(copy);
     }
     return copy;
@@ -310,6 +368,7 @@ public final class Tiers implements Coherence.Copies {
   /** Whether a copy could answer a read, or could as lately as {@code then}. */
   private boolean isOfUse(Copy copy, long then) {
     return (isCurrent(copy) || isValid(copy))
+        && !precedesOwedSoftInvalidation(copy)
         && (then < copy.staleSince()
             || then < copy.staleSince() + staleness.afterlife(copy.stored()));
   }

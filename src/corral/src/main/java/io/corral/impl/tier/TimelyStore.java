@@ -69,8 +69,8 @@ public final class TimelyStore {
         : watch(key, store.set(key, entry, lifetime), entry.length);
   }
 
-  public void unlink(List<CacheKey> keys) {
-    store.unlink(keys);
+  public Future<Void> unlink(List<CacheKey> keys) {
+    return store.unlink(keys);
   }
 
   /** Whether calls for the key are being refused, because earlier ones are overdue. */

@@ -104,10 +104,14 @@ public final class Copy {
 
   /** The same value, not yet decoded. */
   public Copy(Copy other) {
+    this(other, other.bytes, other.stamp);
+  }
+
+  private Copy(Copy other, byte @Nullable [] bytes, long stamp) {
     this.key = other.key;
     this.keyHash = other.keyHash;
     this.traits = other.traits;
-    this.bytes = other.bytes;
+    this.bytes = bytes;
     this.originEtag = other.originEtag;
     this.keyScope = other.keyScope;
     this.epoch = other.epoch;
@@ -117,11 +121,16 @@ public final class Copy {
     this.ownTtl = other.ownTtl;
     this.loadTime = other.loadTime;
     this.view = other.view;
-    this.stamp = other.stamp;
+    this.stamp = stamp;
     this.expiresAt = other.expiresAt;
     this.mayRefresh = other.mayRefresh;
     this.calmUntil = other.calmUntil;
     this.decline = other.decline;
+  }
+
+  /** One that is never valid, and holds only what was known about the value. */
+  public Copy withoutValue() {
+    return new Copy(this, null, View.NOWHERE);
   }
 
   /** Those of a value that is yet to be loaded. With no earlier one to tell, any tag may be its. */
@@ -154,6 +163,11 @@ public final class Copy {
   /** Of the encoded value. */
   public int size() {
     return bytes == null ? 0 : bytes.length;
+  }
+
+  /** The same, with its tags and such. */
+  public long fullSize() {
+    return (long) size() + traits.size();
   }
 
   public Stored.Trust trust() {
@@ -196,6 +210,11 @@ public final class Copy {
   public @Nullable Future<?> decodedAs(ValueType wanted) {
     Future<?> shared = decoded;
     return type == wanted ? shared : null;
+  }
+
+  /** Whether its readers all get one object. */
+  public boolean isShared() {
+    return decoded != null;
   }
 
   /** Whether a codec of the cache has accepted the bytes. */

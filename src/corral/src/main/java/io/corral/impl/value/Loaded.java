@@ -34,6 +34,16 @@ public record Loaded(
     return new Loaded(content, List.of(), null, false, null);
   }
 
+  /** About how many bytes it holds. */
+  public long size() {
+    long size =
+        content == null ? 0 : (long) content.bytes().length + content.encoding().detail().length;
+    for (String tag : tags) {
+      size += Weights.ofText(tag);
+    }
+    return size;
+  }
+
   public Loaded with(Content other) {
     return new Loaded(other, tags, ttl, noStore, neverStale, etag);
   }

@@ -27,9 +27,10 @@ public record Traits(
 
   /** About how much of the heap they take, the first time; 0 for the copies that share them. */
   int charge() {
-    if (charged.getAndSet(true)) {
-      return 0;
-    }
+    return charged.getAndSet(true) ? 0 : size();
+  }
+
+  int size() {
     int size = OBJECTS + Long.BYTES * (inherited.length + scopes.length);
     for (String tag : tags) {
       size += TAG_OVERHEAD + tag.length();

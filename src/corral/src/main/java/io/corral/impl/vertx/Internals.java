@@ -3,6 +3,7 @@ package io.corral.impl.vertx;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.vertx.core.Closeable;
@@ -178,6 +179,15 @@ public final class Internals {
 
   public static Channel channelOf(HttpConnection connection) {
     return ((ConnectionBase) connection).channelHandlerContext().channel();
+  }
+
+  /** Closes the socket, past the handlers that would first flush it. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The connection's own handlers hear of it.
+  public static void abort(HttpConnection connection) {
+    ChannelHandlerContext first = channelOf(connection).pipeline().firstContext();
+    if (first != null) {
+      first.close();
+    }
   }
 
   /** Whether a cookie in a request's jar is going to be sent with the response. */

@@ -1,5 +1,6 @@
 package io.corral.impl.wiring;
 
+import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
@@ -16,11 +17,15 @@ import io.corral.WriterOptions;
 import io.corral.impl.bus.BusActions;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.codec.Decoder;
-import io.corral.impl.codec.JsonValues;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
+import io.corral.impl.event.CacheEvent;
+import io.corral.impl.event.CacheListener;
 import io.corral.impl.load.Origin;
+import io.corral.impl.memory.Account;
+import io.corral.impl.memory.Charge;
+import io.corral.impl.memory.Use;
 import io.corral.impl.origin.ContextOrigin;
 import io.corral.impl.origin.ContextSink;
 import io.corral.impl.origin.DeclaredWriter;
@@ -29,6 +34,8 @@ import io.corral.impl.origin.JavaWriter;
 import io.corral.impl.origin.Writers;
 import io.corral.impl.request.Requests;
 import io.corral.impl.value.Content;
+import io.corral.impl.value.Loaded;
+import io.corral.impl.value.Weights;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.Place;
 import io.corral.impl.write.WritePath;
@@ -37,6 +44,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
+import java.io.OutputStream;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Instant;
@@ -58,15 +66,28 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
   private final Writers writers;
   private final WritePath path;
   private final Future<Void> checked;
+  private final CacheListener listener;
+  private final Account account;
+  private final Account reports;
   private volatile @Nullable LoaderOptions target;
 
+  /** Of the last value that had to be encoded, which stands for the next until that has been. */
+  private volatile long lastSize;
+
   CacheWrites(
-      NodeCache.Parts parts, WritePath path, Writers writers, Supplier<@Nullable Codec<?>> codec) {
+      NodeCache.Parts parts,
+      WritePath path,
+      Writers writers,
+      Supplier<@Nullable Codec<?>> codec,
+      CacheListener listener) {
     this.name = parts.name();
     this.options = parts.options();
     this.loop = parts.loop();
     this.doors = parts.doors().context();
     this.codec = codec;
+    this.listener = listener;
+    this.account = parts.engine().budget().account(Use.WRITES, name);
+    this.reports = parts.engine().budget().urgentAccount(Use.REPORTS, name);
     this.path = path;
     this.writers = writers;
     Promise<Void> check = Promise.promise();
@@ -83,40 +104,43 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
 
   @Override
   public Future<Void> putContent(String key, Content content) {
-    return succeededFuture(content).map(this::adopt).compose(adopted -> write(key, adopted));
+    return write(key, content.bytes().length, () -> adopt(content));
   }
 
   @Override
   public Future<Void> putJson(String key, Object value) {
-    return succeededFuture(value)
-        .map(json -> refusing(() -> MediaTypes.fromJsonValue(json, codec.get())))
-        .compose(content -> putContent(key, content));
+    return write(
+        key,
+        guessSize(),
+        () -> adopt(refusing(() -> MediaTypes.fromJsonValue(value, codec.get()))));
   }
 
   @Override
   public Future<Void> remove(String key) {
-    return write(key, null);
+    return write(key, 0, () -> null);
   }
 
   <V> Future<Void> put(String key, V value, Codec<V> valueCodec) {
-    return succeededFuture(value)
-        .map(
-            given ->
-                refusing(
-                    () ->
-                        Codecs.encode(valueCodec, requireNonNull(given, "it is null; use remove"))))
-        .compose(content -> write(key, content));
+    return write(
+        key,
+        guessSize(),
+        () ->
+            refusing(
+                () -> Codecs.encode(valueCodec, requireNonNull(value, "it is null; use remove"))));
   }
 
   <V> Future<@Nullable V> update(String key, Loader<V> write, Decoder<V> decoder) {
     JavaUpdate<V> update = new JavaUpdate<>(write, decoder);
     Origin origin = new ContextOrigin(doors.owner().getOrCreateContext(), loop, false, update::run);
-    return loop.call(() -> path.update(Requests.key(key), origin)).map(confirmed -> update.value());
+    return admit(key, 0, charge -> loop.call(this, () -> path.update(key, origin, charge)))
+        .map(confirmed -> update.value());
   }
 
   @Override
   public Future<List<WriteQueue.Letter>> letters(@Nullable String after) {
-    return loop.call(() -> path.letters().list(after == null ? Place.START : Place.parse(after)));
+    long page = WriteQueue.BYTES_A_CALL + options.getMaxValueSize();
+    return report(
+        page, () -> path.letters().list(after == null ? Place.START : Place.parse(after)));
   }
 
   @Override
@@ -141,7 +165,7 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
 
   @Override
   public Future<Integer> retryAll() {
-    return loop.call(() -> path.letters().retry(null));
+    return report(0, () -> path.letters().retry(null));
   }
 
   @Override
@@ -151,7 +175,7 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
 
   @Override
   public Future<Integer> discardAll() {
-    return loop.call(() -> path.letters().discard(null));
+    return report(0, () -> path.letters().discard(null));
   }
 
   WritePath path() {
@@ -189,15 +213,52 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
     }
   }
 
-  private Future<Void> write(String key, @Nullable Content content) {
-    return loop.call(
-        () -> {
-          Requests.key(key);
+  /** Encodes the value only once there is room for one of about its size. */
+  private Future<Void> write(String key, long size, Supplier<@Nullable Content> encoder) {
+    return admit(
+        key,
+        size,
+        charge -> {
           if (target instanceof LoaderOptions.Url url) {
             Requests.url(url.url(), key);
           }
-          return path.put(key, content);
+          Content content = encoder.get();
+          long actual = Loaded.of(content).size();
+          lastSize = content == null ? lastSize : actual;
+          return charge.tryResize(costOf(key, actual))
+              ? loop.call(this, () -> path.put(key, content, charge))
+              : refuse(costOf(key, actual));
         });
+  }
+
+  /** An idle cache refuses no write on a guess. */
+  private long guessSize() {
+    return account.held() == 0 ? 0 : Math.min(lastSize, account.most() / 4);
+  }
+
+  private Future<Void> admit(String key, long size, Function<Charge, Future<Void>> write) {
+    return succeededFuture(key)
+        .map(Requests::key)
+        .compose(
+            valid -> {
+              Charge charge = account.tryCharge(costOf(key, size));
+              return charge == null ? refuse(costOf(key, size)) : charge.during(write);
+            });
+  }
+
+  private static long costOf(String key, long size) {
+    return Change.costOf(key.length() + size);
+  }
+
+  private Future<Void> refuse(long cost) {
+    listener.on(CacheEvent.WRITE_REFUSED);
+    return failedFuture(account.refuse(cost));
+  }
+
+  private <T> Future<T> report(long bytes, Supplier<Future<T>> task) {
+    long cost = Math.min(Change.costOf(bytes), reports.most() / 4);
+    return new ContextCallers(doors.owner())
+        .bind(reports.admit(cost, charge -> loop.call(this, task)));
   }
 
   /** Bytes from outside must be what their type says, or no reader could use them. */
@@ -208,7 +269,7 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
           if (known != null) {
             return Codecs.adopt(known, sent);
           }
-          MediaTypes.toJsonValue(sent, JsonValues.FOR_TEXT);
+          MediaTypes.writeJsonValue(sent, OutputStream.nullOutputStream());
           return sent;
         });
   }
@@ -228,7 +289,11 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
         .bind(
             succeededFuture(keys)
                 .map(given -> Requests.keys(given, Limits.KEYS_A_READ))
-                .compose(list -> loop.call(() -> action.apply(list))));
+                .compose(
+                    list ->
+                        report(
+                            list.stream().mapToLong(Weights::ofText).sum(),
+                            () -> action.apply(list))));
   }
 
   private static List<DeadLetter> present(List<WriteQueue.Letter> letters) {

@@ -11,7 +11,10 @@ import io.corral.impl.bus.NodeBus;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.coherence.SoloLog;
+import io.corral.impl.config.Sizes;
 import io.corral.impl.core.NodeCore;
+import io.corral.impl.memory.Budget;
+import io.corral.impl.memory.Use;
 import io.corral.impl.purge.Cursors;
 import io.corral.impl.redis.Dialer;
 import io.corral.impl.redis.RedisCounts;
@@ -28,6 +31,7 @@ import java.security.SecureRandom;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +47,8 @@ final class Engine {
   private final String namespace;
   private final Map<String, WriteQueue> memoryQueues = new ConcurrentHashMap<>();
   private final WitnessLookup witnesses;
+  private final Budget budget;
+  private final AtomicLong largestValue = new AtomicLong(1);
   private final NodeBus bus;
   private final @Nullable RedisStore redis;
   private final NodeCore core;
@@ -51,6 +57,7 @@ final class Engine {
 
   Engine(Vertx vertx, Loop loop, CorralOptions options, Predicate<String> declares) {
     this.loop = loop;
+    this.budget = budgetOf(options);
     long self = new SecureRandom().nextLong() | 1;
     this.namespace = Objects.requireNonNullElse(options.getNamespace(), "default");
     RedisConfig config = options.getRedis();
@@ -76,13 +83,15 @@ final class Engine {
                 new Dialer(vertx, loop, config, redisCounts),
                 namespace,
                 settings,
-                options.getFailoverOverlap());
-    this.bus = new NodeBus(vertx.eventBus(), namespace, self);
+                options.getFailoverOverlap(),
+                () -> (int) Math.min(Integer.MAX_VALUE, budget.forWork() / largestValue.get()));
+    this.bus = new NodeBus(vertx.eventBus(), namespace, self, budget);
     this.core =
         new NodeCore(
             self,
             settings,
             options.getConfirmTimeout().toNanos(),
+            budget,
             new NodeCore.Outside(
                 loop,
                 redis == null ? new SoloLog(loop) : redis.log(),
@@ -92,6 +101,26 @@ final class Engine {
                 witnesses,
                 loop::execute));
     this.directory = new CacheDirectory(bus, core.coherence().roster(), declares);
+  }
+
+  private static Budget budgetOf(CorralOptions options) {
+    Long set = options.getMaxMemory();
+    long heap = Runtime.getRuntime().maxMemory();
+    if (set != null && set >= heap) {
+      throw new IllegalArgumentException(
+          "maxMemory is %s, and the heap only %s; lower it, or raise -Xmx"
+              .formatted(Sizes.format(set), Sizes.about(heap)));
+    }
+    return new Budget(set != null ? set : Budget.defaultLimit());
+  }
+
+  Budget budget() {
+    return budget;
+  }
+
+  /** A cache has been declared whose entries in Redis may be so large. Any thread may call this. */
+  void expectValuesOf(long maxValueSize) {
+    largestValue.accumulateAndGet(maxValueSize, Math::max);
   }
 
   String namespace() {
@@ -113,7 +142,10 @@ final class Engine {
     }
     long started = MILLISECONDS.toNanos(System.currentTimeMillis()) - loop.now();
     return memoryQueues.computeIfAbsent(
-        cache, absent -> new MemoryQueue(() -> started + loop.now()));
+        cache,
+        absent ->
+            new MemoryQueue(
+                () -> started + loop.now(), budget.account(Use.WRITES, cache).open()::tryResize));
   }
 
   CacheDirectory directory() {

@@ -12,7 +12,13 @@ import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.BusService;
+import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
+import io.corral.impl.core.Invalidator;
+import io.corral.impl.http.Downloads;
+import io.corral.impl.memory.Account;
+import io.corral.impl.memory.Budget;
+import io.corral.impl.memory.Use;
 import io.corral.impl.metrics.InvalidationMetrics;
 import io.corral.impl.metrics.NodeMetrics;
 import io.corral.impl.metrics.Outcome;
@@ -20,13 +26,18 @@ import io.corral.impl.mode.ModeTable;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.vertx.Internals;
 import io.corral.spi.RawCache;
+import io.corral.spi.Reservation;
 import io.corral.spi.RunningNode;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import io.vertx.micrometer.backends.BackendRegistries;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -41,8 +52,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One running node: its engine, its caches and its address on the bus. Any thread may call it. */
 final class Node implements RunningNode, BusActions.OfNode {
+  private static final Logger LOG = System.getLogger(Node.class.getName());
   private static final long DRAIN_TIMEOUT = SECONDS.toNanos(3);
   private static final long DRAIN_POLL = MILLISECONDS.toNanos(10);
+
+  /** An operator's call, with the answers of a few nodes. */
+  private static final long REPORT_BYTES = 32 * Sizes.KB;
 
   private final CorralOptions options;
   private final NodeLoop loop;
@@ -55,6 +70,10 @@ final class Node implements RunningNode, BusActions.OfNode {
   private final Doors doors;
   private final BusService service;
   private final ExitHook exitHook;
+  private final ContextCallers callers;
+  private final Account bodies;
+  private final Account reportsUnderWay;
+  private final Downloads downloads;
   private boolean closed;
 
   private Node(Vertx vertx, CorralOptions options, NodeLoop loop) {
@@ -62,6 +81,10 @@ final class Node implements RunningNode, BusActions.OfNode {
     this.loop = loop;
     this.caches = new ConcurrentHashMap<>();
     this.engine = new Engine(vertx, loop, options, caches::containsKey);
+    this.callers = new ContextCallers(vertx);
+    this.bodies = engine.budget().urgentAccount(Use.BODIES, null);
+    this.reportsUnderWay = engine.budget().urgentAccount(Use.REPORTS, null);
+    this.downloads = new Downloads(loop, engine.budget(), null);
     this.doors = new Doors(vertx, loop, options.getAddress(), engine.namespace());
     this.exitHook = new ExitHook(loop, engine, this::reads, this::isIdle);
     this.service = doors.service("", BusActions.of(this));
@@ -70,6 +93,7 @@ final class Node implements RunningNode, BusActions.OfNode {
             meterRegistry(),
             loop,
             engine.core().coherence(),
+            engine.budget(),
             engine.redisCounts(),
             engine.directory().undeclared());
     this.edges =
@@ -111,6 +135,17 @@ final class Node implements RunningNode, BusActions.OfNode {
   @Override
   public void showInStatus(String name, Supplier<@Nullable JsonObject> state) {
     reports.show(name, state);
+  }
+
+  @Override
+  public Reservation reserve() {
+    return new AccountReservation(bodies);
+  }
+
+  @Override
+  public Future<Void> send(HttpServerRequest request, String mediaType, byte[] body) {
+    return downloads.send(
+        request, body, () -> request.response().putHeader(HttpHeaders.CONTENT_TYPE, mediaType));
   }
 
   @Override
@@ -167,12 +202,29 @@ final class Node implements RunningNode, BusActions.OfNode {
       }
     }
 
+    engine.expectValuesOf(copy.getMaxValueSize());
+    warnIfItCannotFill(name, copy);
     NodeCache cache =
         new NodeCache(
             new NodeCache.Parts(name, copy, loop, engine, doors, edges), metrics.cache(name));
     caches.put(name, cache);
     cache.adopt(copy, codec, declarer);
     return cache;
+  }
+
+  private void warnIfItCannotFill(String name, CacheOptions cache) {
+    Budget budget = engine.budget();
+    if (cache.getLocalMaxSize()
+        > Math.max(budget.forTiers(), new CacheOptions().getLocalMaxSize())) {
+      LOG.log(
+          Level.WARNING,
+          "Cache %s has a localMaxSize of %s, but a maxMemory of %s leaves %s for all local tiers"
+              .formatted(
+                  name,
+                  Sizes.format(cache.getLocalMaxSize()),
+                  Sizes.about(budget.limit()),
+                  Sizes.about(budget.forTiers())));
+    }
   }
 
   /** Ends a declaration, and withdraws its loader. The cache keeps its values. */
@@ -194,17 +246,23 @@ final class Node implements RunningNode, BusActions.OfNode {
               + " is not declared; this node has "
               + new TreeSet<>(caches.keySet()));
     }
-    return new UntypedCache(vertx(), cache);
+    return new UntypedCache(cache);
   }
 
   @Override
   public Future<Void> invalidate(Invalidation invalidation) {
-    Supplier<Future<Void>> task = engine.core().prepare(invalidation, this::versionOf);
+    Invalidator invalidator = engine.core().invalidator();
+    return callers.bind(
+        invalidator.invalidate(invalidation, this::versionOf, task -> submit(invalidation, task)));
+  }
+
+  private Future<Void> submit(Invalidation invalidation, Supplier<Future<Void>> task) {
     Set<String> named = new HashSet<>(invalidation.getCaches());
     named.addAll(invalidation.getKeys().keySet());
     InvalidationMetrics meters = metrics.invalidationsOf(named, !invalidation.getTags().isEmpty());
     long begunAt = loop.now();
     return loop.call(
+        engine.core().invalidator(),
         () -> {
           named.forEach(engine.directory()::check);
           return task.get()
@@ -221,22 +279,27 @@ final class Node implements RunningNode, BusActions.OfNode {
   @Override
   public Future<Void> setMode(ModeChange change) {
     String cache = Objects.requireNonNullElse(change.cache(), ModeTable.ALL_CACHES);
-    return loop.call(() -> engine.core().modes().set(cache, change.mode()));
+    return report(() -> engine.core().modes().set(cache, change.mode()));
   }
 
   @Override
   public Future<JsonObject> status() {
-    return loop.call(reports::status);
+    return report(reports::status);
   }
 
   @Override
   public Future<JsonObject> inspect(String cache, String key) {
-    return loop.call(() -> reports.inspect(cache, key));
+    return report(() -> reports.inspect(cache, key));
   }
 
   @Override
   public Future<JsonObject> top(String cache) {
-    return loop.call(() -> reports.top(cache));
+    return report(() -> reports.top(cache));
+  }
+
+  /** Only a flood of such calls themselves can have one refused. */
+  private <T> Future<T> report(Supplier<Future<T>> task) {
+    return callers.bind(reportsUnderWay.admit(REPORT_BYTES, charge -> loop.call(task)));
   }
 
   /** Java has declared a cache. Its loader may read the others, and theirs may read it. */
@@ -249,7 +312,7 @@ final class Node implements RunningNode, BusActions.OfNode {
 
   @Override
   public Future<Void> dismiss(String node) {
-    return loop.call(() -> reports.dismiss(node));
+    return report(() -> reports.dismiss(node));
   }
 
   /** Closes the doors, gives the calls under way a moment to end, and leaves the cluster. */
@@ -275,7 +338,8 @@ final class Node implements RunningNode, BusActions.OfNode {
   }
 
   private boolean isIdle() {
-    return engine.core().coherence().isIdle()
+    return loop.isIdle()
+        && engine.core().coherence().isIdle()
         && edges.isIdle()
         && caches.values().stream().allMatch(NodeCache::isIdle);
   }

@@ -11,12 +11,17 @@ import io.corral.Loader;
 import io.corral.LoaderOptions;
 import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.BusService;
+import io.corral.impl.bus.ValuesJson;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.core.CacheCore;
+import io.corral.impl.http.Downloads;
 import io.corral.impl.http.Responder;
 import io.corral.impl.load.Origin;
+import io.corral.impl.memory.Account;
+import io.corral.impl.memory.Budget;
+import io.corral.impl.memory.Use;
 import io.corral.impl.metrics.CacheMetrics;
 import io.corral.impl.origin.ContextOrigin;
 import io.corral.impl.origin.DeclaredLoader;
@@ -29,6 +34,7 @@ import io.corral.impl.value.Answer;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Loaded;
+import io.corral.spi.Reservation;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
@@ -51,6 +57,8 @@ final class NodeCache implements BusActions.OfCache {
   private final CacheCore core;
   private final CacheWrites writes;
   private final Responder responder;
+  private final ValuesJson json;
+  private final Account bodies;
   private final BusService service;
   private final Loaders loaders = new Loaders(this::listenIf);
 
@@ -87,8 +95,16 @@ final class NodeCache implements BusActions.OfCache {
                 metrics,
                 new ContextCallers(doors.owner()));
     this.decoders = new Decoders(core.tiers());
-    this.writes = new CacheWrites(parts, core.writes(), writers, decoders::latestCodec);
-    this.responder = new Responder(parts.edges.downstreamOf(options.getHttp()), core.tiers(), loop);
+    this.writes = new CacheWrites(parts, core.writes(), writers, decoders::latestCodec, metrics);
+    Budget budget = parts.engine.budget();
+    this.json = new ValuesJson(loop, budget, name);
+    this.bodies = budget.account(Use.BODIES, name);
+    this.responder =
+        new Responder(
+            parts.edges.downstreamOf(options.getHttp()),
+            new Downloads(loop, budget, name),
+            core.tiers(),
+            loop);
     metrics.watch(options, core.reader()::state, core.writes()::backlog);
     this.service = parts.doors.service("." + name, BusActions.of(this));
   }
@@ -119,7 +135,16 @@ final class NodeCache implements BusActions.OfCache {
 
   @Override
   public Future<Map<String, Content>> getAllContent(Collection<String> keys) {
-    return reader().readAll(keys, Query.of(loaders), this::contentOf);
+    return reader().readAll(keys, Query.of(loaders), json.limit(), this::contentOf);
+  }
+
+  @Override
+  public ValuesJson json() {
+    return json;
+  }
+
+  Reservation reserve() {
+    return new AccountReservation(bodies);
   }
 
   @Override
@@ -259,7 +284,12 @@ final class NodeCache implements BusActions.OfCache {
             loaded ->
                 known == null || loaded.content() == null
                     ? loaded
-                    : loaded.with(Codecs.adopt(known, loaded.content())));
+                    : loaded.with(Codecs.adopt(known, loaded.content())))
+        .map(
+            loaded -> {
+              request.arrival().add(loaded.size());
+              return loaded;
+            });
   }
 
   /** The value as bytes. If Java has declared its type, it throws unless they decode to that. */

@@ -30,6 +30,7 @@ final class NodeLoop implements Loop {
   private final long start = System.nanoTime();
   private final EventLoop eventLoop;
   private final Context context;
+  private final Inbox inbox = new Inbox(this);
 
   NodeLoop(Vertx vertx) {
     this.vertx = vertx;
@@ -61,6 +62,16 @@ final class NodeLoop implements Loop {
   }
 
   @Override
+  public boolean submit(Object line, Runnable task) {
+    return !eventLoop.isShutdown() && inbox.add(line, task);
+  }
+
+  /** Whether no caller's work waits for its turn. On the loop. */
+  boolean isIdle() {
+    return inbox.isEmpty();
+  }
+
+  @Override
   public Timer schedule(long delay, Runnable task) {
     java.util.concurrent.Future<?> scheduled =
         eventLoop.schedule(() -> Internals.dispatch(context, task), delay, NANOSECONDS);
@@ -84,8 +95,13 @@ final class NodeLoop implements Loop {
 
   /** Runs a task on the loop, and completes on the caller's context. */
   <T> Future<T> call(Supplier<Future<T>> task) {
+    return call(this, task);
+  }
+
+  /** The same, in a line that may be long. */
+  <T> Future<T> call(Object line, Supplier<Future<T>> task) {
     Promise<T> result = Internals.promise(vertx);
-    if (!execute(() -> succeededFuture(task).compose(Supplier::get).onComplete(result))) {
+    if (!submit(line, () -> succeededFuture(task).compose(Supplier::get).onComplete(result))) {
       return failedFuture(new IllegalStateException("Vert.x is closed"));
     }
     return result.future();

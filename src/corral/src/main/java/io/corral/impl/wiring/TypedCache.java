@@ -83,12 +83,12 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
 
   @Override
   public Future<Map<String, V>> getAll(Collection<String> keys) {
-    return callers.bind(reader.readAll(keys, query, this::valueOf));
+    return callers.bind(reader.readAll(keys, query, Long.MAX_VALUE, this::valueOf));
   }
 
   @Override
   public Future<Map<String, V>> getAll(Collection<String> keys, Parent parent) {
-    return callers.bind(reader.readAll(keys, query.from(parent), this::valueOf));
+    return callers.bind(reader.readAll(keys, query.from(parent), Long.MAX_VALUE, this::valueOf));
   }
 
   @Override

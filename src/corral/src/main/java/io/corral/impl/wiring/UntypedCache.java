@@ -1,14 +1,14 @@
 package io.corral.impl.wiring;
 
-import static java.util.Objects.requireNonNullElseGet;
+import static java.util.Objects.requireNonNull;
 
 import io.corral.DeadLetters;
 import io.corral.impl.bus.LettersJson;
-import io.corral.impl.bus.ValuesJson;
 import io.corral.impl.codec.JsonValues;
 import io.corral.impl.read.Query;
 import io.corral.impl.value.Content;
 import io.corral.spi.RawCache;
+import io.corral.spi.Reservation;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -20,9 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A cache as other modules see it. */
-record UntypedCache(Vertx vertx, NodeCache cache) implements RawCache {
-  private static final ValuesJson VALUES = ValuesJson.forThisHeap(JsonValues.FOR_TEXT);
-
+record UntypedCache(NodeCache cache) implements RawCache {
   @Override
   public Future<Void> respond(HttpServerRequest request, String key, Supplier<Buffer> ifAbsent) {
     return cache.respond(
@@ -33,12 +31,15 @@ record UntypedCache(Vertx vertx, NodeCache cache) implements RawCache {
   }
 
   @Override
-  public Future<Buffer> getAll(Collection<String> keys) {
+  public Future<byte[]> getAll(Collection<String> keys) {
     // The caller's workers, if it has a Vert.x of its own: a frozen member can hold up the node's.
-    Context caller = requireNonNullElseGet(Vertx.currentContext(), vertx::getOrCreateContext);
-    return cache
-        .getAllContent(keys)
-        .compose(found -> caller.executeBlocking(() -> VALUES.of(found).toBuffer(), false));
+    Context caller = requireNonNull(Vertx.currentContext());
+    return cache.getAllContent(keys).compose(found -> cache.json().text(caller, found));
+  }
+
+  @Override
+  public Reservation reserve() {
+    return cache.reserve();
   }
 
   @Override

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param content null for a removal
  */
 public record Change(Place place, long nonce, String key, int version, @Nullable Content content) {
+  /** Its futures, timers and invalidation. */
+  private static final int WRITE_BYTES = 1500;
+
   /** Of a fixed width, so that ids compare as text as their places do. */
   public String id() {
     return String.format("%012x-%08x-%016x", place.millis(), place.seq(), nonce);
@@ -22,6 +25,11 @@ public record Change(Place place, long nonce, String key, int version, @Nullable
   public int size() {
     return key.getBytes(UTF_8).length
         + (content == null ? 0 : content.bytes().length + content.encoding().detail().length);
+  }
+
+  /** The memory that a write of this size needs on its way: its own bytes, and two buffers'. */
+  public static long costOf(long size) {
+    return WRITE_BYTES + 3 * size;
   }
 
   Change at(Place other) {

@@ -10,6 +10,8 @@ import io.corral.impl.coherence.Stamp;
 import io.corral.impl.event.Purpose;
 import io.corral.impl.load.Origin;
 import io.corral.impl.load.Parent;
+import io.corral.impl.memory.Arrival;
+import io.corral.impl.memory.Charge;
 import io.corral.impl.tier.Lifetimes;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.value.CacheKey;
@@ -26,8 +28,10 @@ final class Draft {
   private final Parent parent;
   private final Stamp begun;
   private final long scope;
+  private final Charge charge;
 
-  Draft(CacheKey key, Tiers tiers) {
+  Draft(CacheKey key, Tiers tiers, Charge charge) {
+    this.charge = charge;
     this.key = key;
     this.coherence = tiers.coherence();
     this.tiers = tiers;
@@ -40,7 +44,10 @@ final class Draft {
 
   /** What a write that runs as a loader is given. Whatever it reads must come from the primary. */
   Origin.Request request() {
-    return new Origin.Request(key.key(), null, /* recentlyInvalidated= */ true, parent);
+    Arrival arrival = tiers.loads().unreserved();
+    charge.keep(arrival.charge());
+    arrival.charge().release();
+    return new Origin.Request(key.key(), null, /* recentlyInvalidated= */ true, parent, arrival);
   }
 
   /** The origin has the value: invalidates the key, and caches the value if nothing raced it. */
@@ -74,6 +81,9 @@ final class Draft {
       return succeededFuture();
     }
     tiers.keep(tiers.copyOf(key, stored));
-    return tiers.share(key, stored);
+    // Its caller may have been told UNCONFIRMED by now. Then nothing pays for a write to Redis.
+    return charge.tryRetain()
+        ? tiers.share(key, stored, charge).andThen(shared -> charge.release())
+        : succeededFuture();
   }
 }

@@ -10,6 +10,9 @@ import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Text;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CallWatch;
+import io.corral.impl.memory.Account;
+import io.corral.impl.memory.Charge;
+import io.corral.impl.memory.Use;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +42,7 @@ final class Drainer {
   private final Loop loop;
   private final int batchSize;
   private final CallWatch calls;
+  private final Account account;
 
   private volatile WriteQueue.State state = WriteQueue.State.EMPTY;
   private Pass pass = new Pass();
@@ -58,6 +62,7 @@ final class Drainer {
     this.loop = writing.loop();
     this.batchSize = writing.writer().getBatchSize();
     this.size = batchSize;
+    this.account = writing.budget().urgentAccount(Use.WRITES, writing.cache());
     this.calls = new CallWatch(loop);
   }
 
@@ -152,10 +157,26 @@ final class Drainer {
               } else if (taken.writes().isEmpty()) {
                 later(advance(taken));
               } else {
-                delivery = new Delivery(writing, claim, askedAt, taken);
-                delivery.run(calls).onSuccess(outcome -> onDelivered(taken, outcome));
+                deliver(claim, askedAt, taken);
               }
             });
+  }
+
+  /**
+   * Without room, the batch stays in the queue. None is too large, since each has been accepted.
+   */
+  private void deliver(WriteQueue.Claim claim, long askedAt, WriteQueue.Taken taken) {
+    long bytes = taken.writes().stream().mapToLong(write -> Change.costOf(write.size())).sum();
+    Charge charge = account.tryCharge(Math.min(bytes, account.most() / 2));
+    if (charge == null) {
+      later(POLL);
+      return;
+    }
+    delivery = new Delivery(writing, claim, askedAt, taken);
+    delivery
+        .run(calls)
+        .andThen(ended -> charge.release())
+        .onSuccess(outcome -> onDelivered(taken, outcome));
   }
 
   /**

@@ -124,7 +124,7 @@ final class Enqueuer {
     return new CorralException(
         ErrorCode.OVERLOADED,
         String.format(
-            "the queued writes and dead letters of cache %s are at its maxBacklog of %d, or its maxBacklogSize of %s",
+            "the queued writes and dead letters of cache %s are at its maxBacklog of %d, or its maxBacklogSize of %s; without Redis, the node's maxMemory limits them too",
             writing.cache(), options.getMaxBacklog(), Sizes.format(options.getMaxBacklogSize())));
   }
 }

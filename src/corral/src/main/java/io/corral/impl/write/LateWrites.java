@@ -4,6 +4,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.load.Origin;
+import io.corral.impl.memory.Charge;
+import io.corral.impl.memory.Use;
+import io.corral.impl.value.Weights;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.util.List;
@@ -24,26 +27,30 @@ final class LateWrites {
   private static final long LAST_GAP = SECONDS.toNanos(64);
   private static final int MOST_IN_DOUBT = 100_000;
 
+  private static final int DOUBT_BYTES = 400;
   private static final int MOST_CAUSES = 8;
   private static final Pattern GAVE_UP =
       Pattern.compile("(?i)timed? ?out|deadline|closed|connection|\\b50[24]\\b");
 
   private final Writing writing;
+  private final Charge charge;
+  private long bytes;
   private int inDoubt;
   private int running;
 
   LateWrites(Writing writing) {
     this.writing = writing;
+    this.charge = writing.budget().account(Use.WRITES, writing.cache()).open();
   }
 
-  /** The caller of a write is being told that it failed. */
-  void onFailed(String key, Future<?> write) {
+  /** The caller of a write is being told that it failed. It holds so many bytes while it runs. */
+  void onFailed(String key, Future<?> write, long size) {
     if (!write.isComplete()) {
-      follow(key, write);
+      follow(key, write, size);
     } else if (write.cause() instanceof Origin.Withdrawn withdrawn && withdrawn.call() != null) {
-      follow(key, withdrawn.call());
+      follow(key, withdrawn.call(), size);
     } else if (mayYetCommit(write.cause())) {
-      new Doubt(key, /* isRunning= */ false).start();
+      new Doubt(key, /* isRunning= */ false, 0).start();
     }
   }
 
@@ -79,6 +86,13 @@ final class LateWrites {
     return inDoubt;
   }
 
+  /**
+   * Whether the budget pays for them all. None may be dropped, so otherwise new writes must wait.
+   */
+  boolean hasRoom() {
+    return bytes == 0 || charge.tryResize(bytes);
+  }
+
   /** Whether none of those is still running. */
   boolean isIdle() {
     return running == 0;
@@ -95,18 +109,18 @@ final class LateWrites {
             cause -> cause instanceof IOException || GAVE_UP.matcher(cause.toString()).find());
   }
 
-  private void follow(String key, Future<?> write) {
-    Doubt doubt = new Doubt(key, /* isRunning= */ true);
+  private void follow(String key, Future<?> write, long size) {
+    Doubt doubt = new Doubt(key, /* isRunning= */ true, size);
     doubt.start();
     write.onComplete(
         (result, failure) -> {
           doubt.end();
           writing.invalidate(List.of(key));
           if (failure instanceof Origin.Withdrawn) {
-            onFailed(key, write);
+            onFailed(key, write, size);
           } else if (failure != null) {
             // Most likely it is a client or a proxy that has given up, and not the origin.
-            new Doubt(key, /* isRunning= */ false).start();
+            new Doubt(key, /* isRunning= */ false, 0).start();
           }
         });
   }
@@ -114,9 +128,11 @@ final class LateWrites {
   private final class Doubt {
     private final String key;
     private final int calls;
+    private final long cost;
     private Loop.@Nullable Timer timer;
 
-    Doubt(String key, boolean isRunning) {
+    Doubt(String key, boolean isRunning, long size) {
+      this.cost = DOUBT_BYTES + Weights.ofText(key) + size;
       this.key = key;
       this.calls = isRunning ? 1 : 0;
     }
@@ -125,6 +141,8 @@ final class LateWrites {
       if (inDoubt < MOST_IN_DOUBT) {
         inDoubt++;
         running += calls;
+        bytes += cost;
+        charge.tryResize(bytes);
         invalidateAfter(FIRST_GAP);
       }
     }
@@ -135,6 +153,8 @@ final class LateWrites {
         timer = null;
         inDoubt--;
         running -= calls;
+        bytes -= cost;
+        charge.tryResize(bytes);
       }
     }
 

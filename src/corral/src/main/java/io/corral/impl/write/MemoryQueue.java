@@ -12,11 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The queue of a node that runs without Redis. It ends with the process. */
 public final class MemoryQueue implements WriteQueue {
+  private static final int WRITE_BYTES = 350;
+
   /** A key's one or two writes, and how many of them are marked. */
   private static final class Line {
     final List<Change> writes = new ArrayList<>(2);
@@ -26,6 +29,7 @@ public final class MemoryQueue implements WriteQueue {
   private record Lease(long node, long until) {}
 
   private final LongSupplier clock;
+  private final LongPredicate room;
   private final NavigableMap<Place, Change> queue = new TreeMap<>();
   private final Map<String, Line> lines = new HashMap<>();
   private final NavigableMap<Place, Letter> letters = new TreeMap<>();
@@ -34,8 +38,13 @@ public final class MemoryQueue implements WriteQueue {
   private Place last = Place.START;
   private long bytes;
 
-  /** With a clock in nanoseconds. */
-  public MemoryQueue(LongSupplier clock) {
+  /**
+   * With a clock in nanoseconds.
+   *
+   * @param room is told how much memory the queue is to hold, and says whether it may
+   */
+  public MemoryQueue(LongSupplier clock, LongPredicate room) {
+    this.room = room;
     this.clock = clock;
   }
 
@@ -63,7 +72,8 @@ public final class MemoryQueue implements WriteQueue {
       Change replaced = letter != null ? letter.change() : second;
       boolean fits =
           (replaced != null || queue.size() + letters.size() < maxBacklog)
-              && bytes + change.size() - (replaced == null ? 0 : replaced.size()) <= maxBacklogSize;
+              && bytes + change.size() - (replaced == null ? 0 : replaced.size()) <= maxBacklogSize
+              && room.test(memory() + WRITE_BYTES + change.size());
       if (fits && letter != null) {
         removeLetter(change.key());
       } else if (fits && line != null && second != null) {
@@ -72,6 +82,7 @@ public final class MemoryQueue implements WriteQueue {
       }
       places.add(fits ? append(change).place() : null);
     }
+    room.test(memory());
     return succeededFuture(new Added(places, true));
   }
 
@@ -135,6 +146,7 @@ public final class MemoryQueue implements WriteQueue {
             bytes += change.size();
           }
         });
+    room.test(memory());
     return succeededFuture();
   }
 
@@ -162,7 +174,13 @@ public final class MemoryQueue implements WriteQueue {
 
   @Override
   public Future<Integer> discard(List<String> keys) {
-    return succeededFuture(removeLetters(keys).size());
+    int count = removeLetters(keys).size();
+    room.test(memory());
+    return succeededFuture(count);
+  }
+
+  private long memory() {
+    return bytes + (long) WRITE_BYTES * (queue.size() + letters.size());
   }
 
   private boolean isDue(Change change, Line line, int version, long now) {

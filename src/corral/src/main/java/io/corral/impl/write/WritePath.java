@@ -11,6 +11,7 @@ import io.corral.impl.config.Text;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CallWatch;
 import io.corral.impl.load.Origin;
+import io.corral.impl.memory.Charge;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Loaded;
@@ -19,10 +20,11 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The way of a write through one cache. Call it on the loop. */
+/**
+ * The way of a write through one cache. Call it on the loop, with the charge that admitted the
+ * write.
+ */
 public final class WritePath {
-  private static final int MOST_RUNNING = 100_000;
-
   private final Writing writing;
   private final Loop loop;
   private final Tiers tiers;
@@ -50,7 +52,7 @@ public final class WritePath {
   }
 
   /** Runs the caller's own write, as a loader that is given one key. */
-  public Future<Void> update(String key, Origin write) {
+  public Future<Void> update(String key, Origin write, Charge charge) {
     if (isBehind()) {
       return refusal(
           ErrorCode.BAD_REQUEST,
@@ -58,11 +60,14 @@ public final class WritePath {
     }
     return admit(
         key,
-        draft -> through(key, draft, write.load(List.of(draft.request())).map(one -> one.get(0))));
+        charge,
+        draft ->
+            through(
+                key, draft, charge, write.load(List.of(draft.request())).map(one -> one.get(0))));
   }
 
   /** Writes through the cache's writer. With null, it removes the key. */
-  public Future<Void> put(String key, @Nullable Content content) {
+  public Future<Void> put(String key, @Nullable Content content, Charge charge) {
     if (!writing.sink().isAvailable()) {
       return refusal(
           ErrorCode.BAD_REQUEST,
@@ -82,7 +87,9 @@ public final class WritePath {
               + limit);
     }
     return admit(
-        key, draft -> isBehind() ? behind(change, draft) : through(key, draft, send(change)));
+        key,
+        charge,
+        draft -> isBehind() ? behind(change, draft) : through(key, draft, charge, send(change)));
   }
 
   /** Fails if the cache writes behind, and Redis says that it would not keep the queue safe. */
@@ -136,16 +143,19 @@ public final class WritePath {
     return writing.options().writesBehind();
   }
 
-  private Future<Void> admit(String key, Function<Draft, Future<Void>> write) {
-    if (closed || running >= MOST_RUNNING) {
+  private Future<Void> admit(String key, Charge charge, Function<Draft, Future<Void>> write) {
+    if (closed || !late.hasRoom()) {
       return refusal(
-              ErrorCode.OVERLOADED, closed ? "is closed" : "has " + running + " writes under way")
+              ErrorCode.OVERLOADED,
+              closed
+                  ? "is closed"
+                  : "has so many writes that timed out that its node's maxMemory has no room for more")
           .onFailure(watch::onEnded);
     }
     running++;
     CallWatch.WatchedCall call = watch.begin(key);
     return write
-        .apply(new Draft(tiers.keyOf(key), tiers))
+        .apply(new Draft(tiers.keyOf(key), tiers, charge))
         .andThen(
             result -> {
               running--;
@@ -165,7 +175,7 @@ public final class WritePath {
                     : succeededFuture(Loaded.of(change.content())));
   }
 
-  private Future<Void> through(String key, Draft draft, Future<Loaded> write) {
+  private Future<Void> through(String key, Draft draft, Charge charge, Future<Loaded> write) {
     return loop.within(writing.options().getLoadTimeout().toNanos(), write)
         .compose(
             written ->
@@ -173,7 +183,7 @@ public final class WritePath {
                     .publish(written)
                     .recover(failure -> unconfirmed(key, "reached the origin", failure)),
             failure -> {
-              late.onFailed(key, write);
+              late.onFailed(key, write, charge.bytes());
               return draft.abandon().transform(ended -> failed(key, failure));
             });
   }

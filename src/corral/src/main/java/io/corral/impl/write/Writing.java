@@ -6,6 +6,7 @@ import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.event.CacheListener;
+import io.corral.impl.memory.Budget;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Objects;
@@ -23,6 +24,7 @@ public record Writing(
     WriteQueue queue,
     Sink sink,
     long lease,
+    Budget budget,
     CacheListener listener) {
 
   WriterOptions writer() {
@@ -30,7 +32,7 @@ public record Writing(
   }
 
   Writing into(Sink other) {
-    return new Writing(cache, options, loop, coherence, queue, other, lease, listener);
+    return new Writing(cache, options, loop, coherence, queue, other, lease, budget, listener);
   }
 
   Future<Void> invalidate(List<String> keys) {

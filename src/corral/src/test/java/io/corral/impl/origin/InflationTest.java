@@ -3,6 +3,7 @@ package io.corral.impl.origin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import io.corral.impl.config.Sizes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -92,7 +93,8 @@ class InflationTest {
   }
 
   private static byte[] unpack(Format format, byte[] packed, long limit) {
-    try (Inflation inflation = new Inflation(packed, format == Format.GZIP, limit)) {
+    try (Inflation inflation =
+        new Inflation(packed, format == Format.GZIP, limit, Sizes.format(limit))) {
       byte[] whole = null;
       while (whole == null) {
         whole = inflation.step();

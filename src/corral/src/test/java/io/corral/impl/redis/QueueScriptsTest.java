@@ -37,7 +37,7 @@ class QueueScriptsTest {
   private static RedisServer server;
 
   private long now = World.seconds(4e9);
-  private final MemoryQueue model = new MemoryQueue(() -> now);
+  private final MemoryQueue model = new MemoryQueue(() -> now, bytes -> true);
   private final List<Change> known = new ArrayList<>();
   private WriteQueue lua;
 

@@ -152,8 +152,9 @@ class TimelyStoreTest {
     }
 
     @Override
-    public void unlink(List<CacheKey> keys) {
+    public Future<Void> unlink(List<CacheKey> keys) {
       keys.forEach(this::get);
+      return Future.succeededFuture();
     }
 
     @Override

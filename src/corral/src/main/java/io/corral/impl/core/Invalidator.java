@@ -1,0 +1,127 @@
+package io.corral.impl.core;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.Invalidation;
+import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Scopes;
+import io.corral.impl.config.Sizes;
+import io.corral.impl.memory.Account;
+import io.corral.impl.memory.Budget;
+import io.corral.impl.memory.Charge;
+import io.corral.impl.memory.Use;
+import io.corral.impl.tier.TimelyStore;
+import io.corral.impl.value.CacheKey;
+import io.corral.impl.value.Weights;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
+
+/** Takes a caller's invalidation to the log, within the memory budget. */
+public final class Invalidator {
+  /** A call, with its futures and its timer. */
+  private static final int CALL_BYTES = 900;
+
+  /** A record, on its way to Redis and to the other nodes. */
+  private static final int RECORD_BYTES = 48;
+
+  /** A key in a command, which on a Redis Cluster may be one of its own. */
+  private static final int UNLINK_BYTES = 200;
+
+  private static final long BYTES_A_SLICE = 256 * Sizes.KB;
+
+  /**
+   * The old values are served until the records are logged, which must not wait longer than this.
+   */
+  private static final long LONGEST_UNLINKING = SECONDS.toNanos(2);
+
+  private final Loop loop;
+  private final Coherence coherence;
+  private final TimelyStore store;
+  private final Account records;
+  private final Account keys;
+
+  Invalidator(Loop loop, Coherence coherence, TimelyStore store, Budget budget) {
+    this.loop = loop;
+    this.coherence = coherence;
+    this.store = store;
+    this.records = budget.urgentAccount(Use.INVALIDATIONS, null);
+    this.keys = budget.account(Use.INVALIDATIONS, null);
+  }
+
+  /**
+   * Works it out on the calling thread, since it may be large.
+   *
+   * @param versions gives each cache's version
+   * @param onLoop runs a task there, and brings its result back
+   */
+  public Future<Void> invalidate(
+      Invalidation invalidation,
+      ToIntFunction<String> versions,
+      Function<Supplier<Future<Void>>, Future<Void>> onLoop) {
+    return records.admit(
+        CALL_BYTES + (long) RECORD_BYTES * invalidation.size(),
+        charge -> {
+          long[] scopes = Scopes.of(invalidation);
+          List<CacheKey> entries = entriesOf(invalidation, versions, charge);
+          return onLoop.apply(
+              () ->
+                  unlink(entries, 0, loop.now() + LONGEST_UNLINKING)
+                      .compose(
+                          freed -> {
+                            entries.clear();
+                            charge.keep(null);
+                            return coherence.invalidate(scopes, null, charge.retain()::release);
+                          }));
+        });
+  }
+
+  /**
+   * Unlinking only frees Redis's memory sooner, so it is left out if there is no room for the keys.
+   */
+  private List<CacheKey> entriesOf(
+      Invalidation invalidation, ToIntFunction<String> versions, Charge call) {
+    List<CacheKey> entries = new ArrayList<>();
+    if (invalidation.isSoft()) {
+      return entries;
+    }
+    invalidation
+        .getKeys()
+        .forEach(
+            (cache, named) -> {
+              int version = versions.applyAsInt(cache);
+              named.forEach(key -> entries.add(new CacheKey(cache, version, key)));
+            });
+    long text =
+        entries.stream().mapToLong(entry -> 2 * Weights.ofText("") + entry.key().length()).sum();
+    Charge charge = keys.tryCharge(text + 3 * Math.min(text, BYTES_A_SLICE));
+    if (charge == null) {
+      return new ArrayList<>();
+    }
+    call.keep(charge);
+    charge.release();
+    return entries;
+  }
+
+  /**
+   * A slice at a time. The last one goes out with the records, as all of a small invalidation does.
+   */
+  private Future<Void> unlink(List<CacheKey> entries, int from, long deadline) {
+    int to = from;
+    for (long bytes = 0; to < entries.size() && bytes < BYTES_A_SLICE; to++) {
+      bytes += UNLINK_BYTES + entries.get(to).key().length();
+    }
+    int next = to;
+    Future<Void> sent = store.unlink(List.copyOf(entries.subList(from, to)));
+    return next == entries.size()
+        ? succeededFuture()
+        : loop.within(deadline - loop.now(), sent)
+            .transform(
+                ended -> ended.succeeded() ? unlink(entries, next, deadline) : succeededFuture());
+  }
+}

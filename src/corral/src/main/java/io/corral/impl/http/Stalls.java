@@ -1,0 +1,26 @@
+package io.corral.impl.http;
+
+import io.corral.impl.vertx.Internals;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
+import java.time.Duration;
+
+/** What becomes of a client that does not read its answers. */
+public final class Stalls {
+  /** For so long it may read nothing. */
+  public static final Duration LONGEST = Duration.ofSeconds(30);
+
+  private Stalls() {}
+
+  /**
+   * Frees what is waiting to be written. Closing the connection in the usual way would wait for
+   * that.
+   */
+  public static void drop(HttpServerRequest request) {
+    if (request.version() == HttpVersion.HTTP_2) {
+      request.response().reset();
+    } else {
+      Internals.abort(request.connection());
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package io.corral.impl.memory;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.corral.CorralException;
+import io.vertx.core.Future;
+import org.jspecify.annotations.Nullable;
+
+/** The room for the values of one load, or of one look at Redis. Any thread may call it. */
+public final class Arrival {
+  private final Intake intake;
+  private final Charge charge;
+  private final int values;
+  private long expected;
+  private long arrived;
+  private boolean surprised;
+  private @Nullable CorralException refusal;
+
+  Arrival(Intake intake, int values) {
+    this.intake = intake;
+    this.charge = intake.account().open();
+    this.values = values;
+    this.expected = intake.sizes().expected();
+  }
+
+  /** It has got its reservation, after a wait in which the expected size may have changed. */
+  synchronized Arrival onReserved() {
+    expected = intake.sizes().expected();
+    return this;
+  }
+
+  /** Whoever got the arrival releases this. */
+  public Charge charge() {
+    return charge;
+  }
+
+  /** The size of the largest value that there can be room for. */
+  public long largest() {
+    return intake.largest();
+  }
+
+  /** One more value is here, and is about to be handed on. Throws if there is no room for it. */
+  public synchronized void add(long size) {
+    intake.sizes().note(Math.min(size, largest()));
+    arrived += size;
+    cover(arrived, size);
+  }
+
+  /** The one value is going to have this size. Succeeds, on any thread, once it may come. */
+  public synchronized Future<Void> expect(long size) {
+    if (tryCover(size)) {
+      return succeededFuture();
+    }
+    intake.sizes().note(size);
+    charge.tryResize(0);
+    return await(size, size);
+  }
+
+  /**
+   * The one value has reached this size, and more may follow. Succeeds, on any thread, once it may
+   * go on. Many that grew side by side could fill the room with parts, so one that outgrows what
+   * was expected waits until there is room for the largest.
+   */
+  public synchronized Future<Void> grow(long size) {
+    long largest = intake.sizes().largestStored();
+    boolean modest =
+        intake.costOf(size) <= charge.bytes() || size <= 2 * expected || intake.isQuiet();
+    if (modest && tryCover(size)) {
+      return succeededFuture();
+    }
+    if (size >= largest) {
+      intake.sizes().note(size);
+      return succeededFuture().map(now -> cover(size, size));
+    }
+    charge.tryResize(Math.min(charge.bytes(), size));
+    return await(largest, size);
+  }
+
+  /** These are all its values. Gives back what they do not need, or throws if there is no room. */
+  public synchronized void settle(long... sizes) {
+    long total = 0;
+    long greatest = 0;
+    for (long size : sizes) {
+      if (arrived == 0) {
+        intake.sizes().note(Math.min(size, largest()));
+      }
+      total += size;
+      greatest = Math.max(greatest, size);
+    }
+    cover(total, greatest);
+    charge.tryResize(intake.costOf(total));
+  }
+
+  /** Gives its reservation back, while the loader waits for other values. */
+  public synchronized void suspend() {
+    charge.tryResize(Math.min(charge.bytes(), intake.costOf(arrived)));
+  }
+
+  /** Why a value was turned away, or null. */
+  public synchronized @Nullable CorralException refusal() {
+    return refusal;
+  }
+
+  /** Whether more came than was expected, so that a new reservation might hold it. */
+  public synchronized boolean isWorthAnotherTry() {
+    return surprised;
+  }
+
+  private Future<Void> await(long wanted, long needed) {
+    return intake
+        .awaitRoom(charge, wanted)
+        .onFailure(this::onWaitedOut)
+        .map(turn -> cover(needed, needed));
+  }
+
+  private synchronized void onWaitedOut(Throwable failure) {
+    refusal = (CorralException) failure;
+  }
+
+  private boolean tryCover(long size) {
+    return intake.costOf(size) <= charge.bytes() || charge.tryResize(intake.costOf(size));
+  }
+
+  /** A load that has timed out holds nothing, and its values are about to be dropped. */
+  private synchronized @Nullable Void cover(long total, long one) {
+    if (!tryCover(total) && !charge.isReleased()) {
+      surprised = total > values * expected && one <= largest();
+      refusal = intake.account().refuse(intake.costOf(one));
+      throw refusal;
+    }
+    return null;
+  }
+}

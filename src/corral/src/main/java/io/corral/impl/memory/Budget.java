@@ -1,0 +1,103 @@
+package io.corral.impl.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import io.corral.impl.config.Sizes;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bytes that one node may hold. Work in flight gets two fifths, and a tenth is set aside for
+ * work that a flood must not stop. The rest is for the local tiers. Any thread may call it.
+ */
+public final class Budget {
+  /** More would only lengthen the queues. It has room for a value of the largest size. */
+  private static final long MOST_FOR_WORK = 2 * Sizes.GB;
+
+  private final long limit;
+  private final Pool work;
+  private final Pool reserve;
+  private final Map<Use, LongAdder> used = adders();
+  private final Map<Use, LongAdder> refusals = adders();
+
+  public Budget(long limit) {
+    this.limit = limit;
+    this.work = new Pool(Math.min(MOST_FOR_WORK, limit * 2 / 5));
+    this.reserve = new Pool(work.size() / 4);
+  }
+
+  /** The {@code maxMemory} of a node that sets none: two fifths of the heap, in whole megabytes. */
+  public static long defaultLimit() {
+    return Runtime.getRuntime().maxMemory() / 5 * 2 / Sizes.MB * Sizes.MB;
+  }
+
+  /** Opens an account for one use by one cache, or with null by the node itself. */
+  public Account account(Use use, @Nullable String cache) {
+    return new Account(this, work, use, cache, null);
+  }
+
+  /** The same, for one that turns to the reserve when it is refused. */
+  public Account urgentAccount(Use use, @Nullable String cache) {
+    return new Account(this, work, use, cache, reserveAccount(use, cache));
+  }
+
+  /** The same, for one that has only the reserve. */
+  public Account reserveAccount(Use use, @Nullable String cache) {
+    return new Account(this, reserve, use, cache, null);
+  }
+
+  public long limit() {
+    return limit;
+  }
+
+  /** What ordinary work may hold in all. */
+  public long forWork() {
+    return work.size();
+  }
+
+  /** What one step of a large job should hold. */
+  public long forASlice() {
+    return work.size() / 8;
+  }
+
+  /** What the local tiers and the caches' bookkeeping may hold together. */
+  public long forTiers() {
+    return limit - work.size() - reserve.size();
+  }
+
+  public long used(Use use) {
+    return requireNonNull(used.get(use)).sum();
+  }
+
+  public long used() {
+    return used.values().stream().mapToLong(LongAdder::sum).sum();
+  }
+
+  /** How many calls have been refused for lack of room. */
+  public long refusals(Use use) {
+    return requireNonNull(refusals.get(use)).sum();
+  }
+
+  /** Sets a use that is measured rather than charged. One thread does so. */
+  public void report(Use use, long bytes) {
+    add(use, bytes - used(use));
+  }
+
+  void add(Use use, long bytes) {
+    requireNonNull(used.get(use)).add(bytes);
+  }
+
+  void countRefusal(Use use) {
+    requireNonNull(refusals.get(use)).increment();
+  }
+
+  private static Map<Use, LongAdder> adders() {
+    Map<Use, LongAdder> adders = new EnumMap<>(Use.class);
+    for (Use use : Use.values()) {
+      adders.put(use, new LongAdder());
+    }
+    return adders;
+  }
+}

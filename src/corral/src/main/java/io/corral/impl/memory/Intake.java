@@ -1,0 +1,161 @@
+package io.corral.impl.memory;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.corral.impl.coherence.Loop;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.LongSupplier;
+
+/**
+ * Makes room for a cache's values before they arrive, by the sizes of those before them. Whoever
+ * finds no room waits in line. Call it on the loop, unless a method says otherwise.
+ */
+public final class Intake {
+  /** Any thread may give room back, and none should pay for telling the loop. */
+  private static final long POLL = MILLISECONDS.toNanos(2);
+
+  /**
+   * When nothing but the line itself holds room, the first in it goes ahead after this time, with
+   * what it can get. Otherwise one large value could stop a cache's small ones for good.
+   */
+  private static final long STANDSTILL = MILLISECONDS.toNanos(500);
+
+  private record InLine(Charge charge, LongSupplier bytes, long since, Promise<Void> turn) {}
+
+  private final Loop loop;
+  private final Budget budget;
+  private final Account account;
+  private final ValueSizes sizes;
+  private final int copies;
+  private final long patience;
+
+  /** Values that have begun to arrive. They go before those that have not been asked for. */
+  private final Deque<InLine> arriving = new ArrayDeque<>(0);
+
+  private final Deque<InLine> wanted = new ArrayDeque<>(0);
+  private long movedAt;
+  private boolean polling;
+
+  /**
+   * Makes it, on any thread.
+   *
+   * @param copies how many times over a value is in memory on its way
+   */
+  public Intake(
+      Loop loop, Budget budget, String cache, ValueSizes sizes, int copies, long patience) {
+    this.loop = loop;
+    this.budget = budget;
+    this.account = budget.account(Use.VALUES, cache);
+    this.sizes = sizes;
+    this.copies = copies;
+    this.patience = patience;
+  }
+
+  /** Succeeds once there is room for so many values of the expected size, or is refused. */
+  public Future<Arrival> reserve(int values) {
+    Arrival arrival = new Arrival(this, values);
+    if (!polling && arrival.charge().tryResize(toReserve(values * sizes.expected()))) {
+      return succeededFuture(arrival);
+    }
+    return enter(wanted, arrival.charge(), () -> toReserve(values * sizes.expected()))
+        .onFailure(refusal -> arrival.charge().release())
+        .map(turn -> arrival.onReserved());
+  }
+
+  /** For a value that comes whether or not there is room. */
+  public Arrival unreserved() {
+    return new Arrival(this, 1);
+  }
+
+  /** How many values one step of a large job should take, if each brings more bytes with it. */
+  public int valuesASlice(long overhead) {
+    long count = budget.forASlice() / Math.max(1, overhead + costOf(sizes.expected()));
+    return (int) Math.max(1, Math.min(Integer.MAX_VALUE, count));
+  }
+
+  /** The size of the largest value that can pass. Any thread may ask. */
+  public long largest() {
+    return account.most() / copies;
+  }
+
+  long costOf(long size) {
+    return copies * size;
+  }
+
+  ValueSizes sizes() {
+    return sizes;
+  }
+
+  Account account() {
+    return account;
+  }
+
+  /** Whether its values hold too little for any of them to be in another's way. */
+  boolean isQuiet() {
+    return account.held() <= budget.forASlice();
+  }
+
+  /** Waits for room for a value that has begun to arrive. Any thread may call it. */
+  Future<Void> awaitRoom(Charge charge, long size) {
+    Promise<Void> turn = Promise.promise();
+    if (!loop.execute(() -> enter(arriving, charge, () -> toReserve(size)).onComplete(turn))) {
+      turn.fail(account.refuse(0));
+    }
+    return turn.future();
+  }
+
+  /** The reads that wait for it hold some room too, so it can never have all. */
+  private long toReserve(long size) {
+    return Math.min(costOf(size), account.most() - account.most() / 16);
+  }
+
+  private Future<Void> enter(Deque<InLine> line, Charge charge, LongSupplier bytes) {
+    InLine waiter = new InLine(charge, bytes, loop.now(), Promise.promise());
+    line.add(waiter);
+    if (!polling) {
+      polling = true;
+      movedAt = loop.now();
+      poll();
+    }
+    return waiter.turn.future();
+  }
+
+  private void poll() {
+    while (!arriving.isEmpty() || !wanted.isEmpty()) {
+      if (!moveUp(arriving.isEmpty() ? wanted : arriving) && !expire(arriving) && !expire(wanted)) {
+        loop.schedule(POLL, this::poll);
+        return;
+      }
+    }
+    polling = false;
+  }
+
+  private boolean moveUp(Deque<InLine> line) {
+    InLine first = line.element();
+    if (!first.charge.tryResize(first.bytes.getAsLong())
+        && !first.charge.isReleased()
+        && !isAtAStandstill()) {
+      return false;
+    }
+    movedAt = loop.now();
+    line.remove().turn.complete();
+    return true;
+  }
+
+  private boolean isAtAStandstill() {
+    return loop.now() - movedAt >= STANDSTILL
+        && account.held() <= arriving.stream().mapToLong(waiter -> waiter.charge.bytes()).sum();
+  }
+
+  private boolean expire(Deque<InLine> line) {
+    if (line.isEmpty() || loop.now() - line.element().since < patience) {
+      return false;
+    }
+    line.remove().turn.fail(account.refuse(0));
+    return true;
+  }
+}

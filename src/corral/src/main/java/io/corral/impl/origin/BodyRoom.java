@@ -1,0 +1,43 @@
+package io.corral.impl.origin;
+
+import io.corral.impl.config.Sizes;
+import io.corral.impl.memory.Arrival;
+import io.corral.impl.vertx.Internals;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+
+/**
+ * The room for one load's body, before and after decompression. Use it on its context.
+ *
+ * @param usual the limit on a node whose memory is no object
+ */
+record BodyRoom(Context context, Arrival arrival, long usual) {
+  long limit() {
+    return Math.min(usual, arrival.largest());
+  }
+
+  String describeLimit() {
+    return Sizes.about(limit())
+        + (limit() < usual ? ", which is what the node's maxMemory allows" : "");
+  }
+
+  /** As {@link Arrival#expect}. */
+  Future<Void> expect(long size) {
+    return onContext(arrival.expect(size));
+  }
+
+  /** As {@link Arrival#grow}. */
+  Future<Void> grow(long size) {
+    return onContext(arrival.grow(size));
+  }
+
+  private Future<Void> onContext(Future<Void> made) {
+    if (made.isComplete()) {
+      return made;
+    }
+    Promise<Void> here = Internals.promise(context);
+    made.onComplete(here);
+    return here.future();
+  }
+}
