@@ -15,7 +15,7 @@ enum Safeguard {
   ACK_ONLY_ONCE_APPLIED(
       "Coherence", "return follower.catchUp(records);", "follower.catchUp(records);"),
   STAMP_BEFORE_LOAD(
-      "Loading",
+      "LoaderCall",
       "inherited, moment.stamp(), begunAt)",
       "inherited, tiers.view().stamp(), begunAt)"),
   HORIZON("View", "return stamp >= horizon;", "return true;"),
@@ -155,7 +155,7 @@ enum Safeguard {
       "coherence.invalidate(new long[] {scope})",
       "io.vertx.core.Future.succeededFuture()"),
   LOOK_IN_THE_QUEUE("Loading", "queued.needLook() ? queued.find", "false ? queued.find"),
-  STAMP_BEFORE_THE_LOOK("Loading", "looked ? order.placed() : called", "called"),
+  STAMP_BEFORE_THE_LOOK("LoaderCall", "looked ? order.placed() : called", "called"),
   NO_MISS_WITHOUT_THE_QUEUE("QueuedWrites", "failure -> isInUse()", "failure -> false"),
   DRAINER_ANNOUNCES("Delivery", "? taken.unannounced() :", "? List.<Change>of() :"),
   REPLICA_LAG_FROM_DELIVERY("Delivery", ": taken.writes();", ": taken.unannounced();"),

@@ -28,6 +28,9 @@ public final class LoadLimiter {
 
     /** The load has had to wait for something else, and its timeout starts only now. */
     void restart();
+
+    /** Runs {@code then} once, when the load has really ended or is taken to be lost. */
+    void onEnd(Runnable then);
   }
 
   private final Loop loop;
@@ -112,6 +115,7 @@ public final class LoadLimiter {
     final Promise<T> result = Promise.promise();
     Loop.Timer timer = Loop.Timer.NONE;
     Runnable onResume = () -> {};
+    Runnable onEnd = () -> {};
     boolean holding;
     boolean ended;
 
@@ -151,6 +155,11 @@ public final class LoadLimiter {
         timer.cancel();
         timer = loop.schedule(timeout, this::overrun);
       }
+    }
+
+    @Override
+    public void onEnd(Runnable then) {
+      onEnd = then;
     }
 
     @Override
@@ -197,6 +206,9 @@ public final class LoadLimiter {
     }
 
     void release() {
+      if (!ended) {
+        onEnd.run();
+      }
       ended = true;
       timer.cancel();
       if (returning.remove(this)) {

@@ -1,6 +1,6 @@
 package io.corral.impl.memory;
 
-import static io.vertx.core.Future.succeededFuture;
+import static io.vertx.core.Future.failedFuture;
 
 import io.vertx.core.Future;
 import java.util.function.Function;
@@ -62,7 +62,13 @@ public final class Charge {
 
   /** Runs a call, and releases the charge once the call has ended, even by throwing. */
   public <T extends @Nullable Object> Future<T> during(Function<Charge, Future<T>> call) {
-    return succeededFuture(this).compose(call).andThen(ended -> release());
+    // Not compose, whose future would keep all that the call has captured, beyond what is charged.
+    try {
+      return call.apply(this).andThen(ended -> release());
+    } catch (RuntimeException e) {
+      release();
+      return failedFuture(e);
+    }
   }
 
   /** Moves some of its bytes to a charge of their own. */

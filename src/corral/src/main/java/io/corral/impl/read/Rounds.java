@@ -224,7 +224,9 @@ final class Rounds {
   }
 
   private void land(Flight flight, List<Read> reads, AsyncResult<Found> result) {
-    if (!closed) {
+    if (closed) {
+      reads.forEach(read -> fail(read, closedFailure()));
+    } else {
       // The value counts once, until the last of its readers has it.
       reads.forEach(read -> read.charge().keep(flight.charge()));
       settle(flight, reads, result);

@@ -237,13 +237,12 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
   }
 
   private Future<Void> admit(String key, long size, Function<Charge, Future<Void>> write) {
-    return succeededFuture(key)
-        .map(Requests::key)
-        .compose(
-            valid -> {
-              Charge charge = account.tryCharge(costOf(key, size));
-              return charge == null ? refuse(costOf(key, size)) : charge.during(write);
-            });
+    Future<String> valid = succeededFuture(key).map(Requests::key);
+    if (valid.failed()) {
+      return valid.mapEmpty();
+    }
+    Charge charge = account.tryCharge(costOf(key, size));
+    return charge == null ? refuse(costOf(key, size)) : charge.during(write);
   }
 
   private static long costOf(String key, long size) {

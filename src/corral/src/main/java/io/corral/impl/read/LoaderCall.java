@@ -1,0 +1,263 @@
+package io.corral.impl.read;
+
+import static io.vertx.core.Future.failedFuture;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Stamp;
+import io.corral.impl.config.Text;
+import io.corral.impl.election.Cycles;
+import io.corral.impl.event.LoadListener;
+import io.corral.impl.event.Purpose;
+import io.corral.impl.load.Children;
+import io.corral.impl.load.LoadLimiter;
+import io.corral.impl.load.Origin;
+import io.corral.impl.load.Parent;
+import io.corral.impl.memory.Arrival;
+import io.corral.impl.memory.Charge;
+import io.corral.impl.read.Order.Moment;
+import io.corral.impl.tier.Tiers;
+import io.corral.impl.value.CacheKey;
+import io.corral.impl.value.Copy;
+import io.corral.impl.value.Inheritance;
+import io.corral.impl.value.Loaded;
+import io.corral.impl.value.Stored;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** One call of a loader: it waits for a permit and for room, and gives each result its stamp. */
+final class LoaderCall {
+  private final Reading reading;
+  private final Loading loading;
+  private final Loop loop;
+  private final Tiers tiers;
+  private final List<Order> orders;
+  private final Origin origin;
+  private final Set<CacheKey> keys = new HashSet<>();
+  private final Cycles.Waiter waiter;
+  private final LoadListener listener;
+  private final boolean mayRepeat;
+  private @Nullable Arrival room;
+  private boolean ended;
+  private Stamp stamp = Stamp.NONE;
+  private boolean begun;
+  private long begunAt;
+
+  /**
+   * With {@code mayRepeat}, it is made once more if its values are more than there was room for.
+   */
+  LoaderCall(Reading reading, Loading loading, List<Order> orders, boolean mayRepeat) {
+    this.reading = reading;
+    this.loading = loading;
+    this.loop = reading.loop();
+    this.tiers = reading.tiers();
+    this.mayRepeat = mayRepeat;
+    Read first = orders.get(0).read();
+    List<String> names = new ArrayList<>(orders.size());
+    for (Order order : orders) {
+      keys.add(order.read().key());
+      names.add(order.read().key().key());
+    }
+    this.orders = orders;
+    this.origin = first.origin();
+    this.waiter = reading.cycles().new Waiter(keys);
+    this.listener = reading.listener().onLoad(first.caller(), names);
+  }
+
+  void start() {
+    boolean warming = orders.get(0).read().caller().purpose() == Purpose.WARM;
+    Future<List<Found.Own>> result = loading.limiter().run(this::makeRoom, warming);
+    if (!begun && !result.isComplete()) {
+      listener.onQueued();
+    }
+    result.onComplete(this::end);
+  }
+
+  long begunAt() {
+    return begunAt;
+  }
+
+  private Future<List<Found.Own>> makeRoom(LoadLimiter.Permit permit) {
+    Future<Arrival> reserved = tiers.loads().reserve(orders.size());
+    boolean waits = !reserved.isComplete();
+    return reserved.compose(
+        arrival -> {
+          if (ended) {
+            arrival.charge().release();
+            return failedFuture("the load has timed out");
+          }
+          room = arrival;
+          if (waits) {
+            permit.restart();
+          }
+          return begin(permit, arrival);
+        });
+  }
+
+  private Future<List<Found.Own>> begin(LoadLimiter.Permit permit, Arrival arrival) {
+    if (!origin.isAvailable() || (orders.size() > 1 && !origin.takesBatches())) {
+      return failedFuture(new Origin.Withdrawn());
+    }
+    begun = true;
+    // Before the loader runs, never after:
+    //   1. the loader reads v1             2. a writer commits v2 and invalidates
+    //   3. the loader returns
+    // A stamp taken at 3 would say that v1 reflects the invalidation.
+    Moment called = loading.onCalled(this, keys);
+    stamp = called.stamp();
+    // For the same reason, before the look in the queue: a write may have been queued since.
+    boolean looked = loading.needsLook();
+    begunAt = loop.now();
+    listener.onBegun();
+    Children children = new Children(permit, arrival, waiter);
+    List<Origin.Request> requests = new ArrayList<>(orders.size());
+    orders.forEach(order -> requests.add(requestOf(order, children, arrival)));
+    return whileHolding(permit, origin.load(requests))
+        .recover(
+            failure ->
+                failedFuture(requireNonNullElseGet(arrival.refusal(), () -> explain(failure))))
+        .map(
+            results -> {
+              long[] sizes = new long[results.size()];
+              Arrays.setAll(sizes, i -> results.get(i).size());
+              arrival.settle(sizes);
+              List<Found.Own> values = new ArrayList<>(results.size());
+              for (int i = 0; i < results.size(); i++) {
+                Order order = orders.get(i);
+                values.add(
+                    valueOf(
+                        order.read(),
+                        results.get(i),
+                        requests.get(i).parent().inheritance(),
+                        looked ? order.placed() : called));
+              }
+              return values;
+            });
+  }
+
+  /**
+   * A loader that hangs keeps its reads in memory, so they stay charged for as long as it has its
+   * permit. After that, nothing leads from its future back to them.
+   */
+  private Future<List<Loaded>> whileHolding(LoadLimiter.Permit permit, Future<List<Loaded>> load) {
+    List<Charge> held =
+        orders.stream().map(order -> order.read().charge()).filter(Charge::tryRetain).toList();
+    Promise<List<Loaded>> loaded = Promise.promise();
+    AtomicReference<@Nullable Promise<List<Loaded>>> link = new AtomicReference<>(loaded);
+    permit.onEnd(
+        () -> {
+          link.set(null);
+          held.forEach(Charge::release);
+        });
+    load.onComplete(
+        result -> {
+          Promise<List<Loaded>> waiting = link.get();
+          if (waiting != null) {
+            waiting.handle(result);
+          }
+        });
+    return loaded.future();
+  }
+
+  private Found.Own valueOf(Read read, Loaded loaded, Inheritance inherited, Moment moment) {
+    Stored stored =
+        tiers
+            .lifetimes()
+            .store(
+                read.key(),
+                read.query().isBypassed(),
+                read.isFor(Purpose.WARM),
+                loaded,
+                inherited,
+                moment.stamp(),
+                begunAt);
+    return new Found.Own(stored, moment.arrivals(), loaded.noStore() || inherited.noStore());
+  }
+
+  private Origin.Request requestOf(Order order, Children children, Arrival arrival) {
+    Read read = order.read();
+    Copy known = order.known();
+    boolean revisable =
+        known != null && known.stored().canBeKept() && tiers.isLeased() && tiers.isValid(known);
+    return new Origin.Request(
+        read.key().key(),
+        revisable && !read.query().isBypassed() ? known : null,
+        tiers.lifetimes().mayLag(read.key(), known),
+        new Parent(
+            read.key(),
+            read.query().parent(),
+            read.caller().purpose(),
+            children,
+            loop,
+            tiers.coherence()),
+        arrival);
+  }
+
+  private Throwable explain(Throwable failure) {
+    if (failure instanceof Origin.Withdrawn || failure instanceof CorralException) {
+      return failure;
+    }
+    Throwable cause =
+        failure instanceof Origin.LoaderFailure ? requireNonNull(failure.getCause()) : failure;
+    String which =
+        orders.size() == 1 ? Text.quote(orders.get(0).read().key().key()) : orders.size() + " keys";
+    // A nested read's failure names its own key. A word from each parent would bury it.
+    String context =
+        cause instanceof CorralException
+            ? ""
+            : "cache " + reading.cache() + " could not load " + which + ": ";
+    return new CorralException(ErrorCode.LOAD_FAILED, context + Text.reason(cause), cause);
+  }
+
+  private void end(AsyncResult<List<Found.Own>> result) {
+    ended = true;
+    loading.onEnded(this, keys);
+    if (result.succeeded()) {
+      boolean found = false;
+      for (Found.Own own : result.result()) {
+        found |= own.stored().content() != null;
+      }
+      listener.onLoaded(found);
+    } else {
+      listener.onFailed(result.cause());
+    }
+    boolean aborted = orders.size() > 1 && waiter.hasAborted();
+    Arrival arrival = room;
+    if (arrival != null) {
+      if (result.succeeded() && !aborted) {
+        orders.forEach(order -> order.holder().accept(arrival.charge()));
+      }
+      arrival.charge().release();
+    }
+    if (aborted) {
+      // One of its keys may need another, which is no cycle once they are apart.
+      orders.forEach(order -> loading.call(List.of(order)));
+    } else if (result.failed() && mayRepeat && arrival != null && arrival.isWorthAnotherTry()) {
+      loading.call(orders, /* mayRepeat= */ false);
+    } else {
+      answer(result);
+    }
+  }
+
+  private void answer(AsyncResult<List<Found.Own>> result) {
+    for (int i = 0; i < orders.size(); i++) {
+      Promise<Found> promise = orders.get(i).result();
+      if (result.cause() instanceof CorralException failure) {
+        promise.complete(new Found.Failed(failure, stamp));
+      } else {
+        promise.complete(result.succeeded() ? result.result().get(i) : null, result.cause());
+      }
+    }
+  }
+}

@@ -1,0 +1,184 @@
+package io.corral.impl.read;
+
+import static io.corral.sim.World.millis;
+import static io.corral.sim.World.seconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.corral.Codec;
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.Invalidation;
+import io.corral.Source;
+import io.corral.impl.codec.Codecs;
+import io.corral.impl.config.Sizes;
+import io.corral.impl.memory.Use;
+import io.corral.impl.value.Loaded;
+import io.corral.sim.SimCluster;
+import io.corral.sim.SimNode;
+import io.corral.sim.SimOrigin;
+import io.corral.sim.Squeeze;
+import io.corral.sim.World;
+import io.corral.testing.Catalog;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Reads on a node that has little room for work, under a simulated clock. */
+class ShortOfMemoryTest {
+  private static final String HUNDRED_KB = "x".repeat(100_000);
+
+  private final SimCluster cluster =
+      SimCluster.settled(
+          1,
+          Catalog.options()
+              .setLoadTimeout(Duration.ofSeconds(10))
+              .setStaleWhileRevalidate(Duration.ofHours(1)));
+  private final World world = cluster.world();
+  private final SimOrigin origin = cluster.origin();
+
+  @Test
+  void largeValuesAreLoadedAFewAtATimeAndOnlyOnce() {
+    SimNode node = joinWith(4 * Sizes.MB);
+    List<String> keys = largeKeys(33);
+    world.await(node.get(keys.get(0)));
+
+    assertThat(world.await(readAll(node, keys)).succeeded()).isTrue();
+
+    assertThat(origin.loads()).isEqualTo(33);
+    assertThat(node.loader().mostRunning()).isBetween(2, 4);
+    assertIdle(node);
+  }
+
+  @Test
+  void loadsThatBringMoreThanWasExpectedAreRepeatedInTurn() {
+    SimNode node = joinWith(4 * Sizes.MB);
+    List<String> keys = largeKeys(32);
+
+    assertThat(world.await(readAll(node, keys)).succeeded()).isTrue();
+
+    assertThat(keys)
+        .allMatch(key -> origin.loads(key) <= 2)
+        .anyMatch(key -> origin.loads(key) == 2);
+    assertIdle(node);
+  }
+
+  @Test
+  void batchIsSplitToFit() {
+    SimNode node = joinWith(16 * Sizes.MB);
+    origin.takesBatches = true;
+    List<String> keys = largeKeys(100);
+
+    assertThat(world.await(Future.all(List.copyOf(node.getAll(keys, null).values()))).succeeded())
+        .isTrue();
+
+    assertThat(origin.calls()).isGreaterThan(10);
+    assertIdle(node);
+  }
+
+  @Test
+  void valueThatCanNeverFitIsRefusedOnceAndSmallOnesGoOn() {
+    SimNode node = joinWith(512 * Sizes.KB);
+    String key = largeKeys(1).get(0);
+
+    assertThat(codeOf(world.await(node.get(key)).cause())).isEqualTo(ErrorCode.TOO_LARGE);
+
+    assertThat(origin.loads(key)).isOne();
+    assertThat(world.await(node.get("absent")).succeeded()).isTrue();
+  }
+
+  @Test
+  void smallValuesGoOnAfterALargeOneThoughThereIsNoRoomForAnother() {
+    SimNode node = joinWith(4 * Sizes.MB);
+    world.await(node.get(largeKeys(1).get(0)));
+    Squeeze squeeze = new Squeeze(node.budget(), 100_000, true);
+
+    assertThat(world.await(readAll(node, List.of("a", "b", "c", "d", "e"))).succeeded()).isTrue();
+
+    squeeze.end();
+    assertIdle(node);
+  }
+
+  @Test
+  void missIsRefusedAtOnceWhileHitsStaleValuesAndInvalidationsGoOn() {
+    SimNode node = joinWith(4 * Sizes.MB);
+    List.of("hot", "soft").forEach(origin::edit);
+    world.await(readAll(node, List.of("hot", "soft")));
+    new Squeeze(node.budget(), 0, true);
+
+    assertThat(codeOf(node.get("cold").cause())).isEqualTo(ErrorCode.OVERLOADED);
+    assertThat(node.get("hot").result().source()).isEqualTo(Source.LOCAL);
+    assertThat(
+            world
+                .await(node.invalidate(new Invalidation().key(SimNode.CACHE, "soft").soft()))
+                .succeeded())
+        .isTrue();
+    assertThat(world.await(node.get("soft")).result().stale()).isTrue();
+    assertThat(origin.loads()).isEqualTo(2);
+  }
+
+  @Test
+  void hitThatDrawsARefreshIsAnsweredWithNoRoomAtAll() {
+    SimNode node = cluster.join(Catalog.options().setTtl(Duration.ofSeconds(3)).setJitter(0));
+    world.run(seconds(3));
+    origin.edit("hot");
+    origin.latency = () -> millis(400);
+    world.await(node.get("hot"));
+    new Squeeze(node.budget(), 0, false);
+
+    for (int step = 0; step < 290; step++) {
+      assertThat(node.get("hot").succeeded()).isTrue();
+      world.run(millis(10));
+    }
+
+    assertThat(node.budget().refusals(Use.READS)).isOne();
+  }
+
+  @Test
+  void readsOfALoaderThatHangsStayChargedUntilItIsTakenToBeLost() {
+    SimNode node = joinWith(4 * Sizes.MB);
+    origin.latency = () -> seconds(1000);
+
+    assertThat(codeOf(world.await(node.get("a")).cause())).isEqualTo(ErrorCode.LOAD_TIMEOUT);
+    assertThat(node.budget().used(Use.READS)).isPositive();
+
+    world.run(seconds(51));
+    assertIdle(node);
+  }
+
+  private SimNode joinWith(long maxMemory) {
+    cluster.node(0).stop();
+    cluster.setMaxMemory(maxMemory);
+    SimNode node = cluster.join(1);
+    world.run(seconds(3));
+    return node;
+  }
+
+  private List<String> largeKeys(int count) {
+    origin.notes =
+        (key, row) ->
+            Loaded.of(
+                row == null
+                    ? null
+                    : Codecs.encode(Codec.json(Padded.class), new Padded(HUNDRED_KB + "=1")));
+    List<String> keys = IntStream.range(0, count).mapToObj(i -> "k" + i).toList();
+    keys.forEach(origin::edit);
+    return keys;
+  }
+
+  private record Padded(String text) {}
+
+  private static Future<?> readAll(SimNode node, List<String> keys) {
+    return Future.all(keys.stream().map(node::get).toList());
+  }
+
+  private static ErrorCode codeOf(Throwable failure) {
+    return ((CorralException) failure).code();
+  }
+
+  private void assertIdle(SimNode node) {
+    world.run(seconds(5));
+    assertThat(node.leftovers()).isEmpty();
+  }
+}
