@@ -143,7 +143,10 @@ public final class CacheOptions {
     return version;
   }
 
-  /** The bytes that this cache's local tier may take, overhead included. The default is 64MB. */
+  /**
+   * The most bytes that this cache's local tier may take of the node's {@code maxMemory}, overhead
+   * included. The default is 64MB.
+   */
   public CacheOptions setLocalMaxSize(long bytes) {
     this.localMaxSize = Sizes.upTo("localMaxSize", bytes, 1024 * Sizes.GB);
     return this;

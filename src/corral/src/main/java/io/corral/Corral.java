@@ -82,7 +82,8 @@ public interface Corral {
    *
    * @return a future that succeeds once no read that starts later, on any node, can return an older
    *     value. It fails with {@link ErrorCode#UNCONFIRMED} if that could not be made sure; the node
-   *     then keeps trying, and repeating the call is safe.
+   *     then keeps trying, and repeating the call is safe. After {@link ErrorCode#OVERLOADED},
+   *     nothing has been invalidated, and the call must be repeated.
    */
   Future<Void> invalidate(Invalidation invalidation);
 

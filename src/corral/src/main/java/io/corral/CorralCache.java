@@ -42,7 +42,8 @@ public interface CorralCache<V> {
 
   /**
    * Reads up to 10,000 keys, with one round trip to Redis for the local misses, and one call of a
-   * {@link BatchLoader} for the rest. Each key is still loaded once in the cluster.
+   * {@link BatchLoader} for the rest; or several of each, if the node's memory budget requires.
+   * Each key is still loaded once in the cluster.
    *
    * @return the values in the order of the keys, without those that are absent. It fails if the
    *     read of any key does.

@@ -16,7 +16,7 @@ public enum ErrorCode {
   LOAD_FAILED(502),
   /** The write failed or timed out. The origin, or the queue, may have it all the same. */
   WRITE_FAILED(502),
-  /** Too many keys are waiting to be loaded, the backlog is full, or the node is closed. */
+  /** The node's memory budget, the wait for loads or the backlog is full, or the node is closed. */
   OVERLOADED(503),
   /** Some node may still serve the old value. A write has been made; invalidating again is safe. */
   UNCONFIRMED(503),

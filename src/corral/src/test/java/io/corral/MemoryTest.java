@@ -44,7 +44,7 @@ class MemoryTest {
     for (Corral node : nodes) {
       Await.until(
           () -> {
-            JsonObject uses = Status.of(node).getJsonObject("memory").getJsonObject("uses");
+            JsonObject uses = Status.of(node).getJsonObject("memory").getJsonObject("byUse");
             List.of("tiers", "bookkeeping", "reports").forEach(uses::remove);
             assertThat(uses.getMap().values())
                 .isNotEmpty()

@@ -53,6 +53,7 @@ class OptionsTest {
           {"namespace": "n", "redis": {"endpoints": ["redis://a"], "caFile": "ca.pem"}} => redis.endpoints has a URL without TLS
           {"edges": [{"type": "nginx"}], "caches": {"p": {"ttl": "5m", "http": {"edgeTtls": {"varnish": "1m"}}}}} => caches.p.http.edgeTtls.varnish names no type in edges
           {"lease": "100ms"} => lease is 100ms; it must be at least 500ms
+          {"maxMemory": "8MB"} => maxMemory is 8MB; it must be at least 16MB
           {"Lease": "2s"} => Lease is unknown
           """)
   void badOptionIsRefusedByItsPath(String json, String message) {
