@@ -25,6 +25,7 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -36,8 +37,15 @@ class MemoryTest {
 
   @RegisterExtension final TestCluster cluster = new TestCluster("--appendonly", "yes");
 
+  private static final Vertx alone = Vertx.vertx();
+
   private final List<Corral> nodes = new ArrayList<>();
   private final AtomicInteger loads = new AtomicInteger();
+
+  @AfterAll
+  static void closeVertx() {
+    result(alone.close());
+  }
 
   @AfterEach
   void allWorkHasGivenItsRoomBack() {
@@ -96,7 +104,8 @@ class MemoryTest {
 
   @Test
   void queueWithoutRedisCountsForTheBudget() {
-    Corral node = start(0, new CorralOptions());
+    Corral node = result(Corral.create(alone, new CorralOptions().setMaxMemory(16 * Sizes.MB)));
+    nodes.add(node);
     Map<String, String> origin = new ConcurrentHashMap<>();
     Promise<Void> originIsBack = Promise.promise();
     CorralCache<String> cache = writingBehind(node, origin, originIsBack.future());
@@ -217,10 +226,7 @@ class MemoryTest {
 
   @Test
   void maxMemoryBeyondTheHeapStopsTheStart() {
-    assertThat(
-            failure(
-                Corral.create(
-                    TestCluster.vertx(0), new CorralOptions().setMaxMemory(1024 * Sizes.GB))))
+    assertThat(failure(Corral.create(alone, new CorralOptions().setMaxMemory(1024 * Sizes.GB))))
         .hasMessageContainingAll("maxMemory is 1024GB", "-Xmx");
   }
 

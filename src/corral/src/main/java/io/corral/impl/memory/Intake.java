@@ -55,13 +55,13 @@ public final class Intake {
     this.patience = patience;
   }
 
-  /** Succeeds once there is room for so many values of the expected size, or is refused. */
+  /** Succeeds once there is room for so many values of the expected size, up to a slice of them. */
   public Future<Arrival> reserve(int values) {
     Arrival arrival = new Arrival(this, values);
-    if (!polling && arrival.charge().tryResize(toReserve(values * sizes.expected()))) {
+    if (!polling && arrival.charge().tryResize(toReserve(values))) {
       return succeededFuture(arrival);
     }
-    return enter(wanted, arrival.charge(), () -> toReserve(values * sizes.expected()))
+    return enter(wanted, arrival.charge(), () -> toReserve(values))
         .onFailure(refusal -> arrival.charge().release())
         .map(turn -> arrival.onReserved());
   }
@@ -102,15 +102,19 @@ public final class Intake {
   /** Waits for room for a value that has begun to arrive. Any thread may call it. */
   Future<Void> awaitRoom(Charge charge, long size) {
     Promise<Void> turn = Promise.promise();
-    if (!loop.execute(() -> enter(arriving, charge, () -> toReserve(size)).onComplete(turn))) {
+    if (!loop.execute(() -> enter(arriving, charge, () -> capped(costOf(size))).onComplete(turn))) {
       turn.fail(account.refuse(0));
     }
     return turn.future();
   }
 
+  private long toReserve(int values) {
+    return capped(costOf(Math.min(values, valuesASlice(0)) * sizes.expected()));
+  }
+
   /** The reads that wait for it hold some room too, so it can never have all. */
-  private long toReserve(long size) {
-    return Math.min(costOf(size), account.most() - account.most() / 16);
+  private long capped(long bytes) {
+    return Math.min(bytes, account.most() - account.most() / 16);
   }
 
   private Future<Void> enter(Deque<InLine> line, Charge charge, LongSupplier bytes) {

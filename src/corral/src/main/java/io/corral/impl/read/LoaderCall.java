@@ -49,6 +49,7 @@ final class LoaderCall {
   private final LoadListener listener;
   private final boolean mayRepeat;
   private @Nullable Arrival room;
+  private boolean tooMany;
   private boolean ended;
   private Stamp stamp = Stamp.NONE;
   private boolean begun;
@@ -98,6 +99,11 @@ final class LoaderCall {
             return failedFuture("the load has timed out");
           }
           room = arrival;
+          // Larger values may have come while it waited.
+          tooMany = orders.size() > tiers.loads().valuesASlice(0);
+          if (tooMany) {
+            return failedFuture(new Origin.Withdrawn());
+          }
           if (waits) {
             permit.restart();
           }
@@ -243,6 +249,8 @@ final class LoaderCall {
     if (aborted) {
       // One of its keys may need another, which is no cycle once they are apart.
       orders.forEach(order -> loading.call(List.of(order)));
+    } else if (tooMany) {
+      loading.call(orders, mayRepeat);
     } else if (result.failed() && mayRepeat && arrival != null && arrival.isWorthAnotherTry()) {
       loading.call(orders, /* mayRepeat= */ false);
     } else {

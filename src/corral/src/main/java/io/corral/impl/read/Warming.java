@@ -40,6 +40,7 @@ final class Warming {
 
   private final String name;
   private final int mostRunning;
+  private final int keysABatch;
   private final long longestYield;
   private final Loop loop;
   private final Tiers tiers;
@@ -51,7 +52,9 @@ final class Warming {
   Warming(Reading reading, Rounds rounds) {
     CacheOptions options = reading.options();
     this.name = reading.cache();
-    this.mostRunning = Math.max(1, options.getMaxConcurrentLoads() / 2);
+    long mostReads = Math.max(1, 2 * reading.tiers().budget().forASlice() / Admitted.costOf(""));
+    this.mostRunning = (int) Math.min(mostReads, Math.max(1, options.getMaxConcurrentLoads() / 2));
+    this.keysABatch = (int) Math.min(KEYS_A_BATCH, mostReads / mostRunning);
     this.longestYield = options.getLoadTimeout().toNanos();
     this.loop = reading.loop();
     this.tiers = reading.tiers();
@@ -66,7 +69,7 @@ final class Warming {
   Future<Void> submit(Origin origin, Collection<String> keys, Callers callers) {
     Requests.count(keys, Limits.KEYS_A_WARMING);
     long atOnce =
-        Math.min(keys.size(), (long) mostRunning * (origin.takesBatches() ? KEYS_A_BATCH : 1));
+        Math.min(keys.size(), (long) mostRunning * (origin.takesBatches() ? keysABatch : 1));
     long text = keys.stream().map(Requests::key).mapToLong(Weights::ofText).sum();
     return account.admit(
         text + (atOnce + 1) * Admitted.costOf(""),
@@ -120,7 +123,7 @@ final class Warming {
     }
 
     Future<?> step() {
-      int count = Math.min(keys.size() - started, query.origin().takesBatches() ? KEYS_A_BATCH : 1);
+      int count = Math.min(keys.size() - started, query.origin().takesBatches() ? keysABatch : 1);
       Map<String, Admitted> reads = new LinkedHashMap<>();
       keys.subList(started, started + count)
           .forEach(key -> reads.put(key, Admitted.inBackground(account.open())));
