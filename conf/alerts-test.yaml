@@ -337,3 +337,19 @@ tests:
             exp_annotations:
               summary: "More than a tenth of the loads of down are failing"
               runbook: docs/runbook.md#corralloadsfailing
+
+  - name: memory
+    interval: 1m
+    input_series:
+      - {series: 'corral_memory_refusals_total{job="shop", instance="flooded", use="reads"}', values: 0+600x10}
+      - {series: 'corral_memory_refusals_total{job="shop", instance="flooded", use="writes"}', values: 7x10}
+      - {series: 'corral_memory_refusals_total{job="shop", instance="burst", use="reads"}', values: 0 0 0 5000x7}
+    alert_rule_test:
+      - {alertname: CorralMemoryRefusals, eval_time: 2m, exp_alerts: []}
+      - alertname: CorralMemoryRefusals
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: shop, instance: flooded, use: reads, severity: warning}
+            exp_annotations:
+              summary: "flooded keeps refusing work for lack of memory: reads"
+              runbook: docs/runbook.md#corralmemoryrefusals

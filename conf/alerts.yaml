@@ -82,6 +82,16 @@ groups:
           summary: "More than a tenth of the loads of {{ $labels.cache }} are failing"
           runbook: docs/runbook.md#corralloadsfailing
 
+      # A full budget is no trouble, since the local tiers fill what they are given. This one waits
+      # out its window too, so one burst does not fire it.
+      - alert: CorralMemoryRefusals
+        expr: sum by (job, instance, use) (rate(corral_memory_refusals_total[2m])) > 0
+        for: 3m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps refusing work for lack of memory: {{ $labels.use }}"
+          runbook: docs/runbook.md#corralmemoryrefusals
+
       - alert: CorralElectionErrors
         expr: |
           sum by (job) (rate(corral_election_timeouts_total[2m]))

@@ -34,7 +34,7 @@ caches:
   product:
     ttl: 5m # How long a value is fresh, at most. The only required option.
     negativeTtl: 30s # How long the origin's 404 is remembered.
-    localMaxSize: 64MB # This cache's share of the node's memory.
+    localMaxSize: 64MB # The most that this cache takes of the node's maxMemory.
     loadTimeout: 10s
     loader:
       url: "http://127.0.0.1:9000/products/{key}"

@@ -8,6 +8,7 @@ import io.corral.impl.findings.Health;
 import io.corral.testing.Await;
 import io.corral.testing.Bus;
 import io.corral.testing.Catalog;
+import io.corral.testing.Database;
 import io.corral.testing.Status;
 import io.corral.testing.TestCluster;
 import io.vertx.core.Future;
@@ -193,6 +194,19 @@ class ReportsTest {
           assertThat(health.problems()).anyMatch(problem -> problem.startsWith("Redis is full"));
           assertThat(health.notes()).anyMatch(note -> note.endsWith("above maxValueSize"));
         });
+  }
+
+  @Test
+  void statusNamesARedisThatCachedValuesCanFillBeforeAWriteIsRefused() {
+    cluster.redis().call("CONFIG", "SET", "appendonly", "yes");
+    cluster.redis().call("CONFIG", "SET", "maxmemory", "100mb");
+    Corral node = cluster.start(0, cluster.options().addCache("product", Database.behind()));
+    Supplier<List<String>> notes = () -> Health.of(new ClusterStatus(Status.of(node)), 1).notes();
+
+    Await.until(() -> assertThat(notes.get()).anyMatch(note -> note.endsWith("is noeviction")));
+
+    cluster.redis().call("CONFIG", "SET", "maxmemory-policy", "volatile-lru");
+    Await.until(() -> assertThat(notes.get()).noneMatch(note -> note.contains("noeviction")));
   }
 
   @Test

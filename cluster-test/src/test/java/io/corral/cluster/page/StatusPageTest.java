@@ -286,6 +286,28 @@ class StatusPageTest {
   }
 
   @Test
+  void showsEachNodesMemoryByPartAndCopesWithOtherVersions() {
+    open.read("price", "pot");
+    browser.open(open.http().url("/"));
+    browser.awaitText("#memory", "Local copies", "KB of ");
+    assertThat(count("#memory .bar")).isEqualTo(2);
+
+    String script =
+        """
+        const { budgets } = await import("/page/memory.js");
+        const byUse = { tiers: 2048, values: 1024, peers: 1024, novelties: 5 };
+        const memory = { limit: 8192, used: 4101, byUse, refusals: { values: 7 }, refusing: ["values"] };
+        const [table, note] = budgets({ nodes: [{ node: "a", memory }, { node: "b" }, { node: "c", error: "silent" }] });
+        return [...[...table.tBodies[0].rows].map(row => [...row.cells].map(cell => cell.textContent).join("|")), note.textContent];
+        """;
+    assertThat(browser.run(script).getJsonArray("value"))
+        .containsExactly(
+            "a|4 KB of 8 KB||2 KB|0 B|2 KB, refusing|0 B|0 B|0 B|5 B|7",
+            "b" + "|–".repeat(10),
+            "A node of an earlier version has no budget.");
+  }
+
+  @Test
   @Order(Integer.MAX_VALUE)
   void saysWhatIsMissingAsRedisAPeerAndItsOwnNodeAreLost() {
     // Without Redis the roster cannot change, so the frozen node stays on it.

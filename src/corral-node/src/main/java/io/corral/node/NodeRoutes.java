@@ -10,9 +10,15 @@ import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import io.corral.Corral;
+import io.corral.spi.RunningNode;
+import io.vertx.core.buffer.Buffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The HTTP API, with what only a standalone node serves: its probes and its metrics. */
-record NodeRoutes(HttpApi api, Runnable requireReady, PrometheusMeterRegistry metrics) {
+record NodeRoutes(HttpApi api, Runnable requireReady, Supplier<@Nullable Corral> started, PrometheusMeterRegistry metrics) {
   private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
   Router router(Vertx vertx) {
@@ -34,7 +40,19 @@ record NodeRoutes(HttpApi api, Runnable requireReady, PrometheusMeterRegistry me
   private Future<?> scrape(RoutingContext context) {
     return context
         .vertx()
-        .executeBlocking(() -> metrics.scrape(PROMETHEUS_TEXT), false)
-        .map(text -> context.response().putHeader("Content-Type", PROMETHEUS_TEXT).end(text));
+        .executeBlocking(() -> metrics.scrape(PROMETHEUS_TEXT).getBytes(UTF_8), false)
+        .compose(text -> send(context, text));
+  }
+
+  /** A node that is still starting has no budget to charge. */
+  private Future<Void> send(RoutingContext context, byte[] text) {
+    Corral node = started.get();
+    return node != null
+        ? RunningNode.of(node).send(context.request(), PROMETHEUS_TEXT, text)
+        : context
+            .response()
+            .putHeader("Content-Type", PROMETHEUS_TEXT)
+            .end(Buffer.buffer(text))
+            .otherwiseEmpty();
   }
 }

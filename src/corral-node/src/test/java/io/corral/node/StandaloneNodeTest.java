@@ -25,6 +25,7 @@ class StandaloneNodeTest {
     try (TestNode starting = TestNode.listen("http: {port: 0}")) {
       Client client = starting.client();
       assertThat(client.get("/health/live").status()).isEqualTo(200);
+      assertThat(client.get("/metrics").status()).isEqualTo(200);
       assertThat(client.get("/health/ready").problem(503, "OVERLOADED")).contains("starting");
       client.get(entry("page", "1")).problem(503, "OVERLOADED");
 

@@ -86,6 +86,12 @@ record CacheFindings(ClusterStatus status, String cache, Findings found) {
     } else if (writes > 0 && age > OLD_BACKLOG_MILLIS) {
       found.warning(name() + " has " + waiting, null, "Reads see them, but the origin does not.");
     }
+    if (status.backlogsOf(cache).stream().anyMatch(seen -> seen.getBoolean("noEviction", false))) {
+      found.warning(
+          name() + " will refuse writes once cached values have filled Redis",
+          "Redis has a maxmemory, and its maxmemory-policy is noeviction",
+          "Set that to volatile-lru, which evicts cached values and never the queue.");
+    }
     long letters = status.backlogOf(cache, "deadLetters");
     if (letters > 0) {
       found.warning(

@@ -40,6 +40,7 @@ public record Health(List<String> problems, List<String> notes) {
       found.problem("only " + answered + " of " + expectedNodes + " nodes answered", null, "");
     }
     new NodeFindings(status, found).judge();
+    new MemoryFindings(status, found).judge();
     new RelayFindings(status, found).judge();
     status.caches().forEach(cache -> new CacheFindings(status, cache, found).judge());
     return found.worstFirst();

@@ -125,7 +125,7 @@ record NodeFindings(ClusterStatus status, Findings found) {
             found.problem(
                 "Redis is full",
                 "it has refused writes from " + found.nameOf(nodes) + " for lack of memory",
-                "Raise its maxmemory, or let it evict."));
+                "Raise its maxmemory, or let it evict with a maxmemory-policy of volatile-lru."));
     ifAny(
         node -> isInSync(node) && !glitches(node).isEmpty(),
         nodes ->

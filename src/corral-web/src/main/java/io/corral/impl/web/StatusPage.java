@@ -32,6 +32,7 @@ final class StatusPage {
           "hot.js",
           "inspect.js",
           "main.js",
+          "memory.js",
           "nodes.js",
           "switch.js",
           "verdict.js");

@@ -128,6 +128,24 @@ class HealthTest {
         .containsExactly("node a would be cold without Redis: it is the only node");
   }
 
+  @Test
+  void refusalsAreNamedByUseBesideANodeThatHasNoBudget() {
+    JsonObject memory =
+        JsonObject.of(
+            "limit", 16 << 20,
+            "byUse", JsonObject.of("writes", 3 << 20, "peers", 0, "novelties", 1),
+            "refusing", JsonArray.of("writes", "peers", "novelties"));
+    JsonObject refusing = node(null, new JsonObject()).put("node", "b").put("memory", memory);
+
+    Health health = healthOf(node(null, new JsonObject()), refusing);
+
+    assertThat(health.problems())
+        .containsExactly(
+            "node b is refusing novelties for lack of memory: on b they hold 1B of a maxMemory of 16.0MB",
+            "node b is refusing writes for lack of memory: on b they hold 3.0MB of a maxMemory of 16.0MB");
+    assertThat(health.notes()).singleElement().asString().contains("answers to other nodes");
+  }
+
   private static JsonObject loading(String name, JsonObject loads) {
     JsonObject caches = JsonObject.of("c", JsonObject.of("mode", "normal", "loads", loads));
     return node(null, new JsonObject()).put("node", name).put("caches", caches);

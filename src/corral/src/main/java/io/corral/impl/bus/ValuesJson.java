@@ -22,9 +22,8 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
-import java.io.ByteArrayOutputStream;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -33,9 +32,7 @@ public final class ValuesJson {
   /** A smaller reply costs no more than its request did, and is made at once. */
   private static final long SMALL = 64 * Sizes.KB;
 
-  /** Text grows in one buffer, and is copied to another. A tree is copied by the bus. */
-  private static final int COPIES_OF_TEXT = 3;
-
+  /** The bus copies it. */
   private static final int COPIES_OF_A_TREE = 2;
 
   /** The bus does not say when a reply has gone out. */
@@ -59,7 +56,7 @@ public final class ValuesJson {
   /** The text <code>{"values": {key: value}}</code>. */
   public Future<byte[]> text(Context context, Map<String, Content> contents) {
     long bytes = sum(contents, content -> content.bytes().length);
-    return make(context, COPIES_OF_TEXT * bytes, 0, () -> textOf(contents));
+    return make(context, ChargedText.COPIES * bytes, 0, charge -> textOf(contents, charge));
   }
 
   /** The same as objects, for the bus. */
@@ -68,7 +65,7 @@ public final class ValuesJson {
         requireNonNull(Vertx.currentContext()),
         COPIES_OF_A_TREE * sum(contents, MediaTypes::sizeOfJsonValue),
         ON_THE_BUS,
-        () -> {
+        charge -> {
           JsonObject values = new JsonObject();
           contents.forEach(
               (key, content) -> naming(key, content, () -> values.put(key, valueOf(content))));
@@ -84,18 +81,18 @@ public final class ValuesJson {
             requireNonNull(Vertx.currentContext()),
             COPIES_OF_A_TREE * MediaTypes.sizeOfJsonValue(content),
             ON_THE_BUS,
-            () -> valueOf(content));
+            charge -> valueOf(content));
   }
 
   private <T extends @Nullable Object> Future<T> make(
-      Context context, long bytes, long holdFor, Supplier<T> maker) {
+      Context context, long bytes, long holdFor, Function<Charge, T> maker) {
     if (bytes <= SMALL) {
-      return succeededFuture(maker).map(Supplier::get);
+      return account.open().during(charge -> succeededFuture(maker.apply(charge)));
     }
     return account.admit(
         bytes,
         charge ->
-            context.executeBlocking(maker::get, false).andThen(made -> holdOn(charge, holdFor)));
+            context.executeBlocking(() -> maker.apply(charge), false).andThen(made -> holdOn(charge, holdFor)));
   }
 
   private void holdOn(Charge charge, long time) {
@@ -105,18 +102,18 @@ public final class ValuesJson {
     }
   }
 
-  private static byte[] textOf(Map<String, Content> contents) {
-    ByteArrayOutputStream text = new ByteArrayOutputStream();
-    text.writeBytes("{\"values\":{".getBytes(UTF_8));
-    int empty = text.size();
-    contents.forEach(
-        (key, content) -> {
-          text.writeBytes(
-              ((text.size() == empty ? "" : ",") + Json.encode(key) + ":").getBytes(UTF_8));
-          naming(key, content, () -> MediaTypes.writeJsonValue(content, text));
-        });
-    text.writeBytes("}}".getBytes(UTF_8));
-    return text.toByteArray();
+  private static byte[] textOf(Map<String, Content> contents, Charge charge) {
+    ChargedText text = new ChargedText(charge);
+    text.write("{\"values\":{".getBytes(UTF_8));
+    String comma = "";
+    for (Map.Entry<String, Content> entry : contents.entrySet()) {
+      Content content = entry.getValue();
+      text.write((comma + Json.encode(entry.getKey()) + ":").getBytes(UTF_8));
+      naming(entry.getKey(), content, () -> MediaTypes.writeJsonValue(content, text));
+      comma = ",";
+    }
+    text.write("}}".getBytes(UTF_8));
+    return text.whole();
   }
 
   private static @Nullable Object valueOf(Content content) {

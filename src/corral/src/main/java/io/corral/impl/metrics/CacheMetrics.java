@@ -53,6 +53,10 @@ public final class CacheMetrics implements CacheListener {
         "Their size, as counted for localMaxSize",
         () -> state.get().localBytes());
     meters.gauge(
+        "corral.local.limit.bytes",
+        "The cache's present share of maxMemory, up to localMaxSize",
+        () -> state.get().localLimit());
+    meters.gauge(
         "corral.loads.running", "Loads that hold a permit", () -> state.get().runningLoads());
     meters.gauge(
         "corral.loads.waiting", "Loads that wait for a permit", () -> state.get().waitingLoads());
@@ -197,7 +201,7 @@ public final class CacheMetrics implements CacheListener {
       case TAKEOVER ->
           new Family("corral.election.takeovers", "Loads taken over from another leader");
       case EVICTED ->
-          new Family("corral.local.evictions", "Copies dropped to stay within localMaxSize");
+          new Family("corral.local.evictions", "Copies dropped to stay within localMaxSize or maxMemory");
       case VALUE_TOO_LARGE -> unstored.by("reason", "too_large");
       case TOO_MANY_TAGS -> unstored.by("reason", "too_many_tags");
       case STORING_FORBIDDEN -> unstored.by("reason", "forbidden");

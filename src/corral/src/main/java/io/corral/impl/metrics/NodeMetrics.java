@@ -77,6 +77,7 @@ public final class NodeMetrics {
         "corral.log.horizon.age",
         "Age of the oldest of those records",
         () -> coherence.view().horizonAge(loop.now()));
+    watchBudget();
     this.timer = loop.schedule(COLLECT_INTERVAL, this::collect);
   }
 
@@ -114,6 +115,18 @@ public final class NodeMetrics {
   public void close() {
     timer.cancel();
     meters.close();
+  }
+
+  private void watchBudget() {
+    meters.gauge("corral.memory.limit.bytes", "The node's maxMemory", budget::limit);
+    for (Use use : Use.values()) {
+      Meters ofUse = meters.with("use", use);
+      ofUse.gauge("corral.memory.bytes", "What is held of maxMemory", () -> budget.used(use));
+      ofUse.counter(
+          "corral.memory.refusals",
+          "Work that was refused for lack of room in maxMemory",
+          () -> budget.refusals(use));
+    }
   }
 
   private void collect() {

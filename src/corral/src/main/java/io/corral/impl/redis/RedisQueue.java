@@ -18,18 +18,22 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import io.vertx.redis.client.Command;
 
 /**
  * One cache's write-behind queue as two streams and two hashes in one slot, through Lua scripts.
  */
-final class RedisQueue implements WriteQueue {
+public final class RedisQueue implements WriteQueue {
   private static final Script FIND = script("find");
   private static final Script MARK = script("mark");
   private static final Script TAKE = script("take");
   private static final Script SETTLE = script("settle");
   private static final Script LETTERS = script("letters");
   private static final Script REVIVE = script("revive");
+  private static final Script MEMORY = Script.load("queue/memory.lua");
+  private static final Pattern HAS_MAXMEMORY = Pattern.compile("\\bmaxmemory:[1-9]");
 
   private final Topology redis;
   private final List<String> keys;
@@ -112,6 +116,20 @@ final class RedisQueue implements WriteQueue {
   @Override
   public Future<Integer> discard(List<String> letterKeys) {
     return run(REVIVE, call -> letterKeys.forEach(call.arg("")::arg)).map(Response::toInteger);
+  }
+
+  /** Whether its server has a {@code maxmemory}, and evicts nothing to stay within that. */
+  public Future<Boolean> canBeCrowdedOut() {
+    return run(MEMORY, call -> {})
+        .compose(
+            info ->
+                info != null
+                    ? Future.succeededFuture(info)
+                    : redis.send(Lane.DRAIN, keys.get(0), Request.cmd(Command.INFO)))
+        .map(Response::toString)
+        .map(
+            info ->
+                HAS_MAXMEMORY.matcher(info).find() && info.contains("maxmemory_policy:noeviction"));
   }
 
   private Future<Response> run(Script script, Consumer<Request> arguments) {

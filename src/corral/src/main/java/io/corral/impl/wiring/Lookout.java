@@ -11,6 +11,7 @@ import io.corral.impl.coherence.Stamp;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.Counters;
 import io.corral.impl.redis.RedisEvent;
+import io.corral.impl.memory.Use;
 import io.corral.impl.report.Attendance;
 import io.corral.impl.report.RecentEvents;
 import io.vertx.core.json.JsonObject;
@@ -55,8 +56,10 @@ final class Lookout {
   private final Inquiries inquiries;
   private final Map<String, NodeCache> caches;
   private final Attendance attendance;
+  private final CrowdedQueues queues;
   private final Set<Long> beingAsked = new HashSet<>();
   private final RecentEvents ofNode = new RecentEvents();
+  private final RecentEvents refusals = new RecentEvents();
   private final Map<String, RecentEvents> ofCaches = new HashMap<>();
   private final Map<String, Loads> lastAllowed = new HashMap<>();
   private long epoch = Stamp.NONE.epoch();
@@ -70,6 +73,7 @@ final class Lookout {
     this.inquiries = inquiries;
     this.caches = caches;
     this.attendance = new Attendance(engine.core().lease());
+    this.queues = new CrowdedQueues(engine);
     this.timer = loop.schedule(INTERVAL, this::keepLooking);
   }
 
@@ -84,13 +88,17 @@ final class Lookout {
     lookAtCounts();
     long now = loop.now();
     status.put("left", attendance().left(now)).put("recent", ofNode.names(now));
+    status.getJsonObject("memory").put("refusing", refusals.names(now));
     if (epochChangedAt >= 0) {
       status.getJsonObject("log").put("newEpochAgeMs", NANOSECONDS.toMillis(now - epochChangedAt));
     }
     JsonObject byName = status.getJsonObject("caches");
-    byName
-        .fieldNames()
-        .forEach(name -> byName.getJsonObject(name).put("recent", eventsOf(name).names(now)));
+    for (String name : byName.fieldNames()) {
+      JsonObject cache = byName.getJsonObject(name).put("recent", eventsOf(name).names(now));
+      if (cache.containsKey("backlog") && queues.isAtRisk(name)) {
+        cache.getJsonObject("backlog").put("noEviction", true);
+      }
+    }
   }
 
   void stop() {
@@ -133,6 +141,9 @@ final class Lookout {
     for (RedisEvent event : REDIS_TROUBLES) {
       ofNode.look(nameOf(event), engine.redisCounts().events().of(event).sum(), now);
     }
+    for (Use use : Use.values()) {
+      refusals.look(nameOf(use), engine.budget().refusals(use), now);
+    }
     caches.forEach(
         (name, cache) -> {
           for (CacheEvent event : CACHE_TROUBLES) {
@@ -142,6 +153,9 @@ final class Lookout {
             }
           }
           lookAtForbidden(name, cache.metrics().counters(), now);
+          if (cache.options().writesBehind()) {
+            queues.look(name, now);
+          }
         });
   }
 

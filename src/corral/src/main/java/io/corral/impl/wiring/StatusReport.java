@@ -13,6 +13,8 @@ import io.corral.impl.coherence.View;
 import io.corral.impl.config.Fields;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.Counters;
+import io.corral.impl.memory.Budget;
+import io.corral.impl.memory.Use;
 import io.corral.impl.metrics.CacheMetrics;
 import io.corral.impl.metrics.Outcome;
 import io.corral.impl.read.CacheState;
@@ -75,6 +77,7 @@ final class StatusReport {
                     outlook.serverIsKnown(),
                     "admittedInMs",
                     NANOSECONDS.toMillis(outlook.admittedIn())))
+            .put("memory", memory(engine.budget()))
             .put("peers", peers)
             .put("modes", modes)
             .put("elections", engine.core().election().size())
@@ -84,6 +87,25 @@ final class StatusReport {
     return engine.redisRefusal() == null
         ? status
         : status.put("redisRefusal", engine.redisRefusal());
+  }
+
+  private static JsonObject memory(Budget budget) {
+    JsonObject byUse = new JsonObject();
+    JsonObject refusals = new JsonObject();
+    long used = 0;
+    for (Use use : Use.values()) {
+      long bytes = budget.used(use);
+      used += bytes;
+      byUse.put(Fields.spelling(use), bytes);
+      refusals.put(Fields.spelling(use), budget.refusals(use));
+    }
+    return new JsonObject()
+        .put("limit", budget.limit())
+        .put("forTiers", budget.forTiers())
+        .put("forWork", budget.forWork())
+        .put("used", used)
+        .put("byUse", byUse)
+        .put("refusals", refusals);
   }
 
   private static JsonObject lease(Coherence coherence, Outlook outlook, long now, boolean ends) {
@@ -110,6 +132,7 @@ final class StatusReport {
             .put("canWrite", cache.writes().writers().isAvailable())
             .put("localEntries", state.localEntries())
             .put("localBytes", state.localBytes())
+            .put("localLimit", state.localLimit())
             .put("flights", state.flights())
             .put("runningLoads", state.runningLoads())
             .put("waitingLoads", state.waitingLoads())

@@ -7,6 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.corral.Codec;
 import io.corral.impl.value.Content;
 import io.vertx.core.json.Json;
+import io.vertx.core.json.JsonArray;
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.params.provider.CsvSource;
 import java.math.BigDecimal;
 import java.nio.charset.Charset;
 import net.jqwik.api.ForAll;
@@ -79,6 +83,33 @@ class MediaTypesTest {
   @ValueSource(strings = {"", " ", "{", "[1,", "{} {}", "{\"a\"}"})
   void whatIsNotJsonIsRefused(String text) {
     assertThatIllegalArgumentException().isThrownBy(() -> JsonValues.FOR_BUS.parse(bytes(text)));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          application/json | { "a": [1, -0.0, 19.90, 123456789012345678901234567890], "b": {} }
+          application/json | /* a comment */ [true, null, "é\\n\\u0001😀", [[]]]
+          application/problem+json | "only a string"
+          application/json | 12
+          application/json | null
+          text/plain | a "quoted" \\ é 😀 </script>
+          text/plain; charset=ISO-8859-1 | é
+          image/png | ÿþ???>>>
+          application/octet-stream | a
+          application/octet-stream | ''
+          """)
+  void valueIsWrittenAsItsTreeWouldBe(String type, String text) {
+    Content content = new Content(type, bytes(text));
+    ByteArrayOutputStream written = new ByteArrayOutputStream();
+
+    MediaTypes.writeJsonValue(content, written);
+
+    Object tree = MediaTypes.toJsonValue(content, JsonValues.FOR_TEXT);
+    assertThat("[" + written.toString(StandardCharsets.UTF_8) + "]")
+        .isEqualTo(new JsonArray().add(tree).toBuffer().toString());
   }
 
   private static Object acrossTheBus(Number number) {

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The Lua scripts and the queue in memory, which the simulation runs on, answer alike. */
@@ -71,6 +72,22 @@ class QueueScriptsTest {
       letters += same(queue -> queue.letters(Place.START)).size();
     }
     assertThat(letters).isPositive();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, noeviction, false", "1gb, noeviction, true", "1gb, volatile-lru, false"})
+  void onlyABoundedRedisThatEvictsNothingCanCrowdAQueueOut(
+      String maxmemory, String policy, boolean can, Vertx vertx) {
+    RedisQueue queue =
+        new RedisQueue(
+            new TimedScripts(Redis.createClient(vertx, server.url()), () -> now, 0),
+            new SimLoop(new World(1), 1),
+            "shop",
+            "product");
+    server.call("CONFIG", "SET", "maxmemory", maxmemory);
+    server.call("CONFIG", "SET", "maxmemory-policy", policy);
+
+    assertThat(Await.result(queue.canBeCrowdedOut())).isEqualTo(can);
   }
 
   private void act(World world) {

@@ -9,6 +9,7 @@ import { clock, nodeName, plural } from "./format.js";
 import { History, POLL_MS, cacheNames } from "./history.js";
 import { hotKeys } from "./hot.js";
 import { inspect, typedKey } from "./inspect.js";
+import { budgets } from "./memory.js";
 import { differences, nodeList } from "./nodes.js";
 import { closeSwitch, openSwitch } from "./switch.js";
 
@@ -123,6 +124,7 @@ function draw() {
     cacheNames(status).length > 0 && " Choose one below."));
   show(byId("caches"), cacheList(status, past, cache));
   show(byId("nodes"), nodeList(status));
+  show(byId("memory"), budgets(status));
   show(byId("differences"), differences(status));
   show(byId("backlogs"), backlogs(status, past));
   document.querySelectorAll("[data-of-cache]").forEach(section => (section.hidden = !isKnown));

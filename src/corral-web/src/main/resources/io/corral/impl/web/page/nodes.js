@@ -1,7 +1,7 @@
 // The nodes with their leases, and the options that differ between them.
 
 import { badge, dim, el, table, text, toned } from "./dom.js";
-import { NONE, bytes, count, duration, nodeName } from "./format.js";
+import { NONE, count, duration, nodeName } from "./format.js";
 import { sum } from "./history.js";
 
 function leaseOf({ missing, error, lease }) {
@@ -33,7 +33,6 @@ export function nodeList(status) {
     ["Log position", ifAnswered(({ log }) => [toned("dim", `${log.epoch.slice(0, 6)}: `), count(log.position)]), "number"],
     // A script is missing at its first use, which is no trouble.
     ["Redis errors", ifAnswered(({ redisErrors }) => count(sum(Object.values(redisErrors), Number) - redisErrors.script_missing)), "number"],
-    ["Memory", ifAnswered(node => bytes(sum(Object.values(node.caches), cache => cache.localBytes))), "number"],
     ["Trouble", troubleOf, "prose"],
   ], nodes.sort((a, b) => a.node.localeCompare(b.node)));
 }
