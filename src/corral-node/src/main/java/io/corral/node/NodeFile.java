@@ -38,6 +38,7 @@ record NodeFile(
     "logWindow",
     "rideThrough",
     "failoverOverlap",
+    "maxMemory",
     "edges",
     "caches"
   };
