@@ -1,24 +1,28 @@
 package io.corral.node;
 
 import static io.corral.impl.web.Routing.sendJson;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.corral.Corral;
 import io.corral.impl.web.HttpApi;
+import io.corral.spi.RunningNode;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import io.corral.Corral;
-import io.corral.spi.RunningNode;
-import io.vertx.core.buffer.Buffer;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The HTTP API, with what only a standalone node serves: its probes and its metrics. */
-record NodeRoutes(HttpApi api, Runnable requireReady, Supplier<@Nullable Corral> started, PrometheusMeterRegistry metrics) {
+record NodeRoutes(
+    HttpApi api,
+    Runnable requireReady,
+    Supplier<@Nullable Corral> started,
+    PrometheusMeterRegistry metrics) {
   private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
   Router router(Vertx vertx) {

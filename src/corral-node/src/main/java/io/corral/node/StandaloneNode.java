@@ -69,7 +69,8 @@ final class StandaloneNode implements AutoCloseable {
   void listen() {
     HttpOptions http = file.http();
     NodeRoutes routes =
-        new NodeRoutes(new HttpApi(http.access(), this::node), this::requireReady, () -> serving, metrics);
+        new NodeRoutes(
+            new HttpApi(http.access(), this::node), this::requireReady, () -> serving, metrics);
     DeploymentOptions eachCore =
         new DeploymentOptions().setInstances(Runtime.getRuntime().availableProcessors());
     servers =

@@ -38,7 +38,8 @@ class GetAllSizeTest {
   @Test
   void valuesUpToTheLimitArriveOverHttpAndTheBus(Vertx vertx) {
     JsonObject keys = keysOf(60, VALUE);
-    JsonObject expected = JsonObject.of("values", new JsonObject(Map.<String, Object>copyOf(node.origin)));
+    JsonObject expected =
+        JsonObject.of("values", new JsonObject(Map.<String, Object>copyOf(node.origin)));
 
     assertThat(expected.equals(new JsonObject(post(keys).body()))).isTrue();
     listening(vertx);

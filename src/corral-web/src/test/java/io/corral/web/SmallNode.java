@@ -54,6 +54,9 @@ final class SmallNode {
   /** Returns the port. */
   int listen(HttpServerOptions options) {
     options.setSendBufferSize(SOCKET_BYTES).setReceiveBufferSize(SOCKET_BYTES);
+    // With these, later versions of Netty would close a connection that pipelines many requests.
+    options.setPerFrameWebSocketCompressionSupported(false);
+    options.setPerMessageWebSocketCompressionSupported(false);
     return result(vertx.createHttpServer(options).requestHandler(router).listen(0, "127.0.0.1"))
         .actualPort();
   }
@@ -67,7 +70,8 @@ final class SmallNode {
     Await.until(
         () ->
             assertThat(byUse().stream())
-                .filteredOn(use -> !List.of("tiers", "bookkeeping", "reports").contains(use.getKey()))
+                .filteredOn(
+                    use -> !List.of("tiers", "bookkeeping", "reports").contains(use.getKey()))
                 .isNotEmpty()
                 .allMatch(use -> ((Number) use.getValue()).longValue() == 0));
   }

@@ -56,7 +56,8 @@ record MemoryFindings(ClusterStatus status, Findings found) {
       case "invalidations" ->
           new Refused("invalidations", "Have the callers wait for them and repeat those that fail");
       case "bodies" -> new Refused("request bodies", "Send fewer or smaller ones at once");
-      case "responses" -> new Refused("responses", "Look for clients that read large values slowly");
+      case "responses" ->
+          new Refused("responses", "Look for clients that read large values slowly");
       case "peers" -> new Refused("answers to other nodes", "Make the values smaller");
       case "reports" -> new Refused("operators' calls", "Find what repeats them without waiting");
       default -> new Refused(use, "Slow the callers");

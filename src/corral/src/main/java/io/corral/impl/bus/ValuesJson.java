@@ -92,7 +92,9 @@ public final class ValuesJson {
     return account.admit(
         bytes,
         charge ->
-            context.executeBlocking(() -> maker.apply(charge), false).andThen(made -> holdOn(charge, holdFor)));
+            context
+                .executeBlocking(() -> maker.apply(charge), false)
+                .andThen(made -> holdOn(charge, holdFor)));
   }
 
   private void holdOn(Charge charge, long time) {

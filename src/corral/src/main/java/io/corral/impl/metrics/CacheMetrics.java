@@ -201,7 +201,8 @@ public final class CacheMetrics implements CacheListener {
       case TAKEOVER ->
           new Family("corral.election.takeovers", "Loads taken over from another leader");
       case EVICTED ->
-          new Family("corral.local.evictions", "Copies dropped to stay within localMaxSize or maxMemory");
+          new Family(
+              "corral.local.evictions", "Copies dropped to stay within localMaxSize or maxMemory");
       case VALUE_TOO_LARGE -> unstored.by("reason", "too_large");
       case TOO_MANY_TAGS -> unstored.by("reason", "too_many_tags");
       case STORING_FORBIDDEN -> unstored.by("reason", "forbidden");

@@ -10,6 +10,7 @@ import io.corral.impl.write.Change;
 import io.corral.impl.write.Place;
 import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
+import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.util.ArrayList;
@@ -20,7 +21,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import io.vertx.redis.client.Command;
 
 /**
  * One cache's write-behind queue as two streams and two hashes in one slot, through Lua scripts.
