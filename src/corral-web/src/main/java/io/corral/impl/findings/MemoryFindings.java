@@ -30,12 +30,9 @@ record MemoryFindings(ClusterStatus status, Findings found) {
         nodes.stream()
             .map(
                 node ->
-                    "on %s they hold %s of a maxMemory of %s"
-                        .formatted(
-                            found.nameOf(node.getString("node")),
-                            Shown.size(memoryOf(node).getJsonObject("byUse").getLong(use)),
-                            Shown.size(memoryOf(node).getLong("limit"))))
-            .collect(joining(", and "));
+                    figuresOf(use, memoryOf(node))
+                        + (nodes.size() == 1 ? "" : " on " + found.nameOf(List.of(node))))
+            .collect(joining(", and ", "they hold ", ""));
     found.add(
         new Finding(
             // The other node gets its value elsewhere, so no call fails.
@@ -44,6 +41,13 @@ record MemoryFindings(ClusterStatus status, Findings found) {
             figures,
             refused.remedy + ", or raise maxMemory and the heap.",
             null));
+  }
+
+  private static String figuresOf(String use, JsonObject memory) {
+    return "%s of the %s for work in flight"
+        .formatted(
+            Shown.size(memory.getJsonObject("byUse").getLong(use)),
+            Shown.size(memory.getLong("forWork")));
   }
 
   private record Refused(String what, String remedy) {}

@@ -132,7 +132,7 @@ class HealthTest {
   void refusalsAreNamedByUseBesideANodeThatHasNoBudget() {
     JsonObject memory =
         JsonObject.of(
-            "limit", 16 << 20,
+            "forWork", 16 << 20,
             "byUse", JsonObject.of("writes", 3 << 20, "peers", 0, "novelties", 1),
             "refusing", JsonArray.of("writes", "peers", "novelties"));
     JsonObject refusing = node(null, new JsonObject()).put("node", "b").put("memory", memory);
@@ -141,8 +141,8 @@ class HealthTest {
 
     assertThat(health.problems())
         .containsExactly(
-            "node b is refusing novelties for lack of memory: on b they hold 1B of a maxMemory of 16.0MB",
-            "node b is refusing writes for lack of memory: on b they hold 3.0MB of a maxMemory of 16.0MB");
+            "node b is refusing novelties for lack of memory: they hold 1B of the 16.0MB for work in flight",
+            "node b is refusing writes for lack of memory: they hold 3.0MB of the 16.0MB for work in flight");
     assertThat(health.notes()).singleElement().asString().contains("answers to other nodes");
   }
 

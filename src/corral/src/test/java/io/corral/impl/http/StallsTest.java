@@ -1,0 +1,53 @@
+package io.corral.impl.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.corral.impl.memory.Budget;
+import io.corral.sim.SimLoop;
+import io.corral.sim.World;
+import io.corral.testing.Await;
+import io.corral.testing.Client;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.junit5.VertxExtension;
+import java.io.IOException;
+import java.net.Socket;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(VertxExtension.class)
+class StallsTest {
+  private final World world = new World(1);
+  private final Budget budget = new Budget(256 << 20);
+  private final Downloads downloads = new Downloads(new SimLoop(world, 1), budget, "page");
+
+  @Test
+  void clientThatReadsNothingIsDroppedAfterHalfAMinuteThoughNobodyIsRefused(Vertx vertx)
+      throws IOException {
+    byte[] body = new byte[16 << 20];
+    Promise<List<Long>> held = Promise.promise();
+    HttpServer server =
+        vertx
+            .createHttpServer(new HttpServerOptions().setSendBufferSize(32 << 10))
+            .requestHandler(
+                request -> {
+                  downloads.send(request, body, () -> {});
+                  // Time passes on the connection's own thread, so no write ends meanwhile.
+                  held.complete(List.of(heldAfter(29), heldAfter(2)));
+                });
+    Client client = new Client(Await.result(server.listen(0, "127.0.0.1")).actualPort());
+
+    try (Socket socket = client.open(client.head("GET", "/"))) {
+      assertThat(Await.result(held.future())).containsExactly(body.length + (32L << 10), 0L);
+      assertThat(socket.getInputStream().readAllBytes().length).isLessThan(body.length);
+    }
+  }
+
+  private long heldAfter(int seconds) {
+    world.run(World.seconds(seconds));
+    return budget.used();
+  }
+}
