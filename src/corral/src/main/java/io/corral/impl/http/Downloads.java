@@ -17,7 +17,6 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +37,7 @@ public final class Downloads {
   private final Loop loop;
   private final Budget budget;
   private final Account account;
-  private final Map<byte[], Charge> bodies = new IdentityHashMap<>();
+  private final IdentityHashMap<byte[], Charge> bodies = new IdentityHashMap<>();
 
   /** For one cache, or with null for the node itself. */
   public Downloads(Loop loop, Budget budget, @Nullable String cache) {
