@@ -10,6 +10,7 @@ import io.corral.cluster.bench.harness.Measurement;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.outbox.OutboxLatency;
 import io.corral.cluster.bench.outbox.OutboxWriters;
+import io.corral.cluster.bench.overload.Overload;
 import io.corral.cluster.bench.scale.ClusterGrowth;
 import io.corral.cluster.bench.scale.DataGrowth;
 import io.corral.cluster.bench.scale.Doors;
@@ -54,6 +55,7 @@ public final class Bench {
               new Command(
                   Host.running(DataGrowth::run, LogGrowth::run, ClusterGrowth::run), QUICK)),
           Map.entry("heap", new Command(Host.running(Footprint::run), QUICK)),
+          Map.entry("overload", new Command(new Overload(), QUICK, "--minutes", "--only")),
           Map.entry("soak", new Command(Host.running(Soak::run), QUICK, "--minutes")));
 
   private final String name;
