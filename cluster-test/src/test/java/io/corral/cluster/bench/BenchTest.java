@@ -24,6 +24,7 @@ class BenchTest {
         "correctness --only floor | correctness leaves out floor",
         "soak --minutes 0 | --minutes is \"0\"",
         "heap --minutes 2 | heap has no option --minutes",
+        "overload --only reeders | unknown load \"reeders\"; choose from fill-tiers,",
         "heap hit | unknown argument \"hit\"",
         "invalidations --trace | --trace needs a value",
         "expiry --rate 99 | --rate is \"99\""

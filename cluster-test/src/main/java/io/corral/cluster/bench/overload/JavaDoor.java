@@ -1,5 +1,6 @@
 package io.corral.cluster.bench.overload;
 
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -14,6 +15,7 @@ import io.corral.WriteMode;
 import io.corral.WriterOptions;
 import io.corral.cluster.http.Endpoint;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import java.util.EnumMap;
@@ -30,6 +32,7 @@ final class JavaDoor implements Door {
   private final Endpoint origin;
   private final Map<Shelf, CorralCache<String>> caches = new EnumMap<>(Shelf.class);
   private final Map<Integer, CorralCache<String>> numbered = new ConcurrentHashMap<>();
+  private volatile Future<Void> readersHaveCome = succeededFuture();
 
   JavaDoor(Vertx vertx, Corral corral, Books books, Endpoint origin) {
     this.vertx = vertx;
@@ -52,6 +55,14 @@ caches.put(shelf, declare(shelf.name(), shelf));
                 new Found(
                     Value.check(shelf, key, entry.value()),
                     entry.source().name().toLowerCase(Locale.ROOT)));
+  }
+
+  /** Holds up the loads of {@link Shelf#SLOW} while the reads are made. */
+  void whileSlow(Runnable reads) {
+    Promise<Void> come = Promise.promise();
+    readersHaveCome = come.future();
+    reads.run();
+    come.complete();
   }
 
   /** Reads from one of any number of further caches, which is declared if it is new. */
@@ -112,6 +123,7 @@ caches.put(shelf, declare(shelf.name(), shelf));
                 .delay(vertx)
                 .map(due -> keys.stream().collect(toMap(key -> key, key -> load(shelf, key))));
     return switch (shelf) {
+      case SLOW -> (key, load) -> readersHaveCome.map(now -> load(shelf, key));
       case BATCHED -> batches;
       case EDITED -> (key, load) -> origin.get("/EDITED/" + key).map(got -> got.body().toString());
       default -> (key, load) -> shelf.delay(vertx).map(due -> load(shelf, key));

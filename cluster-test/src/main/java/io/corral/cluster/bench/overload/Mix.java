@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 final class Mix {
   private static final int ROWS_AT_ONCE = 4;
   private static final int READINGS = 90;
+  private static final int LAST_SECONDS = 30;
   private static final Duration LONGEST_TURN = Duration.ofSeconds(75);
 
   private final Rig rig;
@@ -52,13 +53,13 @@ final class Mix {
     Future<Memory> memory = Orders.onAThread(() -> readMemory(time));
     Map<Flow, List<Flow.Turn>> turns = takeTurns(flows, time);
     going = false;
-    // The overload lasts as long as the rows do, so that the recovery is timed from its end.
+    // The overload goes on while the last rows end. Any that outlast it count against the recovery.
     Flow last = flows.get(flows.size() - 1);
-    while (!quick && !lanes.stream().allMatch(Future::isComplete)) {
+    for (int i = 0; !quick && i < LAST_SECONDS && !lanes.stream().allMatch(Future::isComplete); i++) {
       last.overload(Duration.ofSeconds(1));
     }
-    Outcome outcome = lanes.stream().map(lane -> lane.await()).reduce(Outcome.NONE, Outcome::plus);
     Double recovery = quick ? null : last.recover();
+    Outcome outcome = lanes.stream().map(lane -> lane.await()).reduce(Outcome.NONE, Outcome::plus);
     Rates rates = new Rates("In the mix", verdicts);
     turns.forEach(
         (flow, its) -> rates.add(flow, Flow.Turn.mean(its), flow.equals(last) ? recovery : null));

@@ -67,7 +67,10 @@ public final class Overload implements Measurement {
     List<String> only = run.arguments().only();
     Predicate<String> wanted = name -> only.isEmpty() || only.contains(name);
     List<Row> rows = Row.all().stream().filter(row -> row.brief() || !run.quick()).toList();
-    Rows.run(rig, rows.stream().filter(row -> wanted.test(row.id())).toList(), run.quick(), verdicts);
+    List<Row> chosen = rows.stream().filter(row -> wanted.test(row.id())).toList();
+    if (!chosen.isEmpty()) {
+      Rows.run(rig, chosen, run.quick(), verdicts);
+    }
     if (!wanted.test(RATES) && !wanted.test(MIX)) {
       return;
     }

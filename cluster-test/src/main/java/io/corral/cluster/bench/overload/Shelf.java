@@ -19,7 +19,8 @@ enum Shelf {
   MEDIUM(100_000, 0),
   LARGE(4_000_000, 200),
   HUGE(7_000_000, 50),
-  SLOW(100, 2000),
+  /** Its loads last until all their readers have come. */
+  SLOW(100, 0),
   /** Its origin sends gzip that expands to 300 MB. */
   GZIP(100, 0),
   /** Its origin's bodies never end. */
