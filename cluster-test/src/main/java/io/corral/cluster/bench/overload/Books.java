@@ -1,6 +1,5 @@
 package io.corral.cluster.bench.overload;
 
-
 import java.util.BitSet;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

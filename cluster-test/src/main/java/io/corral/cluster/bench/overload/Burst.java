@@ -1,6 +1,5 @@
 package io.corral.cluster.bench.overload;
 
-
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
@@ -66,7 +65,8 @@ enum Burst {
           job.atOnce(
               this == INVALIDATION ? 1 : 3,
               i -> door.invalidate(Shelf.SMALL, job.keys(i, 100_000)));
-      case WAITING_READS -> ((JavaDoor) door).whileSlow(() -> job.atOnce(380_000, i -> job.get(Shelf.SLOW, 0)));
+      case WAITING_READS ->
+          ((JavaDoor) door).whileSlow(() -> job.atOnce(380_000, i -> job.get(Shelf.SLOW, 0)));
       case INVALIDATE_ON_A_THREAD -> job.atOnce(FLOOD, invalidate);
       case INVALIDATE_ON_A_LOOP -> job.atOnceOnALoop(FLOOD, invalidate);
       case PUT_ON_A_THREAD -> job.atOnce(FLOOD, i -> job.put(Shelf.THROUGH, i));

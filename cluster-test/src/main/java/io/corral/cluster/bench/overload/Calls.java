@@ -1,6 +1,5 @@
 package io.corral.cluster.bench.overload;
 
-
 import io.corral.testing.Wait;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;

@@ -1,6 +1,5 @@
 package io.corral.cluster.bench.overload;
 
-
 import io.corral.CorralException;
 import io.vertx.core.Future;
 import java.util.List;

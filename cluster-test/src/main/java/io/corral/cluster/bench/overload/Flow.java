@@ -1,11 +1,12 @@
 package io.corral.cluster.bench.overload;
 
-
 import java.time.Duration;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
-/** Ordinary traffic to one cache through one door, and the best rate that it reached closed loop. */
+/**
+ * Ordinary traffic to one cache through one door, and the best rate that it reached closed loop.
+ */
 record Flow(Side side, Shelf shelf, int callers, double peak) {
   static final int OVERLOAD = 10;
 
@@ -19,7 +20,8 @@ record Flow(Side side, Shelf shelf, int callers, double peak) {
    */
   record Turn(double offered, double useful, double cores) {
     static Turn mean(List<Turn> turns) {
-      return new Turn(mean(turns, Turn::offered), mean(turns, Turn::useful), mean(turns, Turn::cores));
+      return new Turn(
+          mean(turns, Turn::offered), mean(turns, Turn::useful), mean(turns, Turn::cores));
     }
 
     private static double mean(List<Turn> turns, ToDoubleFunction<Turn> figure) {
@@ -51,7 +53,8 @@ record Flow(Side side, Shelf shelf, int callers, double peak) {
     long start = System.nanoTime();
     long before = side.read(/* collect= */ false).processorNanos();
     Ordinary.Rate rate =
-        side.order(Ordinary.Rate.class, "/open?shelf=%s&rate=%s&time=%s", shelf, OVERLOAD * peak, time);
+        side.order(
+            Ordinary.Rate.class, "/open?shelf=%s&rate=%s&time=%s", shelf, OVERLOAD * peak, time);
     long used = side.read(/* collect= */ false).processorNanos() - before;
     return new Turn(rate.offered(), rate.useful(), (double) used / (System.nanoTime() - start));
   }
@@ -63,7 +66,8 @@ record Flow(Side side, Shelf shelf, int callers, double peak) {
   }
 
   private static Flow closed(Side side, Shelf shelf, int callers, Duration time) {
-    double rate = side.order(Double.class, "/closed?shelf=%s&callers=%s&time=%s", shelf, callers, time);
+    double rate =
+        side.order(Double.class, "/closed?shelf=%s&callers=%s&time=%s", shelf, callers, time);
     return new Flow(side, shelf, callers, rate);
   }
 }

@@ -70,7 +70,8 @@ public final class Gauge {
               .sum();
     }
     long direct = collect ? DIRECT.getAndSet(directMemory()) : DIRECT.get();
-    long time = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime();
+    long time =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime();
     return ("{\"heap\":" + heap + ",\"direct\":" + direct + ",\"processorNanos\":" + time + "}")
         .getBytes(US_ASCII);
   }

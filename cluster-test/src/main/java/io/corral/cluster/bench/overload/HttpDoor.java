@@ -85,7 +85,9 @@ final class HttpDoor implements Door {
             JsonObject.of("keys", keys).toBuffer(),
             HttpClientResponse::body)
         .map(body -> body.toJsonObject().getJsonObject("values"))
-        .map(all -> keys.stream().mapToInt(key -> Value.check(shelf, key, all.getString(key))).sum());
+        .map(
+            all ->
+                keys.stream().mapToInt(key -> Value.check(shelf, key, all.getString(key))).sum());
   }
 
   @Override

@@ -24,7 +24,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The application's caches. Their loaders and writers are in its own JVM, but for edited values. */
+/**
+ * The application's caches. Their loaders and writers are in its own JVM, but for edited values.
+ */
 final class JavaDoor implements Door {
   private final Vertx vertx;
   private final Corral corral;
@@ -41,8 +43,8 @@ final class JavaDoor implements Door {
     this.origin = origin;
     for (Shelf shelf : Shelf.values()) {
       if (shelf.isOn(/* java= */ true)) {
-caches.put(shelf, declare(shelf.name(), shelf));
-}
+        caches.put(shelf, declare(shelf.name(), shelf));
+      }
     }
   }
 
@@ -77,7 +79,9 @@ caches.put(shelf, declare(shelf.name(), shelf));
   public Future<?> getAll(Shelf shelf, List<String> keys) {
     return cache(shelf)
         .getAll(keys)
-        .map(values -> keys.stream().mapToInt(key -> Value.check(shelf, key, values.get(key))).sum());
+        .map(
+            values ->
+                keys.stream().mapToInt(key -> Value.check(shelf, key, values.get(key))).sum());
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.corral.cluster.bench.overload;
 
-
 import io.corral.testing.Wait;
 import io.vertx.core.Context;
 import io.vertx.core.Future;

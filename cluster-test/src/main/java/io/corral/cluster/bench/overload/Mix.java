@@ -55,7 +55,9 @@ final class Mix {
     going = false;
     // The overload goes on while the last rows end. Any that outlast it count against the recovery.
     Flow last = flows.get(flows.size() - 1);
-    for (int i = 0; !quick && i < LAST_SECONDS && !lanes.stream().allMatch(Future::isComplete); i++) {
+    for (int i = 0;
+        !quick && i < LAST_SECONDS && !lanes.stream().allMatch(Future::isComplete);
+        i++) {
       last.overload(Duration.ofSeconds(1));
     }
     Double recovery = quick ? null : last.recover();
@@ -75,7 +77,9 @@ final class Mix {
 
   private Map<Flow, List<Flow.Turn>> takeTurns(List<Flow> flows, Duration time) {
     long rounds =
-        quick ? 1 : 3 * (1 + time.minusMillis(1).dividedBy(LONGEST_TURN.multipliedBy(3L * flows.size())));
+        quick
+            ? 1
+            : 3 * (1 + time.minusMillis(1).dividedBy(LONGEST_TURN.multipliedBy(3L * flows.size())));
     Duration turn = time.dividedBy(rounds * flows.size());
     Map<Flow, List<Flow.Turn>> turns = new LinkedHashMap<>();
     for (int round = 0; round < rounds; round++) {

@@ -1,6 +1,5 @@
 package io.corral.cluster.bench.overload;
 
-
 import io.corral.cluster.bench.harness.Place;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.http.Endpoint;
@@ -119,7 +118,8 @@ final class Rig implements AutoCloseable {
   }
 
   private Outcome play(Row.Part part, String prefix) {
-    return side(part.java()).order(Outcome.class, "/burst?burst=%s&prefix=%s", part.burst(), prefix);
+    return side(part.java())
+        .order(Outcome.class, "/burst?burst=%s&prefix=%s", part.burst(), prefix);
   }
 
   private Side startNode(HttpClient client, String cluster, int member) throws IOException {
@@ -134,15 +134,22 @@ final class Rig implements AutoCloseable {
             .put(
                 "cluster",
                 JsonObject.of(
-                    "name", cluster, "port", member, "members", List.of(Ports.LOOPBACK + ":" + member)));
-    Path file = Files.writeString(run.processes().directory().resolve("node.json"), config.encode());
+                    "name",
+                    cluster,
+                    "port",
+                    member,
+                    "members",
+                    List.of(Ports.LOOPBACK + ":" + member)));
+    Path file =
+        Files.writeString(run.processes().directory().resolve("node.json"), config.encode());
     List<String> classpath =
         Stream.of("target/corral-node.jar", "cluster-test/target/classes")
             .map(part -> Checkout.resolve(part).toString())
             .toList();
     List<String> command =
         Jvm.command(flags(), classpath, Gauge.class, "" + gauge, "node", file.toString());
-    return new Side(false, run.processes().start("node", command), client, Ports.free(), port, gauge);
+    return new Side(
+        false, run.processes().start("node", command), client, Ports.free(), port, gauge);
   }
 
   private Side startApplication(HttpClient client, Place place) {

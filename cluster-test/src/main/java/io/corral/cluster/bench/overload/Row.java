@@ -1,6 +1,5 @@
 package io.corral.cluster.bench.overload;
 
-
 import java.util.List;
 import java.util.Locale;
 

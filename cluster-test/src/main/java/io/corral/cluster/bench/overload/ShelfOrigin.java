@@ -1,6 +1,5 @@
 package io.corral.cluster.bench.overload;
 
-
 import io.corral.testing.Ports;
 import io.corral.testing.Wait;
 import io.vertx.core.Vertx;

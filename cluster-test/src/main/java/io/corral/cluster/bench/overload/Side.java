@@ -72,7 +72,8 @@ record Side(boolean java, Child process, HttpClient client, int orders, int own,
     try {
       return answer.await(2 * Calls.PATIENCE.toSeconds(), SECONDS);
     } catch (Exception failure) {
-      throw new IllegalStateException("the " + name() + " failed " + path + ": " + failure, failure);
+      throw new IllegalStateException(
+          "the " + name() + " failed " + path + ": " + failure, failure);
     }
   }
 

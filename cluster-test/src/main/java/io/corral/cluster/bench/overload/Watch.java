@@ -47,8 +47,7 @@ final class Watch {
         .forEach((what, ms) -> table.row(what, whole(count(what)), whole((double) ms)));
     table.row("Confirmed edits", whole(count("confirmed")), "");
     table.row("Fresh reads after them", whole(count("fresh")), "");
-    new TreeMap<>(errors)
-        .forEach((what, times) -> table.row(what, whole((double) times), ""));
+    new TreeMap<>(errors).forEach((what, times) -> table.row(what, whole((double) times), ""));
     table.print();
     if (count("fresh") == 0) {
       verdicts.fault("no read followed a confirmed edit, so freshness was not checked");
