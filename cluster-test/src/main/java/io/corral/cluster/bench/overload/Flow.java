@@ -54,7 +54,8 @@ record Flow(Side side, Shelf shelf, int callers, double peak) {
     long before = side.read(/* collect= */ false).processorNanos();
     Ordinary.Rate rate =
         side.order(
-            Ordinary.Rate.class, "/open?shelf=%s&rate=%s&time=%s", shelf, OVERLOAD * peak, time);
+            Ordinary.Rate.class,
+            "/open?shelf=%s&rate=%s&time=%s".formatted(shelf, OVERLOAD * peak, time));
     long used = side.read(/* collect= */ false).processorNanos() - before;
     return new Turn(rate.offered(), rate.useful(), (double) used / (System.nanoTime() - start));
   }
@@ -62,12 +63,14 @@ record Flow(Side side, Shelf shelf, int callers, double peak) {
   /** The seconds until it is back to normal. */
   double recover() {
     return side.order(
-        Double.class, "/recover?shelf=%s&callers=%s&rate=%s", shelf, callers, GOAL * peak);
+        Double.class,
+        "/recover?shelf=%s&callers=%s&rate=%s".formatted(shelf, callers, GOAL * peak));
   }
 
   private static Flow closed(Side side, Shelf shelf, int callers, Duration time) {
     double rate =
-        side.order(Double.class, "/closed?shelf=%s&callers=%s&time=%s", shelf, callers, time);
+        side.order(
+            Double.class, "/closed?shelf=%s&callers=%s&time=%s".formatted(shelf, callers, time));
     return new Flow(side, shelf, callers, rate);
   }
 }

@@ -119,7 +119,7 @@ final class Rig implements AutoCloseable {
 
   private Outcome play(Row.Part part, String prefix) {
     return side(part.java())
-        .order(Outcome.class, "/burst?burst=%s&prefix=%s", part.burst(), prefix);
+        .order(Outcome.class, "/burst?burst=%s&prefix=%s".formatted(part.burst(), prefix));
   }
 
   private Side startNode(HttpClient client, String cluster, int member) throws IOException {

@@ -29,9 +29,8 @@ record Side(boolean java, Child process, HttpClient client, int orders, int own,
     return java ? "application" : "node";
   }
 
-  /** The command is a format, with a {@code %s} for each of its parameters. */
-  <T> T order(Class<T> answer, String command, Object... parameters) {
-    return Json.decodeValue(get(orders, command.formatted(parameters)), answer);
+  <T> T order(Class<T> answer, String command) {
+    return Json.decodeValue(get(orders, command), answer);
   }
 
   Gauge.Reading read(boolean collect) {

@@ -63,14 +63,14 @@ final class Watch {
     String key = "edited-" + edits % EDITED_KEYS;
     Side editor = rig.side(edits++ / EDITED_KEYS % 2 == 0);
     int version = rig.origin().edit(key);
-    if (editor.order(Object.class, "/invalidate?key=%s", key) instanceof String code) {
+    if (editor.order(Object.class, "/invalidate?key=%s".formatted(key)) instanceof String code) {
       errors.merge("Edits that failed " + code, 1L, Long::sum);
       return;
     }
     counts.merge("confirmed", 1L, Long::sum);
     // The other side reads first, before the editor's load could bring it the new value.
     for (Side reader : List.of(rig.side(!editor.java()), editor)) {
-      Object read = reader.order(Object.class, "/version?key=%s", key);
+      Object read = reader.order(Object.class, "/version?key=%s".formatted(key));
       if (read instanceof String code) {
         errors.merge("Reads that failed " + code, 1L, Long::sum);
       } else if (read.equals(version)) {
