@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,8 +31,8 @@ class SmallBudgetTest {
   private static final String CHUNKED = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n";
 
   private final List<Socket> sockets = new ArrayList<>();
-  private RawServer origin;
-  private TestNode node;
+  @AutoClose private RawServer origin;
+  @AutoClose private TestNode node;
   private Client client;
 
   @BeforeEach
@@ -51,19 +52,15 @@ class SmallBudgetTest {
 
   @AfterEach
   void allRoomComesBack() throws IOException {
-    try (RawServer closedLast = origin;
-        TestNode closed = node) {
-      for (Socket socket : sockets) {
-        socket.close();
-      }
-      Await.until(
-          () ->
-              assertThat(client.get("/metrics").body().lines())
-                  .filteredOn(
-                      line -> line.matches("corral_memory_bytes(?!.*(tiers|bookkeeping)).*"))
-                  .isNotEmpty()
-                  .allMatch(line -> line.endsWith(" 0.0")));
+    for (Socket socket : sockets) {
+      socket.close();
     }
+    Await.until(
+        () ->
+            assertThat(client.get("/metrics").body().lines())
+                .filteredOn(line -> line.matches("corral_memory_bytes(?!.*(tiers|bookkeeping)).*"))
+                .isNotEmpty()
+                .allMatch(line -> line.endsWith(" 0.0")));
   }
 
   @Test

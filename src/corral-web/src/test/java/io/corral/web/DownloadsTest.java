@@ -26,6 +26,7 @@ import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.junit5.VertxExtension;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
@@ -208,7 +209,7 @@ class DownloadsTest {
     socket.setReceiveBufferSize(SOCKET_BYTES);
     socket.setSendBufferSize(SOCKET_BYTES);
     socket.setSoTimeout(60_000);
-    socket.connect(new InetSocketAddress("127.0.0.1", node.client.port()));
+    socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), node.client.port()));
   }
 
   private void connect(HttpVersion version, boolean tls, boolean compressed) {

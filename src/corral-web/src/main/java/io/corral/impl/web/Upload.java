@@ -199,6 +199,7 @@ final class Upload {
   }
 
   /** Makes room for the parsed body. Each block is let go once it has been read. */
+  @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing else.
   private InputStream toParse() {
     ParsedSize parsed = new ParsedSize();
     blocks.forEach(parsed::add);
