@@ -226,7 +226,10 @@ class MemoryTest {
 
   @Test
   void maxMemoryBeyondTheHeapStopsTheStart() {
-    assertThat(failure(Corral.create(alone, new CorralOptions().setMaxMemory(1024 * Sizes.GB))))
+    assertThat(
+            failure(
+                Corral.create(
+                    TestCluster.vertx(0), cluster.options().setMaxMemory(1024 * Sizes.GB))))
         .hasMessageContainingAll("maxMemory is 1024GB", "-Xmx");
   }
 

@@ -74,12 +74,14 @@ class ShieldTest {
     List<Corral> nodes = cluster.startNodes(2);
     List<String> keys = IntStream.range(0, 500).mapToObj(i -> "k" + i).toList();
     keys.forEach(key -> catalog.put(key, key));
-    result(catalog.on(nodes.get(0)).warm(keys));
+    // A reply must fit in the budget even if every value has the largest size.
+    CacheOptions small = Catalog.options().setMaxValueSize(1024);
+    result(catalog.on(nodes.get(0), small).warm(keys));
     // Until it has seen how small they are, a node pipelines several small commands.
-    result(catalog.on(nodes.get(1)).getAll(keys.subList(0, 30)));
+    result(catalog.on(nodes.get(1), small).getAll(keys.subList(0, 30)));
     cluster.redis().call("CONFIG", "RESETSTAT");
 
-    assertThat(result(catalog.on(nodes.get(1)).getAll(keys)).values())
+    assertThat(result(catalog.on(nodes.get(1), small).getAll(keys)).values())
         .containsExactlyElementsOf(keys);
 
     assertThat(cluster.redis().calls("mget") + cluster.redis().calls("get")).isOne();

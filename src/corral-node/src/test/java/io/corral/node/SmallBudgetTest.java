@@ -94,7 +94,7 @@ class SmallBudgetTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"announced", "gzip"})
+  @ValueSource(strings = {"announced", "chunked", "gzip"})
   void largeBodiesThatDoNotFitTogetherAllArrive(String framing) throws IOException {
     for (int key = 0; key < 8; key++) {
       String answer = answer(framing, ("" + key).repeat(MB));

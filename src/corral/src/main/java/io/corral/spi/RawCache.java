@@ -32,6 +32,9 @@ public interface RawCache {
    */
   Future<byte[]> getAll(Collection<String> keys);
 
+  /** As {@link RunningNode#send}, in this cache's room, so that the node's reports keep theirs. */
+  Future<Void> send(HttpServerRequest request, String mediaType, byte[] body);
+
   /** Loads the keys that no tier holds. */
   Future<Void> warm(Collection<String> keys);
 

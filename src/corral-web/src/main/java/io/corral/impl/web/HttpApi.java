@@ -139,7 +139,7 @@ public final class HttpApi {
     RawCache cache = cacheOf(context);
     return Upload.ofJson(
             context, cache.reserve(), KEYS_EXAMPLE, body -> cache.getAll(BusActions.keysOf(body)))
-        .compose(json -> node().send(context.request(), MediaTypes.JSON, json));
+        .compose(json -> cache.send(context.request(), MediaTypes.JSON, json));
   }
 
   private Future<?> warm(RoutingContext context) {

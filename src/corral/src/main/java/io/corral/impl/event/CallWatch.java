@@ -1,5 +1,6 @@
 package io.corral.impl.event;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.CorralException;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CallWatch {
   private static final long SOONEST_OVERDUE = SECONDS.toNanos(2);
+  private static final long BETWEEN_REFUSALS = MILLISECONDS.toNanos(1);
   private static final int TIMES_THE_USUAL = 3;
   private static final int SMOOTHING = 16;
 
@@ -67,14 +69,25 @@ public final class CallWatch {
     if (failure == null) {
       succeededAt = loop.now();
     } else if (trouble) {
-      lastFailure = new LastFailure(Text.reason(failure), loop.now());
+      note(failure);
     }
   }
 
   /** A caller has met a failure, which may be that of no call. Any thread may call this one. */
   public void onFailure(Throwable failure) {
     if (isTrouble(failure) && !isRejection(failure)) {
-      lastFailure = new LastFailure(Text.reason(failure), loop.now());
+      note(failure);
+    }
+  }
+
+  /** A flood fails millions of calls a second, and one of them says all that an operator needs. */
+  private void note(Throwable failure) {
+    long now = loop.now();
+    LastFailure last = lastFailure;
+    boolean refused =
+        failure instanceof CorralException coded && coded.code() == ErrorCode.OVERLOADED;
+    if (!refused || last == null || now - last.at >= BETWEEN_REFUSALS) {
+      lastFailure = new LastFailure(Text.reason(failure), now);
     }
   }
 

@@ -37,7 +37,7 @@ public final class Downloads {
   private final Loop loop;
   private final Budget budget;
   private final Account account;
-  private final IdentityHashMap<byte[], Charge> bodies = new IdentityHashMap<>();
+  private final IdentityHashMap<byte[], Charge> bodies = new IdentityHashMap<>(0);
 
   /** For one cache, or with null for the node itself. */
   public Downloads(Loop loop, Budget budget, @Nullable String cache) {

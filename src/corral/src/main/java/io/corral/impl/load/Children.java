@@ -1,7 +1,7 @@
 package io.corral.impl.load;
 
 import io.corral.impl.election.Cycles;
-import io.corral.impl.memory.Arrival;
+import io.corral.impl.memory.Incoming;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.CacheKey;
 import io.vertx.core.Promise;
@@ -15,21 +15,21 @@ import java.util.List;
  */
 public final class Children {
   private final LoadLimiter.Permit permit;
-  private final Arrival arrival;
+  private final Incoming incoming;
   private final Cycles.Waiter waiter;
   private final List<Runnable> answers = new ArrayList<>();
   private int pending;
 
-  public Children(LoadLimiter.Permit permit, Arrival arrival, Cycles.Waiter waiter) {
+  public Children(LoadLimiter.Permit permit, Incoming incoming, Cycles.Waiter waiter) {
     this.permit = permit;
-    this.arrival = arrival;
+    this.incoming = incoming;
     this.waiter = waiter;
   }
 
   Promise<Answer> await(CacheKey parent, CacheKey child, Promise<Answer> loader) {
     Promise<Answer> read = Promise.promise();
     pending++;
-    arrival.suspend();
+    incoming.suspend();
     permit.giveUp();
     waiter.add(parent, child, read);
     read.future()

@@ -1,6 +1,6 @@
 package io.corral.impl.load;
 
-import io.corral.impl.memory.Arrival;
+import io.corral.impl.memory.Incoming;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Loaded;
 import io.vertx.core.Future;
@@ -32,14 +32,14 @@ public interface Origin {
    *
    * @param previous the valid value that the load replaces
    * @param parent takes the reads that the loader makes
-   * @param arrival the room for the values of all requests of this call
+   * @param incoming the room for the values of all requests of this call
    */
   record Request(
       String key,
       @Nullable Copy previous,
       boolean recentlyInvalidated,
       Parent parent,
-      Arrival arrival) {}
+      Incoming incoming) {}
 
   /** Carries the failure of a user's loader, so that it is never taken for one of Corral's own. */
   final class LoaderFailure extends RuntimeException {

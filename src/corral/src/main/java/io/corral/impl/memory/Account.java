@@ -6,25 +6,29 @@ import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.config.Sizes;
 import io.vertx.core.Future;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What one cache, or the node itself, holds for one use. Any thread may call it. */
 public final class Account {
+  /** A cache has a dozen accounts, and a node may have hundreds of caches. */
+  private static final AtomicLongFieldUpdater<Account> HELD =
+      AtomicLongFieldUpdater.newUpdater(Account.class, "held");
+
   private final Budget budget;
-  private final Pool pool;
+  private final Room room;
   private final Use use;
   private final @Nullable String cache;
   private final @Nullable Account fallback;
-  private final AtomicLong held = new AtomicLong();
+  private volatile long held;
 
   /** Made once, since a flood is refused millions of times a second. */
   private @Nullable String full;
 
-  Account(Budget budget, Pool pool, Use use, @Nullable String cache, @Nullable Account fallback) {
+  Account(Budget budget, Room room, Use use, @Nullable String cache, @Nullable Account fallback) {
     this.budget = budget;
-    this.pool = pool;
+    this.room = room;
     this.use = use;
     this.cache = cache;
     this.fallback = fallback;
@@ -50,9 +54,19 @@ public final class Account {
     return charge == null ? failedFuture(refuse(bytes)) : charge.during(call);
   }
 
-  /** Counts a refusal of so many bytes, and returns what to tell the caller. */
+  /**
+   * Returns what to tell a caller who is refused so many bytes, and counts it if they could ever
+   * fit.
+   */
   public CorralException refuse(long bytes) {
-    budget.countRefusal(use);
+    if (bytes <= most()) {
+      budget.countRefusal(use);
+    }
+    return refusalOf(bytes);
+  }
+
+  /** The same, without counting it. */
+  CorralException refusalOf(long bytes) {
     if (bytes > most()) {
       return new CorralException(
           ErrorCode.TOO_LARGE,
@@ -78,11 +92,11 @@ public final class Account {
 
   /** The most that it can hold, on a node with nothing else to do. */
   public long most() {
-    return pool.most();
+    return room.most();
   }
 
   public long held() {
-    return held.get() + (fallback == null ? 0 : fallback.held());
+    return held + (fallback == null ? 0 : fallback.held());
   }
 
   @Nullable Account fallback() {
@@ -90,19 +104,19 @@ public final class Account {
   }
 
   boolean tryTake(long bytes) {
-    if (!pool.tryTake(held.get(), bytes)) {
+    if (!room.tryTake(held, bytes)) {
       return false;
     }
-    held.addAndGet(bytes);
+    HELD.addAndGet(this, bytes);
     budget.add(use, bytes);
     return true;
   }
 
   void giveBack(long bytes) {
     if (bytes > 0) {
-      held.addAndGet(-bytes);
+      HELD.addAndGet(this, -bytes);
       budget.add(use, -bytes);
-      pool.giveBack(bytes);
+      room.giveBack(bytes);
     }
   }
 }

@@ -17,15 +17,15 @@ public final class Budget {
   private static final long MOST_FOR_WORK = 2 * Sizes.GB;
 
   private final long limit;
-  private final Pool work;
-  private final Pool reserve;
+  private final Room work;
+  private final Room reserve;
   private final Map<Use, LongAdder> used = adders();
   private final Map<Use, LongAdder> refusals = adders();
 
   public Budget(long limit) {
     this.limit = limit;
-    this.work = new Pool(Math.min(MOST_FOR_WORK, limit * 2 / 5));
-    this.reserve = new Pool(work.size() / 4);
+    this.work = new Room(Math.min(MOST_FOR_WORK, limit * 2 / 5));
+    this.reserve = new Room(work.size() / 4);
   }
 
   /** The {@code maxMemory} of a node that sets none: two fifths of the heap, in whole megabytes. */

@@ -56,19 +56,19 @@ public final class Intake {
   }
 
   /** Succeeds once there is room for so many values of the expected size, up to a slice of them. */
-  public Future<Arrival> reserve(int values) {
-    Arrival arrival = new Arrival(this, values);
-    if (!polling && arrival.charge().tryResize(toReserve(values))) {
-      return succeededFuture(arrival);
+  public Future<Incoming> reserve(int values) {
+    Incoming incoming = new Incoming(this, values);
+    if (!polling && incoming.charge().tryResize(toReserve(values))) {
+      return succeededFuture(incoming);
     }
-    return enter(wanted, arrival.charge(), () -> toReserve(values))
-        .onFailure(refusal -> arrival.charge().release())
-        .map(turn -> arrival.onReserved());
+    return enter(wanted, incoming.charge(), () -> toReserve(values))
+        .onFailure(refusal -> incoming.charge().release())
+        .map(turn -> incoming.onReserved());
   }
 
   /** For a value that comes whether or not there is room. */
-  public Arrival unreserved() {
-    return new Arrival(this, 1);
+  public Incoming unreserved() {
+    return new Incoming(this, 1);
   }
 
   /** How many values one step of a large job should take, if each brings more bytes with it. */
@@ -140,10 +140,15 @@ public final class Intake {
 
   private boolean moveUp(Deque<InLine> line) {
     InLine first = line.element();
-    if (!first.charge.tryResize(first.bytes.getAsLong())
-        && !first.charge.isReleased()
-        && !isAtAStandstill()) {
-      return false;
+    long bytes = first.bytes.getAsLong();
+    if (!first.charge.tryResize(bytes) && !first.charge.isReleased()) {
+      if (!isAtAStandstill()) {
+        return false;
+      }
+      // With no more than it has, a growing value would be back in line after its next piece.
+      while (bytes > first.charge.bytes() && !first.charge.tryResize(bytes)) {
+        bytes -= bytes / 16 + 1;
+      }
     }
     movedAt = loop.now();
     line.remove().turn.complete();

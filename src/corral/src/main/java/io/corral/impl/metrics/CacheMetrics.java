@@ -16,7 +16,7 @@ import io.corral.impl.value.Answer;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Stored;
 import io.corral.impl.write.WriteQueue;
-import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
@@ -24,6 +24,9 @@ import java.util.function.Supplier;
 
 /** The meters of one cache. They outlast its declarations. */
 public final class CacheMetrics implements CacheListener {
+  private static final EnumSet<CacheEvent> OF_WRITE_BEHIND =
+      EnumSet.of(CacheEvent.DELIVERED, CacheEvent.DELIVERY_REJECTED, CacheEvent.DELIVERY_FAILED);
+
   private final Loop loop;
   private final Meters meters;
   private final Counters<CacheEvent> counters = new Counters<>(CacheEvent.class);
@@ -44,8 +47,7 @@ public final class CacheMetrics implements CacheListener {
         meters.histogram(
             "corral.load.duration", "Time of a loader call, up to loadTimeout", Meters.LATENCIES);
     this.invalidations = new InvalidationMetrics(meters);
-    Arrays.stream(CacheEvent.values())
-        .forEach(event -> familyOf(event).register(meters, counters.of(event)));
+    EnumSet.complementOf(OF_WRITE_BEHIND).forEach(this::register);
     meters.gauge(
         "corral.local.entries", "Copies in the local tier", () -> state.get().localEntries());
     meters.gauge(
@@ -76,6 +78,7 @@ public final class CacheMetrics implements CacheListener {
     state = newState;
     backlog = newBacklog;
     if (options.writesBehind()) {
+      OF_WRITE_BEHIND.forEach(this::register);
       meters.gauge(
           "corral.write.backlog",
           "Queued writes, in the whole cluster",
@@ -148,6 +151,10 @@ public final class CacheMetrics implements CacheListener {
   void addLoadTime(long nanos) {
     loadTime.add(nanos);
     loadTimes.accept(nanos);
+  }
+
+  private void register(CacheEvent event) {
+    familyOf(event).register(meters, counters.of(event));
   }
 
   /** A counter, and the label that tells its events apart, if it has more than one. */

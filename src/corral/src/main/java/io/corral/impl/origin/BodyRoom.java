@@ -1,7 +1,7 @@
 package io.corral.impl.origin;
 
 import io.corral.impl.config.Sizes;
-import io.corral.impl.memory.Arrival;
+import io.corral.impl.memory.Incoming;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -12,9 +12,9 @@ import io.vertx.core.Promise;
  *
  * @param usual the limit on a node whose memory is no object
  */
-record BodyRoom(Context context, Arrival arrival, long usual) {
+record BodyRoom(Context context, Incoming incoming, long usual) {
   long limit() {
-    return Math.min(usual, arrival.largest());
+    return Math.min(usual, incoming.largest());
   }
 
   String describeLimit() {
@@ -22,14 +22,14 @@ record BodyRoom(Context context, Arrival arrival, long usual) {
         + (limit() < usual ? ", which is what the node's maxMemory allows" : "");
   }
 
-  /** As {@link Arrival#expect}. */
+  /** As {@link Incoming#expect}. */
   Future<Void> expect(long size) {
-    return onContext(arrival.expect(size));
+    return onContext(incoming.expect(size));
   }
 
-  /** As {@link Arrival#grow}. */
+  /** As {@link Incoming#grow}. */
   Future<Void> grow(long size) {
-    return onContext(arrival.grow(size));
+    return onContext(incoming.grow(size));
   }
 
   private Future<Void> onContext(Future<Void> made) {

@@ -77,7 +77,7 @@ final class JavaLoad<V> implements Load {
     }
     // Encoded even if it was kept: the loader has its own object, and may have changed it.
     Loaded loaded = notes.finish(value == null ? null : decoder.encode(value), null);
-    request.arrival().add(loaded.size());
+    request.incoming().add(loaded.size());
     return loaded;
   }
 

@@ -13,8 +13,8 @@ import io.corral.impl.coherence.Loop;
 import io.corral.impl.election.Election;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.load.Origin;
-import io.corral.impl.memory.Arrival;
 import io.corral.impl.memory.Charge;
+import io.corral.impl.memory.Incoming;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.tier.TimelyStore;
 import io.corral.impl.value.CacheKey;
@@ -117,10 +117,10 @@ final class Flight implements Election.Candidate {
   }
 
   private Future<Found> fromRedisOr(Supplier<Future<Found>> otherwise) {
-    return tiers.fetches().reserve(1).compose(arrival -> look(arrival, otherwise));
+    return tiers.fetches().reserve(1).compose(incoming -> look(incoming, otherwise));
   }
 
-  private Future<Found> look(Arrival arrival, Supplier<Future<Found>> otherwise) {
+  private Future<Found> look(Incoming incoming, Supplier<Future<Found>> otherwise) {
     lookedAt = loop.now();
     return tiers.readShared(
         key,
@@ -129,10 +129,10 @@ final class Flight implements Election.Candidate {
             // A follower finds it here if the leader finished between two fetches.
             return take(
                 new Found.Fetched(copy, waited ? Source.PEER : Source.REDIS),
-                arrival,
+                incoming,
                 () -> fromRedisOr(otherwise));
           }
-          arrival.charge().release();
+          incoming.charge().release();
           if (copy != null && (known == null || tiers.isValid(copy))) {
             remember(tiers.keep(copy));
           }
@@ -146,16 +146,16 @@ final class Flight implements Election.Candidate {
    * Charges for a value that has come. One that is larger than its room is dropped, and asked for
    * again.
    */
-  private Future<Found> take(Found found, Arrival arrival, Supplier<Future<Found>> again) {
+  private Future<Found> take(Found found, Incoming incoming, Supplier<Future<Found>> again) {
     try {
-      arrival.settle(found instanceof Found.Fetched fetched ? fetched.copy().fullSize() : 0);
+      incoming.settle(found instanceof Found.Fetched fetched ? fetched.copy().fullSize() : 0);
     } catch (CorralException noRoom) {
-      arrival.charge().release();
+      incoming.charge().release();
       boolean first = !askedAgain && noRoom.code() == ErrorCode.OVERLOADED;
       askedAgain = true;
       return first ? again.get() : failedFuture(noRoom);
     }
-    charge = arrival.charge();
+    charge = incoming.charge();
     return succeededFuture(found);
   }
 
@@ -251,11 +251,11 @@ final class Flight implements Election.Candidate {
               if (copy == null) {
                 return otherwise.get();
               }
-              Arrival arrival = tiers.fetches().unreserved();
-              return take(new Found.Fetched(copy, Source.PEER), arrival, otherwise)
+              Incoming incoming = tiers.fetches().unreserved();
+              return take(new Found.Fetched(copy, Source.PEER), incoming, otherwise)
                   .andThen(
                       taken -> {
-                        if (charge == arrival.charge()) {
+                        if (charge == incoming.charge()) {
                           tiers.share(key, copy.stored(), charge);
                         }
                       });

@@ -16,8 +16,8 @@ import io.corral.impl.load.Children;
 import io.corral.impl.load.LoadLimiter;
 import io.corral.impl.load.Origin;
 import io.corral.impl.load.Parent;
-import io.corral.impl.memory.Arrival;
 import io.corral.impl.memory.Charge;
+import io.corral.impl.memory.Incoming;
 import io.corral.impl.read.Order.Moment;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.value.CacheKey;
@@ -48,7 +48,7 @@ final class LoaderCall {
   private final Cycles.Waiter waiter;
   private final LoadListener listener;
   private final boolean mayRepeat;
-  private @Nullable Arrival room;
+  private @Nullable Incoming room;
   private boolean tooMany;
   private boolean ended;
   private Stamp stamp = Stamp.NONE;
@@ -90,15 +90,15 @@ final class LoaderCall {
   }
 
   private Future<List<Found.Own>> makeRoom(LoadLimiter.Permit permit) {
-    Future<Arrival> reserved = tiers.loads().reserve(orders.size());
+    Future<Incoming> reserved = tiers.loads().reserve(orders.size());
     boolean waits = !reserved.isComplete();
     return reserved.compose(
-        arrival -> {
+        incoming -> {
           if (ended) {
-            arrival.charge().release();
+            incoming.charge().release();
             return failedFuture("the load has timed out");
           }
-          room = arrival;
+          room = incoming;
           // Larger values may have come while it waited.
           tooMany = orders.size() > tiers.loads().valuesASlice(0);
           if (tooMany) {
@@ -107,11 +107,11 @@ final class LoaderCall {
           if (waits) {
             permit.restart();
           }
-          return begin(permit, arrival);
+          return begin(permit, incoming);
         });
   }
 
-  private Future<List<Found.Own>> begin(LoadLimiter.Permit permit, Arrival arrival) {
+  private Future<List<Found.Own>> begin(LoadLimiter.Permit permit, Incoming incoming) {
     if (!origin.isAvailable() || (orders.size() > 1 && !origin.takesBatches())) {
       return failedFuture(new Origin.Withdrawn());
     }
@@ -126,18 +126,18 @@ final class LoaderCall {
     boolean looked = loading.needsLook();
     begunAt = loop.now();
     listener.onBegun();
-    Children children = new Children(permit, arrival, waiter);
+    Children children = new Children(permit, incoming, waiter);
     List<Origin.Request> requests = new ArrayList<>(orders.size());
-    orders.forEach(order -> requests.add(requestOf(order, children, arrival)));
+    orders.forEach(order -> requests.add(requestOf(order, children, incoming)));
     return whileHolding(permit, origin.load(requests))
         .recover(
             failure ->
-                failedFuture(requireNonNullElseGet(arrival.refusal(), () -> explain(failure))))
+                failedFuture(requireNonNullElseGet(incoming.refusal(), () -> explain(failure))))
         .map(
             results -> {
               long[] sizes = new long[results.size()];
               Arrays.setAll(sizes, i -> results.get(i).size());
-              arrival.settle(sizes);
+              incoming.settle(sizes);
               List<Found.Own> values = new ArrayList<>(results.size());
               for (int i = 0; i < results.size(); i++) {
                 Order order = orders.get(i);
@@ -191,7 +191,7 @@ final class LoaderCall {
     return new Found.Own(stored, moment.arrivals(), loaded.noStore() || inherited.noStore());
   }
 
-  private Origin.Request requestOf(Order order, Children children, Arrival arrival) {
+  private Origin.Request requestOf(Order order, Children children, Incoming incoming) {
     Read read = order.read();
     Copy known = order.known();
     boolean revisable =
@@ -207,7 +207,7 @@ final class LoaderCall {
             children,
             loop,
             tiers.coherence()),
-        arrival);
+        incoming);
   }
 
   private Throwable explain(Throwable failure) {
@@ -239,19 +239,19 @@ final class LoaderCall {
       listener.onFailed(result.cause());
     }
     boolean aborted = orders.size() > 1 && waiter.hasAborted();
-    Arrival arrival = room;
-    if (arrival != null) {
+    Incoming incoming = room;
+    if (incoming != null) {
       if (result.succeeded() && !aborted) {
-        orders.forEach(order -> order.holder().accept(arrival.charge()));
+        orders.forEach(order -> order.holder().accept(incoming.charge()));
       }
-      arrival.charge().release();
+      incoming.charge().release();
     }
     if (aborted) {
       // One of its keys may need another, which is no cycle once they are apart.
       orders.forEach(order -> loading.call(List.of(order)));
     } else if (tooMany) {
       loading.call(orders, mayRepeat);
-    } else if (result.failed() && mayRepeat && arrival != null && arrival.isWorthAnotherTry()) {
+    } else if (result.failed() && mayRepeat && incoming != null && incoming.isWorthAnotherTry()) {
       loading.call(orders, /* mayRepeat= */ false);
     } else {
       answer(result);

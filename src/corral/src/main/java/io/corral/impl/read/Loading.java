@@ -7,8 +7,8 @@ import io.corral.impl.election.Cooldowns;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.load.LoadLimiter;
 import io.corral.impl.load.QueueLookup;
-import io.corral.impl.memory.Arrival;
 import io.corral.impl.memory.Charge;
+import io.corral.impl.memory.Incoming;
 import io.corral.impl.read.Order.Moment;
 import io.corral.impl.tier.Lifetimes;
 import io.corral.impl.tier.Tiers;
@@ -121,12 +121,12 @@ final class Loading {
 
   private Found fromQueue(Order order, QueueLookup.Pending write) {
     Loaded written = Loaded.of(write.content());
-    Arrival arrival = tiers.loads().unreserved();
+    Incoming incoming = tiers.loads().unreserved();
     try {
-      arrival.settle(written.size());
-      order.holder().accept(arrival.charge());
+      incoming.settle(written.size());
+      order.holder().accept(incoming.charge());
     } finally {
-      arrival.charge().release();
+      incoming.charge().release();
     }
     Stored stored =
         lifetimes.storeWritten(

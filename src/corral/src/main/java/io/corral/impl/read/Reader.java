@@ -61,6 +61,7 @@ public final class Reader {
   /** Pays for what reads of many keys have gathered so far. */
   private final Account gathered;
 
+  private final Overflow overflow;
   private final Rounds rounds;
   private final Warming warming;
   private final Inspector inspector;
@@ -75,7 +76,8 @@ public final class Reader {
     this.callers = callers;
     this.reserve = tiers.budget().reserveAccount(Use.READS, cache);
     this.gathered = tiers.budget().account(Use.READS, cache);
-    this.rounds = new Rounds(reading);
+    this.overflow = new Overflow(reading);
+    this.rounds = new Rounds(reading, overflow);
     this.warming = new Warming(reading, rounds);
     this.inspector = new Inspector(loop, tiers, rounds, reading.queue());
   }
@@ -239,7 +241,7 @@ public final class Reader {
       long cost = Admitted.costOf(key);
       Charge charge = admit(key, cost);
       if (charge == null) {
-        return refuse(key, reading.waiting().refuse(cost));
+        return refuse(key, refusalOf(key, cost));
       }
       Admitted read = new Admitted(callers.promise(), charge);
       rounds.submit(query, caller, Map.of(key, read));
@@ -251,7 +253,7 @@ public final class Reader {
       Charge charge = mayWait.getAsBoolean() ? admit(keys.get(0), cost) : null;
       Map<String, Future<T>> results = new HashMap<>();
       if (charge == null) {
-        CorralException refusal = reading.waiting().refuse(cost);
+        CorralException refusal = refusalOf(keys.get(0), cost);
         keys.forEach(key -> results.put(key, refuse(key, refusal)));
         return results;
       }
@@ -266,10 +268,17 @@ public final class Reader {
     }
 
     @Nullable Charge admit(String key, long cost) {
-      Charge charge = reading.waiting().tryCharge(cost);
+      Charge charge =
+          overflow.refuses(key, caller.begunAt()) ? null : reading.waiting().tryCharge(cost);
       return charge == null && (query.isNested() || tiers.holds(key))
           ? reserve.tryCharge(cost)
           : charge;
+    }
+
+    CorralException refusalOf(String key, long cost) {
+      return overflow.refuses(key, caller.begunAt())
+          ? overflow.refuse()
+          : reading.waiting().refuse(cost);
     }
 
     /** A hit that has only drawn a refresh is a hit still. */

@@ -44,6 +44,7 @@ final class Rounds {
   private final Tiers tiers;
   private final Staleness staleness;
   private final Loading loading;
+  private final Overflow overflow;
   private final CacheListener listener;
 
   /** The keys that have a flight, each with the reads that wait for it, in order of arrival. */
@@ -57,7 +58,8 @@ final class Rounds {
 
   private boolean closed;
 
-  Rounds(Reading reading) {
+  Rounds(Reading reading, Overflow overflow) {
+    this.overflow = overflow;
     this.reading = reading;
     this.loop = reading.loop();
     this.tiers = reading.tiers();
@@ -307,6 +309,8 @@ final class Rounds {
       waited.stream()
           .filter(read -> !flight.isOwnLoad() || read != reads.get(0))
           .forEach(this::countSpared);
+    } else if (flight.isOwnLoad()) {
+      overflow.onRefused();
     }
     fallBack(flight, waited, failed.failure());
     late.getOrDefault(true, List.of()).forEach(this::goRoundAgain);

@@ -27,7 +27,7 @@ public final class TierShares {
 
   private final Loop loop;
   private final Budget budget;
-  private final List<Share> shares = new ArrayList<>();
+  private final List<TierShare> shares = new ArrayList<>();
   private Loop.Timer timer = Loop.Timer.NONE;
 
   public TierShares(Loop loop, Budget budget) {
@@ -36,11 +36,11 @@ public final class TierShares {
   }
 
   /** The share of a cache whose {@code localMaxSize} is {@code cap}. */
-  Share open(long cap, Supplier<LocalTier> tier) {
+  TierShare open(long cap, Supplier<LocalTier> tier) {
     if (shares.isEmpty()) {
       timer = loop.schedule(INTERVAL, this::review);
     }
-    Share share = new Share(cap, tier);
+    TierShare share = new TierShare(cap, tier);
     shares.add(share);
     return share;
   }
@@ -56,7 +56,7 @@ public final class TierShares {
     long held = 0;
     long residue = 0;
     long claims = 0;
-    for (Share share : shares) {
+    for (TierShare share : shares) {
       share.look();
       caps += share.cap;
       held += share.atMost;
@@ -71,7 +71,7 @@ public final class TierShares {
       return;
     }
     shares.sort(Comparator.comparingDouble(share -> (double) share.wanted / share.claim));
-    for (Share share : shares) {
+    for (TierShare share : shares) {
       long fair = room / claims * share.claim;
       // In steps, since each change makes Caffeine forget how to divide its own room.
       long allowed = share.wanted <= fair ? share.wanted : fair - fair % stepOf(fair, 64);
@@ -86,7 +86,7 @@ public final class TierShares {
   }
 
   /** What one cache's tier may hold. */
-  final class Share {
+  final class TierShare {
     private final long cap;
     private final Supplier<LocalTier> tier;
     private volatile long allowed;
@@ -102,7 +102,7 @@ public final class TierShares {
     /** Whether it has got less than it wanted. Then it waits for the next review. */
     private boolean cut;
 
-    private Share(long cap, Supplier<LocalTier> tier) {
+    private TierShare(long cap, Supplier<LocalTier> tier) {
       this.cap = cap;
       this.tier = tier;
     }

@@ -55,7 +55,7 @@ public final class Tiers implements Coherence.Copies {
   private final Runnable onEvicted;
   private volatile Mode mode = Mode.NORMAL;
   private boolean gone;
-  private volatile TierShares.@Nullable Share share;
+  private volatile TierShares.@Nullable TierShare share;
 
   /** Made with the first copy. */
   private Traits.@Nullable Pool traits;
@@ -193,7 +193,7 @@ public final class Tiers implements Coherence.Copies {
 
   /** How much the local tier may hold just now. Any thread may ask. */
   public long localLimit() {
-    TierShares.Share known = share;
+    TierShares.TierShare known = share;
     return known == null ? 0 : known.allowed();
   }
 

@@ -287,7 +287,7 @@ final class NodeCache implements BusActions.OfCache {
                     : loaded.with(Codecs.adopt(known, loaded.content())))
         .map(
             loaded -> {
-              request.arrival().add(loaded.size());
+              request.incoming().add(loaded.size());
               return loaded;
             });
   }

@@ -38,6 +38,12 @@ record UntypedCache(NodeCache cache) implements RawCache {
   }
 
   @Override
+  public Future<Void> send(HttpServerRequest request, String mediaType, byte[] body) {
+    Runnable head = () -> request.response().putHeader("Content-Type", mediaType);
+    return cache.responder().downloads().send(request, body, head);
+  }
+
+  @Override
   public Reservation reserve() {
     return cache.reserve();
   }

@@ -10,8 +10,8 @@ import io.corral.impl.coherence.Stamp;
 import io.corral.impl.event.Purpose;
 import io.corral.impl.load.Origin;
 import io.corral.impl.load.Parent;
-import io.corral.impl.memory.Arrival;
 import io.corral.impl.memory.Charge;
+import io.corral.impl.memory.Incoming;
 import io.corral.impl.tier.Lifetimes;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.value.CacheKey;
@@ -44,10 +44,10 @@ final class Draft {
 
   /** What a write that runs as a loader is given. Whatever it reads must come from the primary. */
   Origin.Request request() {
-    Arrival arrival = tiers.loads().unreserved();
-    charge.keep(arrival.charge());
-    arrival.charge().release();
-    return new Origin.Request(key.key(), null, /* recentlyInvalidated= */ true, parent, arrival);
+    Incoming incoming = tiers.loads().unreserved();
+    charge.keep(incoming.charge());
+    incoming.charge().release();
+    return new Origin.Request(key.key(), null, /* recentlyInvalidated= */ true, parent, incoming);
   }
 
   /** The origin has the value: invalidates the key, and caches the value if nothing raced it. */

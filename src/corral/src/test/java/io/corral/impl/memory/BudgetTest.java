@@ -99,7 +99,7 @@ class BudgetTest {
     assertThat(account.refuse(31 * Sizes.MB))
         .hasToString(
             "io.corral.CorralException: TOO_LARGE: this call to cache price needs 31MB of memory, and the node's maxMemory of 100MB lets one call have 30MB");
-    assertThat(budget.refusals(Use.WRITES)).isEqualTo(2);
+    assertThat(budget.refusals(Use.WRITES)).isOne();
   }
 
   @Test

@@ -147,6 +147,26 @@ class ShortOfMemoryTest {
     assertIdle(node);
   }
 
+  @Test
+  void floodThatOverflowsTheWaitForPermitsIsRefusedAtOnceUntilItEnds() {
+    SimNode node = cluster.join(Catalog.options().setMaxWaitQueueSize(100));
+    world.run(seconds(3));
+    origin.edit("shared");
+    cluster.get(0, "shared");
+    origin.latency = () -> seconds(5);
+    world.await(
+        Future.join(
+            IntStream.range(0, 200).mapToObj(i -> node.get("few" + i)).toList().subList(199, 200)));
+    assertThat(world.await(node.get("shared")).result().source()).isEqualTo(Source.REDIS);
+
+    IntStream.range(0, 5000).forEach(i -> node.get("many" + i));
+    world.run(millis(100));
+
+    assertThat(node.get("next").cause()).hasMessageContaining("maxWaitQueueSize");
+    world.run(seconds(1));
+    assertThat(node.get("later").isComplete()).isFalse();
+  }
+
   private SimNode joinWith(long maxMemory) {
     cluster.node(0).stop();
     cluster.setMaxMemory(maxMemory);

@@ -99,7 +99,7 @@ class TierSharesTest {
   private final class Filled {
     final Weights weights = new Weights();
     final LocalTier tier;
-    final TierShares.Share share;
+    final TierShares.TierShare share;
     int keys;
 
     Filled(long localMaxSize) {

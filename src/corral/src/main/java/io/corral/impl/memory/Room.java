@@ -6,13 +6,13 @@ import java.util.concurrent.atomic.AtomicLong;
  * Room that accounts share. An account may hold three times what it leaves free. So one alone gets
  * three quarters, many that are flooded get equal shares, and a newcomer always finds some room.
  */
-final class Pool {
+final class Room {
   private static final int HELD_OVER_FREE = 3;
 
   private final long size;
   private final AtomicLong free;
 
-  Pool(long size) {
+  Room(long size) {
     this.size = size;
     this.free = new AtomicLong(size);
   }

@@ -7,7 +7,7 @@ import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 
 /** The room for the values of one load, or of one look at Redis. Any thread may call it. */
-public final class Arrival {
+public final class Incoming {
   private final Intake intake;
   private final Charge charge;
   private final int values;
@@ -16,7 +16,7 @@ public final class Arrival {
   private boolean surprised;
   private @Nullable CorralException refusal;
 
-  Arrival(Intake intake, int values) {
+  Incoming(Intake intake, int values) {
     this.intake = intake;
     this.charge = intake.account().open();
     this.values = values;
@@ -24,12 +24,12 @@ public final class Arrival {
   }
 
   /** It has got its reservation, after a wait in which the expected size may have changed. */
-  synchronized Arrival onReserved() {
+  synchronized Incoming onReserved() {
     expected = intake.sizes().expected();
     return this;
   }
 
-  /** Whoever got the arrival releases this. */
+  /** Whoever got the incoming releases this. */
   public Charge charge() {
     return charge;
   }
@@ -125,7 +125,8 @@ public final class Arrival {
   private synchronized @Nullable Void cover(long total, long one) {
     if (!tryCover(total) && !charge.isReleased()) {
       surprised = total > values * expected && one <= largest();
-      refusal = intake.account().refuse(intake.costOf(one));
+      refusal =
+          surprised ? intake.account().refusalOf(0) : intake.account().refuse(intake.costOf(one));
       throw refusal;
     }
     return null;
