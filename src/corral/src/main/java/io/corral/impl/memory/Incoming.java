@@ -29,7 +29,7 @@ public final class Incoming {
     return this;
   }
 
-  /** Whoever got the incoming releases this. */
+  /** Whoever asked for the room releases this. */
   public Charge charge() {
     return charge;
   }

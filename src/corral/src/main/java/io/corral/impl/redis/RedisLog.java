@@ -11,7 +11,6 @@ import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Records;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.coherence.Stamp;
-import io.corral.impl.memory.Incoming;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
@@ -152,7 +151,7 @@ final class RedisLog implements Log {
 
   private static void writeSync(Request call, Sync sync) {
     Wish wish = sync.wish();
-    Incoming incoming = sync.incoming();
+    Arrival arrival = sync.arrival();
     call.arg(hex(sync.node()))
         .arg(hex(sync.address()))
         .arg(sync.sawVersion())
@@ -162,10 +161,10 @@ final class RedisLog implements Log {
         .arg(micros(wish.ride()))
         .arg(micros(wish.longestLease()))
         .arg(micros(wish.longestRide()))
-        .arg(hex(incoming.reached()))
-        .arg(hex(incoming.ended()))
-        .arg(micros(incoming.endedFor()))
-        .arg(incoming.known().stream().map(RedisLog::hex).collect(joining(" ")))
+        .arg(hex(arrival.reached()))
+        .arg(hex(arrival.ended()))
+        .arg(micros(arrival.endedFor()))
+        .arg(arrival.known().stream().map(RedisLog::hex).collect(joining(" ")))
         .arg(SetupFormat.write(wish.remembered()))
         .arg(SetupFormat.write(wish.own()));
   }
