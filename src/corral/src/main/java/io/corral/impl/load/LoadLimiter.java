@@ -7,13 +7,17 @@ import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Durations;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
+import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /**
  * Keeps the loads of one cache on one node under {@code maxConcurrentLoads}, first come first
- * served. A load that times out keeps its permit, since the origin is still working on it.
+ * served unless it is overloaded. A load that times out keeps its permit, since the origin is still
+ * working on it.
  */
 public final class LoadLimiter {
   private static final int TIMEOUTS_UNTIL_ABANDONED = 6;
@@ -40,9 +44,12 @@ public final class LoadLimiter {
   private final long timeout;
   private final long patience;
   private final Runnable onAbandoned;
-  private final Set<Turn<?>> queue = new LinkedHashSet<>();
+  private final NavigableSet<Turn<?>> queue =
+      new TreeSet<>(Comparator.comparingLong(turn -> turn.number));
   private final Set<Turn<?>> background = new LinkedHashSet<>();
   private final Set<Turn<?>> returning = new LinkedHashSet<>();
+  private long turns;
+  private long overloadedUntil;
   private int running;
   private boolean admitting;
 
@@ -74,6 +81,7 @@ public final class LoadLimiter {
     } else if (turn.line.size() < mostWaiting) {
       turn.await();
     } else {
+      turn.onTurnedAway();
       turn.fail(
           ErrorCode.OVERLOADED,
           "has " + turn.line.size() + " keys waiting to be loaded, which is its maxWaitQueueSize");
@@ -101,7 +109,7 @@ public final class LoadLimiter {
     admitting = true;
     while (running < permits && waiting() > 0) {
       if (returning.isEmpty()) {
-        (queue.isEmpty() ? background : queue).iterator().next().begin();
+        (queue.isEmpty() ? background.iterator().next() : nextInQueue()).begin();
       } else {
         returning.iterator().next().resume();
       }
@@ -109,13 +117,26 @@ public final class LoadLimiter {
     admitting = false;
   }
 
+  /**
+   * A queue that turns loads away cannot serve them all. In order, each caller would wait the whole
+   * timeout, and so would those who come after the overload has ended. So then the newest goes
+   * first.
+   */
+  private Turn<?> nextInQueue() {
+    long now = loop.now();
+    boolean standing = now < overloadedUntil && now - queue.first().since > timeout / 10;
+    return standing ? queue.last() : queue.first();
+  }
+
   private final class Turn<T> implements Permit {
+    final long number = ++turns;
     final Function<Permit, Future<T>> load;
     final Set<Turn<?>> line;
     final Promise<T> result = Promise.promise();
     Loop.Timer timer = Loop.Timer.NONE;
     Runnable onResume = () -> {};
     Runnable onEnd = () -> {};
+    long since;
     boolean holding;
     boolean ended;
 
@@ -125,14 +146,22 @@ public final class LoadLimiter {
     }
 
     void await() {
+      since = loop.now();
       line.add(this);
       timer =
           loop.schedule(
               timeout,
               () -> {
                 line.remove(this);
+                onTurnedAway();
                 timeOut("had all of its " + permits + " maxConcurrentLoads in use");
               });
+    }
+
+    void onTurnedAway() {
+      if (line == queue) {
+        overloadedUntil = loop.now() + timeout;
+      }
     }
 
     void begin() {

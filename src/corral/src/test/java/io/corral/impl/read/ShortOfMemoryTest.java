@@ -12,6 +12,7 @@ import io.corral.Source;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.memory.Use;
+import io.corral.impl.value.Answer;
 import io.corral.impl.value.Loaded;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimNode;
@@ -165,6 +166,27 @@ class ShortOfMemoryTest {
     assertThat(node.get("next").cause()).hasMessageContaining("maxWaitQueueSize");
     world.run(seconds(1));
     assertThat(node.get("later").isComplete()).isFalse();
+  }
+
+  @Test
+  void readAfterAnOverloadDoesNotWaitForItsBacklog() {
+    SimNode node =
+        cluster.join(
+            Catalog.options()
+                .setLoadTimeout(Duration.ofSeconds(10))
+                .setMaxConcurrentLoads(1)
+                .setMaxWaitQueueSize(90));
+    world.run(seconds(3));
+    origin.latency = () -> millis(100);
+    List<Future<Answer>> flood = IntStream.range(0, 100).mapToObj(i -> node.get("k" + i)).toList();
+    world.run(seconds(2));
+
+    Future<Answer> later = node.get("later");
+    world.run(millis(250));
+
+    assertThat(later.succeeded()).isTrue();
+    world.run(seconds(8));
+    assertThat(flood).filteredOn(Future::succeeded).hasSize(91);
   }
 
   private SimNode joinWith(long maxMemory) {
