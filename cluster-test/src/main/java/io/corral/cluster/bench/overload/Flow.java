@@ -37,7 +37,7 @@ record Flow(Side side, Shelf shelf, int callers, double peak) {
     }
     Flow best = new Flow(side, shelf, 0, 0);
     closed(side, shelf, 64, Duration.ofSeconds(origin ? 0 : 4));
-    for (int callers : origin ? List.of(32, 64, 128) : List.of(32, 256, 2048)) {
+    for (int callers : origin ? List.of(32, 64, 128) : List.of(32, 256, 2048, 8192)) {
       Flow flow = closed(side, shelf, callers, Duration.ofSeconds(2));
       best = flow.peak > best.peak ? flow : best;
     }

@@ -33,19 +33,18 @@ import org.jspecify.annotations.Nullable;
  * would not feel it.
  */
 final class HttpDoor implements Door {
-  /** More than {@code maxWaitQueueSize}, so that the node has to refuse some. */
-  static final int CONNECTIONS = 12_000;
-
   private static final int IDLE_CONNECTIONS = 2048;
 
   private final Vertx vertx;
   private final Context context;
   private final HttpClientAgent client;
   private final HttpConnectOptions node;
+  private final int connections;
   private final Deque<HttpClientConnection> idle = new ArrayDeque<>();
   private final AtomicInteger busy = new AtomicInteger();
 
-  HttpDoor(Vertx vertx, int port) {
+  HttpDoor(Vertx vertx, int port, int connections) {
+    this.connections = connections;
     this.vertx = vertx;
     this.context = vertx.getOrCreateContext();
     // Otherwise the client would close idle connections under the calls that take them.
@@ -108,7 +107,7 @@ final class HttpDoor implements Door {
 
   @Override
   public boolean isOpen() {
-    return busy.get() < CONNECTIONS;
+    return busy.get() < connections;
   }
 
   private Future<?> post(String path, JsonObject body) {

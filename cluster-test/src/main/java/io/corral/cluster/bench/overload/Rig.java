@@ -30,6 +30,12 @@ import java.util.stream.Stream;
 final class Rig implements AutoCloseable {
   static final String NAMESPACE = "overload";
 
+  /** More than {@code maxWaitQueueSize}, so that the node has to refuse some. */
+  private static final int CONNECTIONS = 12_000;
+
+  /** Few enough for any system's limit on open files. */
+  private static final int QUICK_CONNECTIONS = 2000;
+
   private final Run run;
   private final RedisServer redis;
   private final ShelfOrigin origin;
@@ -60,9 +66,11 @@ final class Rig implements AutoCloseable {
     String cluster = run.processes().directory().getFileName().toString();
     int member = Ports.free();
     node = startNode(client, cluster, member);
+    int most = run.quick() ? QUICK_CONNECTIONS : CONNECTIONS;
     // On a thread of its own, so that the clients do not share the origin's event loop.
     Wait.result(
-        Orders.onAThread(() -> Orders.of(vertx, new HttpDoor(vertx, node.own()), books, "http"))
+        Orders.onAThread(
+                () -> Orders.of(vertx, new HttpDoor(vertx, node.own(), most), books, "http"))
             .compose(orders -> Commands.serve(vertx, node.orders(), orders)));
     // Members that find no cluster to join would each begin their own.
     Endpoint probe = new Endpoint(vertx, node.own());
