@@ -13,6 +13,7 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.SocketAddress;
+import io.vertx.ext.web.Router;
 import java.time.Duration;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -51,10 +52,22 @@ final class HttpVerticle extends VerticleBase {
     if (http.keyCert() != null) {
       options.setSsl(true).setUseAlpn(false).setKeyCertOptions(http.keyCert());
     }
+    // The node has the JVM to itself, and its memory budget leaves most of the heap free.
+    Connections connections =
+        new Connections(
+            Runtime.getRuntime().maxMemory() / 6 / context.getInstanceCount(),
+            http.keyCert() != null,
+            options.getIdleTimeout());
+    Router router = routes.router(vertx);
     server =
         vertx
             .createHttpServer(options)
-            .requestHandler(routes.router(vertx))
+            .connectionHandler(connections::onOpened)
+            .requestHandler(
+                request -> {
+                  connections.onRequest(request);
+                  router.handle(request);
+                })
             .invalidRequestHandler(HttpVerticle::refuse);
     SocketAddress address =
         http.port() == 0

@@ -188,7 +188,9 @@ public final class SimNode {
   }
 
   public Future<Void> invalidate(Invalidation invalidation) {
-    return core.invalidator().invalidate(invalidation, any -> 1, Supplier::get);
+    return core.invalidator()
+        .invalidate(
+            invalidation, budget.urgentAccount(Use.INVALIDATIONS, CACHE), any -> 1, Supplier::get);
   }
 
   public Future<Void> invalidate(String key) {

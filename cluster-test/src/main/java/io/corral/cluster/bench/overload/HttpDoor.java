@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -145,9 +146,14 @@ final class HttpDoor implements Door {
       RequestOptions options,
       @Nullable Buffer body,
       Function<HttpClientResponse, Future<T>> read) {
+    AtomicBoolean closing = new AtomicBoolean();
     return connection
         .request(options)
         .compose(request -> body == null ? request.send() : request.send(body))
+        .andThen(
+            head ->
+                closing.set(
+                    head.failed() || head.result().headers().contains("Connection", "close", true)))
         .compose(response -> response.statusCode() < 300 ? read.apply(response) : refusal(response))
         .andThen(
             ended -> {
@@ -155,7 +161,9 @@ final class HttpDoor implements Door {
                   body == null
                       && ended.cause() instanceof Refusal refusal
                       && !"dropped".equals(refusal.getMessage());
-              if ((ended.succeeded() || refusedRead) && idle.size() < IDLE_CONNECTIONS) {
+              if ((ended.succeeded() || refusedRead)
+                  && !closing.get()
+                  && idle.size() < IDLE_CONNECTIONS) {
                 idle.push(connection);
               } else {
                 connection.close();

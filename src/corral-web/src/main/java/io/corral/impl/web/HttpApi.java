@@ -20,9 +20,11 @@ import io.corral.impl.config.Text;
 import io.corral.impl.findings.ClusterStatus;
 import io.corral.impl.findings.Health;
 import io.corral.impl.http.Downstream;
+import io.corral.impl.http.Stalls;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.web.Routing.Endpoint;
 import io.corral.spi.RawCache;
+import io.corral.spi.Reservation;
 import io.corral.spi.RunningNode;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -81,7 +83,7 @@ public final class HttpApi {
     router.route().handler(access::requireToken);
     serve(
         router.routeWithRegex(EntryPath.PATTERN),
-        Map.of(GET, this::get, PUT, this::put, DELETE, this::delete));
+        Map.of(GET, this::get, PUT, waitingInCache(this::put), DELETE, waiting(this::delete)));
     serve(
         router.routeWithRegex("(?s)/v1/caches/[^/]+/dead-letters/.*"),
         Map.of(
@@ -98,11 +100,13 @@ public final class HttpApi {
             context -> retry(context, null),
             DELETE,
             context -> discard(context, null)));
-    serve(router.routeWithRegex("/v1/caches/[^/]+/get-all"), Map.of(POST, this::getAll));
-    serve(router.routeWithRegex("/v1/caches/[^/]+/warm"), Map.of(POST, this::warm));
+    serve(
+        router.routeWithRegex("/v1/caches/[^/]+/get-all"),
+        Map.of(POST, waitingInCache(this::getAll)));
+    serve(router.routeWithRegex("/v1/caches/[^/]+/warm"), Map.of(POST, waitingInCache(this::warm)));
     serve(router.routeWithRegex("/v1/caches/[^/]+/top"), Map.of(GET, this::top));
     serve(router.routeWithRegex("(?s)/v1/caches/[^/]+/copies/.*"), Map.of(GET, this::inspect));
-    serve(router.route("/v1/invalidations"), Map.of(POST, this::invalidate));
+    serve(router.route("/v1/invalidations"), Map.of(POST, waiting(this::invalidate)));
     serve(router.route("/v1/mode"), Map.of(PUT, this::setMode));
     serve(router.route("/v1/status"), Map.of(GET, this::status));
     serve(router.routeWithRegex(MISSING + "[^/]+"), Map.of(DELETE, this::dismiss));
@@ -112,6 +116,22 @@ public final class HttpApi {
     paths.addAll(new TreeSet<>(open.keySet()));
     router.route().handler(context -> unknownRoute(context, paths)).failureHandler(HttpApi::failed);
     return router;
+  }
+
+  /**
+   * Holds room for the request itself until it is answered. A read does so only if it must wait.
+   */
+  private Endpoint waitingInCache(Endpoint endpoint) {
+    return context -> holding(cacheOf(context).reserve(), endpoint, context);
+  }
+
+  private Endpoint waiting(Endpoint endpoint) {
+    return context -> holding(node().reserve(), endpoint, context);
+  }
+
+  private static Future<?> holding(Reservation room, Endpoint endpoint, RoutingContext context) {
+    room.resize(Stalls.WAITING_REQUEST_BYTES);
+    return Future.succeededFuture(context).compose(endpoint::serve).andThen(ended -> room.close());
   }
 
   private Future<?> get(RoutingContext context) {

@@ -25,7 +25,7 @@ import java.util.function.ToIntFunction;
 /** Takes a caller's invalidation to the log, within the memory budget. */
 public final class Invalidator {
   /** A call, with its futures and its timer. */
-  private static final int CALL_BYTES = 900;
+  private static final int CALL_BYTES = 1600;
 
   /** A record, on its way to Redis and to the other nodes. */
   private static final int RECORD_BYTES = 48;
@@ -43,14 +43,12 @@ public final class Invalidator {
   private final Loop loop;
   private final Coherence coherence;
   private final TimelyStore store;
-  private final Account records;
   private final Account keys;
 
   Invalidator(Loop loop, Coherence coherence, TimelyStore store, Budget budget) {
     this.loop = loop;
     this.coherence = coherence;
     this.store = store;
-    this.records = budget.urgentAccount(Use.INVALIDATIONS, null);
     this.keys = budget.account(Use.INVALIDATIONS, null);
   }
 
@@ -62,9 +60,10 @@ public final class Invalidator {
    */
   public Future<Void> invalidate(
       Invalidation invalidation,
+      Account account,
       ToIntFunction<String> versions,
       Function<Supplier<Future<Void>>, Future<Void>> onLoop) {
-    return records.admit(
+    return account.admit(
         CALL_BYTES + (long) RECORD_BYTES * invalidation.size(),
         charge -> {
           long[] scopes = Scopes.of(invalidation);

@@ -63,7 +63,7 @@ public final class Downloads {
       return (bodiless ? response.end() : response.end(Buffer.buffer(body))).otherwiseEmpty();
     }
     return account.admit(
-        SLICE,
+        SLICE + Stalls.WAITING_REQUEST_BYTES,
         slice -> {
           share(body, slice);
           return succeededFuture(new Download(request, body))

@@ -1,14 +1,18 @@
 package io.corral.impl.http;
 
+import io.corral.impl.config.Sizes;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import java.time.Duration;
 
-/** What becomes of a client that does not read its answers. */
+/** What a client costs while it waits, and what becomes of one that does not read its answers. */
 public final class Stalls {
   /** For so long it may read nothing. */
   public static final Duration LONGEST = Duration.ofSeconds(30);
+
+  /** About what a request holds while it waits, with its connection. */
+  public static final int WAITING_REQUEST_BYTES = (int) (8 * Sizes.KB);
 
   private Stalls() {}
 

@@ -49,7 +49,7 @@ public final class LoadLimiter {
   private final Set<Turn<?>> background = new LinkedHashSet<>();
   private final Set<Turn<?>> returning = new LinkedHashSet<>();
   private long turns;
-  private long overloadedUntil;
+  private volatile long overloadedUntil;
   private int running;
   private boolean admitting;
 
@@ -87,6 +87,14 @@ public final class LoadLimiter {
           "has " + turn.line.size() + " keys waiting to be loaded, which is its maxWaitQueueSize");
     }
     return turn.result.future();
+  }
+
+  /** A read has been refused, here or before it got this far. Any thread may call this one. */
+  public void onTurnedAway(long now) {
+    // Seldom, so that the threads of a flood do not fight over it.
+    if (overloadedUntil < now + timeout / 2) {
+      overloadedUntil = now + timeout;
+    }
   }
 
   public boolean hasPermit() {
@@ -160,7 +168,7 @@ public final class LoadLimiter {
 
     void onTurnedAway() {
       if (line == queue) {
-        overloadedUntil = loop.now() + timeout;
+        LoadLimiter.this.onTurnedAway(loop.now());
       }
     }
 

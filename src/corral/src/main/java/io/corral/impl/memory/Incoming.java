@@ -14,6 +14,7 @@ public final class Incoming {
   private long expected;
   private long arrived;
   private boolean surprised;
+  private volatile Runnable onPause = () -> {};
   private @Nullable CorralException refusal;
 
   Incoming(Intake intake, int values) {
@@ -32,6 +33,11 @@ public final class Incoming {
   /** Whoever asked for the room releases this. */
   public Charge charge() {
     return charge;
+  }
+
+  /** Runs a task on the loop whenever a value begins or ceases to wait for room. */
+  public void onPause(Runnable task) {
+    onPause = task;
   }
 
   /** The size of the largest value that there can be room for. */
@@ -108,7 +114,7 @@ public final class Incoming {
 
   private Future<Void> await(long wanted, long needed) {
     return intake
-        .awaitRoom(charge, wanted)
+        .awaitRoom(charge, wanted, onPause)
         .onFailure(this::onWaitedOut)
         .map(turn -> cover(needed, needed));
   }

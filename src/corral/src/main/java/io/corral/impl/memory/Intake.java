@@ -100,9 +100,16 @@ public final class Intake {
   }
 
   /** Waits for room for a value that has begun to arrive. Any thread may call it. */
-  Future<Void> awaitRoom(Charge charge, long size) {
+  Future<Void> awaitRoom(Charge charge, long size, Runnable beforeAndAfter) {
     Promise<Void> turn = Promise.promise();
-    if (!loop.execute(() -> enter(arriving, charge, () -> capped(costOf(size))).onComplete(turn))) {
+    Runnable await =
+        () -> {
+          beforeAndAfter.run();
+          enter(arriving, charge, () -> capped(costOf(size)))
+              .onSuccess(now -> beforeAndAfter.run())
+              .onComplete(turn);
+        };
+    if (!loop.execute(await)) {
       turn.fail(account.refuse(0));
     }
     return turn.future();

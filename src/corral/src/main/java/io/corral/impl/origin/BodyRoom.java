@@ -10,9 +10,10 @@ import io.vertx.core.Promise;
 /**
  * The room for one load's body, before and after decompression. Use it on its context.
  *
+ * @param onPause runs when the body begins or ceases to wait for room
  * @param usual the limit on a node whose memory is no object
  */
-record BodyRoom(Context context, Incoming incoming, long usual) {
+record BodyRoom(Context context, Incoming incoming, long usual, Runnable onPause) {
   long limit() {
     return Math.min(usual, incoming.largest());
   }
@@ -38,6 +39,7 @@ record BodyRoom(Context context, Incoming incoming, long usual) {
     }
     Promise<Void> here = Internals.promise(context);
     made.onComplete(here);
-    return here.future();
+    onPause.run();
+    return here.future().andThen(ended -> onPause.run());
   }
 }

@@ -54,8 +54,8 @@ final class UrlClient {
   /** Runs the steps of one load or write, within the timeout. Throws if the URL refuses the key. */
   <T> Future<T> call(String key, Function<Exchange, Future<T>> steps) {
     Promise<T> outcome = Promise.promise();
-    Exchange call = new Exchange(Requests.url(url.url(), key), outcome.future());
-    long timer = vertx.setTimer(timeout.toMillis(), id -> outcome.tryFail(timedOut()));
+    Exchange call = new Exchange(Requests.url(url.url(), key), outcome);
+    call.restartTimeout();
     succeededFuture(call)
         .compose(steps)
         .onSuccess(outcome::tryComplete)
@@ -66,7 +66,7 @@ final class UrlClient {
         .future()
         .andThen(
             ended -> {
-              vertx.cancelTimer(timer);
+              vertx.cancelTimer(call.timer);
               call.abort();
             });
   }
@@ -79,17 +79,26 @@ final class UrlClient {
   /** The requests about one key, one at a time. */
   final class Exchange {
     private final String target;
-    private final Future<?> outcome;
+    private final Promise<?> outcome;
+    private long timer = -1;
     private @Nullable HttpClientRequest underWay;
 
-    private Exchange(String target, Future<?> outcome) {
+    private Exchange(String target, Promise<?> outcome) {
       this.target = target;
       this.outcome = outcome;
     }
 
+    /** The time that the node itself makes a body wait is not the origin's. */
+    void restartTimeout() {
+      vertx.cancelTimer(timer);
+      if (!isOver()) {
+        timer = vertx.setTimer(timeout.toMillis(), id -> outcome.tryFail(timedOut()));
+      }
+    }
+
     /** Whether it has timed out, so that more work would be in vain. */
     boolean isOver() {
-      return outcome.isComplete();
+      return outcome.future().isComplete();
     }
 
     /**

@@ -47,7 +47,7 @@ final class UrlLoader implements DeclaredLoader {
 
   private Future<Loaded> load(
       UrlClient.Exchange call, Origin.Request wanted, @Nullable String etag) {
-    BodyRoom room = new BodyRoom(context, wanted.incoming(), bodyLimit);
+    BodyRoom room = new BodyRoom(context, wanted.incoming(), bodyLimit, call::restartTimeout);
     return call.send(HttpMethod.GET, request -> exchange(request, etag, room))
         .compose(
             response -> {

@@ -104,6 +104,7 @@ final class LoaderCall {
           if (tooMany) {
             return failedFuture(new Origin.Withdrawn());
           }
+          incoming.onPause(permit::restart);
           if (waits) {
             permit.restart();
           }

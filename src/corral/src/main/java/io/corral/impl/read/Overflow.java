@@ -35,11 +35,11 @@ final class Overflow {
     paidOffAt = Math.min(now + MOST_DEBT, Math.max(now, paidOffAt) + DEBT_A_REFUSAL);
   }
 
-  /** Whether to refuse a miss of this key now. Any thread may ask. */
-  boolean refuses(String key, long now) {
+  /** Whether to refuse a miss of this cost now. Any thread may ask. */
+  boolean refuses(long cost, long now) {
     CacheOptions options = reading.options();
     long places = (long) options.getMaxWaitQueueSize() + options.getMaxConcurrentLoads();
-    return paidOffAt - now > FORGIVEN && reading.waiting().held() >= places * Admitted.costOf(key);
+    return paidOffAt - now > FORGIVEN && reading.waiting().held() >= places * cost;
   }
 
   /** Counts such a refusal, and returns what to tell the caller. Any thread may call it. */

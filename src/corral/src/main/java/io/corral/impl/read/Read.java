@@ -82,8 +82,7 @@ final class Read {
 
   /** It waits for a flight that another read has paid for. */
   void onJoined() {
-    charge()
-        .tryResize(Math.min(charge().bytes(), Admitted.costOf(key.key()) - Admitted.FLIGHT_BYTES));
+    charge().tryResize(Math.min(charge().bytes(), query.costOf(key.key()) - Admitted.FLIGHT_BYTES));
   }
 
   /** A nested read has a loader waiting for its answer, whatever the outermost read is for. */

@@ -238,7 +238,7 @@ public final class Reader {
     }
 
     Future<T> ask(String key) {
-      long cost = Admitted.costOf(key);
+      long cost = query.costOf(key);
       Charge charge = admit(key, cost);
       if (charge == null) {
         return refuse(key, refusalOf(key, cost));
@@ -249,7 +249,7 @@ public final class Reader {
     }
 
     Map<String, Future<T>> askAll(List<String> keys, BooleanSupplier mayWait) {
-      long cost = keys.stream().mapToLong(Admitted::costOf).sum();
+      long cost = keys.stream().mapToLong(query::costOf).sum();
       Charge charge = mayWait.getAsBoolean() ? admit(keys.get(0), cost) : null;
       Map<String, Future<T>> results = new HashMap<>();
       if (charge == null) {
@@ -259,7 +259,7 @@ public final class Reader {
       }
       Map<String, Admitted> reads = new LinkedHashMap<>();
       for (String key : keys) {
-        Admitted read = new Admitted(callers.promise(), charge.split(Admitted.costOf(key)));
+        Admitted read = new Admitted(callers.promise(), charge.split(query.costOf(key)));
         reads.put(key, read);
         results.put(key, await(key, read));
       }
@@ -269,14 +269,17 @@ public final class Reader {
 
     @Nullable Charge admit(String key, long cost) {
       Charge charge =
-          overflow.refuses(key, caller.begunAt()) ? null : reading.waiting().tryCharge(cost);
+          overflow.refuses(query.costOf(key), caller.begunAt())
+              ? null
+              : reading.waiting().tryCharge(cost);
       return charge == null && (query.isNested() || tiers.holds(key))
           ? reserve.tryCharge(cost)
           : charge;
     }
 
     CorralException refusalOf(String key, long cost) {
-      return overflow.refuses(key, caller.begunAt())
+      rounds.limiter().onTurnedAway(caller.begunAt());
+      return overflow.refuses(query.costOf(key), caller.begunAt())
           ? overflow.refuse()
           : reading.waiting().refuse(cost);
     }

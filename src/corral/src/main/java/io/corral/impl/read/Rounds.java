@@ -348,7 +348,7 @@ final class Rounds {
     if (!goesOn(read)) {
       return;
     }
-    if (!read.charge().tryResize(Admitted.costOf(read.key().key()))) {
+    if (!read.charge().tryResize(read.query().costOf(read.key().key()))) {
       fail(read, reading.waiting().refuse(0));
       return;
     }

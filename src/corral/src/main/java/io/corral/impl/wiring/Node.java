@@ -72,6 +72,7 @@ final class Node implements RunningNode, BusActions.OfNode {
   private final ExitHook exitHook;
   private final ContextCallers callers;
   private final Account bodies;
+  private final Account invalidations;
   private final Account reportsUnderWay;
   private final Downloads downloads;
   private boolean closed;
@@ -82,6 +83,7 @@ final class Node implements RunningNode, BusActions.OfNode {
     this.caches = new ConcurrentHashMap<>();
     this.engine = new Engine(vertx, loop, options, caches::containsKey);
     this.callers = new ContextCallers(vertx);
+    this.invalidations = engine.budget().urgentAccount(Use.INVALIDATIONS, null);
     this.bodies = engine.budget().urgentAccount(Use.BODIES, null);
     this.reportsUnderWay = engine.budget().urgentAccount(Use.REPORTS, null);
     this.downloads = new Downloads(loop, engine.budget(), null);
@@ -251,18 +253,25 @@ final class Node implements RunningNode, BusActions.OfNode {
 
   @Override
   public Future<Void> invalidate(Invalidation invalidation) {
-    Invalidator invalidator = engine.core().invalidator();
-    return callers.bind(
-        invalidator.invalidate(invalidation, this::versionOf, task -> submit(invalidation, task)));
+    return invalidate(invalidation, invalidations);
   }
 
-  private Future<Void> submit(Invalidation invalidation, Supplier<Future<Void>> task) {
+  /** Each account's invalidations wait for the loop in a line of their own. */
+  Future<Void> invalidate(Invalidation invalidation, Account account) {
+    Invalidator invalidator = engine.core().invalidator();
+    return callers.bind(
+        invalidator.invalidate(
+            invalidation, account, this::versionOf, task -> submit(invalidation, account, task)));
+  }
+
+  private Future<Void> submit(
+      Invalidation invalidation, Account line, Supplier<Future<Void>> task) {
     Set<String> named = new HashSet<>(invalidation.getCaches());
     named.addAll(invalidation.getKeys().keySet());
     InvalidationMetrics meters = metrics.invalidationsOf(named, !invalidation.getTags().isEmpty());
     long begunAt = loop.now();
     return loop.call(
-        engine.core().invalidator(),
+        line,
         () -> {
           named.forEach(engine.directory()::check);
           return task.get()

@@ -18,6 +18,7 @@ import io.corral.impl.coherence.Loop;
 import io.corral.impl.core.CacheCore;
 import io.corral.impl.http.Downloads;
 import io.corral.impl.http.Responder;
+import io.corral.impl.http.Stalls;
 import io.corral.impl.load.Origin;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Budget;
@@ -59,6 +60,7 @@ final class NodeCache implements BusActions.OfCache {
   private final Responder responder;
   private final ValuesJson json;
   private final Account bodies;
+  private final Account invalidations;
   private final BusService service;
   private final Loaders loaders = new Loaders(this::listenIf);
 
@@ -98,6 +100,7 @@ final class NodeCache implements BusActions.OfCache {
     this.writes = new CacheWrites(parts, core.writes(), writers, decoders::latestCodec, metrics);
     Budget budget = parts.engine.budget();
     this.json = new ValuesJson(loop, budget, name);
+    this.invalidations = budget.urgentAccount(Use.INVALIDATIONS, name);
     this.bodies = budget.account(Use.BODIES, name);
     this.responder =
         new Responder(
@@ -121,7 +124,7 @@ final class NodeCache implements BusActions.OfCache {
     return reader()
         .read(
             key,
-            query,
+            query.holding(Stalls.WAITING_REQUEST_BYTES),
             answer -> {
               contentOf(answer);
               return answer;
@@ -141,6 +144,13 @@ final class NodeCache implements BusActions.OfCache {
   @Override
   public ValuesJson json() {
     return json;
+  }
+
+  /**
+   * Pays for the calls of {@link CorralCache#invalidate}, so that a flood of them stops no others.
+   */
+  Account invalidations() {
+    return invalidations;
   }
 
   Reservation reserve() {

@@ -11,6 +11,7 @@ import io.corral.Invalidation;
 import io.corral.Loader;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.http.Stalls;
 import io.corral.impl.load.Origin;
 import io.corral.impl.load.Parent;
 import io.corral.impl.origin.JavaLoader;
@@ -116,7 +117,10 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
     cache.responder().prepare(request);
     return callers.bind(
         reader
-            .read(key, query, answer -> new ToRender<V>(answer, valueOf(answer)))
+            .read(
+                key,
+                query.holding(Stalls.WAITING_REQUEST_BYTES),
+                answer -> new ToRender<V>(answer, valueOf(answer)))
             .compose(
                 read ->
                     cache
@@ -150,12 +154,15 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
   @Override
   public Future<Void> invalidate(String key) {
     return callers.bind(
-        succeededFuture(key).compose(same -> node.invalidate(new Invalidation().key(name(), key))));
+        succeededFuture(key)
+            .compose(
+                same ->
+                    node.invalidate(new Invalidation().key(name(), key), cache.invalidations())));
   }
 
   @Override
   public Future<Void> invalidateAll() {
-    return node.invalidate(new Invalidation().cache(name()));
+    return node.invalidate(new Invalidation().cache(name()), cache.invalidations());
   }
 
   private @Nullable V valueOf(Answer answer) {

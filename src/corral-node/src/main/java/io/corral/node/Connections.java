@@ -1,0 +1,56 @@
+package io.corral.node;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.impl.config.Sizes;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/**
+ * Bounds one event loop's connections that have no request under way, which the memory budget does
+ * not see. It refuses no request, so the probes always get through. Use it on that event loop.
+ */
+final class Connections {
+  private static final long BYTES_EACH = 5 * Sizes.KB;
+  private static final long BYTES_EACH_WITH_TLS = 20 * Sizes.KB;
+
+  private final long mostKept;
+  private final int longestRequestSeconds;
+
+  /** Those that have yet to send a request, oldest first. */
+  private final Set<HttpConnection> silent = new LinkedHashSet<>();
+
+  private int open;
+
+  /** A third of the bytes are for connections that are kept alive, and the rest for new ones. */
+  Connections(long bytes, boolean tls, int longestRequestSeconds) {
+    this.mostKept = Math.max(1, bytes / 3 / (tls ? BYTES_EACH_WITH_TLS : BYTES_EACH));
+    this.longestRequestSeconds = longestRequestSeconds;
+  }
+
+  void onOpened(HttpConnection connection) {
+    open++;
+    silent.add(connection);
+    connection.closeHandler(
+        closed -> {
+          open--;
+          silent.remove(connection);
+        });
+    if (silent.size() > 2 * mostKept) {
+      HttpConnection oldest = silent.iterator().next();
+      silent.remove(oldest);
+      oldest.close();
+    }
+  }
+
+  void onRequest(HttpServerRequest request) {
+    silent.remove(request.connection());
+    if (open > mostKept) {
+      request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
+      request.connection().shutdown(longestRequestSeconds, SECONDS);
+    }
+  }
+}
