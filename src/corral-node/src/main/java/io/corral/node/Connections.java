@@ -17,7 +17,7 @@ final class Connections {
   private static final long BYTES_EACH = 5 * Sizes.KB;
   private static final long BYTES_EACH_WITH_TLS = 20 * Sizes.KB;
 
-  private final long mostKept;
+  private final long most;
   private final int longestRequestSeconds;
 
   /** Those that have yet to send a request, oldest first. */
@@ -25,9 +25,9 @@ final class Connections {
 
   private int open;
 
-  /** A third of the bytes are for connections that are kept alive, and the rest for new ones. */
+  /** With the bytes that they may take. */
   Connections(long bytes, boolean tls, int longestRequestSeconds) {
-    this.mostKept = Math.max(1, bytes / 3 / (tls ? BYTES_EACH_WITH_TLS : BYTES_EACH));
+    this.most = bytes / (tls ? BYTES_EACH_WITH_TLS : BYTES_EACH);
     this.longestRequestSeconds = longestRequestSeconds;
   }
 
@@ -39,7 +39,7 @@ final class Connections {
           open--;
           silent.remove(connection);
         });
-    if (silent.size() > 2 * mostKept) {
+    if (open > most && silent.size() > most / 4) {
       HttpConnection oldest = silent.iterator().next();
       silent.remove(oldest);
       oldest.close();
@@ -48,7 +48,8 @@ final class Connections {
 
   void onRequest(HttpServerRequest request) {
     silent.remove(request.connection());
-    if (open > mostKept) {
+    // The last quarter stays free for new ones.
+    if (open > most - most / 4) {
       request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
       request.connection().shutdown(longestRequestSeconds, SECONDS);
     }

@@ -55,7 +55,7 @@ final class HttpVerticle extends VerticleBase {
     // The node has the JVM to itself, and its memory budget leaves most of the heap free.
     Connections connections =
         new Connections(
-            Runtime.getRuntime().maxMemory() / 6 / context.getInstanceCount(),
+            Runtime.getRuntime().maxMemory() / 4 / context.getInstanceCount(),
             http.keyCert() != null,
             options.getIdleTimeout());
     Router router = routes.router(vertx);

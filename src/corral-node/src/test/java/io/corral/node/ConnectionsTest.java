@@ -13,20 +13,22 @@ import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** A server with room for two connections that are kept, and four that are new. */
+/** A server with room for four connections, of which it keeps three alive. */
 @ExtendWith(VertxExtension.class)
 class ConnectionsTest {
   private static final String REQUEST = "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n";
 
+  private final List<Socket> sockets = new ArrayList<>();
   private Client client;
 
   @BeforeEach
   void listen(Vertx vertx) {
-    Connections connections = new Connections(30 * Sizes.KB, false, 60);
+    Connections connections = new Connections(20 * Sizes.KB, false, 60);
     HttpServer server =
         vertx
             .createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false))
@@ -41,34 +43,38 @@ class ConnectionsTest {
 
   @Test
   void connectionBeyondThoseThatAreKeptGetsItsAnswerAndIsClosed() throws IOException {
-    try (Socket first = client.open(REQUEST)) {
-      assertThat(headOf(first)).contains("200 OK").doesNotContainIgnoringCase("close");
-      try (Socket second = client.open(REQUEST)) {
-        assertThat(headOf(second)).doesNotContainIgnoringCase("close");
-        try (Socket third = client.open(REQUEST)) {
-          assertThat(headOf(third)).containsIgnoringCase("connection: close");
-          assertThat(third.getInputStream().readAllBytes()).asString().isEqualTo("answer");
-        }
-      }
+    for (int kept = 0; kept < 3; kept++) {
+      assertThat(headOf(open(REQUEST))).contains("200 OK").doesNotContainIgnoringCase("close");
     }
+
+    Socket fourth = open(REQUEST);
+
+    assertThat(headOf(fourth)).containsIgnoringCase("connection: close");
+    assertThat(fourth.getInputStream().readAllBytes()).asString().isEqualTo("answer");
   }
 
   @Test
   void oldestConnectionThatSendsNothingMakesWayForAProbe() throws IOException {
-    List<Socket> silent = new ArrayList<>();
-    try {
-      for (int i = 0; i < 4; i++) {
-        silent.add(client.open(""));
-      }
-
-      assertThat(client.get("/").body()).isEqualTo("answer");
-
-      assertThat(silent.get(0).getInputStream().read()).isEqualTo(-1);
-    } finally {
-      for (Socket socket : silent) {
-        socket.close();
-      }
+    for (int silent = 0; silent < 4; silent++) {
+      open("");
     }
+
+    assertThat(client.get("/").body()).isEqualTo("answer");
+
+    assertThat(sockets.get(0).getInputStream().read()).isEqualTo(-1);
+  }
+
+  @AfterEach
+  void closeSockets() throws IOException {
+    for (Socket socket : sockets) {
+      socket.close();
+    }
+  }
+
+  private Socket open(String request) throws IOException {
+    Socket socket = client.open(request);
+    sockets.add(socket);
+    return socket;
   }
 
   private static String headOf(Socket socket) throws IOException {

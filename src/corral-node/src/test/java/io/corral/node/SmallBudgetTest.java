@@ -120,7 +120,7 @@ class SmallBudgetTest {
     Await.until(
         () ->
             assertThat(client.get("/metrics").body())
-                .contains("corral_memory_bytes{use=\"bodies\"} 3145728.0"));
+                .contains("corral_memory_bytes{use=\"bodies\"} 3153920.0"));
 
     client.raw(put).problem(503, "OVERLOADED");
 

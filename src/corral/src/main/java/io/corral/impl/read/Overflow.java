@@ -1,6 +1,5 @@
 package io.corral.impl.read;
 
-import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -13,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps a flood from spending the loop on reads that will be refused. A miss learns that the wait
  * for permits is full only after it has asked Redis and won an election. Some of that is the price
- * of serving Redis's hits meanwhile. Past 5,000 a second, misses are refused on their callers'
+ * of serving Redis's hits meanwhile. Past 1,000 a second, misses are refused on their callers'
  * threads for as long as enough reads are waiting to fill the queue.
  */
 final class Overflow {
-  private static final long DEBT_A_REFUSAL = MICROSECONDS.toNanos(200);
-  private static final long FORGIVEN = MILLISECONDS.toNanos(200);
+  private static final long DEBT_A_REFUSAL = MILLISECONDS.toNanos(1);
+  private static final long FORGIVEN = SECONDS.toNanos(1);
   private static final long MOST_DEBT = SECONDS.toNanos(10);
 
   private final Reading reading;

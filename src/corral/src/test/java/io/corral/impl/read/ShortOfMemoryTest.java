@@ -164,7 +164,7 @@ class ShortOfMemoryTest {
     world.run(millis(100));
 
     assertThat(node.get("next").cause()).hasMessageContaining("maxWaitQueueSize");
-    world.run(seconds(1));
+    world.run(millis(4500));
     assertThat(node.get("later").isComplete()).isFalse();
   }
 
