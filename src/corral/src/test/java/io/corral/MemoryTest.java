@@ -27,10 +27,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Nodes with the least {@code maxMemory}, of which 6.4MB is for work. */
+@Tag("slow")
 class MemoryTest {
   private static final String TEN_KB = "x".repeat(10_000);
   private static final String MEGABYTE = "x".repeat(1_000_000);

@@ -7,7 +7,6 @@ import io.corral.impl.coherence.Loop;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,7 +27,7 @@ final class Inbox {
   private final Loop loop;
   private final Queue<Submitted> arrived = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean awake = new AtomicBoolean();
-  private final Map<Object, Deque<Runnable>> lines = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Deque<Runnable>> lines = new IdentityHashMap<>();
   private final Deque<Object> order = new ArrayDeque<>();
   private long worked;
 

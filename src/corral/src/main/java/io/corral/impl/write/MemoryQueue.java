@@ -82,7 +82,7 @@ public final class MemoryQueue implements WriteQueue {
       }
       places.add(fits ? append(change).place() : null);
     }
-    room.test(memory());
+    giveRoomBack();
     return succeededFuture(new Added(places, true));
   }
 
@@ -146,7 +146,7 @@ public final class MemoryQueue implements WriteQueue {
             bytes += change.size();
           }
         });
-    room.test(memory());
+    giveRoomBack();
     return succeededFuture();
   }
 
@@ -175,8 +175,12 @@ public final class MemoryQueue implements WriteQueue {
   @Override
   public Future<Integer> discard(List<String> keys) {
     int count = removeLetters(keys).size();
-    room.test(memory());
+    giveRoomBack();
     return succeededFuture(count);
+  }
+
+  private void giveRoomBack() {
+    var unused = room.test(memory());
   }
 
   private long memory() {
