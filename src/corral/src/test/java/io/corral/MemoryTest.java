@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -216,7 +217,9 @@ class MemoryTest {
             vertx.deployVerticle(
                 context ->
                     succeededFuture(List.of(cache.get("slow"), cache.getAll(List.of("slow", "b")))),
-                new DeploymentOptions().setThreadingModel(ThreadingModel.WORKER)));
+                new DeploymentOptions()
+                    .setThreadingModel(ThreadingModel.WORKER)
+                    .setWorkerPoolName("its-own")));
     catalog.awaitLoads(2);
     Future<String> bystander = cache.get("slow");
 
@@ -224,6 +227,38 @@ class MemoryTest {
     catalog.release();
 
     assertThat(result(bystander)).isEqualTo("v1");
+  }
+
+  @Test
+  void parentGetsChildrenThatTogetherAreMoreThanCanBeInFlight() {
+    Corral node = start();
+    CorralCache<String> parts = echo(node, "part", TEN_KB.repeat(20));
+    CorralCache<String> pages =
+        node.cache(
+            "page",
+            String.class,
+            Catalog.options(),
+            (key, load) ->
+                Future.all(keys("p", 12).stream().map(part -> load.get(parts, part)).toList())
+                    .map("whole"));
+
+    assertThat(result(pages.get("home"))).isEqualTo("whole");
+  }
+
+  @Test
+  void batchLoaderIsFirstAskedForAFewOfManyKeys() {
+    List<Integer> batches = new CopyOnWriteArrayList<>();
+    BatchLoader<String> loader =
+        (keys, load) -> {
+          batches.add(keys.size());
+          return succeededFuture(
+              keys.stream().collect(Collectors.toMap(key -> key, key -> MEGABYTE)));
+        };
+    CorralCache<String> cache = start().cache("product", String.class, Catalog.options(), loader);
+
+    failure(cache.getAll(keys("k", 1000)), ErrorCode.TOO_LARGE);
+
+    assertThat(batches).hasSizeLessThan(10).containsOnly(1);
   }
 
   @Test

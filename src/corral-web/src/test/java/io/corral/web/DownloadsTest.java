@@ -7,6 +7,7 @@ import static io.corral.web.SmallNode.SOCKET_BYTES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.impl.http.Stalls;
 import io.corral.testing.Await;
 import io.corral.testing.Certificates;
 import io.corral.testing.Client;
@@ -53,7 +54,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class DownloadsTest {
   private static final String LARGE = noise(MB + 5);
   private static final String PATH = Client.entry("product", "large");
-  private static final long SLICE = 32 * KB;
+  private static final long SLICE = 32 * KB + Stalls.WAITING_REQUEST_BYTES;
 
   private static Certificates certificates;
 
@@ -149,6 +150,22 @@ class DownloadsTest {
     Await.until(() -> assertThat(node.client.get(other).body().length()).isEqualTo(MB / 2));
     stalled.resume();
     Await.failure(body);
+    release.run();
+  }
+
+  @Test
+  void modestValuesThatManyStreamsLeaveUnreadAreChargedForAndDropped() {
+    String path = cache("medium", noise(60 * KB));
+    connect(HttpVersion.HTTP_2, false, false);
+    for (int stream = 0; stream < 50; stream++) {
+      http.request(HttpMethod.GET, path)
+          .compose(request -> request.send().map(HttpClientResponse::pause));
+    }
+    Await.until(() -> assertThat(node.held("responses")).isGreaterThan(40 * SLICE));
+    Runnable release = node.crowd();
+
+    Await.until(() -> assertThat(node.client.get(PATH).status()).isEqualTo(200));
+
     release.run();
   }
 

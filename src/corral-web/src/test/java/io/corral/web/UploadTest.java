@@ -5,6 +5,7 @@ import static io.corral.web.SmallNode.MB;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.impl.http.Stalls;
 import io.corral.testing.Await;
 import io.corral.testing.Client;
 import io.vertx.core.Vertx;
@@ -67,7 +68,7 @@ class UploadTest {
     try (Socket promising = client.open(asking.head("PUT", ENTRY))) {
       assertThat(Client.read(promising).status()).isEqualTo(100);
 
-      assertThat(node.held("bodies")).isZero();
+      assertThat(node.held("bodies")).isEqualTo(Stalls.WAITING_REQUEST_BYTES);
     }
   }
 
@@ -102,7 +103,10 @@ class UploadTest {
   private Socket allButTheLastByte() throws IOException {
     String head = client.with("Content-Length: " + (VALUE.length() + 1)).head("PUT", ENTRY);
     Socket socket = client.open(head + VALUE);
-    Await.until(() -> assertThat(node.held("bodies")).isEqualTo(3L * VALUE.length()));
+    Await.until(
+        () ->
+            assertThat(node.held("bodies"))
+                .isEqualTo(3L * VALUE.length() + Stalls.WAITING_REQUEST_BYTES));
     return socket;
   }
 

@@ -131,7 +131,7 @@ public final class NodeCore {
                 election,
                 cycles,
                 queue,
-                budget().account(Use.READS, name),
+                budget().readsAccount(name),
                 budget().account(Use.VALUES, name),
                 listener),
             callers);

@@ -17,6 +17,9 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.IdentityHashMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class Downloads {
   private static final int SLICE = (int) (32 * Sizes.KB);
 
-  /** A socket takes so much at once, so it needs no charge unless earlier bodies are waiting. */
-  private static final int SMALL = 2 * SLICE;
+  /**
+   * It costs less than its request did, so it needs no charge unless earlier bodies are waiting.
+   */
+  private static final int SMALL = (int) (2 * Sizes.KB);
 
   private static final long TICK = SECONDS.toNanos(1);
 
@@ -38,6 +43,11 @@ public final class Downloads {
   private final Budget budget;
   private final Account account;
   private final IdentityHashMap<byte[], Charge> bodies = new IdentityHashMap<>(0);
+
+  /** They share one timer, since most end at once. */
+  private final Set<Download> underWay = ConcurrentHashMap.newKeySet();
+
+  private final AtomicBoolean ticking = new AtomicBoolean();
 
   /** For one cache, or with null for the node itself. */
   public Downloads(Loop loop, Budget budget, @Nullable String cache) {
@@ -63,7 +73,7 @@ public final class Downloads {
       return (bodiless ? response.end() : response.end(Buffer.buffer(body))).otherwiseEmpty();
     }
     return account.admit(
-        SLICE + Stalls.WAITING_REQUEST_BYTES,
+        Math.min(SLICE, body.length) + Stalls.WAITING_REQUEST_BYTES,
         slice -> {
           share(body, slice);
           return succeededFuture(new Download(request, body))
@@ -97,6 +107,21 @@ public final class Downloads {
     bodies.computeIfPresent(body, (same, charge) -> charge.isReleased() ? null : charge);
   }
 
+  private void tickSoon() {
+    if (!ticking.get() && ticking.compareAndSet(false, true)) {
+      loop.schedule(TICK, this::tick);
+    }
+  }
+
+  private void tick() {
+    ticking.set(false);
+    long refusals = refusals();
+    underWay.forEach(download -> download.watch(refusals));
+    if (!underWay.isEmpty()) {
+      tickSoon();
+    }
+  }
+
   private long refusals() {
     return budget.refusals(Use.RESPONSES) + budget.refusals(Use.VALUES);
   }
@@ -109,7 +134,10 @@ public final class Downloads {
     /** One thread at a time writes it. */
     private volatile int sent;
 
-    private volatile Loop.Timer timer = Loop.Timer.NONE;
+    // Only the loop uses these.
+    private int sentBefore = -1;
+    private int stalledTicks;
+    private long refusalsBefore;
 
     Download(HttpServerRequest request, byte[] body) {
       this.request = request;
@@ -119,8 +147,12 @@ public final class Downloads {
     /** It succeeds also when the client has gone. */
     Future<Void> start() {
       writeOn();
-      watch(sent, 0, refusals());
-      return ended.future().andThen(over -> timer.cancel());
+      if (ended.future().isComplete()) {
+        return ended.future();
+      }
+      underWay.add(this);
+      tickSoon();
+      return ended.future().andThen(over -> underWay.remove(this));
     }
 
     private void writeOn() {
@@ -147,27 +179,17 @@ public final class Downloads {
           });
     }
 
-    private void watch(int sentBefore, int stalledTicks, long refusalsBefore) {
-      if (ended.future().isComplete()) {
-        return;
-      }
-      if (stalledTicks * TICK >= Stalls.LONGEST.toNanos()
-          || (stalledTicks >= TICKS_UNDER_PRESSURE && refusals() > refusalsBefore)) {
-        Stalls.drop(request);
+    private void watch(long refusals) {
+      int now = sent;
+      if (now != sentBefore) {
+        sentBefore = now;
+        stalledTicks = 0;
+        refusalsBefore = refusals;
+      } else if (++stalledTicks * TICK >= Stalls.LONGEST.toNanos()
+          || (stalledTicks >= TICKS_UNDER_PRESSURE && refusals > refusalsBefore)) {
         ended.tryComplete();
-        return;
+        Stalls.drop(request);
       }
-      timer =
-          loop.schedule(
-              TICK,
-              () -> {
-                int now = sent;
-                if (now == sentBefore) {
-                  watch(now, stalledTicks + 1, refusalsBefore);
-                } else {
-                  watch(now, 0, refusals());
-                }
-              });
     }
   }
 }

@@ -19,6 +19,7 @@ public final class Children {
   private final Cycles.Waiter waiter;
   private final List<Runnable> answers = new ArrayList<>();
   private int pending;
+  private int reads;
 
   public Children(LoadLimiter.Permit permit, Incoming incoming, Cycles.Waiter waiter) {
     this.permit = permit;
@@ -29,6 +30,7 @@ public final class Children {
   Promise<Answer> await(CacheKey parent, CacheKey child, Promise<Answer> loader) {
     Promise<Answer> read = Promise.promise();
     pending++;
+    reads++;
     incoming.suspend();
     permit.giveUp();
     waiter.add(parent, child, read);
@@ -37,10 +39,23 @@ public final class Children {
             answer -> {
               answers.add(() -> loader.handle(answer));
               if (--pending == 0) {
-                permit.retake(this::deliver);
+                resume();
               }
             });
     return read;
+  }
+
+  /** Without room for its value, the loader goes on all the same, and may be refused later. */
+  private void resume() {
+    int asked = reads;
+    incoming
+        .resume()
+        .onComplete(
+            room -> {
+              if (reads == asked) {
+                permit.retake(this::deliver);
+              }
+            });
   }
 
   private void deliver() {

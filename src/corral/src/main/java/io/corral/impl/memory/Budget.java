@@ -18,14 +18,16 @@ public final class Budget {
 
   private final long limit;
   private final Room work;
+  private final Room waiting;
   private final Room reserve;
   private final Map<Use, LongAdder> used = adders();
   private final Map<Use, LongAdder> refusals = adders();
 
   public Budget(long limit) {
     this.limit = limit;
-    this.work = new Room(Math.min(MOST_FOR_WORK, limit * 2 / 5));
-    this.reserve = new Room(work.size() / 4);
+    this.work = new Room(Math.min(MOST_FOR_WORK, limit * 2 / 5), null);
+    this.waiting = new Room(work.size() * 2 / 3, work);
+    this.reserve = new Room(work.size() / 4, null);
   }
 
   /** The {@code maxMemory} of a node that sets none: two fifths of the heap, in whole megabytes. */
@@ -38,7 +40,15 @@ public final class Budget {
     return new Account(this, work, use, cache, null);
   }
 
-  /** The same, for one that turns to the reserve when it is refused. */
+  /**
+   * The same, for a cache's waiting reads. Those of all caches together leave room for large
+   * values.
+   */
+  public Account readsAccount(String cache) {
+    return new Account(this, waiting, Use.READS, cache, null);
+  }
+
+  /** The same as {@link #account}, for one that turns to the reserve when it is refused. */
   public Account urgentAccount(Use use, @Nullable String cache) {
     return new Account(this, work, use, cache, reserveAccount(use, cache));
   }

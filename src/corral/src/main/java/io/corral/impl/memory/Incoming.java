@@ -13,6 +13,8 @@ public final class Incoming {
   private final int values;
   private long expected;
   private long arrived;
+  private boolean begun;
+  private boolean unreserved;
   private boolean surprised;
   private volatile Runnable onPause = () -> {};
   private @Nullable CorralException refusal;
@@ -68,6 +70,7 @@ public final class Incoming {
    * was expected waits until there is room for the largest.
    */
   public synchronized Future<Void> grow(long size) {
+    begun = true;
     long largest = intake.sizes().largestStored();
     boolean modest =
         intake.costOf(size) <= charge.bytes() || size <= 2 * expected || intake.isQuiet();
@@ -99,7 +102,20 @@ public final class Incoming {
 
   /** Gives its reservation back, while the loader waits for other values. */
   public synchronized void suspend() {
+    unreserved = true;
     charge.tryResize(Math.min(charge.bytes(), intake.costOf(arrived)));
+  }
+
+  /** Waits for a reservation again. On the loop. */
+  public Future<?> resume() {
+    return charge.isReleased() ? succeededFuture() : intake.reserveFor(this, values);
+  }
+
+  /** Gives it back too, unless a value has begun to arrive. */
+  synchronized void lapse() {
+    if (!begun) {
+      suspend();
+    }
   }
 
   /** Why a value was turned away, or null. */
@@ -107,7 +123,7 @@ public final class Incoming {
     return refusal;
   }
 
-  /** Whether more came than was expected, so that a new reservation might hold it. */
+  /** Whether more came than was reserved for, so that a new reservation might hold it. */
   public synchronized boolean isWorthAnotherTry() {
     return surprised;
   }
@@ -124,13 +140,14 @@ public final class Incoming {
   }
 
   private boolean tryCover(long size) {
+    begun = true;
     return intake.costOf(size) <= charge.bytes() || charge.tryResize(intake.costOf(size));
   }
 
   /** A load that has timed out holds nothing, and its values are about to be dropped. */
   private synchronized @Nullable Void cover(long total, long one) {
     if (!tryCover(total) && !charge.isReleased()) {
-      surprised = total > values * expected && one <= largest();
+      surprised = (unreserved || total > values * expected) && one <= largest();
       refusal =
           surprised ? intake.account().refusalOf(0) : intake.account().refuse(intake.costOf(one));
       throw refusal;

@@ -4,6 +4,7 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Sizes;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayDeque;
@@ -19,10 +20,13 @@ public final class Intake {
   private static final long POLL = MILLISECONDS.toNanos(2);
 
   /**
-   * When nothing but the line itself holds room, the first in it goes ahead after this time, with
-   * what it can get. Otherwise one large value could stop a cache's small ones for good.
+   * A reservation is a guess, and neither a slow loader nor one large value may stop a cache's
+   * other loads with it. So one that nothing has come for lapses after this time, and a line that
+   * has not moved for as long lets its first go ahead with what it can get.
    */
-  private static final long STANDSTILL = MILLISECONDS.toNanos(500);
+  private static final long STANDSTILL = MILLISECONDS.toNanos(250);
+
+  private static final int SMALL_JOB = 100;
 
   private record InLine(Charge charge, LongSupplier bytes, long since, Promise<Void> turn) {}
 
@@ -58,12 +62,24 @@ public final class Intake {
   /** Succeeds once there is room for so many values of the expected size, up to a slice of them. */
   public Future<Incoming> reserve(int values) {
     Incoming incoming = new Incoming(this, values);
-    if (!polling && incoming.charge().tryResize(toReserve(values))) {
-      return succeededFuture(incoming);
+    return reserveFor(incoming, values).onFailure(refusal -> incoming.charge().release());
+  }
+
+  Future<Incoming> reserveFor(Incoming incoming, int values) {
+    Charge charge = incoming.charge();
+    // A loader may have returned without waiting for its nested reads.
+    LongSupplier bytes = () -> Math.max(charge.bytes(), toReserve(values));
+    if (!polling && charge.tryResize(bytes.getAsLong())) {
+      return succeededFuture(lapsing(incoming));
     }
-    return enter(wanted, incoming.charge(), () -> toReserve(values))
-        .onFailure(refusal -> incoming.charge().release())
-        .map(turn -> incoming.onReserved());
+    return enter(wanted, charge, bytes).map(turn -> lapsing(incoming.onReserved()));
+  }
+
+  private Incoming lapsing(Incoming incoming) {
+    if (incoming.charge().bytes() > account.most() / 256) {
+      loop.schedule(STANDSTILL, incoming::lapse);
+    }
+    return incoming;
   }
 
   /** For a value that comes whether or not there is room. */
@@ -75,6 +91,17 @@ public final class Intake {
   public int valuesASlice(long overhead) {
     long count = budget.forASlice() / Math.max(1, overhead + costOf(sizes.expected()));
     return (int) Math.max(1, Math.min(Integer.MAX_VALUE, count));
+  }
+
+  /**
+   * The same for the next step of a job of so many values. While no size is known, a large job
+   * begins with as few as would fit if each had the largest, since a batch loader makes them all at
+   * once.
+   */
+  public int valuesANextSlice(int job, long overhead) {
+    boolean wary = !sizes.isKnown() && job > Math.max(SMALL_JOB, budget.limit() / Sizes.MB);
+    long few = Math.max(1, budget.forWork() / sizes.largestStored());
+    return (int) Math.min(valuesASlice(overhead), wary ? few : job);
   }
 
   /** The size of the largest value that can pass. Any thread may ask. */
@@ -162,9 +189,14 @@ public final class Intake {
     return true;
   }
 
+  /**
+   * A value that has begun to arrive needs its room for sure, so it waits while any may come free.
+   */
   private boolean isAtAStandstill() {
     return loop.now() - movedAt >= STANDSTILL
-        && account.held() <= arriving.stream().mapToLong(waiter -> waiter.charge.bytes()).sum();
+        && (arriving.isEmpty()
+            || account.held()
+                <= arriving.stream().mapToLong(waiter -> waiter.charge.bytes()).sum());
   }
 
   private boolean expire(Deque<InLine> line) {

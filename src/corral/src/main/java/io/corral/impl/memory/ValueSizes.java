@@ -11,6 +11,7 @@ public final class ValueSizes {
 
   private final long maxValueSize;
   private volatile long expected = BEFORE_ANY;
+  private boolean known;
 
   public ValueSizes(long maxValueSize) {
     this.maxValueSize = maxValueSize;
@@ -20,12 +21,17 @@ public final class ValueSizes {
     return expected;
   }
 
+  boolean isKnown() {
+    return known;
+  }
+
   /** That of the largest value that the cache stores. */
   long largestStored() {
     return maxValueSize;
   }
 
   void note(long size) {
+    known = true;
     long before = expected;
     expected = Math.max(size, before - before / 4);
   }

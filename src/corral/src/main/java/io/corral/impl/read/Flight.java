@@ -60,6 +60,8 @@ final class Flight implements Election.Candidate {
   /** That of the value that it has got. */
   private @Nullable Charge charge;
 
+  private @Nullable Charge parked;
+
   private boolean ownLoad;
   private boolean waited;
   private boolean lostLeader;
@@ -166,7 +168,7 @@ final class Flight implements Election.Candidate {
   private void remember(Copy old) {
     releaseKnown();
     boolean valid = tiers.isValid(old);
-    knownCharge = valid ? reading.oldValues().tryCharge(old.fullSize()) : null;
+    knownCharge = valid ? reading.idleValues().tryCharge(old.fullSize()) : null;
     unaffordable = valid && knownCharge == null;
     known = knownCharge != null ? old : old.withoutValue();
   }
@@ -177,9 +179,23 @@ final class Flight implements Election.Candidate {
     }
   }
 
-  /** What pays for its result, if that is a value. */
-  @Nullable Charge charge() {
-    return charge;
+  /**
+   * What pays for its result until the read's caller has it, if that is a value. A nested read's
+   * answer may wait for its siblings, which need the room for values in flight, so it is paid for
+   * elsewhere.
+   */
+  @Nullable Charge chargeFor(Read read, @Nullable Found found) {
+    if (charge == null || !read.query().isNested()) {
+      return charge;
+    }
+    if (parked == null) {
+      long size =
+          found instanceof Found.Own own
+              ? own.stored().size()
+              : found instanceof Found.Fetched fetched ? fetched.copy().size() : 0;
+      parked = reading.idleValues().tryCharge(size);
+    }
+    return parked != null ? parked : charge;
   }
 
   /** It has landed. */
@@ -187,6 +203,9 @@ final class Flight implements Election.Candidate {
     releaseKnown();
     if (charge != null) {
       charge.release();
+    }
+    if (parked != null) {
+      parked.release();
     }
   }
 

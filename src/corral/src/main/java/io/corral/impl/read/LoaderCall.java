@@ -245,6 +245,8 @@ final class LoaderCall {
       if (result.succeeded() && !aborted) {
         orders.forEach(order -> order.holder().accept(incoming.charge()));
       }
+      // Its timer may outlast this call, and must not keep the values.
+      incoming.onPause(() -> {});
       incoming.charge().release();
     }
     if (aborted) {

@@ -79,7 +79,10 @@ final class ManyKeys<T> {
   private void readOn() {
     List<String> keys = asked.keys;
     while (next < keys.size() && !result.future().isComplete()) {
-      int count = Math.min(mostASlice, tiers.loads().valuesASlice(Admitted.costOf(keys.get(next))));
+      int count =
+          Math.min(
+              mostASlice,
+              tiers.loads().valuesANextSlice(keys.size(), Admitted.costOf(keys.get(next))));
       List<String> some = keys.subList(next, next + Math.min(count, keys.size() - next));
       next += some.size();
       Map<String, Future<@Nullable T>> results = slice.read(some, this::take, this::pay);

@@ -13,7 +13,8 @@ import io.corral.impl.tier.Tiers;
  * What the parts of one cache's read path share.
  *
  * @param waiting pays for reads and their flights
- * @param oldValues pays for the values that flights may fall back on
+ * @param idleValues pays for values that may have to wait: old ones to fall back on, and nested
+ *     answers
  */
 public record Reading(
     String cache,
@@ -24,5 +25,5 @@ public record Reading(
     Cycles cycles,
     QueueLookup queue,
     Account waiting,
-    Account oldValues,
+    Account idleValues,
     CacheListener listener) {}

@@ -230,7 +230,7 @@ final class Rounds {
       reads.forEach(read -> fail(read, closedFailure()));
     } else {
       // The value counts once, until the last of its readers has it.
-      reads.forEach(read -> read.charge().keep(flight.charge()));
+      reads.forEach(read -> read.charge().keep(flight.chargeFor(read, result.result())));
       settle(flight, reads, result);
     }
     flight.release();

@@ -123,7 +123,12 @@ final class Warming {
     }
 
     Future<?> step() {
-      int count = Math.min(keys.size() - started, query.origin().takesBatches() ? keysABatch : 1);
+      int count =
+          Math.min(
+              keys.size() - started,
+              query.origin().takesBatches()
+                  ? Math.min(keysABatch, tiers.loads().valuesANextSlice(keys.size(), 0))
+                  : 1);
       Map<String, Admitted> reads = new LinkedHashMap<>();
       keys.subList(started, started + count)
           .forEach(key -> reads.put(key, Admitted.inBackground(account.open())));

@@ -2,6 +2,7 @@ package io.corral.impl.wiring;
 
 import io.corral.impl.read.Callers;
 import io.corral.impl.vertx.Internals;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 record ContextCallers(Vertx vertx) implements Callers {
   @Override
   public <T> Promise<T> promise() {
-    return Internals.promise(vertx);
+    Context context = vertx.getOrCreateContext();
+    return context.isEventLoopContext() ? Internals.promise(context) : WorkerPromise.on(context);
   }
 
   @Override

@@ -308,7 +308,7 @@ final class Node implements RunningNode, BusActions.OfNode {
 
   /** Only a flood of such calls themselves can have one refused. */
   private <T> Future<T> report(Supplier<Future<T>> task) {
-    return callers.bind(reportsUnderWay.admit(REPORT_BYTES, charge -> loop.call(task)));
+    return callers.bind(reportsUnderWay.admit(REPORT_BYTES, charge -> loop.call(loop, task)));
   }
 
   /** Java has declared a cache. Its loader may read the others, and theirs may read it. */

@@ -95,12 +95,17 @@ final class NodeLoop implements Loop {
 
   /** Runs a task on the loop, and completes on the caller's context. */
   <T> Future<T> call(Supplier<Future<T>> task) {
-    return call(this, task);
+    return call(this, task, Internals.promise(vertx));
   }
 
-  /** The same, in a line that may be long. */
+  /**
+   * The same in a line that may be long, for work that holds memory until it ends. Bind the result.
+   */
   <T> Future<T> call(Object line, Supplier<Future<T>> task) {
-    Promise<T> result = Internals.promise(vertx);
+    return call(line, task, new ContextCallers(vertx).promise());
+  }
+
+  private <T> Future<T> call(Object line, Supplier<Future<T>> task, Promise<T> result) {
     if (!submit(line, () -> succeededFuture(task).compose(Supplier::get).onComplete(result))) {
       return failedFuture(new IllegalStateException("Vert.x is closed"));
     }

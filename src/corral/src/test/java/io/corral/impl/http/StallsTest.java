@@ -36,12 +36,13 @@ class StallsTest {
                 request -> {
                   downloads.send(request, body, () -> {});
                   // Time passes on the connection's own thread, so no write ends meanwhile.
-                  held.complete(List.of(heldAfter(29), heldAfter(2)));
+                  held.complete(List.of(heldAfter(29), heldAfter(3)));
                 });
     Client client = new Client(Await.result(server.listen(0, "127.0.0.1")).actualPort());
 
     try (Socket socket = client.open(client.head("GET", "/"))) {
-      assertThat(Await.result(held.future())).containsExactly(body.length + (32L << 10), 0L);
+      assertThat(Await.result(held.future()))
+          .containsExactly(body.length + (32L << 10) + Stalls.WAITING_REQUEST_BYTES, 0L);
       assertThat(socket.getInputStream().readAllBytes().length).isLessThan(body.length);
     }
   }

@@ -23,7 +23,7 @@ class BudgetTest {
     List<Account> accounts =
         List.of(
             small.account(Use.READS, "a"),
-            small.account(Use.READS, "b"),
+            small.readsAccount("b"),
             small.urgentAccount(Use.RESPONSES, "a"));
     List<Charge> held = new ArrayList<>();
     for (int step = 0; step < 500; step++) {
@@ -60,6 +60,16 @@ class BudgetTest {
         .allSatisfy(
             account -> assertThat(account.held()).isBetween(1900 * Sizes.KB, 2100 * Sizes.KB));
     assertThat(budget.account(Use.READS, "calm").tryCharge(400 * Sizes.KB)).isNotNull();
+  }
+
+  @Test
+  void floodsOfReadsLeaveRoomForAnotherCachesLargeValue() {
+    for (int cache = 0; cache < 10; cache++) {
+      Account flooded = budget.readsAccount("c" + cache);
+      while (flooded.tryCharge(3000) != null) {}
+    }
+
+    assertThat(budget.account(Use.VALUES, "calm").tryCharge(9 * Sizes.MB)).isNotNull();
   }
 
   @Test

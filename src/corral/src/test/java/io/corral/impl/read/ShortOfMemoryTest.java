@@ -189,6 +189,21 @@ class ShortOfMemoryTest {
     assertThat(flood).filteredOn(Future::succeeded).hasSize(91);
   }
 
+  @Test
+  void slowLoadAfterALargeValueHoldsUpNoOthers() {
+    SimNode node = joinWith(Sizes.MB + Sizes.MB / 8);
+    world.await(node.get(largeKeys(1).get(0)));
+    origin.latency = () -> seconds(9);
+    node.get("slow");
+    world.run(millis(50));
+    origin.latency = () -> millis(1);
+
+    Future<?> others = readAll(node, IntStream.range(0, 20).mapToObj(i -> "tiny" + i).toList());
+    world.run(seconds(1));
+
+    assertThat(others.succeeded()).isTrue();
+  }
+
   private SimNode joinWith(long maxMemory) {
     cluster.node(0).stop();
     cluster.setMaxMemory(maxMemory);
