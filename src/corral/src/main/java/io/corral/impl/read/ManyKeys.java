@@ -30,6 +30,8 @@ final class ManyKeys<T> {
   /** Without a batch loader, more than this would only wait for permits. */
   private static final int KEYS_FOR_SINGLE_LOADS = 512;
 
+  private static final String MEMORY = "what the node's maxMemory allows";
+
   /** Reads some keys together, and refuses the misses unless the call may wait. */
   interface Slice<T> {
     Map<String, Future<@Nullable T>> read(
@@ -88,7 +90,7 @@ final class ManyKeys<T> {
       Map<String, Future<@Nullable T>> results = slice.read(some, this::take, this::pay);
       Future<?> all = Future.all(List.copyOf(results.values()));
       if (!all.succeeded()) {
-        all.onFailure(result::tryFail)
+        all.onFailure(this::fail)
             .onSuccess(
                 ended -> {
                   results.forEach(this::collect);
@@ -119,15 +121,27 @@ final class ManyKeys<T> {
     return value;
   }
 
-  /** Half of the room for work leaves enough for the slice that is under way. */
   private boolean pay() {
-    long most = tiers.budget().forWork() / 2;
-    if (heldBytes > most) {
-      refuse(most, "what the node's maxMemory allows");
+    if (heldBytes > mostHeld()) {
+      refuse(mostHeld(), MEMORY);
     } else if (!result.future().isComplete() && !charge.tryResize(heldBytes)) {
       result.fail(account.refuse(heldBytes));
     }
     return !result.future().isComplete();
+  }
+
+  /** What it has gathered may be what left no room. Then trying again later would not help. */
+  private void fail(Throwable failure) {
+    boolean noRoom = failure instanceof CorralException e && e.code() == ErrorCode.OVERLOADED;
+    if (noRoom && heldBytes > mostHeld() / 2 && heldBytes / next * asked.keys.size() > mostHeld()) {
+      refuse(mostHeld(), MEMORY);
+    }
+    result.tryFail(failure);
+  }
+
+  /** Half of the room for work leaves enough for the slice that is under way. */
+  private long mostHeld() {
+    return tiers.budget().forWork() / 2;
   }
 
   private void refuse(long limit, String whose) {
