@@ -3,7 +3,6 @@ package io.corral.impl.bus;
 import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
@@ -29,14 +28,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the replies that hold a cache's values as JSON, within the memory budget. */
 public final class ValuesJson {
-  /** A smaller reply costs no more than its request did, and is made at once. */
+  /** A smaller reply needs no room. */
   private static final long SMALL = 64 * Sizes.KB;
+
+  /** A larger one takes so long that a worker makes it. */
+  private static final long LARGE = 2 * Sizes.MB;
 
   /** The bus copies it. */
   private static final int COPIES_OF_A_TREE = 2;
 
-  /** The bus does not say when a reply has gone out. */
-  private static final long ON_THE_BUS = MILLISECONDS.toNanos(250);
+  /** The bus does not say when a reply has gone out, so it is taken to send 50MB a second. */
+  private static final long NANOS_A_BYTE_ON_THE_BUS = 20;
 
   private final Loop loop;
   private final Account account;
@@ -64,7 +66,7 @@ public final class ValuesJson {
     return make(
         requireNonNull(Vertx.currentContext()),
         COPIES_OF_A_TREE * sum(contents, MediaTypes::sizeOfJsonValue),
-        ON_THE_BUS,
+        NANOS_A_BYTE_ON_THE_BUS,
         charge -> {
           JsonObject values = new JsonObject();
           contents.forEach(
@@ -80,21 +82,22 @@ public final class ValuesJson {
         : make(
             requireNonNull(Vertx.currentContext()),
             COPIES_OF_A_TREE * MediaTypes.sizeOfJsonValue(content),
-            ON_THE_BUS,
+            NANOS_A_BYTE_ON_THE_BUS,
             charge -> valueOf(content));
   }
 
   private <T extends @Nullable Object> Future<T> make(
-      Context context, long bytes, long holdFor, Function<Charge, T> maker) {
+      Context context, long bytes, long nanosAByte, Function<Charge, T> maker) {
     if (bytes <= SMALL) {
       return account.open().during(charge -> succeededFuture(maker.apply(charge)));
     }
     return account.admit(
         bytes,
         charge ->
-            context
-                .executeBlocking(() -> maker.apply(charge), false)
-                .andThen(made -> holdOn(charge, holdFor)));
+            (bytes > LARGE
+                    ? context.executeBlocking(() -> maker.apply(charge), false)
+                    : succeededFuture(maker.apply(charge)))
+                .andThen(made -> holdOn(charge, nanosAByte * bytes)));
   }
 
   private void holdOn(Charge charge, long time) {

@@ -132,7 +132,7 @@ public final class LoadLimiter {
    */
   private Turn<?> nextInQueue() {
     long now = loop.now();
-    boolean standing = now < overloadedUntil && now - queue.first().since > timeout / 10;
+    boolean standing = now < overloadedUntil && now - queue.first().since > timeout / 100;
     return standing ? queue.last() : queue.first();
   }
 

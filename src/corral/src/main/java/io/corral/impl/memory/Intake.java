@@ -22,7 +22,7 @@ public final class Intake {
   /**
    * A reservation is a guess, and neither a slow loader nor one large value may stop a cache's
    * other loads with it. So one that nothing has come for lapses after this time, and a line that
-   * has not moved for as long lets its first go ahead with what it can get.
+   * has not moved for as long lets its first go ahead without one.
    */
   private static final long STANDSTILL = MILLISECONDS.toNanos(250);
 
@@ -37,7 +37,9 @@ public final class Intake {
   private final int copies;
   private final long patience;
 
-  /** Values that have begun to arrive. They go before those that have not been asked for. */
+  /**
+   * Values that have begun to arrive, or did before. They go before those whose size is a guess.
+   */
   private final Deque<InLine> arriving = new ArrayDeque<>(0);
 
   private final Deque<InLine> wanted = new ArrayDeque<>(0);
@@ -63,6 +65,17 @@ public final class Intake {
   public Future<Incoming> reserve(int values) {
     Incoming incoming = new Incoming(this, values);
     return reserveFor(incoming, values).onFailure(refusal -> incoming.charge().release());
+  }
+
+  /**
+   * The same for values that have come once already, and found no room. Their size is no guess, so
+   * they wait until there is room for sure, and keep it however long they take.
+   */
+  public Future<Incoming> reserveForSure(int values) {
+    Incoming incoming = new Incoming(this, values);
+    return enter(arriving, incoming.charge(), () -> toReserve(values))
+        .onFailure(refusal -> incoming.charge().release())
+        .map(turn -> incoming.onReserved());
   }
 
   Future<Incoming> reserveFor(Incoming incoming, int values) {
@@ -164,7 +177,7 @@ public final class Intake {
 
   private void poll() {
     while (!arriving.isEmpty() || !wanted.isEmpty()) {
-      if (!moveUp(arriving.isEmpty() ? wanted : arriving) && !expire(arriving) && !expire(wanted)) {
+      if (!moveUp() && !expire(arriving) && !expire(wanted)) {
         loop.schedule(POLL, this::poll);
         return;
       }
@@ -172,31 +185,32 @@ public final class Intake {
     polling = false;
   }
 
-  private boolean moveUp(Deque<InLine> line) {
+  private boolean moveUp() {
+    Deque<InLine> line = arriving.isEmpty() ? wanted : arriving;
     InLine first = line.element();
     long bytes = first.bytes.getAsLong();
-    if (!first.charge.tryResize(bytes) && !first.charge.isReleased()) {
-      if (!isAtAStandstill()) {
-        return false;
-      }
-      // With no more than it has, a growing value would be back in line after its next piece.
-      while (bytes > first.charge.bytes() && !first.charge.tryResize(bytes)) {
-        bytes -= bytes / 16 + 1;
-      }
+    if (first.charge.tryResize(bytes) || first.charge.isReleased()) {
+      return letGo(line);
     }
+    if (loop.now() - movedAt < STANDSTILL) {
+      return false;
+    }
+    // One that needs its room for sure waits for as long as any may come free.
+    if (line == wanted
+        || account.held() > arriving.stream().mapToLong(waiter -> waiter.charge.bytes()).sum()) {
+      return !wanted.isEmpty() && letGo(wanted);
+    }
+    // With no more than it has, a growing value would be back in line after its next piece.
+    while (bytes > first.charge.bytes() && !first.charge.tryResize(bytes)) {
+      bytes -= bytes / 16 + 1;
+    }
+    return letGo(arriving);
+  }
+
+  private boolean letGo(Deque<InLine> line) {
     movedAt = loop.now();
     line.remove().turn.complete();
     return true;
-  }
-
-  /**
-   * A value that has begun to arrive needs its room for sure, so it waits while any may come free.
-   */
-  private boolean isAtAStandstill() {
-    return loop.now() - movedAt >= STANDSTILL
-        && (arriving.isEmpty()
-            || account.held()
-                <= arriving.stream().mapToLong(waiter -> waiter.charge.bytes()).sum());
   }
 
   private boolean expire(Deque<InLine> line) {

@@ -50,12 +50,8 @@ final class Flight implements Election.Candidate {
   private final Loading loading;
   private final Read starter;
   private final CacheKey key;
+  private final KnownValue known;
   private @Nullable Batch undecided;
-  private @Nullable Copy known;
-  private @Nullable Charge knownCharge;
-
-  /** Whether {@link #known} has lost its value only for lack of room. */
-  private boolean unaffordable;
 
   /** That of the value that it has got. */
   private @Nullable Charge charge;
@@ -81,10 +77,7 @@ final class Flight implements Election.Candidate {
     this.loading = loading;
     this.starter = starter;
     this.key = starter.key();
-    Copy held = tiers.local().peek(key.key());
-    if (held != null) {
-      remember(held);
-    }
+    this.known = new KnownValue(reading, key);
   }
 
   Future<Found> fly() {
@@ -135,8 +128,8 @@ final class Flight implements Election.Candidate {
                 () -> fromRedisOr(otherwise));
           }
           incoming.charge().release();
-          if (copy != null && (known == null || tiers.isValid(copy))) {
-            remember(tiers.keep(copy));
+          if (copy != null && (known.held() == null || tiers.isValid(copy))) {
+            known.set(tiers.keep(copy));
           }
           lookTime += loop.now() - lookedAt;
           gaveUpOnRedis |= copy == null && tiers.store().isSlow(key);
@@ -162,24 +155,6 @@ final class Flight implements Election.Candidate {
   }
 
   /**
-   * Notes the key's older value. A flight may wait long, and the local tier may let go of the value
-   * meanwhile, so it keeps the bytes only if it can use them and pay for them.
-   */
-  private void remember(Copy old) {
-    releaseKnown();
-    boolean valid = tiers.isValid(old);
-    knownCharge = valid ? reading.idleValues().tryCharge(old.fullSize()) : null;
-    unaffordable = valid && knownCharge == null;
-    known = knownCharge != null ? old : old.withoutValue();
-  }
-
-  private void releaseKnown() {
-    if (knownCharge != null) {
-      knownCharge.release();
-    }
-  }
-
-  /**
    * What pays for its result until the read's caller has it, if that is a value. A nested read's
    * answer may wait for its siblings, which need the room for values in flight, so it is paid for
    * elsewhere.
@@ -200,7 +175,7 @@ final class Flight implements Election.Candidate {
 
   /** It has landed. */
   void release() {
-    releaseKnown();
+    known.release();
     if (charge != null) {
       charge.release();
     }
@@ -296,7 +271,7 @@ final class Flight implements Election.Candidate {
       reading.listener().on(CacheEvent.TAKEOVER);
     }
     return loading
-        .load(starter, known, this::decide, held -> charge = held.retain())
+        .load(starter, known.held(), this::decide, held -> charge = held.retain())
         .compose(
             found ->
                 found instanceof Found.Own own ? publish(own).map(found) : succeededFuture(found));
@@ -306,7 +281,7 @@ final class Flight implements Election.Candidate {
     if (own.noStore()) {
       loading.endCooldown(key);
     }
-    if (known != null && supersedes(own.stored())) {
+    if (known.held() != null && supersedes(own.stored())) {
       tiers.store().unlink(List.of(key));
     }
     Future<Void> write = tiers.share(key, own.stored(), requireNonNull(charge));
@@ -354,8 +329,7 @@ final class Flight implements Election.Candidate {
 
   /** The best value of the key that it has seen, valid or not. */
   @Nullable Copy known() {
-    Copy held = unaffordable ? tiers.local().peek(key.key()) : null;
-    return held != null ? held : known;
+    return known.best();
   }
 
   @Override

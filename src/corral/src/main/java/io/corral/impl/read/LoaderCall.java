@@ -47,7 +47,7 @@ final class LoaderCall {
   private final Set<CacheKey> keys = new HashSet<>();
   private final Cycles.Waiter waiter;
   private final LoadListener listener;
-  private final boolean mayRepeat;
+  private final boolean repeated;
   private @Nullable Incoming room;
   private boolean tooMany;
   private boolean ended;
@@ -55,15 +55,13 @@ final class LoaderCall {
   private boolean begun;
   private long begunAt;
 
-  /**
-   * With {@code mayRepeat}, it is made once more if its values are more than there was room for.
-   */
-  LoaderCall(Reading reading, Loading loading, List<Order> orders, boolean mayRepeat) {
+  /** It is {@code repeated}, once, if its values are more than there was room for. */
+  LoaderCall(Reading reading, Loading loading, List<Order> orders, boolean repeated) {
     this.reading = reading;
     this.loading = loading;
     this.loop = reading.loop();
     this.tiers = reading.tiers();
-    this.mayRepeat = mayRepeat;
+    this.repeated = repeated;
     Read first = orders.get(0).read();
     List<String> names = new ArrayList<>(orders.size());
     for (Order order : orders) {
@@ -90,7 +88,10 @@ final class LoaderCall {
   }
 
   private Future<List<Found.Own>> makeRoom(LoadLimiter.Permit permit) {
-    Future<Incoming> reserved = tiers.loads().reserve(orders.size());
+    Future<Incoming> reserved =
+        repeated
+            ? tiers.loads().reserveForSure(orders.size())
+            : tiers.loads().reserve(orders.size());
     boolean waits = !reserved.isComplete();
     return reserved.compose(
         incoming -> {
@@ -253,9 +254,13 @@ final class LoaderCall {
       // One of its keys may need another, which is no cycle once they are apart.
       orders.forEach(order -> loading.call(List.of(order)));
     } else if (tooMany) {
-      loading.call(orders, mayRepeat);
-    } else if (result.failed() && mayRepeat && incoming != null && incoming.isWorthAnotherTry()) {
-      loading.call(orders, /* mayRepeat= */ false);
+      loading.call(orders, repeated);
+    } else if (result.failed()
+        && !repeated
+        && loading.minReloadInterval() == 0
+        && incoming != null
+        && incoming.isWorthAnotherTry()) {
+      loading.call(orders, /* repeated= */ true);
     } else {
       answer(result);
     }

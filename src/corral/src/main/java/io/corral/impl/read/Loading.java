@@ -142,14 +142,14 @@ final class Loading {
    * Calls the loader that the orders all have: once, unless their values would be too much at once.
    */
   void call(List<Order> orders) {
-    call(orders, /* mayRepeat= */ true);
+    call(orders, /* repeated= */ false);
   }
 
-  void call(List<Order> orders, boolean mayRepeat) {
+  void call(List<Order> orders, boolean repeated) {
     int most = Math.min(orders.size(), tiers.loads().valuesASlice(0));
     for (int from = 0; from < orders.size(); from += most) {
       List<Order> slice = orders.subList(from, Math.min(orders.size(), from + most));
-      new LoaderCall(reading, this, slice, mayRepeat && minReloadInterval == 0).start();
+      new LoaderCall(reading, this, slice, repeated).start();
     }
   }
 

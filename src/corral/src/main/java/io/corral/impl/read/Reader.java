@@ -53,15 +53,10 @@ public final class Reader {
   private final CacheListener listener;
   private final Callers callers;
 
-  /**
-   * Pays for reads that a flood of misses must not stop: nested ones, and those with a local copy.
-   */
-  private final Account reserve;
-
   /** Pays for what reads of many keys have gathered so far. */
   private final Account gathered;
 
-  private final Overflow overflow;
+  private final Admission admission;
   private final Rounds rounds;
   private final Warming warming;
   private final Inspector inspector;
@@ -74,10 +69,10 @@ public final class Reader {
     this.tiers = reading.tiers();
     this.listener = reading.listener();
     this.callers = callers;
-    this.reserve = tiers.budget().reserveAccount(Use.READS, cache);
     this.gathered = tiers.budget().account(Use.READS, cache);
-    this.overflow = new Overflow(reading);
+    Overflow overflow = new Overflow(reading);
     this.rounds = new Rounds(reading, overflow);
+    this.admission = new Admission(reading, overflow, rounds.limiter());
     this.warming = new Warming(reading, rounds);
     this.inspector = new Inspector(loop, tiers, rounds, reading.queue());
   }
@@ -239,9 +234,9 @@ public final class Reader {
 
     Future<T> ask(String key) {
       long cost = query.costOf(key);
-      Charge charge = admit(key, cost);
+      Charge charge = admission.admit(key, query, cost, caller.begunAt());
       if (charge == null) {
-        return refuse(key, refusalOf(key, cost));
+        return refuse(key, admission.refuse(key, query, cost, caller.begunAt()));
       }
       Admitted read = new Admitted(callers.promise(), charge);
       rounds.submit(query, caller, Map.of(key, read));
@@ -250,10 +245,13 @@ public final class Reader {
 
     Map<String, Future<T>> askAll(List<String> keys, BooleanSupplier mayWait) {
       long cost = keys.stream().mapToLong(query::costOf).sum();
-      Charge charge = mayWait.getAsBoolean() ? admit(keys.get(0), cost) : null;
+      Charge charge =
+          mayWait.getAsBoolean()
+              ? admission.admit(keys.get(0), query, cost, caller.begunAt())
+              : null;
       Map<String, Future<T>> results = new HashMap<>();
       if (charge == null) {
-        CorralException refusal = refusalOf(keys.get(0), cost);
+        CorralException refusal = admission.refuse(keys.get(0), query, cost, caller.begunAt());
         keys.forEach(key -> results.put(key, refuse(key, refusal)));
         return results;
       }
@@ -265,23 +263,6 @@ public final class Reader {
       }
       rounds.submit(query, caller, reads);
       return results;
-    }
-
-    @Nullable Charge admit(String key, long cost) {
-      Charge charge =
-          overflow.refuses(query.costOf(key), caller.begunAt())
-              ? null
-              : reading.waiting().tryCharge(cost);
-      return charge == null && (query.isNested() || tiers.holds(key))
-          ? reserve.tryCharge(cost)
-          : charge;
-    }
-
-    CorralException refusalOf(String key, long cost) {
-      rounds.limiter().onTurnedAway(caller.begunAt());
-      return overflow.refuses(query.costOf(key), caller.begunAt())
-          ? overflow.refuse()
-          : reading.waiting().refuse(cost);
     }
 
     /** A hit that has only drawn a refresh is a hit still. */
