@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /** Counts calls as they end, and keeps none of them. Any thread may call it. */
 final class Calls {
@@ -38,8 +39,21 @@ final class Calls {
 
   /** Blocks until every call has ended. */
   void awaitAll() {
-    if (!await(() -> ended.get() == begun.get())) {
-      fault((begun.get() - ended.get()) + " calls never ended");
+    awaitAll(() -> 0);
+  }
+
+  /**
+   * The same, for as long as a count rises. A warm gives way to live reads, and so may take long.
+   */
+  void awaitAll(LongSupplier progress) {
+    long before = progress.getAsLong();
+    while (!await(() -> ended.get() == begun.get())) {
+      long now = progress.getAsLong();
+      if (now == before) {
+        fault((begun.get() - ended.get()) + " calls never ended");
+        return;
+      }
+      before = now;
     }
   }
 

@@ -29,7 +29,7 @@ final class Job {
   Outcome run(Burst burst, Books books) {
     Books.Page page = books.open(prefix);
     burst.start(this);
-    calls.awaitAll();
+    calls.awaitAll(page::loads);
     if (!Calls.await(() -> page.lacking(accepted) == 0)) {
       calls.fault(page.lacking(accepted) + " accepted writes never reached the origin");
     }
