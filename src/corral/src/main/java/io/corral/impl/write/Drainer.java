@@ -43,6 +43,7 @@ final class Drainer {
   private final int batchSize;
   private final CallWatch calls;
   private final Account account;
+  private final Account lastResort;
 
   private volatile WriteQueue.State state = WriteQueue.State.EMPTY;
   private Pass pass = new Pass();
@@ -63,6 +64,7 @@ final class Drainer {
     this.batchSize = writing.writer().getBatchSize();
     this.size = batchSize;
     this.account = writing.budget().urgentAccount(Use.WRITES, writing.cache());
+    this.lastResort = writing.budget().reserveAccount(Use.WRITES, writing.cache());
     this.calls = new CallWatch(loop);
   }
 
@@ -163,19 +165,26 @@ final class Drainer {
   }
 
   /**
-   * Without room, the batch stays in the queue. None is too large, since each has been accepted.
+   * Without room, the batch stays in the queue, and a smaller one is tried. The queue itself may be
+   * what fills the room, so a single write of any size can go by the reserve.
    */
   private void deliver(WriteQueue.Claim claim, long askedAt, WriteQueue.Taken taken) {
     long bytes = taken.writes().stream().mapToLong(write -> Change.costOf(write.size())).sum();
     Charge charge = account.tryCharge(Math.min(bytes, account.most() / 2));
+    int count = taken.writes().size();
+    if (charge == null && count == 1) {
+      charge = lastResort.tryCharge(Math.min(bytes, lastResort.most() / 2));
+    }
     if (charge == null) {
-      later(POLL);
+      size = Math.max(1, count / 2);
+      later(count > 1 ? 0 : POLL);
       return;
     }
+    Charge held = charge;
     delivery = new Delivery(writing, claim, askedAt, taken);
     delivery
         .run(calls)
-        .andThen(ended -> charge.release())
+        .andThen(ended -> held.release())
         .onSuccess(outcome -> onDelivered(taken, outcome));
   }
 

@@ -9,6 +9,8 @@ import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.Source;
+import io.corral.WriteMode;
+import io.corral.WriterOptions;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.memory.Use;
@@ -202,6 +204,22 @@ class ShortOfMemoryTest {
     world.run(seconds(1));
 
     assertThat(others.succeeded()).isTrue();
+  }
+
+  @Test
+  void queueDrainsThoughThereIsNoRoomForAWholeBatch() {
+    cluster.setMaxMemory(Sizes.MB);
+    SimNode node =
+        cluster.join(Catalog.options().setWriter(new WriterOptions().setMode(WriteMode.BEHIND)));
+    world.run(seconds(3));
+
+    List<Future<Integer>> puts = IntStream.range(0, 100).mapToObj(i -> node.put("k" + i)).toList();
+    assertThat(world.await(Future.all(puts)).succeeded()).isTrue();
+    new Squeeze(node.budget(), 0, true);
+    world.run(seconds(5));
+
+    assertThat(IntStream.range(0, 100).map(i -> origin.version("k" + i)))
+        .allMatch(version -> version > 0);
   }
 
   private SimNode joinWith(long maxMemory) {
