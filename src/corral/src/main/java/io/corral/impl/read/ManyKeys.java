@@ -125,7 +125,7 @@ final class ManyKeys<T> {
     if (heldBytes > mostHeld()) {
       refuse(mostHeld(), MEMORY);
     } else if (!result.future().isComplete() && !charge.tryResize(heldBytes)) {
-      result.fail(account.refuse(heldBytes));
+      fail(account.refuse(heldBytes));
     }
     return !result.future().isComplete();
   }
