@@ -9,6 +9,7 @@ import io.corral.impl.codec.ParsedSize;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
+import io.corral.impl.http.Stalls;
 import io.corral.impl.request.JsonBody;
 import io.corral.spi.Reservation;
 import io.vertx.core.Future;
@@ -64,7 +65,8 @@ final class Upload {
     this.context = context;
     this.room = room;
     this.copies = copies;
-    this.limit = Math.min(MOST_BYTES, room.limit() / copies);
+    // Its own request holds some of the same room.
+    this.limit = Math.min(MOST_BYTES, (room.limit() - 2L * Stalls.WAITING_REQUEST_BYTES) / copies);
   }
 
   /**
