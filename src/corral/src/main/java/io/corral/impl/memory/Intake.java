@@ -119,7 +119,7 @@ public final class Intake {
 
   /** The size of the largest value that can pass. Any thread may ask. */
   public long largest() {
-    return account.most() / copies;
+    return capped(Long.MAX_VALUE) / copies;
   }
 
   long costOf(long size) {
