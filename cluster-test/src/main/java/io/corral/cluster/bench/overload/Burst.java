@@ -16,6 +16,9 @@ enum Burst {
   ENDLESS,
   READERS,
   STALLED_READERS,
+  PIPELINED,
+  NESTED,
+  OVERSIZED_BATCH,
   LONG_KEYS,
   HUGE_WRITES,
   MANY_WRITES,
@@ -45,8 +48,9 @@ enum Burst {
       case HUGE_MISSES -> job.atOnce(32, i -> job.get(Shelf.HUGE, i));
       case HUGE_IN_TURN -> job.inTurn(16, 1, i -> job.get(Shelf.HUGE, i));
       case HUGE_AT_ONCE -> job.atOnce(16, i -> job.get(Shelf.HUGE, i));
-      case OVERSIZED_GET_ALL -> {
-        job.inTurn(1, 1, i -> door.getAll(Shelf.MEDIUM, job.keys(0, 10_000)));
+      case OVERSIZED_GET_ALL, OVERSIZED_BATCH -> {
+        Shelf shelf = this == OVERSIZED_BATCH ? Shelf.BATCHED_MEDIUM : Shelf.MEDIUM;
+        job.inTurn(1, 1, i -> door.getAll(shelf, job.keys(0, 10_000)));
         job.linger();
       }
       case GZIP -> job.atOnce(4, i -> job.get(Shelf.GZIP, i));
@@ -54,6 +58,9 @@ enum Burst {
       case READERS -> job.atOnce(200, i -> job.get(Shelf.LARGE, 0));
       case STALLED_READERS ->
           job.atOnce(100, i -> ((HttpDoor) door).getLate(Shelf.HUGE, job.key(0), STALL));
+      case PIPELINED ->
+          job.atOnce(500, i -> ((HttpDoor) door).pipeline(Shelf.MEDIUM, job.key(0), 2000, STALL));
+      case NESTED -> job.atOnce(20_000, i -> job.get(Shelf.NESTED, i));
       case LONG_KEYS -> job.atOnce(1, i -> door.invalidate(Shelf.SMALL, longKeys(job)));
       case HUGE_WRITES -> job.inTurn(48, 8, i -> job.put(Shelf.HUGE_BEHIND, i));
       case MANY_WRITES -> job.atOnce(20_000, i -> job.put(Shelf.BEHIND, i));

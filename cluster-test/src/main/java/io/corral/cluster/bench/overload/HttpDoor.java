@@ -19,6 +19,7 @@ import io.vertx.core.http.HttpConnectOptions;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.json.JsonObject;
+import io.vertx.core.net.NetClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -39,6 +40,7 @@ final class HttpDoor implements Door {
   private final Vertx vertx;
   private final Context context;
   private final HttpClientAgent client;
+  private final NetClient sockets;
   private final HttpConnectOptions node;
   private final int connections;
   private final Deque<HttpClientConnection> idle = new ArrayDeque<>();
@@ -50,6 +52,7 @@ final class HttpDoor implements Door {
     this.context = vertx.getOrCreateContext();
     // Otherwise the client would close idle connections under the calls that take them.
     this.client = vertx.createHttpClient(new HttpClientOptions().setKeepAliveTimeout(0));
+    this.sockets = vertx.createNetClient();
     this.node = new HttpConnectOptions().setHost(Ports.LOOPBACK).setPort(port);
   }
 
@@ -75,6 +78,19 @@ final class HttpDoor implements Door {
                           ? new Refusal("dropped")
                           : failure));
         });
+  }
+
+  /** Sends requests on one connection without a pause, reads nothing for a time, and hangs up. */
+  Future<?> pipeline(Shelf shelf, String key, int requests, Duration time) {
+    String request = "GET %s HTTP/1.1\r\nHost: localhost\r\n\r\n".formatted(entry(shelf, key));
+    return sockets
+        .connect(node.getPort(), node.getHost())
+        .compose(
+            socket -> {
+              socket.pause().exceptionHandler(dropped -> {}).write(request.repeat(requests));
+              // Closing waits for what is unsent.
+              return vertx.timer(time.toMillis()).onComplete(due -> socket.close());
+            });
   }
 
   @Override

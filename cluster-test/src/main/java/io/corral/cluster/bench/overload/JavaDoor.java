@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 
 /**
  * The application's caches. Their loaders and writers are in its own JVM, but for edited values.
@@ -128,10 +129,17 @@ final class JavaDoor implements Door {
                 .map(due -> keys.stream().collect(toMap(key -> key, key -> load(shelf, key))));
     return switch (shelf) {
       case SLOW -> (key, load) -> readersHaveCome.map(now -> load(shelf, key));
-      case BATCHED -> batches;
+      case BATCHED, BATCHED_MEDIUM -> batches;
+      case NESTED ->
+          (key, load) ->
+              load.getAll(cache(Shelf.SMALL), partsOf(key)).map(parts -> load(shelf, key));
       case EDITED -> (key, load) -> origin.get("/EDITED/" + key).map(got -> got.body().toString());
       default -> (key, load) -> shelf.delay(vertx).map(due -> load(shelf, key));
     };
+  }
+
+  private static List<String> partsOf(String key) {
+    return IntStream.range(0, 10).mapToObj(part -> key + "." + part).toList();
   }
 
   private String load(Shelf shelf, String key) {

@@ -54,6 +54,10 @@ record Row(String id, String title, List<List<Part>> steps, Need need, boolean b
         http(Burst.READERS, "200 readers of 4 MB", Need.ALL),
         java(Burst.READERS, "200 readers of 4 MB", Need.ALL).fullOnly(),
         http(Burst.STALLED_READERS, "100 clients leave 7 MB unread", Need.ANY),
+        http(Burst.PIPELINED, "500 clients pipeline 2,000 reads, and read nothing", Need.ANY),
+        java(Burst.NESTED, "20,000 pages of ten cold parts", Need.SOME).fullOnly(),
+        java(Burst.OVERSIZED_BATCH, "A batch of 10,000 values of 100 KB", Need.EARLY_REFUSAL)
+            .fullOnly(),
         http(Burst.LONG_KEYS, "Invalidating 60,000 keys of 1 KB", Need.ANY),
         java(Burst.LONG_KEYS, "Invalidating 60,000 keys of 1 KB", Need.ALL),
         http(Burst.HUGE_WRITES, "Write-behind of 7 MB, eight at a time", Need.SOME),

@@ -17,6 +17,10 @@ enum Shelf {
   /** As {@link #SMALL}, with a batch loader in Java. */
   BATCHED(100, 1),
   MEDIUM(100_000, 0),
+  /** As {@link #MEDIUM}, with a batch loader in Java. */
+  BATCHED_MEDIUM(100_000, 0),
+  /** In Java, each load reads ten cold keys of {@link #SMALL}. */
+  NESTED(100, 0),
   LARGE(4_000_000, 200),
   HUGE(7_000_000, 50),
   /** Its loads last until all their readers have come. */

@@ -44,6 +44,10 @@ public final class LoadLimiter {
   private final long timeout;
   private final long patience;
   private final Runnable onAbandoned;
+
+  /** Made once, since a flood is refused very often. */
+  private final String queueFull;
+
   private final NavigableSet<Turn<?>> queue =
       new TreeSet<>(Comparator.comparingLong(turn -> turn.number));
   private final Set<Turn<?>> background = new LinkedHashSet<>();
@@ -61,6 +65,9 @@ public final class LoadLimiter {
     this.timeout = options.getLoadTimeout().toNanos();
     this.patience = patience(options);
     this.onAbandoned = onAbandoned;
+    this.queueFull =
+        "cache %s has %d keys waiting to be loaded, which is its maxWaitQueueSize"
+            .formatted(cache, mostWaiting);
   }
 
   /** The nanoseconds after which a loader or a writer that has not ended is taken to be lost. */
@@ -82,9 +89,7 @@ public final class LoadLimiter {
       turn.await();
     } else {
       turn.onTurnedAway();
-      turn.fail(
-          ErrorCode.OVERLOADED,
-          "has " + turn.line.size() + " keys waiting to be loaded, which is its maxWaitQueueSize");
+      turn.result.fail(queueFull());
     }
     return turn.result.future();
   }
@@ -95,6 +100,11 @@ public final class LoadLimiter {
     if (overloadedUntil < now + timeout / 2) {
       overloadedUntil = now + timeout;
     }
+  }
+
+  /** What to tell a caller for whom the queue has no place. Any thread may call this one. */
+  public CorralException queueFull() {
+    return new CorralException(ErrorCode.OVERLOADED, queueFull);
   }
 
   public boolean hasPermit() {
@@ -255,12 +265,9 @@ public final class LoadLimiter {
     }
 
     void timeOut(String what) {
-      fail(
-          ErrorCode.LOAD_TIMEOUT, what + " for " + Durations.format(timeout) + ", its loadTimeout");
-    }
-
-    void fail(ErrorCode code, String what) {
-      result.fail(new CorralException(code, "cache " + cache + " " + what));
+      String message =
+          "cache %s %s for %s, its loadTimeout".formatted(cache, what, Durations.format(timeout));
+      result.fail(new CorralException(ErrorCode.LOAD_TIMEOUT, message));
     }
   }
 }

@@ -32,6 +32,10 @@ public final class Incoming {
     return this;
   }
 
+  int values() {
+    return values;
+  }
+
   /** Whoever asked for the room releases this. */
   public Charge charge() {
     return charge;
@@ -108,7 +112,7 @@ public final class Incoming {
 
   /** Waits for a reservation again. On the loop. */
   public Future<?> resume() {
-    return charge.isReleased() ? succeededFuture() : intake.reserveFor(this, values);
+    return charge.isReleased() ? succeededFuture() : intake.reserveFor(this);
   }
 
   /** Gives it back too, unless a value has begun to arrive. */

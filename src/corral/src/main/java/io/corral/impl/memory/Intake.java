@@ -64,7 +64,7 @@ public final class Intake {
   /** Succeeds once there is room for so many values of the expected size, up to a slice of them. */
   public Future<Incoming> reserve(int values) {
     Incoming incoming = new Incoming(this, values);
-    return reserveFor(incoming, values).onFailure(refusal -> incoming.charge().release());
+    return reserveFor(incoming).onFailure(refusal -> incoming.charge().release());
   }
 
   /**
@@ -78,10 +78,10 @@ public final class Intake {
         .map(turn -> incoming.onReserved());
   }
 
-  Future<Incoming> reserveFor(Incoming incoming, int values) {
+  Future<Incoming> reserveFor(Incoming incoming) {
     Charge charge = incoming.charge();
     // A loader may have returned without waiting for its nested reads.
-    LongSupplier bytes = () -> Math.max(charge.bytes(), toReserve(values));
+    LongSupplier bytes = () -> Math.max(charge.bytes(), toReserve(incoming.values()));
     if (!polling && charge.tryResize(bytes.getAsLong())) {
       return succeededFuture(lapsing(incoming));
     }

@@ -1,32 +1,46 @@
 package io.corral.impl.read;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.corral.CacheOptions;
 import io.corral.CorralException;
+import io.corral.impl.event.CacheEvent;
 import io.corral.impl.load.LoadLimiter;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Charge;
 import io.corral.impl.memory.Use;
 import org.jspecify.annotations.Nullable;
 
-/** Decides on the caller's thread whether a miss may go to the loop. */
+/**
+ * Decides on the caller's thread whether a miss may go to the loop. It needs room in the budget.
+ *
+ * <p>A miss learns that the wait for permits is full only after it has asked Redis and won an
+ * election. Some of that is the price of serving Redis's hits meanwhile. Past 1,000 a second,
+ * misses are refused here for as long as enough reads are waiting to fill the queue.
+ */
 final class Admission {
+  private static final long DEBT_A_REFUSAL = MILLISECONDS.toNanos(1);
+  private static final long FORGIVEN = SECONDS.toNanos(1);
+  private static final long MOST_DEBT = SECONDS.toNanos(10);
+
   private final Reading reading;
-  private final Overflow overflow;
   private final LoadLimiter limiter;
 
   /** For reads that a flood of misses must not stop: nested ones, and those with a local copy. */
   private final Account reserve;
 
-  Admission(Reading reading, Overflow overflow, LoadLimiter limiter) {
+  private volatile long paidOffAt;
+
+  Admission(Reading reading, LoadLimiter limiter) {
     this.reading = reading;
-    this.overflow = overflow;
     this.limiter = limiter;
     this.reserve = reading.tiers().budget().reserveAccount(Use.READS, reading.cache());
   }
 
   /** Returns the charge for reads of this cost, the first of which has this key, or null. */
   @Nullable Charge admit(String key, Query query, long cost, long now) {
-    Charge charge =
-        overflow.refuses(query.costOf(key), now) ? null : reading.waiting().tryCharge(cost);
+    Charge charge = isQueueFull(key, query, now) ? null : reading.waiting().tryCharge(cost);
     boolean urgent = charge == null && (query.isNested() || reading.tiers().holds(key));
     return urgent ? reserve.tryCharge(cost) : charge;
   }
@@ -34,8 +48,22 @@ final class Admission {
   /** Counts reads that were not admitted, and returns what to tell their caller. */
   CorralException refuse(String key, Query query, long cost, long now) {
     limiter.onTurnedAway(now);
-    return overflow.refuses(query.costOf(key), now)
-        ? overflow.refuse()
-        : reading.waiting().refuse(cost);
+    if (!isQueueFull(key, query, now)) {
+      return reading.waiting().refuse(cost);
+    }
+    reading.listener().on(CacheEvent.LOAD_REFUSED);
+    return limiter.queueFull();
+  }
+
+  /** A flight has been refused its load. On the loop. */
+  void onLoadRefused() {
+    long now = reading.loop().now();
+    paidOffAt = Math.min(now + MOST_DEBT, Math.max(now, paidOffAt) + DEBT_A_REFUSAL);
+  }
+
+  private boolean isQueueFull(String key, Query query, long now) {
+    CacheOptions options = reading.options();
+    long places = (long) options.getMaxWaitQueueSize() + options.getMaxConcurrentLoads();
+    return paidOffAt - now > FORGIVEN && reading.waiting().held() >= places * query.costOf(key);
   }
 }

@@ -70,9 +70,8 @@ public final class Reader {
     this.listener = reading.listener();
     this.callers = callers;
     this.gathered = tiers.budget().account(Use.READS, cache);
-    Overflow overflow = new Overflow(reading);
-    this.rounds = new Rounds(reading, overflow);
-    this.admission = new Admission(reading, overflow, rounds.limiter());
+    this.rounds = new Rounds(reading);
+    this.admission = rounds.admission();
     this.warming = new Warming(reading, rounds);
     this.inspector = new Inspector(loop, tiers, rounds, reading.queue());
   }

@@ -44,7 +44,7 @@ final class Rounds {
   private final Tiers tiers;
   private final Staleness staleness;
   private final Loading loading;
-  private final Overflow overflow;
+  private final Admission admission;
   private final CacheListener listener;
 
   /** The keys that have a flight, each with the reads that wait for it, in order of arrival. */
@@ -58,18 +58,22 @@ final class Rounds {
 
   private boolean closed;
 
-  Rounds(Reading reading, Overflow overflow) {
-    this.overflow = overflow;
+  Rounds(Reading reading) {
     this.reading = reading;
     this.loop = reading.loop();
     this.tiers = reading.tiers();
     this.staleness = tiers.staleness();
     this.loading = new Loading(reading, () -> arrivals);
+    this.admission = new Admission(reading, loading.limiter());
     this.listener = reading.listener();
   }
 
   static CorralException closedFailure() {
     return new CorralException(ErrorCode.OVERLOADED, "this Corral node is closed");
+  }
+
+  Admission admission() {
+    return admission;
   }
 
   LoadLimiter limiter() {
@@ -310,7 +314,7 @@ final class Rounds {
           .filter(read -> !flight.isOwnLoad() || read != reads.get(0))
           .forEach(this::countSpared);
     } else if (flight.isOwnLoad()) {
-      overflow.onRefused();
+      admission.onLoadRefused();
     }
     fallBack(flight, waited, failed.failure());
     late.getOrDefault(true, List.of()).forEach(this::goRoundAgain);
