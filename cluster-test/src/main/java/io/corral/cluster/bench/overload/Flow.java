@@ -36,7 +36,7 @@ record Flow(Side side, Shelf shelf, int callers, double peak) {
       return closed(side, shelf, 64, Duration.ofMillis(250));
     }
     Flow best = new Flow(side, shelf, 0, 0);
-    closed(side, shelf, 64, Duration.ofSeconds(origin ? 0 : 4));
+    closed(side, shelf, 64, Duration.ofSeconds(origin ? 0 : 20));
     for (int callers : origin ? List.of(32, 64, 128) : List.of(32, 256, 2048, 8192)) {
       Flow flow = closed(side, shelf, callers, Duration.ofSeconds(2));
       best = flow.peak > best.peak ? flow : best;
