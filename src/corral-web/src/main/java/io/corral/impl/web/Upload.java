@@ -10,7 +10,9 @@ import io.corral.impl.config.Durations;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
 import io.corral.impl.http.Stalls;
+import io.corral.impl.memory.Blocks;
 import io.corral.impl.request.JsonBody;
+import io.corral.impl.write.Change;
 import io.corral.spi.Reservation;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -23,12 +25,10 @@ import io.vertx.ext.web.RoutingContext;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Enumeration;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -44,12 +44,6 @@ final class Upload {
 
   private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
-  /** One growing buffer would be copied again and again, on the event loop. */
-  private static final int BLOCK_BYTES = (int) (64 * Sizes.KB);
-
-  /** A value needs this room when it is written, so its body may as well be refused without it. */
-  private static final int COPIES_OF_A_VALUE = 3;
-
   private static final Pattern MEDIA_TYPE = Pattern.compile("[!-~][\\t -~]{0,1023}");
 
   private final RoutingContext context;
@@ -57,9 +51,7 @@ final class Upload {
   private final int copies;
   private final long limit;
   private final Promise<Void> received = Promise.promise();
-  private final Deque<byte[]> blocks = new ArrayDeque<>();
-  private Buffer block = Buffer.buffer();
-  private int size;
+  private final Blocks blocks = new Blocks();
 
   private Upload(RoutingContext context, Reservation room, int copies) {
     this.context = context;
@@ -94,8 +86,9 @@ final class Upload {
     if (request.headers().contains(HttpHeaders.CONTENT_ENCODING)) {
       throw badRequest("the body has a Content-Encoding; send the value as it is");
     }
-    Upload upload = new Upload(context, room, COPIES_OF_A_VALUE);
-    return upload.read(upload::whole, bytes -> use.apply(type, bytes));
+    // A value needs this room when it is written, so its body may as well be refused without it.
+    Upload upload = new Upload(context, room, Change.COPIES);
+    return upload.read(upload.blocks::takeWhole, bytes -> use.apply(type, bytes));
   }
 
   static boolean isIn(HttpServerRequest request) {
@@ -115,7 +108,6 @@ final class Upload {
             whole ->
                 vertx.executeBlocking(
                     () -> {
-                      blocks.add(block.getBytes());
                       B body = assemble.get();
                       // From here on, the call itself is charged for what it keeps.
                       room.close();
@@ -166,12 +158,8 @@ final class Upload {
 
   /** The rest of a refused body is dropped, so that its sender gets to read the answer. */
   private void add(Buffer chunk) {
-    if (!received.future().isComplete() && tryHold((long) size + chunk.length())) {
-      size += chunk.length();
-      if (block.appendBuffer(chunk).length() >= BLOCK_BYTES) {
-        blocks.add(block.getBytes());
-        block = Buffer.buffer();
-      }
+    if (!received.future().isComplete() && tryHold((long) blocks.size() + chunk.length())) {
+      blocks.add(chunk.getBytes());
     }
   }
 
@@ -192,30 +180,23 @@ final class Upload {
     }
   }
 
-  private byte[] whole() {
-    ByteBuffer bytes = ByteBuffer.allocate(size);
-    while (!blocks.isEmpty()) {
-      bytes.put(blocks.remove());
-    }
-    return bytes.array();
-  }
-
   /** Makes room for the parsed body. Each block is let go once it has been read. */
   @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing else.
   private InputStream toParse() {
     ParsedSize parsed = new ParsedSize();
-    blocks.forEach(parsed::add);
+    Queue<byte[]> unread = blocks.take();
+    unread.forEach(parsed::add);
     room.resize(parsed.bytes());
     return new SequenceInputStream(
         new Enumeration<InputStream>() {
           @Override
           public boolean hasMoreElements() {
-            return !blocks.isEmpty();
+            return !unread.isEmpty();
           }
 
           @Override
           public InputStream nextElement() {
-            return new ByteArrayInputStream(blocks.remove());
+            return new ByteArrayInputStream(unread.remove());
           }
         });
   }

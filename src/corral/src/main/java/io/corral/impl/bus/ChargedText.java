@@ -1,12 +1,10 @@
 package io.corral.impl.bus;
 
 import io.corral.impl.config.Sizes;
+import io.corral.impl.memory.Blocks;
 import io.corral.impl.memory.Charge;
-import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 
 /**
  * Gathers text whose length is not known beforehand, and pays for it as it grows. Escapes can make
@@ -16,12 +14,11 @@ final class ChargedText extends OutputStream {
   /** Its blocks, and the array that they are joined to. */
   static final int COPIES = 2;
 
-  private static final long BLOCK_BYTES = 32 * Sizes.KB;
+  private static final long BYTES_A_PAYMENT = 32 * Sizes.KB;
 
   private final Charge charge;
-  private final List<byte[]> blocks = new ArrayList<>();
-  private final ByteArrayOutputStream block = new ByteArrayOutputStream();
-  private int size;
+  private final Blocks blocks = new Blocks();
+  private int paidFor;
 
   ChargedText(Charge charge) {
     this.charge = charge;
@@ -39,18 +36,14 @@ final class ChargedText extends OutputStream {
 
   @Override
   public void write(byte[] bytes, int from, int length) {
-    block.write(bytes, from, length);
-    size += length;
-    if (block.size() >= BLOCK_BYTES) {
-      charge.resize(Math.max(charge.bytes(), (long) COPIES * size));
-      blocks.add(block.toByteArray());
-      block.reset();
+    blocks.add(Arrays.copyOfRange(bytes, from, from + length));
+    if (blocks.size() - paidFor >= BYTES_A_PAYMENT) {
+      paidFor = blocks.size();
+      charge.resize(Math.max(charge.bytes(), (long) COPIES * paidFor));
     }
   }
 
   byte[] whole() {
-    ByteBuffer whole = ByteBuffer.allocate(size);
-    blocks.forEach(whole::put);
-    return whole.put(block.toByteArray()).array();
+    return blocks.takeWhole();
   }
 }

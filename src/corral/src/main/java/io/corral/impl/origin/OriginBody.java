@@ -1,14 +1,13 @@
 package io.corral.impl.origin;
 
-import io.corral.impl.config.Sizes;
+import io.corral.impl.memory.Blocks;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpHeaders;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.LongFunction;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,14 +15,12 @@ import org.jspecify.annotations.Nullable;
  * context.
  */
 final class OriginBody {
+  private static final Pattern LENGTH = Pattern.compile("\\d{1,18}");
+
   private final HttpClientResponse response;
   private final BodyRoom room;
   private final Promise<byte[]> whole = Promise.promise();
-
-  /** One growing array would be copied again and again. */
-  private final List<Buffer> chunks = new ArrayList<>();
-
-  private int size;
+  private final Blocks blocks = new Blocks();
 
   private OriginBody(HttpClientResponse response, BodyRoom room) {
     this.response = response;
@@ -40,27 +37,20 @@ final class OriginBody {
     if (length != null) {
       body.admit(length, room::expect);
     }
-    return body.whole.future().andThen(ended -> body.chunks.clear());
+    return body.whole.future().andThen(ended -> body.blocks.clear());
   }
 
   private static @Nullable Long announcedLength(HttpClientResponse response) {
     String length = response.getHeader(HttpHeaders.CONTENT_LENGTH);
-    return response.statusCode() != 304 && length != null && length.matches("\\d{1,18}")
+    return response.statusCode() != 304 && length != null && LENGTH.matcher(length).matches()
         ? Long.valueOf(length)
         : null;
   }
 
   private void add(Buffer chunk) {
     if (!whole.future().isComplete()) {
-      // Each buffer costs more than a few bytes do.
-      Buffer last = chunks.isEmpty() ? null : chunks.get(chunks.size() - 1);
-      if (last != null && last.length() < 4 * Sizes.KB) {
-        last.appendBuffer(chunk);
-      } else {
-        chunks.add(Buffer.buffer(chunk.length()).appendBuffer(chunk));
-      }
-      size += chunk.length();
-      admit(size, room::grow);
+      blocks.add(chunk.getBytes());
+      admit(blocks.size(), room::grow);
     }
   }
 
@@ -77,15 +67,8 @@ final class OriginBody {
   }
 
   private void finish() {
-    if (whole.future().isComplete()) {
-      return;
+    if (!whole.future().isComplete()) {
+      whole.complete(blocks.takeWhole());
     }
-    byte[] bytes = new byte[size];
-    int at = 0;
-    for (Buffer chunk : chunks) {
-      chunk.getBytes(bytes, at);
-      at += chunk.length();
-    }
-    whole.complete(bytes);
   }
 }

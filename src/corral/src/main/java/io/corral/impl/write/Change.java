@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param content null for a removal
  */
 public record Change(Place place, long nonce, String key, int version, @Nullable Content content) {
+  /** How often a value is held on its way: as its own bytes, and in two buffers. */
+  public static final int COPIES = 3;
+
   /** Its futures, timers and invalidation. */
   private static final int WRITE_BYTES = 1500;
 
@@ -27,9 +30,9 @@ public record Change(Place place, long nonce, String key, int version, @Nullable
         + (content == null ? 0 : content.bytes().length + content.encoding().detail().length);
   }
 
-  /** The memory that a write of this size needs on its way: its own bytes, and two buffers'. */
+  /** The memory that a write of this size needs on its way. */
   public static long costOf(long size) {
-    return WRITE_BYTES + 3 * size;
+    return WRITE_BYTES + COPIES * size;
   }
 
   Change at(Place other) {
