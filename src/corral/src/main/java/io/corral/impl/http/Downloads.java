@@ -60,35 +60,38 @@ public final class Downloads {
    * Ends the response with the body. It fails only if there is no room, and has then not touched
    * the response.
    *
-   * @param head sets the status and the headers
+   * @param head sets the status and any other headers
    */
-  public Future<Void> send(HttpServerRequest request, byte[] body, Runnable head) {
+  public Future<Void> send(
+      HttpServerRequest request, String mediaType, byte[] body, Runnable head) {
     HttpServerResponse response = request.response();
     boolean bodiless = request.method().equals(HttpMethod.HEAD);
     if (response.closed()) {
       return succeededFuture();
     }
+    Runnable begin =
+        () -> {
+          head.run();
+          response.putHeader(HttpHeaders.CONTENT_TYPE, mediaType);
+          response.putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(body.length));
+        };
     if (bodiless || (body.length <= SMALL && !response.writeQueueFull())) {
-      begin(response, body, head);
+      begin.run();
       return (bodiless ? response.end() : response.end(Buffer.buffer(body))).otherwiseEmpty();
     }
     return account.admit(
         Math.min(SLICE, body.length) + Stalls.WAITING_REQUEST_BYTES,
         slice -> {
+          Download download = new Download(request, body);
+          if (body.length <= SLICE) {
+            // It is copied at once, so there is no array to share.
+            return download.start(begin);
+          }
           share(body, slice);
-          return succeededFuture(new Download(request, body))
-              .compose(
-                  download -> {
-                    begin(response, body, head);
-                    return download.start();
-                  })
+          return succeededFuture(begin)
+              .compose(download::start)
               .andThen(ended -> unshare(body, slice));
         });
-  }
-
-  private static void begin(HttpServerResponse response, byte[] body, Runnable head) {
-    head.run();
-    response.putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(body.length));
   }
 
   private synchronized void share(byte[] body, Charge reader) {
@@ -128,8 +131,10 @@ public final class Downloads {
 
   private final class Download {
     private final HttpServerRequest request;
-    private final byte[] body;
     private final Promise<Void> ended = Promise.promise();
+
+    /** Empty once its last slice has been copied. */
+    private byte[] body;
 
     /** One thread at a time writes it. */
     private volatile int sent;
@@ -145,7 +150,8 @@ public final class Downloads {
     }
 
     /** It succeeds also when the client has gone. */
-    Future<Void> start() {
+    Future<Void> start(Runnable begin) {
+      begin.run();
       writeOn();
       if (ended.future().isComplete()) {
         return ended.future();
@@ -164,6 +170,7 @@ public final class Downloads {
         Buffer slice = Buffer.buffer(length).appendBytes(body, from, length);
         sent = from + length;
         last = from + length == body.length;
+        body = last ? new byte[0] : body;
         written =
             succeededFuture(slice)
                 .compose(last ? request.response()::end : request.response()::write);

@@ -63,9 +63,6 @@ public record Responder(Downstream downstream, Downloads downloads, Tiers tiers,
   private Future<Void> send(
       HttpServerRequest request, Answer answer, Content body, @Nullable String etag) {
     HttpServerResponse response = request.response();
-    if (response.closed()) {
-      return succeededFuture();
-    }
     long now = loop.now();
     Map<String, String> caching = cachingOf(request, answer, now);
     Runnable head =
@@ -89,16 +86,13 @@ public record Responder(Downstream downstream, Downloads downloads, Tiers tiers,
         && isRead(request)
         && !withdrawsLeave
         && EntityTags.matches(request.headers().getAll(HttpHeaders.IF_NONE_MATCH), etag)) {
+      if (response.closed()) {
+        return succeededFuture();
+      }
       head.run();
       return response.setStatusCode(304).end().otherwiseEmpty();
     }
-    return downloads.send(
-        request,
-        body.bytes(),
-        () -> {
-          head.run();
-          response.putHeader(HttpHeaders.CONTENT_TYPE, body.mediaType());
-        });
+    return downloads.send(request, body.mediaType(), body.bytes(), head);
   }
 
   private Map<String, String> cachingOf(HttpServerRequest request, Answer answer, long now) {

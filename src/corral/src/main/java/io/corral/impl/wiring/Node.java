@@ -32,7 +32,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import io.vertx.micrometer.backends.BackendRegistries;
@@ -146,8 +145,7 @@ final class Node implements RunningNode, BusActions.OfNode {
 
   @Override
   public Future<Void> send(HttpServerRequest request, String mediaType, byte[] body) {
-    return downloads.send(
-        request, body, () -> request.response().putHeader(HttpHeaders.CONTENT_TYPE, mediaType));
+    return downloads.send(request, mediaType, body, () -> {});
   }
 
   @Override

@@ -39,8 +39,7 @@ record UntypedCache(NodeCache cache) implements RawCache {
 
   @Override
   public Future<Void> send(HttpServerRequest request, String mediaType, byte[] body) {
-    Runnable head = () -> request.response().putHeader("Content-Type", mediaType);
-    return cache.responder().downloads().send(request, body, head);
+    return cache.responder().downloads().send(request, mediaType, body, () -> {});
   }
 
   @Override

@@ -34,7 +34,7 @@ class StallsTest {
             .createHttpServer(new HttpServerOptions().setSendBufferSize(32 << 10))
             .requestHandler(
                 request -> {
-                  downloads.send(request, body, () -> {});
+                  downloads.send(request, "text/plain", body, () -> {});
                   // Time passes on the connection's own thread, so no write ends meanwhile.
                   held.complete(List.of(heldAfter(29), heldAfter(3)));
                 });
