@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 /**
  * One cache's write-behind queue as two streams and two hashes in one slot, through Lua scripts.
  */
-public final class RedisQueue implements WriteQueue {
+final class RedisQueue implements WriteQueue {
   private static final Script FIND = script("find");
   private static final Script MARK = script("mark");
   private static final Script TAKE = script("take");
@@ -118,7 +118,8 @@ public final class RedisQueue implements WriteQueue {
     return run(REVIVE, call -> letterKeys.forEach(call.arg("")::arg)).map(Response::toInteger);
   }
 
-  /** Whether its server has a {@code maxmemory}, and evicts nothing to stay within that. */
+  /** It can if its server has a {@code maxmemory}, and evicts nothing to stay within that. */
+  @Override
   public Future<Boolean> canBeCrowdedOut() {
     return run(MEMORY, call -> {})
         .compose(

@@ -2,7 +2,6 @@ package io.corral.impl.wiring;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.redis.RedisQueue;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -30,18 +29,17 @@ final class CrowdedQueues {
       return;
     }
     askedAt.put(cache, now);
-    if (engine.queue(cache) instanceof RedisQueue queue) {
-      queue
-          .canBeCrowdedOut()
-          .onSuccess(
-              can -> {
-                if (can) {
-                  atRisk.add(cache);
-                } else {
-                  atRisk.remove(cache);
-                }
-              });
-    }
+    engine
+        .queue(cache)
+        .canBeCrowdedOut()
+        .onSuccess(
+            can -> {
+              if (can) {
+                atRisk.add(cache);
+              } else {
+                atRisk.remove(cache);
+              }
+            });
   }
 
   boolean isAtRisk(String cache) {

@@ -54,6 +54,11 @@ public interface WriteQueue extends QueueLookup {
   /** Removes these keys' dead letters. Returns how many it found. */
   Future<Integer> discard(List<String> keys);
 
+  /** Whether cached values can take the room that it needs. */
+  default Future<Boolean> canBeCrowdedOut() {
+    return Future.succeededFuture(false);
+  }
+
   /**
    * The reply to {@link #add}.
    *
