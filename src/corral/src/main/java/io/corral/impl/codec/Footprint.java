@@ -1,5 +1,6 @@
 package io.corral.impl.codec;
 
+import io.corral.impl.value.Weights;
 import io.vertx.core.buffer.Buffer;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -62,9 +63,7 @@ final class Footprint {
 
   private long measure(Object one) {
     if (one instanceof String text) {
-      return 24
-          + aligned(
-              ARRAY_HEADER + (long) text.length() * (text.chars().allMatch(c -> c < 256) ? 1 : 2));
+      return 24 + aligned(ARRAY_HEADER + Weights.ofCharacters(text));
     }
     if (one instanceof Buffer buffer) {
       return CLOSED_OBJECT + ARRAY_HEADER + (long) buffer.length();

@@ -23,7 +23,6 @@ public record Traits(
     long[] scopes,
     AtomicBoolean charged) {
   private static final int OBJECTS = 120;
-  private static final int TAG_OVERHEAD = 48;
 
   /** About how much of the heap they take, the first time; 0 for the copies that share them. */
   int charge() {
@@ -33,7 +32,7 @@ public record Traits(
   int size() {
     int size = OBJECTS + Long.BYTES * (inherited.length + scopes.length);
     for (String tag : tags) {
-      size += TAG_OVERHEAD + tag.length();
+      size += (int) Weights.ofText(tag);
     }
     return size + (mediaType == null ? 0 : mediaType.length()) + encoding.detail().length;
   }

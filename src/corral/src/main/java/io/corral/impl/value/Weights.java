@@ -30,9 +30,19 @@ public final class Weights {
     decodedPerByte = decoded / encoded;
   }
 
-  /** Of a key or a tag, with a reference to it. One character beyond Latin-1 doubles it. */
+  /** Of a key or a tag, with a reference to it. */
   public static long ofText(String text) {
-    return TEXT_OVERHEAD + (long) text.length();
+    return TEXT_OVERHEAD + ofCharacters(text);
+  }
+
+  /** A byte each, but one beyond Latin-1 doubles them all. */
+  public static long ofCharacters(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) > 0xff) {
+        return 2L * text.length();
+      }
+    }
+    return text.length();
   }
 
   /** Of the value that a caller gets of the copy. */
@@ -42,17 +52,15 @@ public final class Weights {
 
   /** The most that {@link #of} can be. */
   public long atMost(Copy copy) {
-    return ENTRY_OVERHEAD
-        + copy.key().length()
-        + copy.fullSize()
-        + (long) (copy.size() * decodedPerByte);
+    return besideBytes(copy.key(), copy) + copy.fullSize();
   }
 
   public int of(String key, Copy copy) {
-    return (int)
-        (ENTRY_OVERHEAD
-            + key.length()
-            + copy.chargeForTraits()
-            + copy.size() * (1 + decodedPerByte));
+    return (int) (besideBytes(key, copy) + copy.size() + copy.chargeForTraits());
+  }
+
+  /** The entry, its key and the decoded value. */
+  private long besideBytes(String key, Copy copy) {
+    return ENTRY_OVERHEAD + ofCharacters(key) + (long) (copy.size() * decodedPerByte);
   }
 }
