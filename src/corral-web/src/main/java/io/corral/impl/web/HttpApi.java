@@ -14,7 +14,7 @@ import io.corral.Corral;
 import io.corral.DeadLetters;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
-import io.corral.impl.bus.BusActions;
+import io.corral.impl.bus.LettersJson;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Text;
 import io.corral.impl.findings.ClusterStatus;
@@ -22,6 +22,7 @@ import io.corral.impl.findings.Health;
 import io.corral.impl.http.Downstream;
 import io.corral.impl.http.Stalls;
 import io.corral.impl.request.ModeChange;
+import io.corral.impl.request.Requests;
 import io.corral.impl.web.Routing.Endpoint;
 import io.corral.spi.RawCache;
 import io.corral.spi.Reservation;
@@ -158,14 +159,14 @@ public final class HttpApi {
   private Future<?> getAll(RoutingContext context) {
     RawCache cache = cacheOf(context);
     return Upload.ofJson(
-            context, cache.reserve(), KEYS_EXAMPLE, body -> cache.getAll(BusActions.keysOf(body)))
+            context, cache.reserve(), KEYS_EXAMPLE, body -> cache.getAll(Requests.keysOf(body)))
         .compose(json -> cache.send(context.request(), MediaTypes.JSON, json));
   }
 
   private Future<?> warm(RoutingContext context) {
     RawCache cache = cacheOf(context);
     return Upload.ofJson(
-            context, cache.reserve(), KEYS_EXAMPLE, body -> cache.warm(BusActions.keysOf(body)))
+            context, cache.reserve(), KEYS_EXAMPLE, body -> cache.warm(Requests.keysOf(body)))
         .map(warmed -> sendNothing(context));
   }
 
@@ -231,11 +232,11 @@ public final class HttpApi {
   }
 
   private Future<?> retry(RoutingContext context, @Nullable List<String> keys) {
-    return BusActions.retry(lettersOf(context), keys).map(count -> sendJson(context, count));
+    return LettersJson.retry(lettersOf(context), keys).map(count -> sendJson(context, count));
   }
 
   private Future<?> discard(RoutingContext context, @Nullable List<String> keys) {
-    return BusActions.discard(lettersOf(context), keys).map(count -> sendJson(context, count));
+    return LettersJson.discard(lettersOf(context), keys).map(count -> sendJson(context, count));
   }
 
   /** A key in a query or a body would otherwise be ignored, and all letters would go. */

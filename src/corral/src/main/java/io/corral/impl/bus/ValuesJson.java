@@ -62,7 +62,7 @@ public final class ValuesJson {
   }
 
   /** The same as objects, for the bus. */
-  Future<JsonObject> tree(Map<String, Content> contents) {
+  public Future<JsonObject> tree(Map<String, Content> contents) {
     return make(
         requireNonNull(Vertx.currentContext()),
         COPIES_OF_A_TREE * sum(contents, MediaTypes::sizeOfJsonValue),
@@ -76,7 +76,7 @@ public final class ValuesJson {
   }
 
   /** One value, for the bus. */
-  Future<@Nullable Object> tree(@Nullable Content content) {
+  public Future<@Nullable Object> tree(@Nullable Content content) {
     return content == null
         ? succeededFuture()
         : make(

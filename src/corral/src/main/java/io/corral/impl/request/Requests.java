@@ -7,6 +7,7 @@ import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
 import io.corral.impl.config.UrlTemplate;
 import io.vertx.core.json.JsonObject;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
@@ -25,6 +26,13 @@ public final class Requests {
   public static List<String> keys(Collection<String> keys, int most) {
     count(keys, most);
     return keys.stream().map(Requests::key).distinct().toList();
+  }
+
+  /** Reads {@code {keys}}. */
+  public static List<String> keysOf(JsonObject body) {
+    List<String> keys = new ArrayList<>();
+    read(body, fields -> fields.strings("keys", keys::addAll).require("keys"));
+    return keys;
   }
 
   /** Refuses more than so many keys. */

@@ -14,7 +14,6 @@ import io.corral.Loader;
 import io.corral.LoaderOptions;
 import io.corral.Writer;
 import io.corral.WriterOptions;
-import io.corral.impl.bus.BusActions;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.codec.MediaTypes;
@@ -55,13 +54,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The writes of one cache of one node, from every door. Any thread may call it. */
-final class CacheWrites implements BusActions.OfWrites, DeadLetters {
+final class CacheWrites implements DeadLetters {
   private static final Logger LOG = System.getLogger(CacheWrites.class.getName());
 
   private final String name;
   private final CacheOptions options;
   private final NodeLoop loop;
   private final Context doors;
+  private final ContextCallers callers;
   private final Supplier<@Nullable Codec<?>> codec;
   private final Writers writers;
   private final WritePath path;
@@ -84,6 +84,7 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
     this.options = parts.options();
     this.loop = parts.loop();
     this.doors = parts.doors().context();
+    this.callers = new ContextCallers(doors.owner());
     this.codec = codec;
     this.listener = listener;
     this.account = parts.engine().budget().account(Use.WRITES, name);
@@ -102,21 +103,18 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
                         "Cache " + name + " will refuse writes: " + Text.reason(refusal)));
   }
 
-  @Override
-  public Future<Void> putContent(String key, Content content) {
+  Future<Void> putContent(String key, Content content) {
     return write(key, content.bytes().length, () -> adopt(content));
   }
 
-  @Override
-  public Future<Void> putJson(String key, Object value) {
+  Future<Void> putJson(String key, Object value) {
     return write(
         key,
         guessSize(),
         () -> adopt(refusing(() -> MediaTypes.fromJsonValue(value, codec.get()))));
   }
 
-  @Override
-  public Future<Void> remove(String key) {
+  Future<Void> remove(String key) {
     return write(key, 0, () -> null);
   }
 
@@ -136,15 +134,13 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
         .map(confirmed -> update.value());
   }
 
-  @Override
-  public Future<List<WriteQueue.Letter>> letters(@Nullable String after) {
+  Future<List<WriteQueue.Letter>> letters(@Nullable String after) {
     long page = WriteQueue.BYTES_A_CALL + options.getMaxValueSize();
     return report(
         page, () -> path.letters().list(after == null ? Place.START : Place.parse(after)));
   }
 
-  @Override
-  public DeadLetters deadLetters() {
+  DeadLetters deadLetters() {
     return this;
   }
 
@@ -256,8 +252,7 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
 
   private <T> Future<T> report(long bytes, Supplier<Future<T>> task) {
     long cost = Math.min(Change.costOf(bytes), reports.most() / 4);
-    return new ContextCallers(doors.owner())
-        .bind(reports.admit(cost, charge -> loop.call(this, task)));
+    return callers.bind(reports.admit(cost, charge -> loop.call(this, task)));
   }
 
   /** Bytes from outside must be what their type says, or no reader could use them. */
@@ -284,15 +279,13 @@ final class CacheWrites implements BusActions.OfWrites, DeadLetters {
 
   private Future<Integer> withKeys(
       Collection<String> keys, Function<List<String>, Future<Integer>> action) {
-    return new ContextCallers(doors.owner())
-        .bind(
-            succeededFuture(keys)
-                .map(given -> Requests.keys(given, Limits.KEYS_A_READ))
-                .compose(
-                    list ->
-                        report(
-                            list.stream().mapToLong(Weights::ofText).sum(),
-                            () -> action.apply(list))));
+    Future<List<String>> valid =
+        succeededFuture(keys).map(given -> Requests.keys(given, Limits.KEYS_A_READ));
+    if (valid.failed()) {
+      return callers.bind(valid.mapEmpty());
+    }
+    List<String> list = valid.result();
+    return report(list.stream().mapToLong(Weights::ofText).sum(), () -> action.apply(list));
   }
 
   private static List<DeadLetter> present(List<WriteQueue.Letter> letters) {

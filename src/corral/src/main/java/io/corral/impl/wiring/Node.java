@@ -10,7 +10,6 @@ import io.corral.CorralException;
 import io.corral.CorralOptions;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
-import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
@@ -50,7 +49,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One running node: its engine, its caches and its address on the bus. Any thread may call it. */
-final class Node implements RunningNode, BusActions.OfNode {
+final class Node implements RunningNode {
   private static final Logger LOG = System.getLogger(Node.class.getName());
   private static final long DRAIN_TIMEOUT = SECONDS.toNanos(3);
   private static final long DRAIN_POLL = MILLISECONDS.toNanos(10);
@@ -249,8 +248,7 @@ final class Node implements RunningNode, BusActions.OfNode {
     return new UntypedCache(cache);
   }
 
-  @Override
-  public Future<Void> invalidate(Invalidation invalidation) {
+  Future<Void> invalidate(Invalidation invalidation) {
     return invalidate(invalidation, invalidations);
   }
 
@@ -283,24 +281,20 @@ final class Node implements RunningNode, BusActions.OfNode {
     return cache == null ? 1 : cache.options().getVersion();
   }
 
-  @Override
-  public Future<Void> setMode(ModeChange change) {
+  Future<Void> setMode(ModeChange change) {
     String cache = Objects.requireNonNullElse(change.cache(), ModeTable.ALL_CACHES);
     return report(() -> engine.core().modes().set(cache, change.mode()));
   }
 
-  @Override
-  public Future<JsonObject> status() {
+  Future<JsonObject> status() {
     return report(reports::status);
   }
 
-  @Override
-  public Future<JsonObject> inspect(String cache, String key) {
+  Future<JsonObject> inspect(String cache, String key) {
     return report(() -> reports.inspect(cache, key));
   }
 
-  @Override
-  public Future<JsonObject> top(String cache) {
+  Future<JsonObject> top(String cache) {
     return report(() -> reports.top(cache));
   }
 

@@ -9,7 +9,6 @@ import io.corral.Codec;
 import io.corral.Entry;
 import io.corral.Loader;
 import io.corral.LoaderOptions;
-import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.bus.ValuesJson;
 import io.corral.impl.codec.Codecs;
@@ -49,7 +48,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One cache of one node, shared by every declaration of it and by every door. */
-final class NodeCache implements BusActions.OfCache {
+final class NodeCache {
   private final String name;
   private final CacheOptions options;
   private final Loop loop;
@@ -112,8 +111,7 @@ final class NodeCache implements BusActions.OfCache {
     this.service = parts.doors.service("." + name, BusActions.of(this));
   }
 
-  @Override
-  public Future<Entry<Content>> getContent(String key) {
+  Future<Entry<Content>> getContent(String key) {
     return reader().read(key, Query.of(loaders), answer -> entry(answer, contentOf(answer)));
   }
 
@@ -136,19 +134,15 @@ final class NodeCache implements BusActions.OfCache {
     return responder;
   }
 
-  @Override
-  public Future<Map<String, Content>> getAllContent(Collection<String> keys) {
+  Future<Map<String, Content>> getAllContent(Collection<String> keys) {
     return reader().readAll(keys, Query.of(loaders), json.limit(), this::contentOf);
   }
 
-  @Override
-  public ValuesJson json() {
+  ValuesJson json() {
     return json;
   }
 
-  /**
-   * Pays for the calls of {@link CorralCache#invalidate}, so that a flood of them stops no others.
-   */
+  /** Pays for the invalidations of this cache alone, so that a flood of them stops no others. */
   Account invalidations() {
     return invalidations;
   }
@@ -157,13 +151,11 @@ final class NodeCache implements BusActions.OfCache {
     return new AccountReservation(bodies);
   }
 
-  @Override
-  public Future<Void> warm(Collection<String> keys) {
+  Future<Void> warm(Collection<String> keys) {
     return reader().warm(keys, loaders);
   }
 
-  @Override
-  public CacheWrites writes() {
+  CacheWrites writes() {
     return writes;
   }
 

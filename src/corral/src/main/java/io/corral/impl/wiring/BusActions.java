@@ -1,68 +1,27 @@
-package io.corral.impl.bus;
+package io.corral.impl.wiring;
 
 import io.corral.CorralException;
-import io.corral.DeadLetters;
 import io.corral.Entry;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
+import io.corral.impl.bus.BusService;
+import io.corral.impl.bus.LettersJson;
 import io.corral.impl.codec.JsonValues;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.request.Requests;
 import io.corral.impl.value.Content;
-import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the public addresses on the event bus do. */
-public final class BusActions {
-  /** What clients can ask of a node. */
-  public interface OfNode {
-    Future<Void> invalidate(Invalidation invalidation);
-
-    Future<Void> setMode(ModeChange change);
-
-    Future<JsonObject> status();
-
-    Future<JsonObject> inspect(String cache, String key);
-
-    Future<JsonObject> top(String cache);
-  }
-
-  /** What clients can ask of a cache. */
-  public interface OfCache {
-    Future<Entry<Content>> getContent(String key);
-
-    Future<Map<String, Content>> getAllContent(Collection<String> keys);
-
-    Future<Void> warm(Collection<String> keys);
-
-    ValuesJson json();
-
-    OfWrites writes();
-  }
-
-  /** What clients can ask of a cache's writer. */
-  public interface OfWrites {
-    Future<Void> putContent(String key, Content content);
-
-    Future<Void> putJson(String key, Object value);
-
-    Future<Void> remove(String key);
-
-    Future<List<WriteQueue.Letter>> letters(@Nullable String after);
-
-    DeadLetters deadLetters();
-  }
-
+final class BusActions {
   private BusActions() {}
 
   /** Those of the node's address, such as {@code corral}. */
-  public static Map<String, BusService.Action> of(OfNode node) {
+  static Map<String, BusService.Action> of(Node node) {
     return Map.of(
         "invalidate",
         body -> node.invalidate(new Invalidation(body)).map(new JsonObject()),
@@ -77,7 +36,7 @@ public final class BusActions {
   }
 
   /** Those of a cache's address, such as {@code corral.product}. */
-  public static Map<String, BusService.Action> of(OfCache cache) {
+  static Map<String, BusService.Action> of(NodeCache cache) {
     return Map.of(
         "get",
         body ->
@@ -86,9 +45,9 @@ public final class BusActions {
                 .compose(
                     entry -> cache.json().tree(entry.value()).map(value -> replyOf(entry, value))),
         "getAll",
-        body -> cache.getAllContent(keysOf(body)).compose(cache.json()::tree),
+        body -> cache.getAllContent(Requests.keysOf(body)).compose(cache.json()::tree),
         "warm",
-        body -> cache.warm(keysOf(body)).map(new JsonObject()),
+        body -> cache.warm(Requests.keysOf(body)).map(new JsonObject()),
         "put",
         body -> put(cache.writes(), body).map(new JsonObject()),
         "remove",
@@ -100,24 +59,12 @@ public final class BusActions {
                 .letters(afterOf(body))
                 .map(letters -> LettersJson.of(letters, JsonValues.FOR_BUS)),
         "retryDeadLetters",
-        body -> retry(cache.writes().deadLetters(), body.isEmpty() ? null : keysOf(body)),
+        body -> LettersJson.retry(cache.writes(), keysIfAny(body)),
         "discardDeadLetters",
-        body -> discard(cache.writes().deadLetters(), body.isEmpty() ? null : keysOf(body)));
+        body -> LettersJson.discard(cache.writes(), keysIfAny(body)));
   }
 
-  /** With null for all keys. */
-  public static Future<JsonObject> retry(DeadLetters letters, @Nullable List<String> keys) {
-    return (keys == null ? letters.retryAll() : letters.retry(keys))
-        .map(count -> JsonObject.of("retried", count));
-  }
-
-  /** With null for all keys. */
-  public static Future<JsonObject> discard(DeadLetters letters, @Nullable List<String> keys) {
-    return (keys == null ? letters.discardAll() : letters.discard(keys))
-        .map(count -> JsonObject.of("discarded", count));
-  }
-
-  private static Future<Void> put(OfWrites writes, JsonObject body) {
+  private static Future<Void> put(CacheWrites writes, JsonObject body) {
     String key = keyOf(body, "value");
     Object value = body.getValue("value");
     if (value == null) {
@@ -132,11 +79,8 @@ public final class BusActions {
     return body.getString("after");
   }
 
-  /** Reads {@code {keys}}. */
-  public static List<String> keysOf(JsonObject body) {
-    List<String> keys = new ArrayList<>();
-    Requests.read(body, fields -> fields.strings("keys", keys::addAll).require("keys"));
-    return keys;
+  private static @Nullable List<String> keysIfAny(JsonObject body) {
+    return body.isEmpty() ? null : Requests.keysOf(body);
   }
 
   private static String cacheOf(JsonObject body, String... others) {
