@@ -73,7 +73,7 @@ class MemoryTest {
     result(flooded.get("hot"));
     catalog.hold();
 
-    List<Future<String>> waiting = untilRefused(i -> flooded.get("slow"));
+    List<Future<String>> waiting = untilRefused("waiting reads", i -> flooded.get("slow"));
 
     assertThat(flooded.get("hot").result()).isEqualTo("v1");
     assertThat(result(other.get("a"))).isEqualTo("v");
@@ -88,7 +88,28 @@ class MemoryTest {
     CorralCache<String> cache = echo(start(), "product", "v");
 
     List<Future<Void>> accepted =
-        onOneTurnOfAnEventLoop(() -> untilRefused(i -> cache.invalidate("k" + i)));
+        onOneTurnOfAnEventLoop(() -> untilRefused("invalidations", i -> cache.invalidate("k" + i)));
+
+    assertThat(Await.results(accepted)).hasSizeGreaterThan(1000);
+  }
+
+  @Test
+  void floodOfOneCachesInvalidationsThroughTheNodeStopsNoOthers() {
+    Corral node = start();
+    echo(node, "product", "v");
+    echo(node, "other", "v");
+
+    List<Future<Void>> accepted =
+        onOneTurnOfAnEventLoop(
+            () -> {
+              List<Future<Void>> calls =
+                  untilRefused(
+                      "invalidations of cache product",
+                      i -> node.invalidate(new Invalidation().key("product", "k" + i)));
+              calls.add(node.invalidate(new Invalidation().key("other", "k")));
+              calls.add(node.invalidate(new Invalidation().key("product", "k").tag("brand:7")));
+              return calls;
+            });
 
     assertThat(Await.results(accepted)).hasSizeGreaterThan(1000);
   }
@@ -99,7 +120,7 @@ class MemoryTest {
     CorralCache<String> cache = writingBehind(start(), origin, succeededFuture());
 
     List<Future<Void>> accepted =
-        onOneTurnOfAnEventLoop(() -> untilRefused(i -> cache.put("k" + i, TEN_KB)));
+        onOneTurnOfAnEventLoop(() -> untilRefused("writes", i -> cache.put("k" + i, TEN_KB)));
 
     Await.results(accepted);
     Await.until(() -> assertThat(origin).hasSameSizeAs(accepted).hasSizeGreaterThan(100));
@@ -310,14 +331,14 @@ class MemoryTest {
   /**
    * Returns the calls that were accepted before the first refusal, which must have come at once.
    */
-  private static <T> List<Future<T>> untilRefused(IntFunction<Future<T>> call) {
+  private static <T> List<Future<T>> untilRefused(String what, IntFunction<Future<T>> call) {
     List<Future<T>> accepted = new ArrayList<>();
     Future<T> next = call.apply(0);
     while (!next.failed() && accepted.size() < 100_000) {
       accepted.add(next);
       next = call.apply(accepted.size());
     }
-    assertThat(next.cause()).hasMessageContaining("no room for more");
+    assertThat(next.cause()).hasMessageContaining("no room for more " + what);
     return accepted;
   }
 

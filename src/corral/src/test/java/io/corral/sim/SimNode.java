@@ -190,7 +190,11 @@ public final class SimNode {
   public Future<Void> invalidate(Invalidation invalidation) {
     return core.invalidator()
         .invalidate(
-            invalidation, budget.urgentAccount(Use.INVALIDATIONS, CACHE), any -> 1, Supplier::get);
+            invalidation,
+            invalidation.getKeys(),
+            budget.urgentAccount(Use.INVALIDATIONS, CACHE),
+            any -> 1,
+            Supplier::get);
   }
 
   public Future<Void> invalidate(String key) {

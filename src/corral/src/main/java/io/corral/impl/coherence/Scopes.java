@@ -2,6 +2,7 @@ package io.corral.impl.coherence;
 
 import io.corral.Invalidation;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 
 /**
@@ -60,10 +61,10 @@ public final class Scopes {
     return record < 0;
   }
 
-  /** The records that an invalidation appends. */
-  public static long[] of(Invalidation invalidation) {
+  /** The records that an invalidation of these keys, which are its own, appends. */
+  public static long[] of(Invalidation invalidation, Map<String, List<String>> keys) {
     LongStream.Builder scopes = LongStream.builder();
-    invalidation.getKeys().forEach((cache, keys) -> keys.forEach(k -> scopes.add(ofKey(cache, k))));
+    keys.forEach((cache, named) -> named.forEach(key -> scopes.add(ofKey(cache, key))));
     invalidation.getCaches().forEach(cache -> scopes.add(ofCache(cache)));
     List<String> tags = invalidation.getTags();
     tags.forEach(tag -> scopes.add(ofTag(tag)));

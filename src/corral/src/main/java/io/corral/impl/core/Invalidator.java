@@ -18,6 +18,7 @@ import io.corral.impl.value.Weights;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
@@ -55,19 +56,22 @@ public final class Invalidator {
   /**
    * Works it out on the calling thread, since it may be large.
    *
+   * @param named its keys, of which each {@code getKeys} makes a copy
    * @param versions gives each cache's version
    * @param onLoop runs a task there, and brings its result back
    */
   public Future<Void> invalidate(
       Invalidation invalidation,
+      Map<String, List<String>> named,
       Account account,
       ToIntFunction<String> versions,
       Function<Supplier<Future<Void>>, Future<Void>> onLoop) {
     return account.admit(
         CALL_BYTES + (long) RECORD_BYTES * invalidation.size(),
         charge -> {
-          long[] scopes = Scopes.of(invalidation);
-          List<CacheKey> entries = entriesOf(invalidation, versions, charge);
+          long[] scopes = Scopes.of(invalidation, named);
+          List<CacheKey> entries =
+              entriesOf(invalidation.isSoft() ? Map.of() : named, versions, charge);
           return onLoop.apply(
               () ->
                   unlink(entries, 0, loop.now() + LONGEST_UNLINKING)
@@ -84,20 +88,15 @@ public final class Invalidator {
    * Unlinking only frees Redis's memory sooner, so it is left out if there is no room for the keys.
    */
   private List<CacheKey> entriesOf(
-      Invalidation invalidation, ToIntFunction<String> versions, Charge call) {
+      Map<String, List<String>> named, ToIntFunction<String> versions, Charge call) {
     List<CacheKey> entries = new ArrayList<>();
-    if (invalidation.isSoft()) {
-      return entries;
-    }
-    invalidation
-        .getKeys()
-        .forEach(
-            (cache, named) -> {
-              int version = versions.applyAsInt(cache);
-              named.forEach(key -> entries.add(new CacheKey(cache, version, key)));
-            });
+    named.forEach(
+        (cache, ofCache) -> {
+          int version = versions.applyAsInt(cache);
+          ofCache.forEach(key -> entries.add(new CacheKey(cache, version, key)));
+        });
     long text =
-        entries.stream().mapToLong(entry -> 2 * Weights.ofText("") + entry.key().length()).sum();
+        entries.stream().mapToLong(entry -> Weights.ofText("") + Weights.ofText(entry.key())).sum();
     Charge charge = keys.tryCharge(text + 3 * Math.min(text, BYTES_A_SLICE));
     if (charge == null) {
       return new ArrayList<>();

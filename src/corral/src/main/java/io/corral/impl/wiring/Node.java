@@ -252,19 +252,30 @@ final class Node implements RunningNode {
     return invalidate(invalidation, invalidations);
   }
 
-  /** Each account's invalidations wait for the loop in a line of their own. */
-  Future<Void> invalidate(Invalidation invalidation, Account account) {
+  /**
+   * One that concerns a single cache pays from that cache's account. Each account's invalidations
+   * wait for the loop in a line of their own.
+   */
+  Future<Void> invalidate(Invalidation invalidation, Account otherwise) {
+    Map<String, List<String>> keys = invalidation.getKeys();
+    Set<String> named = new HashSet<>(invalidation.getCaches());
+    named.addAll(keys.keySet());
+    boolean tags = !invalidation.getTags().isEmpty();
+    NodeCache only = named.size() == 1 && !tags ? caches.get(named.iterator().next()) : null;
+    Account account = only == null ? otherwise : only.invalidations();
     Invalidator invalidator = engine.core().invalidator();
     return callers.bind(
         invalidator.invalidate(
-            invalidation, account, this::versionOf, task -> submit(invalidation, account, task)));
+            invalidation,
+            keys,
+            account,
+            this::versionOf,
+            task -> submit(named, tags, account, task)));
   }
 
   private Future<Void> submit(
-      Invalidation invalidation, Account line, Supplier<Future<Void>> task) {
-    Set<String> named = new HashSet<>(invalidation.getCaches());
-    named.addAll(invalidation.getKeys().keySet());
-    InvalidationMetrics meters = metrics.invalidationsOf(named, !invalidation.getTags().isEmpty());
+      Set<String> named, boolean tags, Account line, Supplier<Future<Void>> task) {
+    InvalidationMetrics meters = metrics.invalidationsOf(named, tags);
     long begunAt = loop.now();
     return loop.call(
         line,
