@@ -2,10 +2,13 @@ package io.corral.impl.findings;
 
 import static java.util.stream.Collectors.joining;
 
+import io.corral.impl.config.Fields;
 import io.corral.impl.findings.Finding.Level;
+import io.corral.impl.memory.Use;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -25,7 +28,6 @@ record MemoryFindings(ClusterStatus status, Findings found) {
   }
 
   private void judge(String use, List<JsonObject> nodes) {
-    Refused refused = refusedOf(use);
     String figures =
         nodes.stream()
             .map(
@@ -37,9 +39,9 @@ record MemoryFindings(ClusterStatus status, Findings found) {
         new Finding(
             // The other node gets its value elsewhere, so no call fails.
             use.equals("peers") ? Level.WARNING : Level.PROBLEM,
-            found.nameOf(nodes, "is", "are") + " refusing " + refused.what + " for lack of memory",
+            found.nameOf(nodes, "is", "are") + " refusing " + wordsOf(use) + " for lack of memory",
             figures,
-            refused.remedy + ", or raise maxMemory and the heap.",
+            remedyOf(use) + ", or raise maxMemory and the heap.",
             null));
   }
 
@@ -50,21 +52,26 @@ record MemoryFindings(ClusterStatus status, Findings found) {
             Shown.size(memory.getLong("forWork")));
   }
 
-  private record Refused(String what, String remedy) {}
+  /** A node of a later version may name a use that this one does not know. */
+  private static String wordsOf(String use) {
+    return Arrays.stream(Use.values())
+        .filter(known -> Fields.spelling(known).equals(use))
+        .map(Use::words)
+        .findAny()
+        .orElse(use);
+  }
 
-  private static Refused refusedOf(String use) {
+  private static String remedyOf(String use) {
     return switch (use) {
-      case "reads" -> new Refused("reads that must wait", "Mend a slow origin, slow the callers");
-      case "values" -> new Refused("values in flight", "Make the values smaller, slow the callers");
-      case "writes" -> new Refused("writes", "Have the callers wait for their writes");
-      case "invalidations" ->
-          new Refused("invalidations", "Have the callers wait for them and repeat those that fail");
-      case "bodies" -> new Refused("request bodies", "Send fewer or smaller ones at once");
-      case "responses" ->
-          new Refused("responses", "Look for clients that read large values slowly");
-      case "peers" -> new Refused("answers to other nodes", "Make the values smaller");
-      case "reports" -> new Refused("operators' calls", "Find what repeats them without waiting");
-      default -> new Refused(use, "Slow the callers");
+      case "reads" -> "Mend a slow origin, slow the callers";
+      case "values" -> "Make the values smaller, slow the callers";
+      case "writes" -> "Have the callers wait for their writes";
+      case "invalidations" -> "Have the callers wait for them and repeat those that fail";
+      case "bodies" -> "Send fewer or smaller ones at once";
+      case "responses" -> "Look for clients that read large values slowly";
+      case "peers" -> "Make the values smaller";
+      case "reports" -> "Find what repeats them without waiting";
+      default -> "Slow the callers";
     };
   }
 
