@@ -1,11 +1,9 @@
 package io.corral.web;
 
 import static io.corral.testing.Await.result;
-import static io.vertx.core.Future.succeededFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.corral.CacheOptions;
 import io.corral.Corral;
 import io.corral.CorralOptions;
 import io.corral.testing.Client;
@@ -21,7 +19,6 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.handler.BodyHandler;
 import io.vertx.junit5.VertxExtension;
 import java.net.URI;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,12 +45,7 @@ class CorralAdminTest {
   @BeforeEach
   void start(Vertx vertx) {
     corral = result(Corral.create(vertx, new CorralOptions()));
-    corral.cache(
-        "product",
-        String.class,
-        new CacheOptions().setTtl(Duration.ofHours(1)),
-        (key, load) -> succeededFuture(origin.get(key)),
-        writes -> succeededFuture(origin.put(writes.get(0).key(), writes.get(0).value())));
+    SmallNode.declareProduct(corral, origin);
     application = Router.router(vertx);
     var server = vertx.createHttpServer().requestHandler(application);
     client = new Client(result(server.listen(0, "127.0.0.1")).actualPort());

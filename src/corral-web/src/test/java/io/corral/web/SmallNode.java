@@ -41,14 +41,19 @@ final class SmallNode {
   SmallNode(Vertx vertx) {
     this.vertx = vertx;
     corral = result(Corral.create(vertx, new CorralOptions().setMaxMemory(16 * MB)));
+    declareProduct(corral, origin);
+    router = CorralAdmin.router(corral, new AdminOptions());
+    client = new Client(listen(new HttpServerOptions()));
+  }
+
+  /** Declares the cache, which loads from the map and writes to it. */
+  static void declareProduct(Corral corral, Map<String, String> origin) {
     corral.cache(
         "product",
         String.class,
         new CacheOptions().setTtl(Duration.ofHours(1)),
         (key, load) -> succeededFuture(origin.get(key)),
         writes -> succeededFuture(origin.put(writes.get(0).key(), writes.get(0).value())));
-    router = CorralAdmin.router(corral, new AdminOptions());
-    client = new Client(listen(new HttpServerOptions()));
   }
 
   /** Returns the port. */

@@ -19,7 +19,7 @@ final class RowBatch {
     List<RowBatch> batches = new ArrayList<>();
     Map<Boolean, RowBatch> openBySoftness = new HashMap<>();
     for (OutboxRow.Valid row : rows) {
-      int more = itemsOf(row.invalidation());
+      int more = row.invalidation().size();
       RowBatch batch = openBySoftness.get(row.invalidation().isSoft());
       if (batch == null || batch.items + more > Limits.INVALIDATION_ITEMS) {
         batch = new RowBatch();
@@ -52,11 +52,5 @@ final class RowBatch {
       row.invalidation().getCaches().forEach(all::cache);
     }
     return all;
-  }
-
-  private static int itemsOf(Invalidation invalidation) {
-    return invalidation.getKeys().values().stream().mapToInt(List::size).sum()
-        + invalidation.getTags().size()
-        + invalidation.getCaches().size();
   }
 }

@@ -43,7 +43,7 @@ public final class AddressClaim {
   }
 
   /** Throws while another namespace claims the address. Any thread may call it. */
-  public void check() {
+  void check() {
     if (isContested()) {
       throw new CorralException(ErrorCode.BAD_REQUEST, trouble());
     }

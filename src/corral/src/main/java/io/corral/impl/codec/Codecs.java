@@ -69,7 +69,7 @@ public final class Codecs {
   }
 
   /** Decodes content that has passed {@link #decodeChecked}. */
-  public static <V> V decode(Codec<V> codec, Content content) {
+  static <V> V decode(Codec<V> codec, Content content) {
     return decode(codec, content, false);
   }
 

@@ -160,7 +160,7 @@ public final class NodeCore {
     return loop;
   }
 
-  public Budget budget() {
+  private Budget budget() {
     return shared.budget();
   }
 
