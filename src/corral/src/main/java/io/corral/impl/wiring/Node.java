@@ -10,7 +10,6 @@ import io.corral.CorralException;
 import io.corral.CorralOptions;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
-import io.corral.impl.bus.BusActions;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
@@ -32,7 +31,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import io.vertx.micrometer.backends.BackendRegistries;
@@ -51,7 +49,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One running node: its engine, its caches and its address on the bus. Any thread may call it. */
-final class Node implements RunningNode, BusActions.OfNode {
+final class Node implements RunningNode {
   private static final Logger LOG = System.getLogger(Node.class.getName());
   private static final long DRAIN_TIMEOUT = SECONDS.toNanos(3);
   private static final long DRAIN_POLL = MILLISECONDS.toNanos(10);
@@ -146,8 +144,7 @@ final class Node implements RunningNode, BusActions.OfNode {
 
   @Override
   public Future<Void> send(HttpServerRequest request, String mediaType, byte[] body) {
-    return downloads.send(
-        request, body, () -> request.response().putHeader(HttpHeaders.CONTENT_TYPE, mediaType));
+    return downloads.send(request, mediaType, body, () -> {});
   }
 
   @Override
@@ -251,24 +248,34 @@ final class Node implements RunningNode, BusActions.OfNode {
     return new UntypedCache(cache);
   }
 
-  @Override
-  public Future<Void> invalidate(Invalidation invalidation) {
+  Future<Void> invalidate(Invalidation invalidation) {
     return invalidate(invalidation, invalidations);
   }
 
-  /** Each account's invalidations wait for the loop in a line of their own. */
-  Future<Void> invalidate(Invalidation invalidation, Account account) {
+  /**
+   * One that concerns a single cache pays from that cache's account. Each account's invalidations
+   * wait for the loop in a line of their own.
+   */
+  Future<Void> invalidate(Invalidation invalidation, Account otherwise) {
+    Map<String, List<String>> keys = invalidation.getKeys();
+    Set<String> named = new HashSet<>(invalidation.getCaches());
+    named.addAll(keys.keySet());
+    boolean tags = !invalidation.getTags().isEmpty();
+    NodeCache only = named.size() == 1 && !tags ? caches.get(named.iterator().next()) : null;
+    Account account = only == null ? otherwise : only.invalidations();
     Invalidator invalidator = engine.core().invalidator();
     return callers.bind(
         invalidator.invalidate(
-            invalidation, account, this::versionOf, task -> submit(invalidation, account, task)));
+            invalidation,
+            keys,
+            account,
+            this::versionOf,
+            task -> submit(named, tags, account, task)));
   }
 
   private Future<Void> submit(
-      Invalidation invalidation, Account line, Supplier<Future<Void>> task) {
-    Set<String> named = new HashSet<>(invalidation.getCaches());
-    named.addAll(invalidation.getKeys().keySet());
-    InvalidationMetrics meters = metrics.invalidationsOf(named, !invalidation.getTags().isEmpty());
+      Set<String> named, boolean tags, Account line, Supplier<Future<Void>> task) {
+    InvalidationMetrics meters = metrics.invalidationsOf(named, tags);
     long begunAt = loop.now();
     return loop.call(
         line,
@@ -285,24 +292,20 @@ final class Node implements RunningNode, BusActions.OfNode {
     return cache == null ? 1 : cache.options().getVersion();
   }
 
-  @Override
-  public Future<Void> setMode(ModeChange change) {
+  Future<Void> setMode(ModeChange change) {
     String cache = Objects.requireNonNullElse(change.cache(), ModeTable.ALL_CACHES);
     return report(() -> engine.core().modes().set(cache, change.mode()));
   }
 
-  @Override
-  public Future<JsonObject> status() {
+  Future<JsonObject> status() {
     return report(reports::status);
   }
 
-  @Override
-  public Future<JsonObject> inspect(String cache, String key) {
+  Future<JsonObject> inspect(String cache, String key) {
     return report(() -> reports.inspect(cache, key));
   }
 
-  @Override
-  public Future<JsonObject> top(String cache) {
+  Future<JsonObject> top(String cache) {
     return report(() -> reports.top(cache));
   }
 
