@@ -1,5 +1,7 @@
 package io.corral.impl.load;
 
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 import io.corral.CacheOptions;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
@@ -148,9 +150,12 @@ public final class LoadLimiter {
 
   private final class Turn<T> implements Permit {
     final long number = ++turns;
-    final Function<Permit, Future<T>> load;
     final Set<Turn<?>> line;
     final Promise<T> result = Promise.promise();
+
+    /** Null once it has begun: a loader that hangs holds its permit, and must not hold its reads. */
+    @Nullable Function<Permit, Future<T>> load;
+
     Loop.Timer timer = Loop.Timer.NONE;
     Runnable onResume = () -> {};
     Runnable onEnd = () -> {};
@@ -186,7 +191,9 @@ public final class LoadLimiter {
       line.remove(this);
       take();
       restart();
-      load.apply(this)
+      Function<Permit, Future<T>> call = requireNonNull(load);
+      load = null;
+      call.apply(this)
           .onComplete(
               (value, failure) -> {
                 release();
@@ -253,9 +260,8 @@ public final class LoadLimiter {
     }
 
     void release() {
-      if (!ended) {
-        onEnd.run();
-      }
+      onEnd.run();
+      onEnd = () -> {};
       ended = true;
       timer.cancel();
       if (returning.remove(this)) {

@@ -15,7 +15,7 @@ public final class Incoming {
   private long arrived;
   private boolean begun;
   private boolean unreserved;
-  private boolean surprised;
+  private long surprise;
   private volatile Runnable onPause = () -> {};
   private @Nullable CorralException refusal;
 
@@ -127,9 +127,9 @@ public final class Incoming {
     return refusal;
   }
 
-  /** Whether more came than was reserved for, so that a new reservation might hold it. */
-  public synchronized boolean isWorthAnotherTry() {
-    return surprised;
+  /** The bytes that came, if they were more than was reserved for but might fit later; or 0. */
+  public synchronized long surprise() {
+    return surprise;
   }
 
   private Future<Void> await(long wanted, long needed) {
@@ -151,7 +151,8 @@ public final class Incoming {
   /** A load that has timed out holds nothing, and its values are about to be dropped. */
   private synchronized @Nullable Void cover(long total, long one) {
     if (!tryCover(total) && !charge.isReleased()) {
-      surprised = (unreserved || total > values * expected) && one <= largest();
+      boolean surprised = (unreserved || total > values * expected) && one <= largest();
+      surprise = surprised ? total : 0;
       refusal =
           surprised ? intake.account().refusalOf(0) : intake.account().refuse(intake.costOf(one));
       throw refusal;

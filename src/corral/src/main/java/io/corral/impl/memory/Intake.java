@@ -70,10 +70,12 @@ public final class Intake {
   /**
    * The same for values that have come once already, and found no room. Their size is no guess, so
    * they wait until there is room for sure, and keep it however long they take.
+   *
+   * @param seen how many bytes of them had come
    */
-  public Future<Incoming> reserveForSure(int values) {
+  public Future<Incoming> reserveForSure(int values, long seen) {
     Incoming incoming = new Incoming(this, values);
-    return enter(arriving, incoming.charge(), () -> toReserve(values))
+    return enter(arriving, incoming.charge(), () -> Math.max(toReserve(values), capped(costOf(seen))))
         .onFailure(refusal -> incoming.charge().release())
         .map(turn -> incoming.onReserved());
   }

@@ -47,7 +47,7 @@ final class LoaderCall {
   private final Set<CacheKey> keys = new HashSet<>();
   private final Cycles.Waiter waiter;
   private final LoadListener listener;
-  private final boolean repeated;
+  private final long seen;
   private @Nullable Incoming room;
   private boolean tooMany;
   private boolean ended;
@@ -55,13 +55,17 @@ final class LoaderCall {
   private boolean begun;
   private long begunAt;
 
-  /** It is {@code repeated}, once, if its values are more than there was room for. */
-  LoaderCall(Reading reading, Loading loading, List<Order> orders, boolean repeated) {
+  /**
+   * A call is repeated, once, if its values are more than there was room for.
+   *
+   * @param seen how many bytes came the first time, or 0 if this is the first
+   */
+  LoaderCall(Reading reading, Loading loading, List<Order> orders, long seen) {
     this.reading = reading;
     this.loading = loading;
     this.loop = reading.loop();
     this.tiers = reading.tiers();
-    this.repeated = repeated;
+    this.seen = seen;
     Read first = orders.get(0).read();
     List<String> names = new ArrayList<>(orders.size());
     for (Order order : orders) {
@@ -89,8 +93,8 @@ final class LoaderCall {
 
   private Future<List<Found.Own>> makeRoom(LoadLimiter.Permit permit) {
     Future<Incoming> reserved =
-        repeated
-            ? tiers.loads().reserveForSure(orders.size())
+        seen > 0
+            ? tiers.loads().reserveForSure(orders.size(), seen)
             : tiers.loads().reserve(orders.size());
     boolean waits = !reserved.isComplete();
     return reserved.compose(
@@ -254,13 +258,13 @@ final class LoaderCall {
       // One of its keys may need another, which is no cycle once they are apart.
       orders.forEach(order -> loading.call(List.of(order)));
     } else if (tooMany) {
-      loading.call(orders, repeated);
+      loading.call(orders, seen);
     } else if (result.failed()
-        && !repeated
+        && seen == 0
         && loading.minReloadInterval() == 0
         && incoming != null
-        && incoming.isWorthAnotherTry()) {
-      loading.call(orders, /* repeated= */ true);
+        && incoming.surprise() > 0) {
+      loading.call(orders, incoming.surprise());
     } else {
       answer(result);
     }

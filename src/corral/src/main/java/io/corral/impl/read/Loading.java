@@ -142,14 +142,16 @@ final class Loading {
    * Calls the loader that the orders all have: once, unless their values would be too much at once.
    */
   void call(List<Order> orders) {
-    call(orders, /* repeated= */ false);
+    call(orders, /* seen= */ 0);
   }
 
-  void call(List<Order> orders, boolean repeated) {
+  /** The same again, after so many bytes of their values have found no room. */
+  void call(List<Order> orders, long seen) {
     int most = Math.min(orders.size(), tiers.loads().valuesASlice(0));
     for (int from = 0; from < orders.size(); from += most) {
       List<Order> slice = orders.subList(from, Math.min(orders.size(), from + most));
-      new LoaderCall(reading, this, slice, repeated).start();
+      long share = seen == 0 ? 0 : Math.max(1, seen * slice.size() / orders.size());
+      new LoaderCall(reading, this, slice, share).start();
     }
   }
 

@@ -54,6 +54,7 @@ final class ManyKeys<T> {
   private final int mostASlice;
   private final Map<String, T> values = new LinkedHashMap<>();
   private final Promise<Map<String, T>> result = Promise.promise();
+  private final long keyBytes;
   private long encodedBytes;
   private long heldBytes;
   private int next;
@@ -68,7 +69,8 @@ final class ManyKeys<T> {
         asked.batches
             ? asked.keys.size()
             : Math.max(KEYS_FOR_SINGLE_LOADS, 2 * reading.options().getMaxConcurrentLoads());
-    asked.keys.forEach(key -> heldBytes += ENTRY_BYTES + Weights.ofText(key));
+    this.keyBytes = asked.keys.stream().mapToLong(key -> ENTRY_BYTES + Weights.ofText(key)).sum();
+    this.heldBytes = keyBytes;
   }
 
   /** The map has the keys' order, and leaves out those that are presented as null. */
@@ -133,7 +135,8 @@ final class ManyKeys<T> {
   /** What it has gathered may be what left no room. Then trying again later would not help. */
   private void fail(Throwable failure) {
     boolean noRoom = failure instanceof CorralException e && e.code() == ErrorCode.OVERLOADED;
-    if (noRoom && heldBytes > mostHeld() / 2 && heldBytes / next * asked.keys.size() > mostHeld()) {
+    long whole = keyBytes + (heldBytes - keyBytes) / next * asked.keys.size();
+    if (noRoom && heldBytes > mostHeld() / 2 && whole > mostHeld()) {
       refuse(mostHeld(), MEMORY);
     }
     result.tryFail(failure);

@@ -167,7 +167,7 @@ public final class Copy {
 
   /** The same, with its tags and such. */
   public long fullSize() {
-    return (long) size() + traits.size();
+    return (long) size() + traits.size() + sizeOfOriginEtag();
   }
 
   public Stored.Trust trust() {
@@ -253,7 +253,11 @@ public final class Copy {
    * About how much of the heap its tags and such take, unless another copy was charged for them.
    */
   int chargeForTraits() {
-    return traits.charge() + (originEtag == null ? 0 : 40 + originEtag.length());
+    return traits.charge() + sizeOfOriginEtag();
+  }
+
+  private int sizeOfOriginEtag() {
+    return originEtag == null ? 0 : 40 + originEtag.length();
   }
 
   /**
