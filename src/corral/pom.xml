@@ -68,6 +68,12 @@
       <version>3.4</version>
     </dependency>
     <dependency>
+      <!-- Used only if the application has given it to Vert.x. -->
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-opentelemetry</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>

@@ -50,6 +50,9 @@ class DocsTest {
         interface Catalog { Future<Product> find(String id); Future<Void> save(Product product);
           Future<Void> delete(String id); Future<Boolean> isUnchanged(Product product); Future<List<String>> idsIn(String category);
           Future<Map<String, Product>> findAll(Set<String> ids); }
+        interface Jdbc { Product find(String id) throws java.sql.SQLException; Map<String, Product> findAll(Set<String> ids) throws java.sql.SQLException;
+          void save(List<Write<Product>> writes) throws java.sql.SQLException; }
+        Jdbc jdbc;
         Vertx vertx; VerticleBase verticle; Corral corral; Catalog catalog, primary, replica;
         CorralCache<Product> products; Product product;
         void snippet() {

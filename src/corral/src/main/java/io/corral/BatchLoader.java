@@ -1,5 +1,7 @@
 package io.corral;
 
+import io.corral.impl.wiring.Factory;
+import static java.util.Objects.requireNonNull;
 import io.vertx.core.Future;
 import java.util.Map;
 import java.util.Set;
@@ -28,5 +30,22 @@ public interface BatchLoader<V> extends Loader<V> {
   @SuppressWarnings("FunctionalInterfaceMethodChanged") // One key is a batch of one.
   default Future<@Nullable V> load(String key, Load load) {
     return loadAll(Set.of(key), same -> load).map(values -> values.get(key));
+  }
+
+  /** Makes a batch loader of code that blocks, as {@link Loader#blocking} does. */
+  static <V> BatchLoader<V> blocking(BlockingBatchLoader<V> loader) {
+    requireNonNull(loader, "loader");
+    return (keys, loads) -> Factory.block(() -> loader.loadAll(keys, loads));
+  }
+
+  /**
+   * The code of a {@linkplain BatchLoader#blocking blocking batch loader}.
+   *
+   * @param <V> the type of the values
+   */
+  @FunctionalInterface
+  interface BlockingBatchLoader<V> {
+    /** As {@link BatchLoader#loadAll}, but it returns the values or throws. */
+    Map<String, V> loadAll(Set<String> keys, Function<String, Load> loads) throws Exception;
   }
 }

@@ -30,6 +30,8 @@ public final class CacheOptions {
   private Consistency consistency = Consistency.STRICT;
   private Duration staleWhileRevalidate = Duration.ZERO;
   private Duration staleIfError = Duration.ZERO;
+  private Duration softTimeout = Duration.ZERO;
+  private boolean traceKeys;
   private Duration minReloadInterval = Duration.ZERO;
   private Duration replicaLag = Duration.ZERO;
   private @Nullable LoaderOptions loader;
@@ -54,6 +56,8 @@ public final class CacheOptions {
     consistency = other.consistency;
     staleWhileRevalidate = other.staleWhileRevalidate;
     staleIfError = other.staleIfError;
+    softTimeout = other.softTimeout;
+    traceKeys = other.traceKeys;
     minReloadInterval = other.minReloadInterval;
     replicaLag = other.replicaLag;
     loader = other.loader;
@@ -77,6 +81,8 @@ public final class CacheOptions {
         .choice("consistency", Consistency.class, this::setConsistency)
         .duration("staleWhileRevalidate", this::setStaleWhileRevalidate)
         .duration("staleIfError", this::setStaleIfError)
+        .duration("softTimeout", this::setSoftTimeout)
+        .flag("traceKeys", this::setTraceKeys)
         .duration("minReloadInterval", this::setMinReloadInterval)
         .duration("replicaLag", this::setReplicaLag)
         .object("loader", loader -> setLoader(LoaderOptions.fromJson(loader)))
@@ -167,8 +173,8 @@ public final class CacheOptions {
   }
 
   /**
-   * The limit for the loader or a write, and separately for the wait for a permit. The default is
-   * 10s.
+   * How long callers wait for the loader or a write, and separately for a permit. A value that comes
+   * later, within six times as long, is still stored. The default is 10s.
    */
   public CacheOptions setLoadTimeout(Duration loadTimeout) {
     this.loadTimeout = Durations.positive("loadTimeout", loadTimeout);
@@ -252,6 +258,30 @@ public final class CacheOptions {
   }
 
   /**
+   * How long a read waits for a load while a value within {@code staleIfError} is at hand. It then
+   * gets that value, marked stale, and the load goes on. With the default of zero, it waits for the
+   * load.
+   */
+  public CacheOptions setSoftTimeout(Duration duration) {
+    this.softTimeout = Durations.atLeast("softTimeout", duration, Duration.ZERO);
+    return this;
+  }
+
+  public Duration getSoftTimeout() {
+    return softTimeout;
+  }
+
+  /** Whether the spans of a trace show this cache's keys. By default they do not. */
+  public CacheOptions setTraceKeys(boolean traceKeys) {
+    this.traceKeys = traceKeys;
+    return this;
+  }
+
+  public boolean isTraceKeys() {
+    return traceKeys;
+  }
+
+  /**
    * The least time between the starts of two loads of one key in the cluster, however often it is
    * invalidated. Callers wait for the next load. The default is zero.
    */
@@ -332,6 +362,12 @@ public final class CacheOptions {
         .put("minReloadInterval", Durations.format(minReloadInterval))
         .put("replicaLag", Durations.format(replicaLag))
         .put("http", http.toJson());
+    if (!softTimeout.isZero()) {
+      json.put("softTimeout", Durations.format(softTimeout));
+    }
+    if (traceKeys) {
+      json.put("traceKeys", true);
+    }
     if (loader != null) {
       json.put("loader", loader.toJson());
     }

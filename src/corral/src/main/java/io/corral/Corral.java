@@ -91,6 +91,17 @@ public interface Corral {
   Future<Void> invalidateTag(String tag);
 
   /**
+   * Tells a listener of this node's loads and evictions, and of every node's invalidations, until it
+   * is removed, the calling verticle is undeployed, or this handle is closed.
+   *
+   * @return a future that succeeds once the other nodes know of it
+   */
+  Future<Void> addListener(CorralListener listener);
+
+  /** Ends the calls of a listener, but for one that is under way. */
+  void removeListener(CorralListener listener);
+
+  /**
    * Throws the off switch for all caches, on every node. The mode needs no Redis, reaches nodes
    * that start later, and survives restarts. It replaces every earlier setting. A cache that leaves
    * {@link Mode#BYPASS} serves nothing from before it.

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One named cache. A key is 1 to 1,024 bytes of well-formed Unicode.
  *
- * <p>Futures fail with a {@link CorralException}.
+ * <p>Futures fail with a {@link CorralException}. Inside a {@link Loader}, each read makes the value
+ * that is being loaded depend on what it returns.
  *
  * @param <V> the type of its values
  */
@@ -33,9 +34,17 @@ public interface CorralCache<V> {
    * context. If the key is already being loaded, the call waits for that load instead.
    *
    * <p>The loader is only ever called before the future completes. So it refreshes nothing early,
-   * and within {@code staleWhileRevalidate} the one call that starts the refresh waits for it.
+   * and the one call that starts a load waits for it, despite {@code staleWhileRevalidate} or {@code softTimeout}.
    */
   Future<@Nullable V> get(String key, Loader<V> loader);
+
+  /**
+   * Reads a fresh value from the local tier or Redis. It never loads, and waits for no load.
+   *
+   * @return the value, or null if neither tier holds one, the origin has none, or this node has no
+   *     lease and so cannot tell
+   */
+  Future<@Nullable V> getIfPresent(String key);
 
   /** Like {@link #get(String)}, and tells where the value came from and how old it is. */
   Future<Entry<V>> getEntry(String key);

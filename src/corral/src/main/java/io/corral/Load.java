@@ -37,6 +37,9 @@ public interface Load {
    * invalidates this one, which also expires no later. If that value is stale, so is this one. If
    * it is {@code noStore}, or the read fails and the loader goes on, this one is not stored.
    *
+   * <p>A plain {@link CorralCache#get} on the loader's context does the same. Use this method from
+   * any other context or thread, and in a batch, where a plain read counts for every key.
+   *
    * <p>The load gives up its permit while it waits, so run your own queries before or after, not
    * beside. Reads that wait together complete together. Loads that wait for each other fail, and
    * name the cycle.

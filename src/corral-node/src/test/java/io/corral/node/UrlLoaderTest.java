@@ -151,7 +151,20 @@ class UrlLoaderTest {
   }
 
   @Test
-  void aLoadIsAbortedAtItsTimeout() {
+  void anAnswerThatComesAfterTheTimeoutIsStored() {
+    node.client().get(entry("hasty", "connected"));
+    Promise<Void> late = Promise.promise();
+    site.on("/late", asked -> late.future().onSuccess(now -> asked.response().end("at last")));
+    node.client().get(entry("hasty", "late")).problem(504, "LOAD_TIMEOUT");
+    site.on("/late", asked -> {});
+
+    late.complete();
+
+    assertThat(node.client().get(entry("hasty", "late")).body()).isEqualTo("at last");
+  }
+
+  @Test
+  void aLoadThatNeverEndsIsAborted() {
     node.client().get(entry("hasty", "connected"));
     Promise<Void> aborted = Promise.promise();
     site.on(

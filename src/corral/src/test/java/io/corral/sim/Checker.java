@@ -1,5 +1,6 @@
 package io.corral.sim;
 
+import java.util.function.Supplier;
 import io.corral.CacheOptions;
 import io.corral.CorralException;
 import io.corral.Invalidation;
@@ -101,6 +102,14 @@ final class Checker {
   }
 
   List<Future<Answer>> read(SimNode node, List<String> together) {
+    return check(node, () -> node.getAll(together, null));
+  }
+
+  void readIfPresent(SimNode node, String key) {
+    check(node, () -> Map.of(key, node.getIfPresent(key)));
+  }
+
+  private List<Future<Answer>> check(SimNode node, Supplier<Map<String, Future<Answer>>> call) {
     Map<String, Integer> hard = new HashMap<>(strict ? confirmed : Map.of());
     Map<String, Soft> soft = strict ? Map.copyOf(softened) : Map.of();
     ModeTable modes = node.modes().table();
@@ -112,13 +121,14 @@ final class Checker {
         });
     long start = world.now();
     List<Future<Answer>> answers = new ArrayList<>();
-    node.getAll(together, null)
+    call.get()
         .forEach(
             (key, read) ->
                 answers.add(
                     track(node, "a read", read)
                         .onSuccess(
                             answer -> {
+                              if (answer == null) { return; }
                               reads++;
                               Map<String, Integer> rows = SimOrigin.rowsOf(key, answer);
                               if (answer.source() != Source.LOCAL || answer.stale()) {

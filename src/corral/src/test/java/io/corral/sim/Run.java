@@ -38,6 +38,7 @@ public final class Run extends SeededRun {
             .setConsistency(world.chance(0.05) ? Consistency.EVENTUAL : Consistency.STRICT)
             .setStaleWhileRevalidate(sometimes(3000))
             .setStaleIfError(sometimes(6000))
+            .setSoftTimeout(Duration.ofMillis(seed % 3 * 40))
             .setMinReloadInterval(sometimes(300))
             .setReplicaLag(sometimes(1000));
     if (world.chance(0.15)) {
@@ -161,6 +162,10 @@ public final class Run extends SeededRun {
                 node ->
                     checker.read(
                         node, readable.stream().filter(key -> world.chance(0.6)).toList())));
+    world.repeat(
+        seconds(1),
+        end,
+        () -> cluster.onSomeNode(node -> checker.readIfPresent(node, world.pick(readable))));
     world.repeat(seconds(20), end, () -> cluster.onSomeNode(checker::warm));
     world.repeat(
         world.spread(millis(100), seconds(2)),

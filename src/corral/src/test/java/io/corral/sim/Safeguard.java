@@ -132,6 +132,8 @@ enum Safeguard {
       "Rounds",
       "&& read.wants(copy) && tiers.mayServe(read.query().isNested())",
       "&& read.wants(copy)"),
+  PRESENT_ONLY_IF_FRESH("Presence", "|| !tiers.isFresh(copy)", ""),
+  PRESENT_ONLY_WITH_A_LEASE("Presence", "tiers.isLeased() &&", ""),
   END_OF_A_WINDOW("Staleness", "&& loop.now() < copy.staleSince() + window", ""),
   SOFT_RECORDS("View", "stamp < floors.of(Scopes.soft(scope))", "false"),
   CHILDREN_ARE_NOTED("Reader", "parent.use(answer);", ""),

@@ -1,5 +1,6 @@
 package io.corral.sim;
 
+import io.corral.impl.event.TraceSpan;
 import io.corral.CacheOptions;
 import io.corral.Invalidation;
 import io.corral.Loader;
@@ -139,6 +140,11 @@ public final class SimNode {
         : cache.reader().readEach(keys, query, this::decoded, () -> true);
   }
 
+  /** Gives null if no tier has the key. */
+  public Future<Answer> getIfPresent(String key) {
+    return cache.reader().readIfPresent(key, Query.of(loader), this::decoded);
+  }
+
   private Answer decoded(Answer answer) {
     decoder.valueOf(answer.copy());
     return answer;
@@ -151,20 +157,20 @@ public final class SimNode {
   /** Writes the next version of a row through the writer, and returns its number. */
   public Future<Integer> put(String key) {
     Content row = SimWrites.blankRow(key);
-    return admitWrite(charge -> writes().put(key, row, charge))
+    return admitWrite(charge -> writes().put(key, row, charge, TraceSpan.NONE))
         .map(confirmed -> SimWrites.versionOf(row));
   }
 
   /** The same, with a write of the caller's own. */
   public Future<Integer> update(String key) {
     Content row = SimWrites.blankRow(key);
-    return admitWrite(charge -> writes().update(key, origin.updateOf(this, row), charge))
+    return admitWrite(charge -> writes().update(key, origin.updateOf(this, row), charge, TraceSpan.NONE))
         .map(confirmed -> SimWrites.versionOf(row));
   }
 
   /** Writes a page that shows a row as it is now, and says nothing of that. */
   public Future<Void> updatePage(String page, String row) {
-    return admitWrite(charge -> writes().update(page, origin.pageOf(row), charge));
+    return admitWrite(charge -> writes().update(page, origin.pageOf(row), charge, TraceSpan.NONE));
   }
 
   private Future<Void> admitWrite(Function<Charge, Future<Void>> write) {

@@ -169,7 +169,7 @@ public final class SimOrigin {
       return Future.join(parts)
           .recover(
               failure ->
-                  goesOn ? succeededFuture() : failedFuture(new Origin.LoaderFailure(failure)))
+                  goesOn ? succeededFuture() : failedFuture(new Origin.Thrown(failure)))
           .map(all -> new Loaded(contentOf(rows), List.of(), null, false, null));
     }
 

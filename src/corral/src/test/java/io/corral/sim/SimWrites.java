@@ -1,5 +1,6 @@
 package io.corral.sim;
 
+import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -101,7 +102,7 @@ public final class SimWrites {
       }
 
       @Override
-      public Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart) {
+      public Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart, TraceSpan span) {
         if (!mayStart.getAsBoolean()) {
           return failedFuture("the lease has lapsed");
         }

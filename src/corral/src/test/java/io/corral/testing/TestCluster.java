@@ -75,14 +75,26 @@ public final class TestCluster implements AfterEachCallback {
   public List<Corral> startNodes(int count, CorralOptions options) {
     vertx(count - 1);
     List<Corral> started = IntStream.range(0, count).mapToObj(i -> start(i, options)).toList();
-    for (Corral node : started) {
-      Await.until(
-          () ->
-              assertThat(Await.result(node.status()).getJsonArray("peers"))
-                  .hasSize(count - 1)
-                  .allMatch(peer -> ((JsonObject) peer).getBoolean("reached")));
-    }
+    started.forEach(node -> awaitPeers(node, count - 1));
     return started;
+  }
+
+  /** Waits until a node follows another for the key, and some node has two reads of it waiting. */
+  public static void awaitFollowing(Corral node, String cache, String key) {
+    Await.until(
+        () ->
+            assertThat(Await.result(node.inspect(cache, key)).encode())
+                .contains("\"state\":\"following\"", "\"reads\":2"));
+    // This question reaches the leader after the follower's own.
+    Await.result(node.inspect(cache, key));
+  }
+
+  public static void awaitPeers(Corral node, int count) {
+    Await.until(
+        () ->
+            assertThat(Await.result(node.status()).getJsonArray("peers"))
+                .hasSize(count)
+                .allMatch(peer -> ((JsonObject) peer).getBoolean("reached")));
   }
 
   public List<Corral> startNodes(int count) {

@@ -92,7 +92,10 @@ public final class Routing {
 
   static void sendFailure(RoutingContext context, Throwable failure) {
     if (failure instanceof CorralException e) {
-      Problem.of(e.code(), Text.reason(e)).send(context.response());
+      // What a loader throws may hold a query, a host or a user's data.
+      String detail =
+          e.loaderFailure() == null ? Text.reason(e) : "the loader failed; status shows the cause";
+      Problem.of(e.code(), detail).send(context.response());
     } else {
       LOG.log(Level.ERROR, "A request failed unexpectedly", failure);
       Problem.internal().send(context.response());

@@ -34,7 +34,8 @@ import java.util.stream.Collectors;
 
 /**
  * Messages between nodes as bytes: the format (1), the kind, the sender's id, then the fields in
- * the order of the record's components. Arrays and texts start with their length.
+ * the order of the record's components. Arrays and texts start with their length. Notes are pairs of
+ * texts that fill the rest of a message, where a node that knows of none does not look.
  */
 final class Wire {
   private static final byte FORMAT = 1;
@@ -115,8 +116,8 @@ final class Wire {
           new MessageKind<>(
               35,
               Verdict.Result.class,
-              (m, out) -> out.bytes(m.bytes()),
-              in -> new Verdict.Result(in.bytes())),
+              (m, out) -> out.bytes(m.bytes()).notes(m.notes()),
+              in -> new Verdict.Result(in.bytes(), in.notes())),
           new MessageKind<>(
               36,
               PeerTier.Offer.class,
@@ -134,6 +135,13 @@ final class Wire {
               Inquiries.Note.class,
               (m, out) -> out.text(m.json()),
               in -> new Inquiries.Note(in.text())),
+          new MessageKind<>(
+              80,
+              Announcements.Named.class,
+              (m, out) -> out.text(m.json()),
+              in -> new Announcements.Named(in.text())),
+          new MessageKind<>(
+              81, Announcements.Listening.class, (m, out) -> {}, in -> new Announcements.Listening()),
           new MessageKind<>(64, ModeTable.class, (m, out) -> out.modes(m), In::modes));
 
   private static final Map<Class<?>, MessageKind<?>> BY_TYPE =
@@ -198,6 +206,11 @@ final class Wire {
       return number(leader.node()).number(leader.ticket()).number(leader.cooldown());
     }
 
+    Out notes(Map<String, String> notes) {
+      notes.forEach((name, text) -> text(name).text(text));
+      return this;
+    }
+
     Out modes(ModeTable table) {
       return each(
           table.byCache().entrySet(),
@@ -260,6 +273,14 @@ final class Wire {
 
     Leader leader() {
       return new Leader(number(), number(), number());
+    }
+
+    Map<String, String> notes() {
+      Map<String, String> notes = new HashMap<>();
+      while (buffer.hasRemaining()) {
+        notes.put(text(), text());
+      }
+      return notes;
     }
 
     ModeTable modes() {

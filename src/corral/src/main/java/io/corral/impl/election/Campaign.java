@@ -127,7 +127,7 @@ final class Campaign {
             (verdict, failure) -> {
               if (verdict instanceof Verdict.Result result) {
                 election.onEnded(key, this);
-                decision.complete(new Election.Followed(result.bytes()));
+                decision.complete(new Election.Followed(result));
               } else if (verdict instanceof Verdict.Wait) {
                 follow(leader, leader.ticket());
               } else {
@@ -148,8 +148,8 @@ final class Campaign {
     decision.complete(new Election.Elected(cooldown, this::end));
   }
 
-  private void end(@Nullable Supplier<byte[]> result) {
-    stepDown(result == null ? Verdict.NotLeading::new : () -> new Verdict.Result(result.get()));
+  private void end(@Nullable Supplier<Verdict.Result> result) {
+    stepDown(result == null ? Verdict.NotLeading::new : result::get);
     election.onEnded(key, this);
   }
 

@@ -43,14 +43,14 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
   public sealed interface Decision {}
 
   /** Another node has led, and has sent this. */
-  public record Followed(byte[] result) implements Decision {}
+  public record Followed(Verdict.Result result) implements Decision {}
 
   /**
    * This node leads. It may load once {@code cooldown} has passed.
    *
    * @param end takes the result for the followers, or null to have them elect another leader
    */
-  public record Elected(long cooldown, Consumer<@Nullable Supplier<byte[]>> end)
+  public record Elected(long cooldown, Consumer<@Nullable Supplier<Verdict.Result>> end)
       implements Decision {}
 
   private final Loop loop;

@@ -1,5 +1,6 @@
 package io.corral.impl.election;
 
+import java.util.Map;
 import java.util.List;
 
 /** The reply to a {@link Ballot}. */
@@ -14,6 +15,10 @@ public sealed interface Verdict {
   /** From any other node: elect again. */
   record NotLeading() implements Verdict {}
 
-  /** From the leader: what it found, in a form that only the cache reads. */
-  record Result(byte[] bytes) implements Verdict {}
+  /**
+   * From the leader: what it found, in a form that only the cache reads.
+   *
+   * @param notes what a follower can do without
+   */
+  record Result(byte[] bytes, Map<String, String> notes) implements Verdict {}
 }

@@ -11,6 +11,8 @@ public enum CacheEvent {
   LOAD_TIMED_OUT,
   /** A loader lost its permit without having ended. */
   LOAD_ABANDONED,
+  /** A value was stored though its load had timed out. */
+  STORED_LATE,
   KEY_LOADED,
   LOAD_QUEUED,
   /** The queue for permits was full. */
@@ -21,6 +23,8 @@ public enum CacheEvent {
   REFRESH_STALE,
   STALE_REVALIDATING,
   STALE_ERROR,
+  /** A read got a stale value at its {@code softTimeout}. */
+  STALE_SLOW,
   /** A read got a value that was made from a stale one. */
   STALE_DEPENDENCY,
   ARBITER_SILENT,

@@ -24,6 +24,16 @@ public interface CacheListener {
 
   void onFailure(Caller caller, String key, Throwable failure);
 
+  /** A call has been admitted to the loop. On its caller's thread. */
+  default TraceSpan onCall(String operation, List<String> keys) {
+    return TraceSpan.NONE;
+  }
+
+  /** A copy has been dropped for lack of room. */
+  default void onEvicted(String key) {
+    on(CacheEvent.EVICTED);
+  }
+
   /** One call of a loader is wanted for these keys. The result hears how it goes. */
   LoadListener onLoad(Caller caller, List<String> keys);
 }

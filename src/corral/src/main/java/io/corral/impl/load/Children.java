@@ -20,6 +20,7 @@ public final class Children {
   private final List<Runnable> answers = new ArrayList<>();
   private int pending;
   private int reads;
+  private volatile boolean blocking;
 
   public Children(LoadLimiter.Permit permit, Incoming incoming, Cycles.Waiter waiter) {
     this.permit = permit;
@@ -27,12 +28,21 @@ public final class Children {
     this.waiter = waiter;
   }
 
+  /** The loader has a thread of its own. Any thread may call this one. */
+  void onBlocking() {
+    blocking = true;
+  }
+
   Promise<Answer> await(CacheKey parent, CacheKey child, Promise<Answer> loader) {
     Promise<Answer> read = Promise.promise();
     pending++;
     reads++;
     incoming.suspend();
-    permit.giveUp();
+    if (blocking) {
+      permit.giveUpSoon();
+    } else {
+      permit.giveUp();
+    }
     waiter.add(parent, child, read);
     read.future()
         .onComplete(

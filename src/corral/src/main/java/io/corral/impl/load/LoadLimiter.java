@@ -29,6 +29,12 @@ public final class LoadLimiter {
     /** Lets another load run, while this one waits for something else. */
     void giveUp();
 
+    /**
+     * The same after a hundredth of the timeout, for a load that keeps its thread. Most such waits
+     * are over by then, and the others can add only so many threads before they time out.
+     */
+    void giveUpSoon();
+
     /** Runs {@code then} once the load has a permit again, ahead of those that have not begun. */
     void retake(Runnable then);
 
@@ -157,6 +163,7 @@ public final class LoadLimiter {
     @Nullable Function<Permit, Future<T>> load;
 
     Loop.Timer timer = Loop.Timer.NONE;
+    Loop.Timer givingUp = Loop.Timer.NONE;
     Runnable onResume = () -> {};
     Runnable onEnd = () -> {};
     long since;
@@ -217,7 +224,22 @@ public final class LoadLimiter {
     }
 
     @Override
+    public void giveUpSoon() {
+      if (!holding) {
+        giveUp();
+      } else if (givingUp == Loop.Timer.NONE) {
+        givingUp = loop.schedule(timeout / 100, this::giveUp);
+      }
+    }
+
+    void keep() {
+      givingUp.cancel();
+      givingUp = Loop.Timer.NONE;
+    }
+
+    @Override
     public void giveUp() {
+      keep();
       returning.remove(this);
       if (holding) {
         holding = false;
@@ -228,7 +250,8 @@ public final class LoadLimiter {
 
     @Override
     public void retake(Runnable then) {
-      if (ended) {
+      keep();
+      if (ended || holding) {
         then.run();
       } else {
         onResume = then;

@@ -1,5 +1,6 @@
 package io.corral.impl.load;
 
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.memory.Incoming;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Loaded;
@@ -33,19 +34,21 @@ public interface Origin {
    * @param previous the valid value that the load replaces
    * @param parent takes the reads that the loader makes
    * @param incoming the room for the values of all requests of this call
+   * @param span that of this call
    */
   record Request(
       String key,
       @Nullable Copy previous,
       boolean recentlyInvalidated,
       Parent parent,
-      Incoming incoming) {}
+      Incoming incoming,
+      TraceSpan span) {}
 
   /** Carries the failure of a user's loader, so that it is never taken for one of Corral's own. */
-  final class LoaderFailure extends RuntimeException {
+  final class Thrown extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    public LoaderFailure(Throwable cause) {
+    public Thrown(Throwable cause) {
       super(null, cause, false, false);
     }
   }

@@ -29,10 +29,14 @@ public final class Parent {
   private final Loop loop;
   private final Coherence coherence;
   private final Set<Long> scopes = new LinkedHashSet<>();
+  private long[] inherited = Inheritance.NONE.scopes();
   private long expiresAt = Long.MAX_VALUE;
   private Stored.Trust trust = Stored.Trust.FULL;
   private boolean noStore;
   private boolean mayOutlive = true;
+
+  /** In a batch, it takes the reads that name none of its keys, and so count for all. */
+  private Parent ofCall = this;
 
   /** With {@code outer} as the load that is reading this key, if any. */
   public Parent(
@@ -48,6 +52,29 @@ public final class Parent {
     this.children = children;
     this.loop = loop;
     this.coherence = coherence;
+  }
+
+  /** Makes it one key of a batch, before the loader is called. */
+  public Parent in(Parent batch) {
+    ofCall = batch;
+    return this;
+  }
+
+  /** The parent of a read that the loader makes without its {@code Load}. */
+  public Parent ofCall() {
+    return ofCall;
+  }
+
+  /** Whether it is a load of the node with this loop. */
+  public boolean isOn(Loop other) {
+    return loop == other;
+  }
+
+  /** Its loader has a thread of its own. */
+  public void onBlocking() {
+    if (children != null) {
+      children.onBlocking();
+    }
   }
 
   /** The loader has been given this answer. */
@@ -81,11 +108,15 @@ public final class Parent {
     loop.execute(() -> coherence.invalidate(own));
   }
 
-  public synchronized Inheritance inheritance() {
-    long[] inherited =
-        scopes.isEmpty()
-            ? Inheritance.NONE.scopes()
-            : scopes.stream().mapToLong(Long::longValue).toArray();
+  public Inheritance inheritance() {
+    return ofCall == this ? own() : own().and(ofCall.own());
+  }
+
+  private synchronized Inheritance own() {
+    // All keys of a batch share one array.
+    if (inherited.length != scopes.size()) {
+      inherited = scopes.stream().mapToLong(Long::longValue).toArray();
+    }
     return new Inheritance(inherited, expiresAt, trust, noStore, mayOutlive);
   }
 

@@ -13,6 +13,7 @@ public enum Use {
   BODIES("request bodies"),
   RESPONSES("responses"),
   PEERS("answers to other nodes"),
+  LISTENERS("events for listeners"),
   REPORTS("operators' calls");
 
   private final String words;

@@ -8,7 +8,7 @@ public enum Outcome {
   REDIS,
   PEER,
   ORIGIN,
-  /** It waited for a load, which failed, and then got a stale local copy. */
+  /** It waited for a load, which failed or was slow, and then got a stale local copy. */
   FALLBACK,
   FAILED;
 

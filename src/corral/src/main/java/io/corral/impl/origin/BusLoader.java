@@ -1,5 +1,10 @@
 package io.corral.impl.origin;
 
+import io.vertx.core.eventbus.ReplyFailure;
+import io.vertx.core.eventbus.ReplyException;
+import io.corral.impl.config.Text;
+import io.corral.LoadException;
+import static io.vertx.core.Future.failedFuture;
 import io.corral.Codec;
 import io.corral.CorralException;
 import io.corral.impl.codec.MediaTypes;
@@ -23,7 +28,17 @@ record BusLoader(EventBus bus, String address, String cache, long timeoutMillis)
     DeliveryOptions delivery =
         new DeliveryOptions().addHeader("action", "load").setSendTimeout(timeoutMillis);
     return bus.request(address, JsonObject.of("cache", cache, "key", request.key()), delivery)
+        .recover(failure -> failedFuture(explain(failure)))
         .map(reply -> read(reply.body(), reader));
+  }
+
+  /** What the loader's own verticle has said keeps its number, as the loader's code. */
+  private static Throwable explain(Throwable failure) {
+    return failure instanceof ReplyException reply
+            && reply.failureType() == ReplyFailure.RECIPIENT_FAILURE
+        ? new Origin.Thrown(
+            new LoadException(Integer.toString(reply.failureCode()), Text.reason(reply), reply))
+        : failure;
   }
 
   private Loaded read(@Nullable Object body, @Nullable Codec<?> reader) {

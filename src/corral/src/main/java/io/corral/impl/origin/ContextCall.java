@@ -16,12 +16,12 @@ import io.vertx.core.Promise;
 import java.util.function.Supplier;
 
 /**
- * Runs users' code on its own context, and brings the result back to the loop.
+ * Runs users' code on a duplicate of its own context, and brings the result back to the loop.
  *
  * <p>When a verticle is undeployed, its timers and clients die, and its calls may never end. So
  * they end then as {@link Origin.Withdrawn}, and another verticle takes over.
  */
-public final class ContextCall<T> implements Closeable {
+final class ContextCall<T> implements Closeable {
   /** A verticle holds its calls, and would hold for ever those that never end. */
   private static final long LONGEST_HOLD = MINUTES.toNanos(10);
 
@@ -38,12 +38,17 @@ public final class ContextCall<T> implements Closeable {
   }
 
   /** Call it on the loop. */
-  public static <T> Future<T> run(Context context, Loop loop, Supplier<Future<T>> code) {
+  static <T> Future<T> run(Context context, Loop loop, CallLocals locals, Supplier<Future<T>> code) {
     ContextCall<T> call = new ContextCall<>(context, loop);
     if (!Internals.lifetimeOf(context).onEnd(call)) {
       return failedFuture(new Origin.Withdrawn());
     }
-    context.runOnContext(run -> succeededFuture(code).compose(Supplier::get).onComplete(call::end));
+    Internals.duplicate(context, locals)
+        .runOnContext(
+            run -> {
+              locals.span().enter();
+              succeededFuture(code).compose(Supplier::get).onComplete(call::end);
+            });
     Loop.Timer timer =
         loop.schedule(LONGEST_HOLD, () -> Internals.lifetimeOf(context).remove(call));
     return call.result.future().andThen(ended -> timer.cancel());

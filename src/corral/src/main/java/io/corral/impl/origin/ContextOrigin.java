@@ -1,5 +1,6 @@
 package io.corral.impl.origin;
 
+import org.jspecify.annotations.Nullable;
 import static io.vertx.core.Future.failedFuture;
 
 import io.corral.impl.coherence.Loop;
@@ -11,13 +12,26 @@ import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.Function;
 
-/** A loader that runs on its own context. */
+/**
+ * A loader that runs on its own context.
+ *
+ * @param writes set if it is the write of an {@code update}
+ */
 public record ContextOrigin(
     Context context,
     Loop loop,
     boolean takesBatches,
+    @Nullable BlockingWrites writes,
     Function<List<Origin.Request>, Future<List<Loaded>>> loader)
     implements Origin {
+
+  public ContextOrigin(
+      Context context,
+      Loop loop,
+      boolean takesBatches,
+      Function<List<Origin.Request>, Future<List<Loaded>>> loader) {
+    this(context, loop, takesBatches, null, loader);
+  }
 
   @Override
   public boolean isAvailable() {
@@ -28,6 +42,6 @@ public record ContextOrigin(
   public Future<List<Loaded>> load(List<Origin.Request> requests) {
     return requests.size() > 1 && !takesBatches
         ? failedFuture(new Withdrawn())
-        : ContextCall.run(context, loop, () -> loader.apply(requests));
+        : ContextCall.run(context, loop, new CallLocals(requests.get(0).span(), writes), () -> loader.apply(requests));
   }
 }

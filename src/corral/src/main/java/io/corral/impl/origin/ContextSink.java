@@ -1,5 +1,6 @@
 package io.corral.impl.origin;
 
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.vertx.Internals;
 import io.corral.impl.write.Change;
@@ -11,7 +12,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** A writer that runs on its own context. */
-public record ContextSink(Context context, Loop loop, Code writer) implements Sink {
+public record ContextSink(Context context, Loop loop, BlockingWrites writes, Code writer) implements Sink {
   /** {@link Sink#write}, on the context. */
   public interface Code {
     Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart);
@@ -30,7 +31,7 @@ public record ContextSink(Context context, Loop loop, Code writer) implements Si
   }
 
   @Override
-  public Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart) {
-    return ContextCall.run(context, loop, () -> writer.write(changes, mayStart));
+  public Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart, TraceSpan span) {
+    return ContextCall.run(context, loop, new CallLocals(span, writes), () -> writer.write(changes, mayStart));
   }
 }

@@ -24,8 +24,11 @@ public record JavaLoader<V>(Loader<V> loader, Decoder<V> decoder) {
   public Future<List<Loaded>> load(List<Origin.Request> requests) {
     Map<String, JavaLoad<V>> loads = new LinkedHashMap<>();
     requests.forEach(request -> loads.put(request.key(), new JavaLoad<>(request, decoder)));
+    CallLocals locals = requireNonNull(CallLocals.current());
+    locals.setParent(requests.get(0).parent().ofCall());
     return succeededFuture(loads)
         .compose(this::call)
+        .andThen(ended -> locals.setParent(null))
         .map(
             values -> {
               List<Loaded> results = new ArrayList<>(loads.size());
@@ -35,7 +38,7 @@ public record JavaLoader<V>(Loader<V> loader, Decoder<V> decoder) {
               return results;
             })
         // A code of the loader's own, as from a read of another cache, would mislead this caller.
-        .recover(failure -> failedFuture(new Origin.LoaderFailure(failure)));
+        .recover(failure -> failedFuture(new Origin.Thrown(failure)));
   }
 
   private Future<Map<String, V>> call(Map<String, JavaLoad<V>> loads) {

@@ -1,5 +1,8 @@
 package io.corral.impl.origin;
 
+import io.vertx.core.tracing.TracingPolicy;
+import io.corral.impl.event.TraceSpan;
+import static java.util.Objects.requireNonNull;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
@@ -46,6 +49,8 @@ final class UrlClient {
     this.connectMillis = options.getLoadTimeout().toMillis();
     this.timeout = timeout;
     HttpClientOptions http = new HttpClientOptions().setMaxHeaderSize(MOST_HEADER_BYTES);
+    // A span of Vert.x's would show the URL, with its key and perhaps a secret.
+    http.setTracingPolicy(TracingPolicy.IGNORE);
     PoolOptions pool = new PoolOptions().setHttp1MaxSize(options.getMaxConcurrentLoads());
     this.keeping = new LazyClient(vertx, http, pool);
     this.connecting = new LazyClient(vertx, new HttpClientOptions(http).setKeepAlive(false), pool);
@@ -80,6 +85,7 @@ final class UrlClient {
   final class Exchange {
     private final String target;
     private final Promise<?> outcome;
+    private final TraceSpan span = requireNonNull(CallLocals.current()).span();
     private long timer = -1;
     private @Nullable HttpClientRequest underWay;
 
@@ -129,6 +135,7 @@ final class UrlClient {
               .setAbsoluteURI(target)
               .setFollowRedirects(false)
               .setConnectTimeout(connectMillis);
+      span.headers().forEach(request::putHeader);
       url.headers().forEach(request::putHeader);
       return client.get().request(request);
     }

@@ -1,5 +1,6 @@
 package io.corral.impl.origin;
 
+import io.corral.impl.load.LoadLimiter;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.CacheOptions;
@@ -36,7 +37,10 @@ final class UrlLoader implements DeclaredLoader {
     this.ttl = options.getTtl();
     this.bodyLimit = Math.max(LEAST_BODY_LIMIT, 2 * options.getMaxValueSize());
     this.context = context;
-    this.client = new UrlClient(context, url, options, options.getLoadTimeout());
+    // A late answer is still stored. The request ends just before it would lose its permit.
+    Duration longest =
+        Duration.ofNanos(LoadLimiter.patience(options)).minus(options.getLoadTimeout().dividedBy(2));
+    this.client = new UrlClient(context, url, options, longest);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.corral.impl.origin;
 
+import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.failedFuture;
 
 import io.corral.impl.load.Origin;
@@ -32,10 +33,10 @@ public final class Writers implements Sink {
 
   @Override
   public synchronized Future<Map<Change, Throwable>> write(
-      List<Change> changes, BooleanSupplier mayStart) {
+      List<Change> changes, BooleanSupplier mayStart, TraceSpan span) {
     List<Sink> able = byOwner.values().stream().filter(Sink::isAvailable).toList();
     return able.isEmpty()
         ? failedFuture(new Origin.Withdrawn())
-        : able.get(Math.floorMod(turn++, able.size())).write(changes, mayStart);
+        : able.get(Math.floorMod(turn++, able.size())).write(changes, mayStart, span);
   }
 }

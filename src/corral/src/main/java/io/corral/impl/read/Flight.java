@@ -1,5 +1,6 @@
 package io.corral.impl.read;
 
+import io.corral.impl.election.Verdict;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
@@ -58,6 +59,9 @@ final class Flight implements Election.Candidate {
 
   private @Nullable Charge parked;
 
+  /** The span of the call that it serves, or of the leader's once it has followed one. */
+  private String span;
+
   private boolean ownLoad;
   private boolean waited;
   private boolean lostLeader;
@@ -78,6 +82,7 @@ final class Flight implements Election.Candidate {
     this.starter = starter;
     this.key = starter.key();
     this.known = new KnownValue(reading, key);
+    this.span = starter.caller().span().id();
   }
 
   Future<Found> fly() {
@@ -203,11 +208,16 @@ final class Flight implements Election.Candidate {
         .compose(
             decision ->
                 decision instanceof Election.Followed followed
-                    ? take(
-                        Found.read(followed.result(), stored -> tiers.copyOf(key, stored)),
-                        tiers.fetches().unreserved(),
-                        () -> fromRedisOr(this::elect))
+                    ? follow(followed.result())
                     : lead((Election.Elected) decision));
+  }
+
+  private Future<Found> follow(Verdict.Result result) {
+    span = result.notes().getOrDefault(Found.SPAN, span);
+    return take(
+        Found.read(result, stored -> tiers.copyOf(key, stored)),
+        tiers.fetches().unreserved(),
+        () -> fromRedisOr(this::elect));
   }
 
   private Future<Found> lead(Election.Elected elected) {
@@ -225,7 +235,7 @@ final class Flight implements Election.Candidate {
     Charge held = charge == null ? null : charge.retain();
     published.onComplete(
         ended -> {
-          elected.end().accept(found == null ? null : () -> Found.write(found));
+          elected.end().accept(found == null ? null : () -> Found.write(found, span));
           if (held != null) {
             held.release();
           }
@@ -330,6 +340,16 @@ final class Flight implements Election.Candidate {
   /** The best value of the key that it has seen, valid or not. */
   @Nullable Copy known() {
     return known.best();
+  }
+
+  /** Runs a task whenever it has come upon another such value. */
+  void onKnown(Runnable task) {
+    known.onSet(task);
+  }
+
+  /** The id of the span that its readers have waited for. */
+  String span() {
+    return span;
   }
 
   @Override

@@ -1,5 +1,9 @@
 package io.corral.impl.read;
 
+import java.util.Map;
+import java.util.HashMap;
+import io.corral.impl.election.Verdict;
+import io.corral.LoaderFailure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.CorralException;
@@ -22,6 +26,12 @@ sealed interface Found {
   byte LOADED = 2;
   byte FAILED = 3;
 
+  // The names of the notes that go with it: the leader's span, and its loader's failure.
+  String SPAN = "span";
+  String CLASS = "class";
+  String MESSAGE = "message";
+  String CODE = "code";
+
   /** A value from Redis or from the leader. Rule 4 decides which reads it may answer. */
   record Fetched(Copy copy, Source source) implements Found {}
 
@@ -42,8 +52,22 @@ sealed interface Found {
   /** The leader's reply was not understood, as from a release with another entry format. */
   record Nothing() implements Found {}
 
-  /** What a leader sends its followers. */
-  static byte[] write(Found found) {
+  /** What a leader sends its followers, with the id of its span. */
+  static Verdict.Result write(Found found, String span) {
+    Map<String, String> notes = new HashMap<>();
+    if (!span.isEmpty()) {
+      notes.put(SPAN, span);
+    }
+    LoaderFailure thrown = found instanceof Failed failed ? failed.failure.loaderFailure() : null;
+    if (thrown != null) {
+      notes.put(CLASS, thrown.className());
+      notes.put(MESSAGE, thrown.message());
+      notes.compute(CODE, (name, none) -> thrown.code());
+    }
+    return new Verdict.Result(bytesOf(found), notes);
+  }
+
+  private static byte[] bytesOf(Found found) {
     if (found instanceof Fetched fetched) {
       return frame(fetched.source == Source.REDIS ? FROM_REDIS : LOADED, fetched.copy.stored());
     }
@@ -58,15 +82,15 @@ sealed interface Found {
   }
 
   /** What a follower makes of that. */
-  static Found read(byte[] shared, Function<Stored, Copy> copyOf) {
-    ByteBuffer in = ByteBuffer.wrap(shared);
+  static Found read(Verdict.Result shared, Function<Stored, Copy> copyOf) {
+    ByteBuffer in = ByteBuffer.wrap(shared.bytes());
     byte kind = in.hasRemaining() ? in.get() : -1;
     if (kind == WITHHELD) {
       return new Withheld();
     }
     if (kind == FAILED && in.remaining() >= 2 * Long.BYTES) {
       Stamp stamp = new Stamp(in.getLong(), in.getLong());
-      return new Failed(failureOf(UTF_8.decode(in).toString()), stamp);
+      return new Failed(failureOf(UTF_8.decode(in).toString(), shared.notes()), stamp);
     }
     Stored stored = kind == LOADED || kind == FROM_REDIS ? EntryFormat.read(in) : null;
     return stored == null
@@ -75,14 +99,19 @@ sealed interface Found {
   }
 
   /** A code that only a later release knows stays in the message. */
-  private static CorralException failureOf(String text) {
+  private static CorralException failureOf(String text, Map<String, String> notes) {
+    String className = notes.get(CLASS);
+    LoaderFailure thrown =
+        className == null
+            ? null
+            : new LoaderFailure(className, notes.getOrDefault(MESSAGE, ""), notes.get(CODE));
     for (ErrorCode code : ErrorCode.values()) {
       String prefix = code + " ";
       if (text.startsWith(prefix)) {
-        return new CorralException(code, text.substring(prefix.length()));
+        return new CorralException(code, text.substring(prefix.length()), null, thrown);
       }
     }
-    return new CorralException(ErrorCode.LOAD_FAILED, text);
+    return new CorralException(ErrorCode.LOAD_FAILED, text, null, thrown);
   }
 
   private static byte[] frame(byte kind, Stored stored) {

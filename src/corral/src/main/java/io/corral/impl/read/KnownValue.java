@@ -13,6 +13,7 @@ final class KnownValue {
   private final Reading reading;
   private @Nullable Copy copy;
   private @Nullable Charge charge;
+  private Runnable onSet = () -> {};
 
   /** Whether the copy has lost its bytes only for lack of room. */
   private boolean unaffordable;
@@ -31,6 +32,11 @@ final class KnownValue {
     charge = valid ? reading.idleValues().tryCharge(old.fullSize()) : null;
     unaffordable = valid && charge == null;
     copy = charge != null ? old : old.withoutValue();
+    onSet.run();
+  }
+
+  void onSet(Runnable task) {
+    onSet = task;
   }
 
   /** What the flight holds, which without its bytes is never valid. */

@@ -1,5 +1,7 @@
 package io.corral.impl.read;
 
+import java.util.stream.Stream;
+import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.failedFuture;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
@@ -45,10 +47,12 @@ final class LoaderCall {
   private final List<Order> orders;
   private final Origin origin;
   private final Set<CacheKey> keys = new HashSet<>();
+  private final List<String> names = new ArrayList<>(1);
   private final Cycles.Waiter waiter;
   private final LoadListener listener;
   private final long seen;
   private @Nullable Incoming room;
+  private TraceSpan span = TraceSpan.NONE;
   private boolean tooMany;
   private boolean ended;
   private Stamp stamp = Stamp.NONE;
@@ -67,7 +71,6 @@ final class LoaderCall {
     this.tiers = reading.tiers();
     this.seen = seen;
     Read first = orders.get(0).read();
-    List<String> names = new ArrayList<>(orders.size());
     for (Order order : orders) {
       keys.add(order.read().key());
       names.add(order.read().key().key());
@@ -133,12 +136,21 @@ final class LoaderCall {
     begunAt = loop.now();
     listener.onBegun();
     Children children = new Children(permit, incoming, waiter);
+    Read first = orders.get(0).read();
+    span = first.caller().span().child("load", names);
+    Parent batch = orders.size() > 1 ? parentOf(first, children) : null;
     List<Origin.Request> requests = new ArrayList<>(orders.size());
-    orders.forEach(order -> requests.add(requestOf(order, children, incoming)));
-    return whileHolding(permit, origin.load(requests))
+    for (Order order : orders) {
+      Parent parent = parentOf(order.read(), children);
+      requests.add(requestOf(order, batch == null ? parent : parent.in(batch), incoming));
+    }
+    return whileHolding(permit, incoming, origin.load(requests))
         .recover(
             failure ->
-                failedFuture(requireNonNullElseGet(incoming.refusal(), () -> explain(failure))))
+                failedFuture(
+                    requireNonNullElseGet(
+                        incoming.refusal(),
+                        () -> LoadFailures.explain(reading.cache(), names, failure))))
         .map(
             results -> {
               long[] sizes = new long[results.size()];
@@ -154,17 +166,23 @@ final class LoaderCall {
                         requests.get(i).parent().inheritance(),
                         looked ? order.placed() : called));
               }
+              if (ended && !waiter.hasAborted()) {
+                for (int i = 0; i < values.size(); i++) {
+                  CacheKey key = orders.get(i).read().key();
+                  loading.storeLate(key, values.get(i).stored(), incoming.charge());
+                }
+              }
               return values;
             });
   }
 
   /**
-   * A loader that hangs keeps its reads in memory, so they stay charged for as long as it has its
+   * A loader that hangs keeps its reads in memory, and may yet bring values. So both stay charged for as long as it has its
    * permit. After that, nothing leads from its future back to them.
    */
-  private Future<List<Loaded>> whileHolding(LoadLimiter.Permit permit, Future<List<Loaded>> load) {
+  private Future<List<Loaded>> whileHolding(LoadLimiter.Permit permit, Incoming incoming, Future<List<Loaded>> load) {
     List<Charge> held =
-        orders.stream().map(order -> order.read().charge()).filter(Charge::tryRetain).toList();
+        Stream.concat(Stream.of(incoming.charge()), orders.stream().map(order -> order.read().charge())).filter(Charge::tryRetain).toList();
     Promise<List<Loaded>> loaded = Promise.promise();
     AtomicReference<@Nullable Promise<List<Loaded>>> link = new AtomicReference<>(loaded);
     permit.onEnd(
@@ -197,7 +215,7 @@ final class LoaderCall {
     return new Found.Own(stored, moment.arrivals(), loaded.noStore() || inherited.noStore());
   }
 
-  private Origin.Request requestOf(Order order, Children children, Incoming incoming) {
+  private Origin.Request requestOf(Order order, Parent parent, Incoming incoming) {
     Read read = order.read();
     Copy known = order.known();
     boolean revisable =
@@ -206,34 +224,19 @@ final class LoaderCall {
         read.key().key(),
         revisable && !read.query().isBypassed() ? known : null,
         tiers.lifetimes().mayLag(read.key(), known),
-        new Parent(
-            read.key(),
-            read.query().parent(),
-            read.caller().purpose(),
-            children,
-            loop,
-            tiers.coherence()),
-        incoming);
+        parent,
+        incoming,
+        span);
   }
 
-  private Throwable explain(Throwable failure) {
-    if (failure instanceof Origin.Withdrawn || failure instanceof CorralException) {
-      return failure;
-    }
-    Throwable cause =
-        failure instanceof Origin.LoaderFailure ? requireNonNull(failure.getCause()) : failure;
-    String which =
-        orders.size() == 1 ? Text.quote(orders.get(0).read().key().key()) : orders.size() + " keys";
-    // A nested read's failure names its own key. A word from each parent would bury it.
-    String context =
-        cause instanceof CorralException
-            ? ""
-            : "cache " + reading.cache() + " could not load " + which + ": ";
-    return new CorralException(ErrorCode.LOAD_FAILED, context + Text.reason(cause), cause);
+  private Parent parentOf(Read read, Children children) {
+    return new Parent(
+        read.key(), read.query().parent(), read.caller().purpose(), children, loop, tiers.coherence());
   }
 
   private void end(AsyncResult<List<Found.Own>> result) {
     ended = true;
+    span.end(result.cause());
     loading.onEnded(this, keys);
     if (result.succeeded()) {
       boolean found = false;

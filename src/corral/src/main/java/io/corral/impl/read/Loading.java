@@ -37,13 +37,15 @@ final class Loading {
   private final Loop loop;
   private final Tiers tiers;
   private final LongSupplier arrivals;
+  private final Consumer<Copy> onLateValue;
   private final LoadLimiter limiter;
   private final Lifetimes lifetimes;
   private final Cooldowns cooldowns;
   private final QueuedWrites queued;
   private final Map<CacheKey, LoaderCall> running = new HashMap<>();
 
-  Loading(Reading reading, LongSupplier arrivals) {
+  Loading(Reading reading, LongSupplier arrivals, Consumer<Copy> onLateValue) {
+    this.onLateValue = onLateValue;
     this.reading = reading;
     this.minReloadInterval = reading.options().getMinReloadInterval().toNanos();
     this.loop = reading.loop();
@@ -166,6 +168,21 @@ final class Loading {
 
   void onEnded(LoaderCall call, Set<CacheKey> keys) {
     keys.forEach(key -> running.remove(key, call));
+  }
+
+  /**
+   * Rule 5: stores a value whose readers have timed out. It has the stamp of its start, as any
+   * other.
+   */
+  void storeLate(CacheKey key, Stored stored, Charge charge) {
+    Copy copy = tiers.copyOf(key, stored);
+    Copy held = tiers.local().peek(key.key());
+    boolean outdone = held != null && held.begunAt() > copy.begunAt() && tiers.isFresh(held);
+    if (tiers.isFresh(copy) && !outdone) {
+      reading.listener().on(CacheEvent.STORED_LATE);
+      tiers.share(key, stored, charge);
+      onLateValue.accept(tiers.keep(copy));
+    }
   }
 
   /** Whether a load that begins now must have looked in the queue of writes. */

@@ -76,6 +76,11 @@ final class Read {
     return admitted.answer();
   }
 
+  /** Whether it has had its answer or its failure, ahead of its flight. */
+  boolean isOver() {
+    return answer().future().isComplete();
+  }
+
   Charge charge() {
     return admitted.charge();
   }

@@ -1,5 +1,7 @@
 package io.corral.impl.read;
 
+import io.vertx.core.Promise;
+import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
@@ -48,6 +50,7 @@ public final class Reader {
   private final Reading reading;
   private final String cache;
   private final boolean strict;
+  private final long softTimeout;
   private final Loop loop;
   private final Tiers tiers;
   private final CacheListener listener;
@@ -65,6 +68,7 @@ public final class Reader {
     this.reading = reading;
     this.cache = reading.cache();
     this.strict = reading.options().getConsistency() == Consistency.STRICT;
+    this.softTimeout = reading.options().getSoftTimeout().toNanos();
     this.loop = reading.loop();
     this.tiers = reading.tiers();
     this.listener = reading.listener();
@@ -106,6 +110,19 @@ public final class Reader {
       String key, Query query, Function<Answer, T> present) {
     long now = loop.now();
     return read(key, hit(key, query, now), now, query, present);
+  }
+
+  /** Reads a key if a tier holds it fresh, and in a form that can be presented. Otherwise null. */
+  public <T extends @Nullable Object> Future<@Nullable T> readIfPresent(
+      String key, Query query, Function<Answer, T> present) {
+    long now = loop.now();
+    Call<T> call = new Call<>(query, callerOf(Operation.GET, query, now), present);
+    Copy copy = unexpired(key, query, now);
+    Future<@Nullable T> result =
+        copy != null
+            ? succeededFuture(call.presentIfAble(key, Answer.of(copy, Source.LOCAL)))
+            : succeededFuture(key).map(Requests::key).compose(call::lookFor);
+    return notingFailure(result, query);
   }
 
   /**
@@ -195,6 +212,12 @@ public final class Reader {
     return usable ? copy : null;
   }
 
+  /** The same, for a read that is to start no refresh. */
+  private @Nullable Copy unexpired(String key, Query query, long now) {
+    Copy copy = find(key, query, now);
+    return copy != null && copy.isUnexpired(now) ? copy : null;
+  }
+
   /** A nested read gets no copy that may have done without the lease. */
   private @Nullable Copy find(String key, Query query, long now) {
     return strict || !query.isNested() ? tiers.find(key, now) : null;
@@ -238,8 +261,34 @@ public final class Reader {
         return refuse(key, admission.refuse(key, query, cost, caller.begunAt()));
       }
       Admitted read = new Admitted(callers.promise(), charge);
-      rounds.submit(query, caller, Map.of(key, read));
+      // A hit that has only drawn a refresh is a hit still, and makes no span.
+      TraceSpan span =
+          unexpired(key, query, caller.begunAt()) == null
+              ? listener.onCall("get", List.of(key))
+              : TraceSpan.NONE;
+      rounds.submit(query, caller.waiting(softTimeout, span), Map.of(key, read));
+      if (span != TraceSpan.NONE) {
+        read.answer().future().onSuccess(span::onAnswer).onComplete(got -> span.end(got.cause()));
+      }
       return await(key, read);
+    }
+
+    Future<@Nullable T> lookFor(String key) {
+      return reading
+          .waiting()
+          .admit(
+              query.costOf(key),
+              charge -> {
+                TraceSpan span = listener.onCall("getIfPresent", List.of(key));
+                Promise<@Nullable Answer> found = callers.promise();
+                if (!loop.submit(rounds, () -> new Presence(tiers).find(key, charge).onComplete(found))) {
+                  found.fail(Rounds.closedFailure());
+                }
+                return found
+                    .future()
+                    .andThen(got -> span.end(got.cause()))
+                    .map(answer -> answer == null ? null : presentIfAble(key, answer));
+              });
     }
 
     Map<String, Future<T>> askAll(List<String> keys, BooleanSupplier mayWait) {
@@ -260,15 +309,18 @@ public final class Reader {
         reads.put(key, read);
         results.put(key, await(key, read));
       }
-      rounds.submit(query, caller, reads);
+      TraceSpan span = listener.onCall("getAll", keys);
+      if (span != TraceSpan.NONE) {
+        Future.join(List.copyOf(results.values())).onComplete(all -> span.end(all.cause()));
+      }
+      rounds.submit(query, caller.waiting(softTimeout, span), reads);
       return results;
     }
 
     /** A hit that has only drawn a refresh is a hit still. */
     Future<T> refuse(String key, CorralException refusal) {
-      long now = loop.now();
-      Copy copy = query.newerThan() == Query.ANY ? find(key, query, now) : null;
-      return copy != null && copy.isUnexpired(now)
+      Copy copy = query.newerThan() == Query.ANY ? unexpired(key, query, caller.begunAt()) : null;
+      return copy != null
           ? finish(key, Answer.of(copy, Source.LOCAL))
           : fail(key, refusal);
     }
@@ -290,12 +342,28 @@ public final class Reader {
       } catch (RuntimeException e) {
         return askAgain(key, answer.copy(), e);
       }
+      onPresented(key, answer);
+      return succeededFuture(result);
+    }
+
+    @Nullable T presentIfAble(String key, Answer answer) {
+      T result;
+      try {
+        result = present.apply(answer);
+      } catch (RuntimeException otherFormat) {
+        listener.on(CacheEvent.UNDECODABLE_VALUE);
+        return null;
+      }
+      onPresented(key, answer);
+      return result;
+    }
+
+    void onPresented(String key, Answer answer) {
       listener.onAnswer(caller, key, answer);
       Parent parent = query.parent();
       if (parent != null) {
         parent.use(answer);
       }
-      return succeededFuture(result);
     }
 
     Future<T> askAgain(String key, Copy undecodable, RuntimeException why) {

@@ -1,5 +1,8 @@
 package io.corral.impl.read;
 
+import static io.corral.impl.event.CacheEvent.STALE_SLOW;
+import static io.corral.impl.event.CacheEvent.STALE_REVALIDATING;
+import static io.corral.impl.event.CacheEvent.STALE_ERROR;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.CorralException;
@@ -47,8 +50,8 @@ final class Rounds {
   private final Admission admission;
   private final CacheListener listener;
 
-  /** The keys that have a flight, each with the reads that wait for it, in order of arrival. */
-  private final Map<String, List<Read>> flights = new HashMap<>();
+  /** The keys that have a flight. */
+  private final Map<String, WaitingReads> flights = new HashMap<>();
 
   private final Map<Long, Read> unanswered = new LinkedHashMap<>();
   private long arrivals;
@@ -63,7 +66,7 @@ final class Rounds {
     this.loop = reading.loop();
     this.tiers = reading.tiers();
     this.staleness = tiers.staleness();
-    this.loading = new Loading(reading, () -> arrivals);
+    this.loading = new Loading(reading, () -> arrivals, this::onLateValue);
     this.admission = new Admission(reading, loading.limiter());
     this.listener = reading.listener();
   }
@@ -97,7 +100,8 @@ final class Rounds {
 
   /** The key's flight, if it has one. */
   Inspection.@Nullable Fetching fetching(CacheKey key) {
-    List<Read> reads = flights.getOrDefault(key.key(), List.of());
+    WaitingReads waiting = flights.get(key.key());
+    List<Read> reads = waiting == null ? List.of() : waiting.all();
     Long loadingFor = loading.runningFor(key);
     if (reads.isEmpty() && loadingFor == null) {
       return null;
@@ -154,24 +158,66 @@ final class Rounds {
 
   /** One round of a read. */
   private void attempt(Read read) {
+    if (read.isOver()) {
+      unanswered.remove(read.number());
+      return;
+    }
     String key = read.key().key();
     Copy copy = tiers.local().get(key);
     if (copy != null && answerLocally(read, copy)) {
       return;
     }
-    List<Read> waiting = flights.computeIfAbsent(key, absent -> new ArrayList<>(2));
-    waiting.add(read);
-    if (waiting.size() == 1) {
-      Flight flight = new Flight(reading, loading, read);
-      flight.fly().onComplete(result -> land(flight, requireNonNull(flights.remove(key)), result));
+    WaitingReads waiting = flights.get(key);
+    if (waiting == null) {
+      startFlight(read);
     } else {
+      waiting.add(read);
       read.onJoined();
     }
   }
 
+  private void startFlight(Read starter) {
+    String key = starter.key().key();
+    Flight flight = new Flight(reading, loading, starter);
+    WaitingReads waiting =
+        new WaitingReads(
+            reading, flight, (read, old) -> answerStale(read, old, Source.LOCAL, STALE_SLOW));
+    flights.put(key, waiting);
+    waiting.add(starter);
+    // It pays for the flight, which goes on if the read is answered early.
+    boolean paid = starter.charge().tryRetain();
+    flight
+        .fly()
+        .onComplete(
+            result -> {
+              flights.remove(key);
+              land(flight, waiting.onLanded(), result);
+              if (paid) {
+                starter.charge().release();
+              }
+            });
+  }
+
+  /** A load that timed out has stored its value after all. */
+  private void onLateValue(Copy copy) {
+    WaitingReads waiting = flights.get(copy.key());
+    if (waiting != null) {
+      waiting.offer(read -> answerIfCurrent(read, copy, Source.ORIGIN));
+    }
+  }
+
+  /** Rule 4(a). */
+  private boolean answerIfCurrent(Read read, Copy copy, Source source) {
+    boolean allowed =
+        tiers.mayServe(read.query().isNested()) && tiers.isCurrent(copy) && read.canUse(copy);
+    if (allowed) {
+      answer(read, Answer.of(copy, source));
+    }
+    return allowed;
+  }
+
   private boolean answerLocally(Read read, Copy copy) {
-    if (tiers.mayServe(read.query().isNested()) && tiers.isCurrent(copy) && read.canUse(copy)) {
-      answer(read, Answer.of(copy, Source.LOCAL));
+    if (answerIfCurrent(read, copy, Source.LOCAL)) {
       // An early refresh never queues: the permits are needed by reads that have no value at all.
       if (!read.origin().isPerCall() && copy.takeRefresh() && limiter().hasPermit()) {
         refresh(read, copy, CacheEvent.REFRESH_EARLY);
@@ -181,13 +227,15 @@ final class Rounds {
     // Once loads have been failing, only the read that tries again waits for that.
     boolean failing =
         staleness.isPausing(copy) || (copy.pause() > 0 && flights.containsKey(read.key().key()));
-    return answerStale(read, copy, Source.LOCAL, failing);
+    return answerStale(read, copy, Source.LOCAL, failing ? STALE_ERROR : STALE_REVALIDATING);
   }
 
   /** Rule 14. Returns whether a window let the copy answer. */
-  private boolean answerStale(Read read, Copy copy, Source source, boolean afterError) {
+  private boolean answerStale(Read read, Copy copy, Source source, CacheEvent reason) {
+    boolean afterError = reason != STALE_REVALIDATING;
     boolean allowed =
         read.takesStale()
+            && !read.isOver()
             && read.wants(copy)
             && tiers.mayServe(read.query().isNested())
             && tiers.isValid(copy)
@@ -195,8 +243,8 @@ final class Rounds {
                 ? staleness.servesAfterError(copy)
                 : staleness.servesWhileRevalidating(copy) && !mustRefreshItself(read, copy));
     if (allowed) {
-      listener.on(afterError ? CacheEvent.STALE_ERROR : CacheEvent.STALE_REVALIDATING);
-      answer(read, staleness.answer(copy, source, read.hasSeenFailure()));
+      listener.on(reason);
+      answer(read, staleness.answer(copy, source, read.hasSeenFailure() || reason == STALE_SLOW));
       if (!afterError) {
         refresh(read, copy, CacheEvent.REFRESH_STALE);
       }
@@ -235,6 +283,7 @@ final class Rounds {
     } else {
       // The value counts once, until the last of its readers has it.
       reads.forEach(read -> read.charge().keep(flight.chargeFor(read, result.result())));
+      reads.forEach(read -> read.caller().span().link(flight.span()));
       settle(flight, reads, result);
     }
     flight.release();
@@ -284,7 +333,7 @@ final class Rounds {
         left.add(read);
       }
     }
-    left.removeIf(read -> answerStale(read, copy, source, false));
+    left.removeIf(read -> answerStale(read, copy, source, STALE_REVALIDATING));
     left.forEach(this::goRoundAgain);
   }
 
@@ -328,7 +377,7 @@ final class Rounds {
     }
     for (Read read : reads) {
       read.onLoadFailed();
-      if (old == null || !answerStale(read, old, Source.LOCAL, true)) {
+      if (old == null || !answerStale(read, old, Source.LOCAL, STALE_ERROR)) {
         fail(read, failure);
       }
     }
@@ -360,11 +409,11 @@ final class Rounds {
     flight.load().onComplete(result -> land(flight, List.of(read), result));
   }
 
-  /** The flight's result was not for this read. A refresh ends there, since nobody waits for it. */
+  /** The flight's result was not for this read. It ends there if nobody is waiting for it. */
   private boolean goesOn(Read read) {
     read.charge().keep(null);
-    if (read.isFor(Purpose.REFRESH)) {
-      read.answer().tryFail("the refresh found no newer value");
+    if (read.isOver() || read.isFor(Purpose.REFRESH)) {
+      fail(read, new CorralException(ErrorCode.LOAD_FAILED, "no newer value was found"));
       return false;
     }
     return true;
@@ -372,7 +421,8 @@ final class Rounds {
 
   /** Starts again with a read whose loader is still there. The rest follow it. */
   private void findAnotherLoader(Flight flight, List<Read> reads) {
-    Optional<Read> able = reads.stream().filter(read -> read.origin().isAvailable()).findFirst();
+    Optional<Read> able =
+        reads.stream().filter(read -> !read.isOver() && read.origin().isAvailable()).findFirst();
     if (able.isPresent()) {
       attempt(able.get());
       reads.stream().filter(read -> read != able.get()).forEach(this::attempt);
@@ -383,7 +433,7 @@ final class Rounds {
     }
   }
 
-  // A nested read may have been failed already, to break a cycle.
+  // A read may be over already: answered ahead of its flight, or failed to break a cycle.
   private void answer(Read read, Answer answer) {
     unanswered.remove(read.number());
     read.answer().tryComplete(answer);

@@ -168,7 +168,11 @@ final class Warming {
                 + keys.size()
                 + " keys were not warmed; the first: "
                 + Text.reason(firstFailure);
-        caller.fail(new CorralException(code, message, firstFailure));
+        caller.fail(new CorralException(
+                code,
+                message,
+                firstFailure,
+                firstFailure instanceof CorralException e ? e.loaderFailure() : null));
       }
     }
   }

@@ -1,5 +1,6 @@
 package io.corral.impl.tier;
 
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -37,7 +38,7 @@ public final class LocalTier {
       Weights weights,
       boolean needsLease,
       Executor housekeeping,
-      Runnable onEvicted) {
+      Consumer<String> onEvicted) {
     this.view = view;
     this.needsLease = needsLease;
     this.shortcuts = new Shortcuts(maxSize);
@@ -48,7 +49,7 @@ public final class LocalTier {
             .<String, Copy>evictionListener(
                 (key, copy, cause) -> {
                   shortcuts.remove(requireNonNull(copy));
-                  onEvicted.run();
+                  onEvicted.accept(requireNonNull(key));
                 })
             .executor(housekeeping)
             .build();

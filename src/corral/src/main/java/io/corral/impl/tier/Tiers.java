@@ -1,5 +1,6 @@
 package io.corral.impl.tier;
 
+import java.util.function.Consumer;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
@@ -52,7 +53,7 @@ public final class Tiers implements Coherence.Copies {
   private final Weights weights = new Weights();
   private final Intake loads;
   private final Intake fetches;
-  private final Runnable onEvicted;
+  private final Consumer<String> onEvicted;
   private volatile Mode mode = Mode.NORMAL;
   private boolean gone;
   private volatile TierShares.@Nullable TierShare share;
@@ -72,7 +73,7 @@ public final class Tiers implements Coherence.Copies {
     this.cache = cache;
     this.options = options;
     this.node = node;
-    this.onEvicted = () -> listener.on(CacheEvent.EVICTED);
+    this.onEvicted = listener::onEvicted;
     this.shared = new SharedTier(node.loop(), node.store(), listener);
     this.nesting = new Nesting(cache, node.coherence());
     this.switchBacks = node.modes().switchBacks();
@@ -118,7 +119,7 @@ public final class Tiers implements Coherence.Copies {
     gone = true;
     requireNonNull(share).close();
     local =
-        new LocalTier(view(), 0, weights, /* needsLease= */ true, node.housekeeping(), () -> {});
+        new LocalTier(view(), 0, weights, /* needsLease= */ true, node.housekeeping(), key -> {});
     onMode(mode);
   }
 

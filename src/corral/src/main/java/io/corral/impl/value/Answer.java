@@ -7,7 +7,7 @@ import io.corral.Source;
  *
  * @param expiresAt when the value stops being fresh, or did
  * @param noStore whether the value is for this read alone
- * @param fallback whether the read waited for a load, which failed
+ * @param fallback whether the read waited for a load, which failed or was slow
  */
 public record Answer(
     Copy copy, Source source, long expiresAt, boolean stale, boolean noStore, boolean fallback) {

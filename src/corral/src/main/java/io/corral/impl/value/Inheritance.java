@@ -1,5 +1,7 @@
 package io.corral.impl.value;
 
+import java.util.stream.LongStream;
+import java.util.Arrays;
 /**
  * What a value gets from those that it was made of.
  *
@@ -9,4 +11,21 @@ public record Inheritance(
     long[] scopes, long expiresAt, Stored.Trust trust, boolean noStore, boolean mayOutlive) {
   public static final Inheritance NONE =
       new Inheritance(new long[0], Long.MAX_VALUE, Stored.Trust.FULL, false, true);
+
+  /** That of a value which is made of both's parts. */
+  public Inheritance and(Inheritance other) {
+    return new Inheritance(
+        union(scopes, other.scopes),
+        Math.min(expiresAt, other.expiresAt),
+        trust.compareTo(other.trust) > 0 ? trust : other.trust,
+        noStore || other.noStore,
+        mayOutlive && other.mayOutlive);
+  }
+
+  private static long[] union(long[] some, long[] others) {
+    if (some.length == 0 || others.length == 0) {
+      return some.length == 0 ? others : some;
+    }
+    return LongStream.concat(Arrays.stream(some), Arrays.stream(others)).distinct().toArray();
+  }
 }

@@ -1,5 +1,8 @@
 package io.corral.impl.vertx;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
+import io.vertx.core.spi.tracing.VertxTracer;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.Channel;
@@ -100,6 +103,30 @@ public final class Internals {
   /** The calling verticle's context, and not the duplicate that one request has of it. */
   public static Context verticleContext(Vertx vertx) {
     return internal(vertx).getOrCreateContext().unwrap();
+  }
+
+  /** A context like this one, on the same thread, with a copy of its locals. */
+  public static Context duplicate(Context context) {
+    return internal(context).duplicate(true);
+  }
+
+  /** The same, with one more local, which has its class as its key. */
+  public static Context duplicate(Context context, Object local) {
+    Context duplicate = duplicate(context);
+    duplicate.getLocal(ContextInternal.LOCAL_MAP, ConcurrentHashMap::new).put(local.getClass(), local);
+    return duplicate;
+  }
+
+  /** Such a local of the calling thread's context, or null. It allocates nothing. */
+  public static <T> @Nullable T local(Class<T> type) {
+    ContextInternal context = ContextInternal.current();
+    Map<Object, Object> locals =
+        context == null || !context.isDuplicate() ? null : context.getLocal(ContextInternal.LOCAL_MAP);
+    return locals == null ? null : type.cast(locals.get(type));
+  }
+
+  public static @Nullable VertxTracer<?, ?> tracerOf(Context context) {
+    return internal(context).tracer();
   }
 
   public static @Nullable ClassLoader classLoaderOf(Context context) {

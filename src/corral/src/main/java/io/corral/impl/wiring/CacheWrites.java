@@ -1,5 +1,9 @@
 package io.corral.impl.wiring;
 
+import io.corral.impl.origin.BlockingWrites;
+import io.corral.impl.event.TraceSpan;
+import io.corral.impl.bus.Announcements;
+import io.corral.Invalidation;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
@@ -67,6 +71,8 @@ final class CacheWrites implements DeadLetters {
   private final WritePath path;
   private final Future<Void> checked;
   private final CacheListener listener;
+  private final Announcements announcements;
+  private final BlockingWrites blocking;
   private final Account account;
   private final Account reports;
   private volatile @Nullable LoaderOptions target;
@@ -87,6 +93,8 @@ final class CacheWrites implements DeadLetters {
     this.callers = new ContextCallers(doors.owner());
     this.codec = codec;
     this.listener = listener;
+    this.announcements = parts.engine().announcements();
+    this.blocking = new BlockingWrites(loop, name, options);
     this.account = parts.engine().budget().account(Use.WRITES, name);
     this.reports = parts.engine().budget().urgentAccount(Use.REPORTS, name);
     this.path = path;
@@ -129,8 +137,8 @@ final class CacheWrites implements DeadLetters {
 
   <V> Future<@Nullable V> update(String key, Loader<V> write, Decoder<V> decoder) {
     JavaUpdate<V> update = new JavaUpdate<>(write, decoder);
-    Origin origin = new ContextOrigin(doors.owner().getOrCreateContext(), loop, false, update::run);
-    return admit(key, 0, charge -> loop.call(this, () -> path.update(key, origin, charge)))
+    Origin origin = new ContextOrigin(doors.owner().getOrCreateContext(), loop, false, blocking, update::run);
+    return admit(key, 0, charge -> submit("update", key, span -> path.update(key, origin, charge, span)))
         .map(confirmed -> update.value());
   }
 
@@ -191,7 +199,7 @@ final class CacheWrites implements DeadLetters {
   <V> void register(Object owner, Writer<V> writer, Codec<V> valueCodec, Context context) {
     JavaWriter<V> code =
         new JavaWriter<>(requireNonNull(writer, "writer"), valueCodec, options.getVersion());
-    writers.put(owner, new ContextSink(context, loop, code));
+    writers.put(owner, new ContextSink(context, loop, blocking, code));
   }
 
   /**
@@ -205,7 +213,7 @@ final class CacheWrites implements DeadLetters {
     if (target == null && named != null) {
       target = named;
       writers.put(
-          named, new ContextSink(doors, loop, DeclaredWriter.create(doors, name, options, named)));
+          named, new ContextSink(doors, loop, blocking, DeclaredWriter.create(doors, name, options, named)));
     }
   }
 
@@ -222,9 +230,22 @@ final class CacheWrites implements DeadLetters {
           long actual = Loaded.of(content).size();
           lastSize = content == null ? lastSize : actual;
           return charge.tryResize(costOf(key, actual))
-              ? loop.call(this, () -> path.put(key, content, charge))
+              ? submit(content == null ? "remove" : "put", key, span -> path.put(key, content, charge, span))
               : refuse(costOf(key, actual));
         });
+  }
+
+  private Future<Void> submit(String operation, String key, Function<TraceSpan, Future<Void>> write) {
+    TraceSpan span = listener.onCall(operation, List.of(key));
+    return loop.call(this, () -> write.apply(span).andThen(ended -> announce(key, ended.cause())))
+        .andThen(ended -> span.end(ended.cause()));
+  }
+
+  /** Any write that was not turned away has invalidated its key. */
+  private void announce(String key, @Nullable Throwable failure) {
+    if (CacheEvent.writeOf(failure) != CacheEvent.WRITE_REFUSED) {
+      announcements.announce(() -> new Invalidation().key(name, key).toJson().encode());
+    }
   }
 
   /** An idle cache refuses no write on a guess. */

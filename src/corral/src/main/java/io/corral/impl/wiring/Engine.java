@@ -1,5 +1,9 @@
 package io.corral.impl.wiring;
 
+import io.corral.impl.vertx.Internals;
+import io.corral.impl.observe.Tracing;
+import io.corral.impl.observe.Listeners;
+import io.corral.impl.bus.Announcements;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -53,6 +57,9 @@ final class Engine {
   private final @Nullable RedisStore redis;
   private final NodeCore core;
   private final CacheDirectory directory;
+  private final Listeners listeners;
+  private final Announcements announcements;
+  private final Tracing tracing;
   private final RedisCounts redisCounts = new RedisCounts();
 
   Engine(Vertx vertx, Loop loop, CorralOptions options, Predicate<String> declares) {
@@ -101,6 +108,9 @@ final class Engine {
                 witnesses,
                 loop::execute));
     this.directory = new CacheDirectory(bus, core.coherence().roster(), declares);
+    this.listeners = new Listeners(budget);
+    this.announcements = new Announcements(loop, bus, core.coherence().roster(), listeners, budget);
+    this.tracing = Tracing.of(Internals.verticleContext(vertx));
   }
 
   private static Budget budgetOf(CorralOptions options) {
@@ -148,6 +158,18 @@ final class Engine {
                 () -> started + loop.now(), budget.account(Use.WRITES, cache).open()::tryResize));
   }
 
+  Listeners listeners() {
+    return listeners;
+  }
+
+  Announcements announcements() {
+    return announcements;
+  }
+
+  Tracing tracing() {
+    return tracing;
+  }
+
   CacheDirectory directory() {
     return directory;
   }
@@ -176,6 +198,7 @@ final class Engine {
 
   Future<Void> stop() {
     witnesses.stop();
+    listeners.close();
     return core.stop()
         .compose(left -> loop.within(REGISTRATION_TIMEOUT, bus.close()).otherwiseEmpty())
         .andThen(

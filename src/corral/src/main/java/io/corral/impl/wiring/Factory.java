@@ -1,5 +1,8 @@
 package io.corral.impl.wiring;
 
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.Callable;
+import io.corral.impl.origin.Threads;
 import io.corral.Codec;
 import io.corral.Corral;
 import io.corral.CorralOptions;
@@ -30,6 +33,10 @@ public final class Factory {
       return handle.node();
     }
     throw new IllegalArgumentException("this is not a handle from Corral.create or Corral.of");
+  }
+
+  public static <T extends @Nullable Object> Future<T> block(Callable<T> code) {
+    return Threads.block(code);
   }
 
   public static Future<Void> startVerticle(Vertx vertx, CorralOptions options) {

@@ -1,5 +1,6 @@
 package io.corral.impl.wiring;
 
+import io.corral.CorralListener;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
@@ -36,6 +37,7 @@ final class Handle implements Corral {
   private final @Nullable Supplier<Future<Void>> release;
   private final ContextCallers callers;
   private final Set<Declarer> declarers = ConcurrentHashMap.newKeySet();
+  private final Set<Subscriber> subscribers = ConcurrentHashMap.newKeySet();
 
   /** With no {@code release}, the handle is borrowed, and closing it does nothing. */
   Handle(Vertx vertx, Node node, @Nullable Supplier<Future<Void>> release) {
@@ -118,6 +120,24 @@ final class Handle implements Corral {
   }
 
   @Override
+  public Future<Void> addListener(CorralListener listener) {
+    Internals.Lifetime lifetime = Internals.lifetimeOf(vertx.getOrCreateContext());
+    Subscriber subscriber = new Subscriber(this, requireNonNull(listener, "listener"), lifetime);
+    Future<Void> added = node.addListener(listener);
+    subscribers.add(subscriber);
+    if (!lifetime.onEnd(subscriber)) {
+      subscriber.withdraw();
+    }
+    return added;
+  }
+
+  @Override
+  public void removeListener(CorralListener listener) {
+    subscribers.stream().filter(one -> one.listener.equals(listener)).forEach(Subscriber::withdraw);
+    node.removeListener(listener);
+  }
+
+  @Override
   public Future<Void> setMode(Mode mode) {
     return node.setMode(new ModeChange(null, requireNonNull(mode, "mode")));
   }
@@ -160,6 +180,24 @@ final class Handle implements Corral {
 
   void withdrawAll() {
     declarers.forEach(Declarer::withdraw);
+    subscribers.forEach(Subscriber::withdraw);
+  }
+
+  /** A listener, for as long as the verticle that added it lasts. */
+  private record Subscriber(Handle handle, CorralListener listener, Internals.Lifetime lifetime)
+      implements Closeable {
+
+    void withdraw() {
+      handle.subscribers.remove(this);
+      lifetime.remove(this);
+      handle.node.removeListener(listener);
+    }
+
+    @Override
+    public void close(Completable<Void> closed) {
+      withdraw();
+      closed.succeed();
+    }
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.corral.impl.wiring;
 
+import io.corral.CorralListener;
 import static io.vertx.core.Future.failedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -70,7 +71,7 @@ final class Node implements RunningNode {
   private final ExitHook exitHook;
   private final ContextCallers callers;
   private final Account bodies;
-  private final Account invalidations;
+  private final Invalidations invalidations;
   private final Account reportsUnderWay;
   private final Downloads downloads;
   private boolean closed;
@@ -81,7 +82,6 @@ final class Node implements RunningNode {
     this.caches = new ConcurrentHashMap<>();
     this.engine = new Engine(vertx, loop, options, caches::containsKey);
     this.callers = new ContextCallers(vertx);
-    this.invalidations = engine.budget().urgentAccount(Use.INVALIDATIONS, null);
     this.bodies = engine.budget().urgentAccount(Use.BODIES, null);
     this.reportsUnderWay = engine.budget().urgentAccount(Use.REPORTS, null);
     this.downloads = new Downloads(loop, engine.budget(), null);
@@ -104,6 +104,7 @@ final class Node implements RunningNode {
             metrics,
             () -> caches.values().stream().map(NodeCache::options));
     this.reports = new Reports(vertx, options, engine, edges, caches);
+    this.invalidations = new Invalidations(loop, engine, caches, metrics, reports);
   }
 
   /** Starts a node. One that cannot start has been closed by the time that the future fails. */
@@ -249,47 +250,16 @@ final class Node implements RunningNode {
   }
 
   Future<Void> invalidate(Invalidation invalidation) {
-    return invalidate(invalidation, invalidations);
+    return callers.bind(invalidations.run(invalidation));
   }
 
-  /**
-   * One that concerns a single cache pays from that cache's account. Each account's invalidations
-   * wait for the loop in a line of their own.
-   */
-  Future<Void> invalidate(Invalidation invalidation, Account otherwise) {
-    Map<String, List<String>> keys = invalidation.getKeys();
-    Set<String> named = new HashSet<>(invalidation.getCaches());
-    named.addAll(keys.keySet());
-    boolean tags = !invalidation.getTags().isEmpty();
-    NodeCache only = named.size() == 1 && !tags ? caches.get(named.iterator().next()) : null;
-    Account account = only == null ? otherwise : only.invalidations();
-    Invalidator invalidator = engine.core().invalidator();
-    return callers.bind(
-        invalidator.invalidate(
-            invalidation,
-            keys,
-            account,
-            this::versionOf,
-            task -> submit(named, tags, account, task)));
+  Future<Void> addListener(CorralListener listener) {
+    engine.listeners().add(listener);
+    return loop.call(engine.announcements()::greet);
   }
 
-  private Future<Void> submit(
-      Set<String> named, boolean tags, Account line, Supplier<Future<Void>> task) {
-    InvalidationMetrics meters = metrics.invalidationsOf(named, tags);
-    long begunAt = loop.now();
-    return loop.call(
-        line,
-        () -> {
-          named.forEach(engine.directory()::check);
-          return task.get()
-              .andThen(reports::onInvalidated)
-              .andThen(ended -> meters.onEnded(ended.succeeded(), loop.now() - begunAt));
-        });
-  }
-
-  private int versionOf(String name) {
-    NodeCache cache = caches.get(name);
-    return cache == null ? 1 : cache.options().getVersion();
+  void removeListener(CorralListener listener) {
+    engine.listeners().remove(listener);
   }
 
   Future<Void> setMode(ModeChange change) {

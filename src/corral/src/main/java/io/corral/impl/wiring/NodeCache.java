@@ -1,5 +1,7 @@
 package io.corral.impl.wiring;
 
+import io.corral.impl.observe.CacheObservers;
+import io.corral.impl.event.CacheListener;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
@@ -54,6 +56,7 @@ final class NodeCache {
   private final Loop loop;
   private final Context doors;
   private final CacheMetrics metrics;
+  private final CacheListener listener;
   private final CacheCore core;
   private final CacheWrites writes;
   private final Responder responder;
@@ -83,6 +86,9 @@ final class NodeCache {
     this.options = parts.options;
     this.loop = parts.loop;
     this.doors = parts.doors.context();
+    this.listener =
+        new CacheObservers(
+            name, options.isTraceKeys(), loop, metrics, parts.engine.tracing(), parts.engine.listeners());
     Writers writers = new Writers();
     this.core =
         parts
@@ -93,10 +99,10 @@ final class NodeCache {
                 options,
                 parts.engine.queue(name),
                 writers,
-                metrics,
+                listener,
                 new ContextCallers(doors.owner()));
     this.decoders = new Decoders(core.tiers());
-    this.writes = new CacheWrites(parts, core.writes(), writers, decoders::latestCodec, metrics);
+    this.writes = new CacheWrites(parts, core.writes(), writers, decoders::latestCodec, listener);
     Budget budget = parts.engine.budget();
     this.json = new ValuesJson(loop, budget, name);
     this.invalidations = budget.urgentAccount(Use.INVALIDATIONS, name);
@@ -173,6 +179,10 @@ final class NodeCache {
 
   CacheMetrics metrics() {
     return metrics;
+  }
+
+  CacheListener listener() {
+    return listener;
   }
 
   Loop loop() {

@@ -1,5 +1,7 @@
 package io.corral.impl.wiring;
 
+import io.corral.impl.coherence.Loop;
+import io.corral.impl.origin.CallLocals;
 import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -38,6 +40,7 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
   private final Vertx vertx;
   private final Node node;
   private final NodeCache cache;
+  private final Loop loop;
   private final Reader reader;
   private final Callers callers;
   private final Decoder<V> decoder;
@@ -47,6 +50,7 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
     this.vertx = vertx;
     this.node = node;
     this.cache = cache;
+    this.loop = cache.loop();
     this.reader = cache.reader();
     this.callers = new ContextCallers(vertx);
     this.decoder = decoder;
@@ -60,21 +64,29 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
 
   @Override
   public Future<@Nullable V> get(String key) {
-    return reader.get(key, query, decoder);
+    return reader.get(key, ofCaller(query), decoder);
   }
 
   @Override
   public Future<@Nullable V> get(String key, Loader<V> loader) {
-    Future<@Nullable V> shared = reader.getShared(key, decoder);
+    Future<@Nullable V> shared = sharedValue(key);
     if (shared != null) {
       return shared;
     }
     PerCallOrigin origin =
         new PerCallOrigin(
             vertx.getOrCreateContext(),
-            cache.loop(),
+            loop,
             new JavaLoader<>(requireNonNull(loader, "loader"), decoder));
-    return reader.get(key, Query.of(origin), decoder).onComplete(ended -> origin.end());
+    return reader.get(key, ofCaller(Query.of(origin)), decoder).onComplete(ended -> origin.end());
+  }
+
+  @Override
+  public Future<@Nullable V> getIfPresent(String key) {
+    Future<@Nullable V> shared = sharedValue(key);
+    return shared != null
+        ? shared
+        : callers.bind(reader.readIfPresent(key, ofCaller(query), this::valueOf));
   }
 
   @Override
@@ -84,7 +96,7 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
 
   @Override
   public Future<Map<String, V>> getAll(Collection<String> keys) {
-    return callers.bind(reader.readAll(keys, query, Long.MAX_VALUE, this::valueOf));
+    return callers.bind(reader.readAll(keys, ofCaller(query), Long.MAX_VALUE, this::valueOf));
   }
 
   @Override
@@ -99,7 +111,7 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
 
   @Override
   public Future<Entry<V>> getEntry(String key) {
-    return callers.bind(reader.read(key, query, answer -> cache.entry(answer, valueOf(answer))));
+    return callers.bind(reader.read(key, ofCaller(query), answer -> cache.entry(answer, valueOf(answer))));
   }
 
   @Override
@@ -157,12 +169,22 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
         succeededFuture(key)
             .compose(
                 same ->
-                    node.invalidate(new Invalidation().key(name(), key), cache.invalidations())));
+                    node.invalidate(new Invalidation().key(name(), key))));
   }
 
   @Override
   public Future<Void> invalidateAll() {
-    return node.invalidate(new Invalidation().cache(name()), cache.invalidations());
+    return node.invalidate(new Invalidation().cache(name()));
+  }
+
+  /** A read that a loader makes is a nested one. */
+  private Query ofCaller(Query plain) {
+    Parent parent = CallLocals.parentOn(loop);
+    return parent == null ? plain : plain.from(parent);
+  }
+
+  private @Nullable Future<@Nullable V> sharedValue(String key) {
+    return CallLocals.parentOn(loop) == null ? reader.getShared(key, decoder) : null;
   }
 
   private @Nullable V valueOf(Answer answer) {

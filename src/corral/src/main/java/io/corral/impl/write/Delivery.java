@@ -1,5 +1,6 @@
 package io.corral.impl.write;
 
+import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.WriteRejectedException;
@@ -55,7 +56,7 @@ final class Delivery {
     // Not loadTimeout: a call that is still running could land after the writes that follow it.
     return loop.within(
             LoadLimiter.patience(writing.options()),
-            writing.sink().write(taken.writes(), this::isLeased))
+            writing.sink().write(taken.writes(), this::isLeased, TraceSpan.NONE))
         .andThen(answered -> call.end(answered.cause()))
         .compose(
             failures -> settle(failures, false),

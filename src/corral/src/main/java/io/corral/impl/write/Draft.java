@@ -1,5 +1,6 @@
 package io.corral.impl.write;
 
+import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.Mode;
@@ -43,11 +44,11 @@ final class Draft {
   }
 
   /** What a write that runs as a loader is given. Whatever it reads must come from the primary. */
-  Origin.Request request() {
+  Origin.Request request(TraceSpan span) {
     Incoming incoming = tiers.loads().unreserved();
     charge.keep(incoming.charge());
     incoming.charge().release();
-    return new Origin.Request(key.key(), null, /* recentlyInvalidated= */ true, parent, incoming);
+    return new Origin.Request(key.key(), null, /* recentlyInvalidated= */ true, parent, incoming, span);
   }
 
   /** The origin has the value: invalidates the key, and caches the value if nothing raced it. */

@@ -1,5 +1,6 @@
 package io.corral.impl.write;
 
+import io.corral.impl.event.TraceSpan;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Loop;
@@ -66,9 +67,9 @@ final class LateWrites {
       }
 
       @Override
-      public Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart) {
+      public Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart, TraceSpan span) {
         Runnable invalidate = () -> writing.invalidate(changes.stream().map(Change::key).toList());
-        return sink.write(changes, mayStart)
+        return sink.write(changes, mayStart, span)
             .andThen(
                 ended -> {
                   if (ended.cause() instanceof Origin.Withdrawn gone && gone.call() != null) {

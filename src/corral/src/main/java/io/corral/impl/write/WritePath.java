@@ -1,5 +1,6 @@
 package io.corral.impl.write;
 
+import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -52,7 +53,7 @@ public final class WritePath {
   }
 
   /** Runs the caller's own write, as a loader that is given one key. */
-  public Future<Void> update(String key, Origin write, Charge charge) {
+  public Future<Void> update(String key, Origin write, Charge charge, TraceSpan span) {
     if (isBehind()) {
       return refusal(
           ErrorCode.BAD_REQUEST,
@@ -63,11 +64,11 @@ public final class WritePath {
         charge,
         draft ->
             through(
-                key, draft, charge, write.load(List.of(draft.request())).map(one -> one.get(0))));
+                key, draft, charge, write.load(List.of(draft.request(span))).map(one -> one.get(0))));
   }
 
   /** Writes through the cache's writer. With null, it removes the key. */
-  public Future<Void> put(String key, @Nullable Content content, Charge charge) {
+  public Future<Void> put(String key, @Nullable Content content, Charge charge, TraceSpan span) {
     if (!writing.sink().isAvailable()) {
       return refusal(
           ErrorCode.BAD_REQUEST,
@@ -89,7 +90,7 @@ public final class WritePath {
     return admit(
         key,
         charge,
-        draft -> isBehind() ? behind(change, draft) : through(key, draft, charge, send(change)));
+        draft -> isBehind() ? behind(change, draft) : through(key, draft, charge, send(change, span)));
   }
 
   /** Fails if the cache writes behind, and Redis says that it would not keep the queue safe. */
@@ -164,10 +165,10 @@ public final class WritePath {
             });
   }
 
-  private Future<Loaded> send(Change change) {
+  private Future<Loaded> send(Change change, TraceSpan span) {
     return writing
         .sink()
-        .write(List.of(change), () -> true)
+        .write(List.of(change), () -> true, span)
         .compose(
             failures ->
                 failures.containsKey(change)

@@ -65,7 +65,6 @@ class LoadLimitTest {
     world.run(seconds(2.1));
 
     assertThat(node.cache().reader().state().runningLoads()).isZero();
-    assertThat(node.cache().reader().state().localEntries()).isZero();
     assertThat(node.count(CacheEvent.LOAD_TIMED_OUT)).isOne();
     assertThat(node.count(CacheEvent.LOAD_ABANDONED)).isZero();
   }

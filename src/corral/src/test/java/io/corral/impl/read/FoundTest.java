@@ -1,5 +1,7 @@
 package io.corral.impl.read;
 
+import java.util.Map;
+import io.corral.impl.election.Verdict;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,7 +20,7 @@ class FoundTest {
   @ParameterizedTest
   @EnumSource
   void failureKeepsItsCodeAndMessage(ErrorCode code) {
-    byte[] reply = Found.write(new Found.Failed(new CorralException(code, "no luck"), Stamp.NONE));
+    byte[] reply = Found.write(new Found.Failed(new CorralException(code, "no luck"), Stamp.NONE), "").bytes();
 
     assertThat(failureIn(reply)).hasMessage("no luck").extracting("code").isEqualTo(code);
   }
@@ -44,6 +46,6 @@ class FoundTest {
   }
 
   private static Found read(byte[] reply) {
-    return Found.read(reply, stored -> null);
+    return Found.read(new Verdict.Result(reply, Map.of()), stored -> null);
   }
 }

@@ -103,7 +103,7 @@ class TierSharesTest {
     int keys;
 
     Filled(long localMaxSize) {
-      LocalTier made = new LocalTier(tiers.view(), 0, weights, true, Runnable::run, () -> {});
+      LocalTier made = new LocalTier(tiers.view(), 0, weights, true, Runnable::run, key -> {});
       this.tier = made;
       this.share = shares.open(localMaxSize, () -> made);
     }
