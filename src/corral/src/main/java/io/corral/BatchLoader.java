@@ -1,7 +1,8 @@
 package io.corral;
 
-import io.corral.impl.wiring.Factory;
 import static java.util.Objects.requireNonNull;
+
+import io.corral.impl.wiring.Factory;
 import io.vertx.core.Future;
 import java.util.Map;
 import java.util.Set;

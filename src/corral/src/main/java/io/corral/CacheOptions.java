@@ -173,8 +173,8 @@ public final class CacheOptions {
   }
 
   /**
-   * How long callers wait for the loader or a write, and separately for a permit. A value that comes
-   * later, within six times as long, is still stored. The default is 10s.
+   * How long callers wait for the loader or a write, and separately for a permit. A value that
+   * comes later, within six times as long, is still stored. The default is 10s.
    */
   public CacheOptions setLoadTimeout(Duration loadTimeout) {
     this.loadTimeout = Durations.positive("loadTimeout", loadTimeout);

@@ -91,8 +91,8 @@ public interface Corral {
   Future<Void> invalidateTag(String tag);
 
   /**
-   * Tells a listener of this node's loads and evictions, and of every node's invalidations, until it
-   * is removed, the calling verticle is undeployed, or this handle is closed.
+   * Tells a listener of this node's loads and evictions, and of every node's invalidations, until
+   * it is removed, the calling verticle is undeployed, or this handle is closed.
    *
    * @return a future that succeeds once the other nodes know of it
    */

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One named cache. A key is 1 to 1,024 bytes of well-formed Unicode.
  *
- * <p>Futures fail with a {@link CorralException}. Inside a {@link Loader}, each read makes the value
- * that is being loaded depend on what it returns.
+ * <p>Futures fail with a {@link CorralException}. Inside a {@link Loader}, each read makes the
+ * value that is being loaded depend on what it returns.
  *
  * @param <V> the type of its values
  */
@@ -34,7 +34,8 @@ public interface CorralCache<V> {
    * context. If the key is already being loaded, the call waits for that load instead.
    *
    * <p>The loader is only ever called before the future completes. So it refreshes nothing early,
-   * and the one call that starts a load waits for it, despite {@code staleWhileRevalidate} or {@code softTimeout}.
+   * and the one call that starts a load waits for it, despite {@code staleWhileRevalidate} or
+   * {@code softTimeout}.
    */
   Future<@Nullable V> get(String key, Loader<V> loader);
 

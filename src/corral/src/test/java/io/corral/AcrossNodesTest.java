@@ -3,44 +3,15 @@ package io.corral;
 import static io.corral.testing.Await.result;
 import static io.corral.testing.Catalog.options;
 import static io.vertx.core.Future.failedFuture;
-import static io.vertx.core.Future.succeededFuture;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
 import io.corral.testing.Catalog;
 import io.corral.testing.TestCluster;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.VerticleBase;
-import io.vertx.core.json.JsonObject;
-import io.vertx.junit5.VertxExtension;
-import java.io.IOException;
-import java.sql.SQLException;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** What one node's callers learn of another's loads. */
 class AcrossNodesTest {
@@ -74,7 +45,8 @@ class AcrossNodesTest {
       }
     }
     List<Corral> nodes = cluster.startNodes(2);
-    Loader<String> loader = (key, load) -> catalog.load(key, load).compose(row -> failedFuture(new Forbidden()));
+    Loader<String> loader =
+        (key, load) -> catalog.load(key, load).compose(row -> failedFuture(new Forbidden()));
     List<CorralCache<String>> caches =
         nodes.stream().map(node -> node.cache("product", String.class, options(), loader)).toList();
     CorralCache<String> pages =

@@ -1,45 +1,28 @@
 package io.corral;
 
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static io.corral.testing.Await.result;
 import static io.corral.testing.Catalog.options;
-import static io.vertx.core.Future.failedFuture;
-import static io.vertx.core.Future.succeededFuture;
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
 import io.corral.testing.Catalog;
-import io.corral.testing.TestCluster;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.VerticleBase;
-import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;
-import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -120,13 +103,18 @@ class BlockingTest {
                 }));
 
     assertThat(Await.failure(cache.get("a"), ErrorCode.LOAD_FAILED).getCause()).isSameAs(thrown);
-    assertThat(Await.failure(cache.put("a", "A"), ErrorCode.WRITE_FAILED).getCause()).isSameAs(thrown);
+    assertThat(Await.failure(cache.put("a", "A"), ErrorCode.WRITE_FAILED).getCause())
+        .isSameAs(thrown);
   }
 
   @Test
   void threadIsVirtualWhereTheJdkHasThose() {
     CorralCache<String> cache =
-        corral.cache("row", String.class, limited, Loader.blocking((key, load) -> "" + Thread.currentThread()));
+        corral.cache(
+            "row",
+            String.class,
+            limited,
+            Loader.blocking((key, load) -> "" + Thread.currentThread()));
 
     assertThat(result(cache.get("a")))
         .contains(Runtime.version().feature() >= 21 ? "VirtualThread" : "corral-blocking");
@@ -163,7 +151,8 @@ class BlockingTest {
             String.class,
             options().setMaxConcurrentLoads(1).setLoadTimeout(Duration.ofSeconds(10)),
             Loader.blocking(
-                (key, load) -> key.length() == 1 ? key : "/" + self.get(0).get(key.substring(1)).await())));
+                (key, load) ->
+                    key.length() == 1 ? key : "/" + self.get(0).get(key.substring(1)).await())));
 
     assertThat(result(self.get(0).get("abc"))).isEqualTo("//c");
   }
@@ -180,7 +169,8 @@ class BlockingTest {
     Future<Void> first = cache.put("a", "A");
     Await.until(() -> assertThat(running).hasValue(1));
 
-    assertThat(Await.failure(cache.put("b", "B"), ErrorCode.WRITE_FAILED)).hasMessageContaining("did not begin");
+    assertThat(Await.failure(cache.put("b", "B"), ErrorCode.WRITE_FAILED))
+        .hasMessageContaining("did not begin");
     gate.countDown();
     result(first);
     assertThat(most).hasValue(1);

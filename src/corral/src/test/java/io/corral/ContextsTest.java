@@ -141,9 +141,11 @@ class ContextsTest {
   }
 
   @Test
+  @SuppressWarnings("removal")
   void loaderRunsWhereItWasRegisteredAndAPerCallLoaderWhereItWasPassed() {
     ContextInternal registrar = vertx.createEventLoopContext();
     ContextInternal caller = vertx.createEventLoopContext().duplicate();
+    caller.putLocal("request", "mine");
     List<Context> seen = new CopyOnWriteArrayList<>();
     Catalog watched = new Catalog(load -> seen.add(Vertx.currentContext()));
     CorralCache<String> cache = result(on(registrar, () -> succeededFuture(watched.on(corral))));
@@ -151,7 +153,12 @@ class ContextsTest {
     result(on(caller, () -> cache.get("a")));
     result(on(caller, () -> cache.get("b", watched)));
 
-    assertThat(seen).containsExactly(registrar, caller);
+    assertThat(seen)
+        .extracting(context -> ((ContextInternal) context).unwrap())
+        .containsExactly(registrar, caller.unwrap());
+    assertThat(seen)
+        .extracting(context -> ((ContextInternal) context).<Object>getLocal("request"))
+        .containsExactly(null, "mine");
   }
 
   @Test

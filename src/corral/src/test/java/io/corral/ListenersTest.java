@@ -4,44 +4,24 @@ import static io.corral.testing.Await.result;
 import static io.corral.testing.Catalog.options;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
 import io.corral.testing.Catalog;
 import io.corral.testing.TestCluster;
-import io.vertx.core.Context;
-import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.VerticleBase;
 import io.vertx.core.json.JsonObject;
-import io.vertx.junit5.VertxExtension;
-import java.io.IOException;
-import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("slow")
 class ListenersTest {
   @RegisterExtension final TestCluster cluster = new TestCluster();
 
@@ -61,7 +41,8 @@ class ListenersTest {
 
         @Override
         public void onInvalidation(Invalidation what) {
-          note("invalidation " + what.getKeys() + what.getTags() + what.getCaches() + what.isSoft());
+          note(
+              "invalidation " + what.getKeys() + what.getTags() + what.getCaches() + what.isSoft());
         }
 
         private void note(String event) {
@@ -71,14 +52,15 @@ class ListenersTest {
 
   @Test
   void itHearsItsNodesLoadsAndEvictions() {
-    Corral node = cluster.start(0, new CorralOptions());
+    Corral node = cluster.start(0);
     result(node.addListener(listener));
     CorralCache<String> cache =
         node.cache(
             "small",
             String.class,
             options().setLocalMaxSize(1024),
-            (key, load) -> key.equals("bad") ? failedFuture("no") : succeededFuture("x".repeat(2000)));
+            (key, load) ->
+                key.equals("bad") ? failedFuture("no") : succeededFuture("x".repeat(2000)));
 
     Await.failure(cache.get("bad"));
     result(cache.get("big"));
@@ -110,7 +92,7 @@ class ListenersTest {
 
   @Test
   void oneThatHangsOrThrowsHarmsNothingAndLearnsWhatItMissed() {
-    Corral node = cluster.start(0, new CorralOptions().setMaxMemory(16 << 20));
+    Corral node = cluster.start(0, cluster.options().setMaxMemory(16 << 20));
     Promise<Void> gate = Promise.promise();
     AtomicLong events = new AtomicLong();
     AtomicLong missed = new AtomicLong();
@@ -142,7 +124,7 @@ class ListenersTest {
 
   @Test
   void itEndsWhenItIsRemovedOrItsVerticleIs() {
-    Corral node = cluster.start(0, new CorralOptions());
+    Corral node = cluster.start(0);
     String verticle = cluster.deploy(0, context -> node.addListener(listener), new JsonObject());
     result(node.invalidateTag("a"));
     awaitHeard("invalidation {}[a][]false");
@@ -157,7 +139,8 @@ class ListenersTest {
     result(node.invalidateTag("d"));
     result(node.addListener(listener));
     result(node.invalidateTag("e"));
-    awaitHeard("invalidation {}[a][]false", "invalidation {}[c][]false", "invalidation {}[e][]false");
+    awaitHeard(
+        "invalidation {}[a][]false", "invalidation {}[c][]false", "invalidation {}[e][]false");
   }
 
   private void awaitHeard(String... events) {

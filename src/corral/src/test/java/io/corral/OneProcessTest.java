@@ -78,7 +78,8 @@ class OneProcessTest {
                       throw thrown;
                     }),
                 ErrorCode.LOAD_FAILED))
-        .hasMessage("cache product could not load \"42\": no connection")
+        .hasMessage(
+            "cache product could not load \"42\": no connection (java.lang.IllegalStateException)")
         .cause()
         .isSameAs(thrown);
     assertThat(failure(cache.get("42", (key, load) -> null), ErrorCode.LOAD_FAILED))

@@ -2,43 +2,24 @@ package io.corral;
 
 import static io.corral.testing.Await.result;
 import static io.corral.testing.Catalog.options;
-import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
 import io.corral.testing.Catalog;
-import io.corral.testing.TestCluster;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.VerticleBase;
-import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;
-import java.io.IOException;
-import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -60,22 +41,36 @@ class PlainReadsInLoadersTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"get", "timer", "worker", "bus", "blocking", "entry", "all", "own loader", "present"})
+      strings = {
+        "get",
+        "timer",
+        "worker",
+        "bus",
+        "blocking",
+        "entry",
+        "all",
+        "own loader",
+        "present"
+      })
   void pageEndsWithThePriceThatItRead(String way) {
     vertx.eventBus().consumer("ping", ping -> ping.reply("pong"));
     Loader<String> loader =
         switch (way) {
           case "get" -> (key, load) -> prices.get(key);
           case "timer" -> (key, load) -> vertx.timer(1).compose(due -> prices.get(key));
-          case "worker" -> (key, load) -> vertx.executeBlocking(() -> prices.get(key)).compose(read -> read);
-          case "bus" -> (key, load) -> vertx.eventBus().request("ping", "").compose(pong -> prices.get(key));
+          case "worker" ->
+              (key, load) -> vertx.executeBlocking(() -> prices.get(key)).compose(read -> read);
+          case "bus" ->
+              (key, load) -> vertx.eventBus().request("ping", "").compose(pong -> prices.get(key));
           case "blocking" -> Loader.blocking((key, load) -> prices.get(key).await());
           case "entry" -> (key, load) -> prices.getEntry(key).map(Entry::value);
           case "all" -> (key, load) -> prices.getAll(List.of(key)).map(all -> all.get(key));
           case "own loader" -> (key, load) -> prices.get(key, catalog);
           default ->
               (key, load) ->
-                  prices.getIfPresent(key).compose(held -> held == null ? prices.get(key) : succeededFuture(held));
+                  prices
+                      .getIfPresent(key)
+                      .compose(held -> held == null ? prices.get(key) : succeededFuture(held));
         };
     CorralCache<String> pages = pages(loader);
     result(prices.get("lamp"));
@@ -123,9 +118,11 @@ class PlainReadsInLoadersTest {
   void readsOnTheSameEventLoopAreNotCaughtUpInALoad() {
     Context shared = vertx.getOrCreateContext();
     Promise<Void> gate = Promise.promise();
-    CorralCache<String> pages = result(on(shared, () -> succeededFuture(pages((key, load) -> gate.future().map("page")))));
+    CorralCache<String> pages =
+        result(on(shared, () -> succeededFuture(pages((key, load) -> gate.future().map("page")))));
     Future<String> page = on(shared, () -> pages.get("a"));
-    Future<String> ofOneCall = on(shared, () -> pages.get("b", (key, load) -> gate.future().map("own")));
+    Future<String> ofOneCall =
+        on(shared, () -> pages.get("b", (key, load) -> gate.future().map("own")));
     Await.until(() -> assertThat(pageLoads).hasValue(1));
 
     result(on(shared, () -> prices.get("lamp")));
@@ -157,7 +154,8 @@ class PlainReadsInLoadersTest {
     List<CorralCache<String>> self = new ArrayList<>();
     self.add(pages((key, load) -> self.get(0).get(key)));
 
-    assertThat(Await.failure(self.get(0).get("a"), ErrorCode.LOAD_FAILED)).hasMessageContaining("cycle");
+    assertThat(Await.failure(self.get(0).get("a"), ErrorCode.LOAD_FAILED))
+        .hasMessageContaining("cycle");
   }
 
   private CorralCache<String> pages(Loader<String> loader) {

@@ -4,45 +4,13 @@ import static io.corral.testing.Await.result;
 import static io.corral.testing.Catalog.options;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
 import io.corral.testing.Catalog;
-import io.corral.testing.TestCluster;
-import io.vertx.core.Context;
-import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.VerticleBase;
-import io.vertx.core.json.JsonObject;
-import io.vertx.junit5.VertxExtension;
-import java.io.IOException;
-import java.sql.SQLException;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import io.corral.testing.Ports;
 import io.corral.testing.RedisServer;
+import io.corral.testing.TestCluster;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.StatusCode;
@@ -52,19 +20,32 @@ import io.opentelemetry.context.propagation.ContextPropagators;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import io.opentelemetry.sdk.common.CompletableResultCode;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
-import io.opentelemetry.sdk.trace.data.LinkData;
 import io.opentelemetry.sdk.trace.data.SpanData;
 import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
 import io.opentelemetry.sdk.trace.export.SpanExporter;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.json.JsonObject;
 import io.vertx.core.tracing.TracingPolicy;
 import io.vertx.spi.cluster.hazelcast.HazelcastClusterManager;
 import io.vertx.tracing.opentelemetry.OpenTelemetryTracingFactory;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Two clustered nodes that trace with the real SDK. */
 class TracingTest {
@@ -72,7 +53,9 @@ class TracingTest {
   private static final OpenTelemetrySdk SDK =
       OpenTelemetrySdk.builder()
           .setTracerProvider(
-              SdkTracerProvider.builder().addSpanProcessor(SimpleSpanProcessor.create(new Collector())).build())
+              SdkTracerProvider.builder()
+                  .addSpanProcessor(SimpleSpanProcessor.create(new Collector()))
+                  .build())
           .setPropagators(ContextPropagators.create(W3CTraceContextPropagator.getInstance()))
           .build();
   private static final List<Vertx> MEMBERS = new ArrayList<>();
@@ -87,17 +70,24 @@ class TracingTest {
     int first = Ports.free();
     for (int port : List.of(first, Ports.free())) {
       ClusterOptions cluster =
-          new ClusterOptions().setName("traced-" + first).setPort(port).setMembers(List.of("127.0.0.1:" + first));
+          new ClusterOptions()
+              .setName("traced-" + first)
+              .setPort(port)
+              .setMembers(List.of("127.0.0.1:" + first));
       MEMBERS.add(
           result(
               Vertx.builder()
                   .with(CorralCluster.vertxOptions(cluster, new VertxOptions()))
-                  .withClusterManager(new HazelcastClusterManager(CorralCluster.hazelcastConfig(cluster)))
+                  .withClusterManager(
+                      new HazelcastClusterManager(CorralCluster.hazelcastConfig(cluster)))
                   .withTracer(new OpenTelemetryTracingFactory(SDK))
                   .buildClustered()));
     }
     CorralOptions options =
-        new CorralOptions().setNamespace("shop").setRedis(redis.url()).setFailoverOverlap(Duration.ZERO);
+        new CorralOptions()
+            .setNamespace("shop")
+            .setRedis(redis.url())
+            .setFailoverOverlap(Duration.ZERO);
     MEMBERS.forEach(member -> NODES.add(result(Corral.create(member, options))));
     NODES.forEach(node -> TestCluster.awaitPeers(node, 1));
     client = MEMBERS.get(0).createHttpClient();
@@ -105,8 +95,10 @@ class TracingTest {
         result(
                 MEMBERS
                     .get(0)
-                    .createHttpServer(new HttpServerOptions().setTracingPolicy(TracingPolicy.IGNORE))
-                    .requestHandler(asked -> asked.response().end("" + asked.getHeader("traceparent")))
+                    .createHttpServer(
+                        new HttpServerOptions().setTracingPolicy(TracingPolicy.IGNORE))
+                    .requestHandler(
+                        asked -> asked.response().end("" + asked.getHeader("traceparent")))
                     .listen(0, "127.0.0.1"))
             .actualPort();
   }
@@ -133,20 +125,31 @@ class TracingTest {
                     .createHttpServer()
                     .requestHandler(
                         asked ->
-                            cache.get("secret-key").compose(miss -> cache.get("secret-key")).onSuccess(asked.response()::end))
+                            cache
+                                .get("secret-key")
+                                .compose(miss -> cache.get("secret-key"))
+                                .onSuccess(asked.response()::end))
                     .listen(0, "127.0.0.1"))
             .actualPort();
 
-    result(client.request(HttpMethod.GET, shop, "127.0.0.1", "/").compose(request -> request.send().compose(HttpClientResponse::body)));
+    result(
+        client
+            .request(HttpMethod.GET, shop, "127.0.0.1", "/")
+            .compose(request -> request.send().compose(HttpClientResponse::body)));
 
-    awaitPaths("GET", "GET > corral get price", "GET > corral get price > corral load price", "GET > corral get price > corral load price > GET");
+    awaitPaths(
+        "GET",
+        "GET > corral get price",
+        "GET > corral get price > corral load price",
+        "GET > corral get price > corral load price > GET");
     assertThat(attribute("corral get price", "corral.source")).isEqualTo("origin");
     assertThat(SPANS.toString()).doesNotContain("secret-key");
   }
 
   @Test
   void blockingLoaderOfAPageHasItsOwnSpansAndItsNestedReadsBelowIt() {
-    CorralCache<String> parts = declare(0, "part", options().setTraceKeys(true), (key, load) -> succeededFuture(key));
+    CorralCache<String> parts =
+        declare(0, "part", options().setTraceKeys(true), (key, load) -> succeededFuture(key));
     CorralCache<String> pages =
         declare(
             0,
@@ -161,7 +164,13 @@ class TracingTest {
     result(traced(() -> pages.getAll(List.of("a"))));
 
     String load = "request > corral getAll page > corral load page";
-    awaitPaths("request", "request > corral getAll page", load, load + " > SELECT", load + " > corral get part", load + " > corral get part > corral load part");
+    awaitPaths(
+        "request",
+        "request > corral getAll page",
+        load,
+        load + " > SELECT",
+        load + " > corral get part",
+        load + " > corral get part > corral load part");
     assertThat(attribute("corral get part", "corral.key")).isEqualTo("lamp");
   }
 
@@ -179,7 +188,9 @@ class TracingTest {
 
     String leader = named("corral load product").get(0).getParentSpanId();
     assertThat(named("corral get product"))
-        .extracting(span -> span.getLinks().stream().map(link -> link.getSpanContext().getSpanId()).toList())
+        .extracting(
+            span ->
+                span.getLinks().stream().map(link -> link.getSpanContext().getSpanId()).toList())
         .containsExactlyInAnyOrder(List.of(), List.of(leader), List.of(leader));
   }
 
@@ -188,18 +199,34 @@ class TracingTest {
     CorralCache<String> cache =
         NODES.get(0).cache("stock", String.class, options(), new Catalog(), writes -> askOrigin());
 
-    result(traced(() -> Future.all(cache.put("a", "1"), cache.update("b", () -> askOrigin()), cache.invalidate("c"), NODES.get(0).invalidateTag("sale"))));
+    result(
+        traced(
+            () ->
+                Future.all(
+                    cache.put("a", "1"),
+                    cache.update("b", () -> askOrigin()),
+                    cache.invalidate("c"),
+                    NODES.get(0).invalidateTag("sale"))));
 
-    awaitPaths("request", "request > corral put stock", "request > corral put stock > GET", "request > corral update stock", "request > corral update stock > GET", "request > corral invalidate stock", "request > corral invalidate");
+    awaitPaths(
+        "request",
+        "request > corral put stock",
+        "request > corral put stock > GET",
+        "request > corral update stock",
+        "request > corral update stock > GET",
+        "request > corral invalidate stock",
+        "request > corral invalidate");
   }
 
   @Test
   void failureIsAnErrorThatDoesNotNameTheKey() {
-    CorralCache<String> cache = declare(0, "broken", options(), (key, load) -> failedFuture(new IOException(key)));
+    CorralCache<String> cache =
+        declare(0, "broken", options(), (key, load) -> failedFuture(new IOException(key)));
 
     Await.failure(traced(() -> cache.get("secret-key")));
 
-    assertThat(named("corral get broken").get(0).getStatus().getStatusCode()).isEqualTo(StatusCode.ERROR);
+    assertThat(named("corral get broken").get(0).getStatus().getStatusCode())
+        .isEqualTo(StatusCode.ERROR);
     assertThat(attribute("corral load broken", "error.type")).isEqualTo("java.io.IOException");
     assertThat(SPANS.toString()).doesNotContain("secret-key");
   }
@@ -208,7 +235,12 @@ class TracingTest {
   void urlLoaderPassesTheTraceOnAndKeepsItsUrlOutOfIt() {
     JsonObject loader = JsonObject.of("url", "http://127.0.0.1:" + origin + "/{key}?token=secret");
     CorralCache<String> cache =
-        NODES.get(0).cache("remote", String.class, new CacheOptions(JsonObject.of("ttl", "1h", "loader", loader)));
+        NODES
+            .get(0)
+            .cache(
+                "remote",
+                String.class,
+                new CacheOptions(JsonObject.of("ttl", "1h", "loader", loader)));
 
     String sent = result(traced(() -> cache.get("secret-key")));
 
@@ -225,7 +257,8 @@ class TracingTest {
     assertThat(SPANS).isEmpty();
   }
 
-  private static CorralCache<String> declare(int node, String name, CacheOptions options, Loader<String> loader) {
+  private static CorralCache<String> declare(
+      int node, String name, CacheOptions options, Loader<String> loader) {
     return NODES.get(node).cache(name, String.class, options, loader);
   }
 
@@ -245,7 +278,8 @@ class TracingTest {
   }
 
   private static void awaitPaths(String... paths) {
-    Await.until(() -> assertThat(SPANS).extracting(TracingTest::pathOf).containsExactlyInAnyOrder(paths));
+    Await.until(
+        () -> assertThat(SPANS).extracting(TracingTest::pathOf).containsExactlyInAnyOrder(paths));
   }
 
   private static String pathOf(SpanData span) {

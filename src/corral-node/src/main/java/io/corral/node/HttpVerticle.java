@@ -57,7 +57,8 @@ final class HttpVerticle extends VerticleBase {
         new Connections(
             Runtime.getRuntime().maxMemory() / 4 / context.getInstanceCount(),
             http.keyCert() != null,
-            options.getIdleTimeout());
+            options.getIdleTimeout(),
+            System::nanoTime);
     Router router = routes.router(vertx);
     server =
         vertx

@@ -1,5 +1,7 @@
 package io.corral.node;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.impl.config.Sizes;
@@ -13,6 +15,7 @@ import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -24,11 +27,16 @@ class ConnectionsTest {
   private static final String REQUEST = "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n";
 
   private final List<Socket> sockets = new ArrayList<>();
+  private final AtomicLong now = new AtomicLong();
+
+  /** The time between two connections. */
+  private volatile long tick;
+
   private Client client;
 
   @BeforeEach
   void listen(Vertx vertx) {
-    Connections connections = new Connections(20 * Sizes.KB, false, 60);
+    Connections connections = new Connections(20 * Sizes.KB, false, 60, () -> now.addAndGet(tick));
     HttpServer server =
         vertx
             .createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false))
@@ -55,6 +63,7 @@ class ConnectionsTest {
 
   @Test
   void oldestConnectionThatSendsNothingMakesWayForAProbe() throws IOException {
+    tick = SECONDS.toNanos(1);
     for (int silent = 0; silent < 4; silent++) {
       open("");
     }
@@ -62,6 +71,22 @@ class ConnectionsTest {
     assertThat(client.get("/").body()).isEqualTo("answer");
 
     assertThat(sockets.get(0).getInputStream().read()).isEqualTo(-1);
+  }
+
+  @Test
+  void connectionThatHasJustOpenedGetsTimeToAskUnlessAQuarterMoreHaveCome() throws IOException {
+    for (int silent = 0; silent < 4; silent++) {
+      open("");
+    }
+    assertThat(headOf(open(REQUEST))).contains("200 OK");
+
+    sockets.get(0).getOutputStream().write(REQUEST.getBytes(US_ASCII));
+    assertThat(headOf(sockets.get(0))).contains("200 OK");
+    for (int silent = 0; silent < 3; silent++) {
+      open("");
+    }
+
+    assertThat(sockets.get(1).getInputStream().read()).isEqualTo(-1);
   }
 
   @AfterEach

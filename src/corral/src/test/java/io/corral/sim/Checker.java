@@ -1,6 +1,5 @@
 package io.corral.sim;
 
-import java.util.function.Supplier;
 import io.corral.CacheOptions;
 import io.corral.CorralException;
 import io.corral.Invalidation;
@@ -17,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Makes a run's reads and edits, and holds each to the promises. */
@@ -128,7 +128,9 @@ final class Checker {
                     track(node, "a read", read)
                         .onSuccess(
                             answer -> {
-                              if (answer == null) { return; }
+                              if (answer == null) {
+                                return;
+                              }
                               reads++;
                               Map<String, Integer> rows = SimOrigin.rowsOf(key, answer);
                               if (answer.source() != Source.LOCAL || answer.stale()) {

@@ -1,6 +1,5 @@
 package io.corral.sim;
 
-import io.corral.impl.event.TraceSpan;
 import io.corral.CacheOptions;
 import io.corral.Invalidation;
 import io.corral.Loader;
@@ -12,6 +11,7 @@ import io.corral.impl.core.CacheCore;
 import io.corral.impl.core.NodeCore;
 import io.corral.impl.election.Election;
 import io.corral.impl.event.CacheEvent;
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Parent;
 import io.corral.impl.memory.Budget;
 import io.corral.impl.memory.Charge;
@@ -164,7 +164,8 @@ public final class SimNode {
   /** The same, with a write of the caller's own. */
   public Future<Integer> update(String key) {
     Content row = SimWrites.blankRow(key);
-    return admitWrite(charge -> writes().update(key, origin.updateOf(this, row), charge, TraceSpan.NONE))
+    return admitWrite(
+            charge -> writes().update(key, origin.updateOf(this, row), charge, TraceSpan.NONE))
         .map(confirmed -> SimWrites.versionOf(row));
   }
 

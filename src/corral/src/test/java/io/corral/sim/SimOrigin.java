@@ -167,9 +167,7 @@ public final class SimOrigin {
                                       (row, version) -> rows.merge(row, version, Math::min)))));
       boolean goesOn = world.chance(failures);
       return Future.join(parts)
-          .recover(
-              failure ->
-                  goesOn ? succeededFuture() : failedFuture(new Origin.Thrown(failure)))
+          .recover(failure -> goesOn ? succeededFuture() : failedFuture(new Origin.Thrown(failure)))
           .map(all -> new Loaded(contentOf(rows), List.of(), null, false, null));
     }
 

@@ -1,12 +1,12 @@
 package io.corral.sim;
 
-import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.WriteRejectedException;
 import io.corral.impl.codec.Codecs;
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Origin;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Loaded;
@@ -102,7 +102,8 @@ public final class SimWrites {
       }
 
       @Override
-      public Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart, TraceSpan span) {
+      public Future<Map<Change, Throwable>> write(
+          List<Change> changes, BooleanSupplier mayStart, TraceSpan span) {
         if (!mayStart.getAsBoolean()) {
           return failedFuture("the lease has lapsed");
         }

@@ -31,7 +31,9 @@ public final class Announcements {
   /** The wait for a reply, with its consumer and its timer. */
   private static final int MESSAGE_BYTES = 1000;
 
-  /** An invalidation, as {@link Listeners#onInvalidation} takes it. The reply says if any listens. */
+  /**
+   * An invalidation, as {@link Listeners#onInvalidation} takes it. The reply says if any listens.
+   */
   record Named(String json) {}
 
   /** The sender has got a listener. */

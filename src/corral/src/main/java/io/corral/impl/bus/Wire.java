@@ -34,8 +34,8 @@ import java.util.stream.Collectors;
 
 /**
  * Messages between nodes as bytes: the format (1), the kind, the sender's id, then the fields in
- * the order of the record's components. Arrays and texts start with their length. Notes are pairs of
- * texts that fill the rest of a message, where a node that knows of none does not look.
+ * the order of the record's components. Arrays and texts start with their length. Notes are pairs
+ * of texts that fill the rest of a message, where a node that knows of none does not look.
  */
 final class Wire {
   private static final byte FORMAT = 1;
@@ -141,7 +141,10 @@ final class Wire {
               (m, out) -> out.text(m.json()),
               in -> new Announcements.Named(in.text())),
           new MessageKind<>(
-              81, Announcements.Listening.class, (m, out) -> {}, in -> new Announcements.Listening()),
+              81,
+              Announcements.Listening.class,
+              (m, out) -> {},
+              in -> new Announcements.Listening()),
           new MessageKind<>(64, ModeTable.class, (m, out) -> out.modes(m), In::modes));
 
   private static final Map<Class<?>, MessageKind<?>> BY_TYPE =

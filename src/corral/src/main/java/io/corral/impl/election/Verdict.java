@@ -1,7 +1,7 @@
 package io.corral.impl.election;
 
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 
 /** The reply to a {@link Ballot}. */
 public sealed interface Verdict {

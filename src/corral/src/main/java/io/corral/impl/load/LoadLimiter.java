@@ -1,7 +1,7 @@
 package io.corral.impl.load;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
+
 import io.corral.CacheOptions;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
@@ -15,6 +15,7 @@ import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the loads of one cache on one node under {@code maxConcurrentLoads}, first come first
@@ -159,7 +160,9 @@ public final class LoadLimiter {
     final Set<Turn<?>> line;
     final Promise<T> result = Promise.promise();
 
-    /** Null once it has begun: a loader that hangs holds its permit, and must not hold its reads. */
+    /**
+     * Null once it has begun: a loader that hangs holds its permit, and must not hold its reads.
+     */
     @Nullable Function<Permit, Future<T>> load;
 
     Loop.Timer timer = Loop.Timer.NONE;

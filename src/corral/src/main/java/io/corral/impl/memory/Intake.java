@@ -75,7 +75,8 @@ public final class Intake {
    */
   public Future<Incoming> reserveForSure(int values, long seen) {
     Incoming incoming = new Incoming(this, values);
-    return enter(arriving, incoming.charge(), () -> Math.max(toReserve(values), capped(costOf(seen))))
+    return enter(
+            arriving, incoming.charge(), () -> Math.max(toReserve(values), capped(costOf(seen))))
         .onFailure(refusal -> incoming.charge().release())
         .map(turn -> incoming.onReserved());
   }

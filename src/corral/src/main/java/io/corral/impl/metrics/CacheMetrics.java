@@ -193,7 +193,8 @@ public final class CacheMetrics implements CacheListener {
       case KEY_LOADED -> new Family("corral.loaded.keys", "Keys that loaders were asked for");
       case LOAD_ABANDONED ->
           new Family("corral.abandoned.loads", "Loads that lost their permit without having ended");
-      case STORED_LATE -> new Family("corral.late.values", "Values stored after their load had timed out");
+      case STORED_LATE ->
+          new Family("corral.late.values", "Values stored after their load had timed out");
       case LOAD_QUEUED -> new Family("corral.queued.loads", "Loads that had to wait for a permit");
       case LOAD_REFUSED -> refused.by("reason", "queue_full");
       case LOAD_WAITED_OUT -> refused.by("reason", "timeout");

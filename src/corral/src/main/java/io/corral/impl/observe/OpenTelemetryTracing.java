@@ -53,7 +53,11 @@ final class OpenTelemetryTracing implements Tracing {
   }
 
   private TraceSpan begin(
-      Context parent, String operation, @Nullable String cache, List<String> keys, boolean showsKeys) {
+      Context parent,
+      String operation,
+      @Nullable String cache,
+      List<String> keys,
+      boolean showsKeys) {
     // The tracer takes the parent from a context's locals.
     io.vertx.core.Context carrier = Internals.duplicate(base);
     Internals.dispatch(carrier, () -> attach(parent));
@@ -61,7 +65,13 @@ final class OpenTelemetryTracing implements Tracing {
     Map<String, String> headers = new HashMap<>();
     Object begun =
         tracer.sendRequest(
-            carrier, SpanKind.RPC, TracingPolicy.PROPAGATE, name, name, headers::put, TagExtractor.empty());
+            carrier,
+            SpanKind.RPC,
+            TracingPolicy.PROPAGATE,
+            name,
+            name,
+            headers::put,
+            TagExtractor.empty());
     if (!(begun instanceof Operation started)) {
       return TraceSpan.NONE;
     }
@@ -93,7 +103,8 @@ final class OpenTelemetryTracing implements Tracing {
     /** The keys of one call mostly wait for the same other call. */
     private String linked = "";
 
-    OpenSpan(Context context, Map<String, String> headers, @Nullable String cache, boolean showsKeys) {
+    OpenSpan(
+        Context context, Map<String, String> headers, @Nullable String cache, boolean showsKeys) {
       this.context = context;
       this.span = Span.fromContext(context);
       this.headers = headers;

@@ -1,19 +1,20 @@
 package io.corral.impl.origin;
 
-import io.vertx.core.eventbus.ReplyFailure;
-import io.vertx.core.eventbus.ReplyException;
-import io.corral.impl.config.Text;
-import io.corral.LoadException;
 import static io.vertx.core.Future.failedFuture;
+
 import io.corral.Codec;
 import io.corral.CorralException;
+import io.corral.LoadException;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Fields;
+import io.corral.impl.config.Text;
 import io.corral.impl.load.Origin;
 import io.corral.impl.value.Loaded;
 import io.vertx.core.Future;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;
+import io.vertx.core.eventbus.ReplyException;
+import io.vertx.core.eventbus.ReplyFailure;
 import io.vertx.core.json.JsonObject;
 import java.util.LinkedHashMap;
 import java.util.Objects;

@@ -5,6 +5,7 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Origin;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.AsyncResult;
@@ -21,7 +22,7 @@ import java.util.function.Supplier;
  * <p>When a verticle is undeployed, its timers and clients die, and its calls may never end. So
  * they end then as {@link Origin.Withdrawn}, and another verticle takes over.
  */
-final class ContextCall<T> implements Closeable {
+public final class ContextCall<T> implements Closeable {
   /** A verticle holds its calls, and would hold for ever those that never end. */
   private static final long LONGEST_HOLD = MINUTES.toNanos(10);
 
@@ -38,7 +39,13 @@ final class ContextCall<T> implements Closeable {
   }
 
   /** Call it on the loop. */
-  static <T> Future<T> run(Context context, Loop loop, CallLocals locals, Supplier<Future<T>> code) {
+  public static <T> Future<T> run(Context context, Loop loop, Supplier<Future<T>> code) {
+    return run(context, loop, new CallLocals(TraceSpan.NONE, null), code);
+  }
+
+  /** The same, for a loader or a writer. */
+  static <T> Future<T> run(
+      Context context, Loop loop, CallLocals locals, Supplier<Future<T>> code) {
     ContextCall<T> call = new ContextCall<>(context, loop);
     if (!Internals.lifetimeOf(context).onEnd(call)) {
       return failedFuture(new Origin.Withdrawn());

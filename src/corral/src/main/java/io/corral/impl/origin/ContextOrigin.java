@@ -1,6 +1,5 @@
 package io.corral.impl.origin;
 
-import org.jspecify.annotations.Nullable;
 import static io.vertx.core.Future.failedFuture;
 
 import io.corral.impl.coherence.Loop;
@@ -11,6 +10,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A loader that runs on its own context.
@@ -42,6 +42,10 @@ public record ContextOrigin(
   public Future<List<Loaded>> load(List<Origin.Request> requests) {
     return requests.size() > 1 && !takesBatches
         ? failedFuture(new Withdrawn())
-        : ContextCall.run(context, loop, new CallLocals(requests.get(0).span(), writes), () -> loader.apply(requests));
+        : ContextCall.run(
+            context,
+            loop,
+            new CallLocals(requests.get(0).span(), writes),
+            () -> loader.apply(requests));
   }
 }

@@ -1,7 +1,7 @@
 package io.corral.impl.origin;
 
-import io.corral.impl.event.TraceSpan;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.vertx.Internals;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.Sink;
@@ -12,7 +12,8 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** A writer that runs on its own context. */
-public record ContextSink(Context context, Loop loop, BlockingWrites writes, Code writer) implements Sink {
+public record ContextSink(Context context, Loop loop, BlockingWrites writes, Code writer)
+    implements Sink {
   /** {@link Sink#write}, on the context. */
   public interface Code {
     Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart);
@@ -31,7 +32,9 @@ public record ContextSink(Context context, Loop loop, BlockingWrites writes, Cod
   }
 
   @Override
-  public Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart, TraceSpan span) {
-    return ContextCall.run(context, loop, new CallLocals(span, writes), () -> writer.write(changes, mayStart));
+  public Future<Map<Change, Throwable>> write(
+      List<Change> changes, BooleanSupplier mayStart, TraceSpan span) {
+    return ContextCall.run(
+        context, loop, new CallLocals(span, writes), () -> writer.write(changes, mayStart));
   }
 }

@@ -2,7 +2,6 @@ package io.corral.impl.origin;
 
 import io.corral.impl.load.Parent;
 import io.corral.impl.vertx.Internals;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

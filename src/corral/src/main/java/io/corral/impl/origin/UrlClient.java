@@ -1,10 +1,8 @@
 package io.corral.impl.origin;
 
-import io.vertx.core.tracing.TracingPolicy;
-import io.corral.impl.event.TraceSpan;
-import static java.util.Objects.requireNonNull;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
 
 import io.corral.CacheOptions;
 import io.corral.CorralException;
@@ -15,6 +13,7 @@ import io.corral.impl.client.LazyClient;
 import io.corral.impl.client.MalformedAnswers;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Limits;
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.request.Requests;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -26,6 +25,7 @@ import io.vertx.core.http.HttpClosedException;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
+import io.vertx.core.tracing.TracingPolicy;
 import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package io.corral.impl.origin;
 
-import io.corral.impl.load.LoadLimiter;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.CacheOptions;
@@ -8,6 +7,7 @@ import io.corral.Codec;
 import io.corral.LoaderOptions;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.config.Sizes;
+import io.corral.impl.load.LoadLimiter;
 import io.corral.impl.load.Origin;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Loaded;
@@ -39,7 +39,8 @@ final class UrlLoader implements DeclaredLoader {
     this.context = context;
     // A late answer is still stored. The request ends just before it would lose its permit.
     Duration longest =
-        Duration.ofNanos(LoadLimiter.patience(options)).minus(options.getLoadTimeout().dividedBy(2));
+        Duration.ofNanos(LoadLimiter.patience(options))
+            .minus(options.getLoadTimeout().dividedBy(2));
     this.client = new UrlClient(context, url, options, longest);
   }
 

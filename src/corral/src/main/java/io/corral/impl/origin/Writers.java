@@ -1,8 +1,8 @@
 package io.corral.impl.origin;
 
-import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.failedFuture;
 
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Origin;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.Sink;

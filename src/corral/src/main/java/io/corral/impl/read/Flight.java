@@ -1,6 +1,5 @@
 package io.corral.impl.read;
 
-import io.corral.impl.election.Verdict;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
@@ -12,6 +11,7 @@ import io.corral.Mode;
 import io.corral.Source;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.election.Election;
+import io.corral.impl.election.Verdict;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.load.Origin;
 import io.corral.impl.memory.Charge;

@@ -1,20 +1,20 @@
 package io.corral.impl.read;
 
-import java.util.Map;
-import java.util.HashMap;
-import io.corral.impl.election.Verdict;
-import io.corral.LoaderFailure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
+import io.corral.LoaderFailure;
 import io.corral.Source;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.config.Text;
+import io.corral.impl.election.Verdict;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.EntryFormat;
 import io.corral.impl.value.Stored;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Function;
 
 /** How a flight ends, unless its loader is withdrawn. */

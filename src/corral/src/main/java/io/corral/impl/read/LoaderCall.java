@@ -1,19 +1,15 @@
 package io.corral.impl.read;
 
-import java.util.stream.Stream;
-import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.failedFuture;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.corral.CorralException;
-import io.corral.ErrorCode;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Stamp;
-import io.corral.impl.config.Text;
 import io.corral.impl.election.Cycles;
 import io.corral.impl.event.LoadListener;
 import io.corral.impl.event.Purpose;
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Children;
 import io.corral.impl.load.LoadLimiter;
 import io.corral.impl.load.Origin;
@@ -36,6 +32,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a loader: it waits for a permit and for room, and gives each result its stamp. */
@@ -177,12 +174,16 @@ final class LoaderCall {
   }
 
   /**
-   * A loader that hangs keeps its reads in memory, and may yet bring values. So both stay charged for as long as it has its
-   * permit. After that, nothing leads from its future back to them.
+   * A loader that hangs keeps its reads in memory, and may yet bring values. So both stay charged
+   * for as long as it has its permit. After that, nothing leads from its future back to them.
    */
-  private Future<List<Loaded>> whileHolding(LoadLimiter.Permit permit, Incoming incoming, Future<List<Loaded>> load) {
+  private Future<List<Loaded>> whileHolding(
+      LoadLimiter.Permit permit, Incoming incoming, Future<List<Loaded>> load) {
     List<Charge> held =
-        Stream.concat(Stream.of(incoming.charge()), orders.stream().map(order -> order.read().charge())).filter(Charge::tryRetain).toList();
+        Stream.concat(
+                Stream.of(incoming.charge()), orders.stream().map(order -> order.read().charge()))
+            .filter(Charge::tryRetain)
+            .toList();
     Promise<List<Loaded>> loaded = Promise.promise();
     AtomicReference<@Nullable Promise<List<Loaded>>> link = new AtomicReference<>(loaded);
     permit.onEnd(
@@ -231,7 +232,12 @@ final class LoaderCall {
 
   private Parent parentOf(Read read, Children children) {
     return new Parent(
-        read.key(), read.query().parent(), read.caller().purpose(), children, loop, tiers.coherence());
+        read.key(),
+        read.query().parent(),
+        read.caller().purpose(),
+        children,
+        loop,
+        tiers.coherence());
   }
 
   private void end(AsyncResult<List<Found.Own>> result) {

@@ -1,7 +1,5 @@
 package io.corral.impl.read;
 
-import io.vertx.core.Promise;
-import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
@@ -18,6 +16,7 @@ import io.corral.impl.event.CacheListener;
 import io.corral.impl.event.Caller;
 import io.corral.impl.event.Operation;
 import io.corral.impl.event.Purpose;
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Origin;
 import io.corral.impl.load.Parent;
 import io.corral.impl.memory.Account;
@@ -28,6 +27,7 @@ import io.corral.impl.tier.Tiers;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Copy;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -281,7 +281,8 @@ public final class Reader {
               charge -> {
                 TraceSpan span = listener.onCall("getIfPresent", List.of(key));
                 Promise<@Nullable Answer> found = callers.promise();
-                if (!loop.submit(rounds, () -> new Presence(tiers).find(key, charge).onComplete(found))) {
+                if (!loop.submit(
+                    rounds, () -> new Presence(tiers).find(key, charge).onComplete(found))) {
                   found.fail(Rounds.closedFailure());
                 }
                 return found
@@ -320,9 +321,7 @@ public final class Reader {
     /** A hit that has only drawn a refresh is a hit still. */
     Future<T> refuse(String key, CorralException refusal) {
       Copy copy = query.newerThan() == Query.ANY ? unexpired(key, query, caller.begunAt()) : null;
-      return copy != null
-          ? finish(key, Answer.of(copy, Source.LOCAL))
-          : fail(key, refusal);
+      return copy != null ? finish(key, Answer.of(copy, Source.LOCAL)) : fail(key, refusal);
     }
 
     Future<T> await(String key, Admitted read) {

@@ -1,9 +1,8 @@
 package io.corral.impl.read;
 
-import static io.corral.impl.event.CacheEvent.STALE_SLOW;
-import static io.corral.impl.event.CacheEvent.STALE_REVALIDATING;
 import static io.corral.impl.event.CacheEvent.STALE_ERROR;
-import static java.util.Objects.requireNonNull;
+import static io.corral.impl.event.CacheEvent.STALE_REVALIDATING;
+import static io.corral.impl.event.CacheEvent.STALE_SLOW;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;

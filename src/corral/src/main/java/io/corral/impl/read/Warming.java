@@ -168,7 +168,8 @@ final class Warming {
                 + keys.size()
                 + " keys were not warmed; the first: "
                 + Text.reason(firstFailure);
-        caller.fail(new CorralException(
+        caller.fail(
+            new CorralException(
                 code,
                 message,
                 firstFailure,

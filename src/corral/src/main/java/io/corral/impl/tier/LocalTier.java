@@ -1,6 +1,5 @@
 package io.corral.impl.tier;
 
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -11,6 +10,7 @@ import io.corral.impl.value.Copy;
 import io.corral.impl.value.Weights;
 import java.util.Iterator;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -130,6 +130,12 @@ public final class LocalTier {
 
   public long count() {
     return copies.estimatedSize();
+  }
+
+  /** Its size with every copy counted, though Caffeine's own task has yet to run. On the loop. */
+  long exactBytes() {
+    copies.cleanUp();
+    return bytes();
   }
 
   public long bytes() {

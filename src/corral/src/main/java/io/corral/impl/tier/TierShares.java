@@ -117,7 +117,7 @@ public final class TierShares {
       usedAt = loop.now();
       heaviest = Math.max(heaviest, weight);
       if (atMost + weight > allowed && allowed < cap && !cut) {
-        atMost = tier.get().bytes();
+        atMost = tier.get().exactBytes();
         if (atMost + weight > allowed) {
           divide();
         }
@@ -137,7 +137,7 @@ public final class TierShares {
       }
       boolean busy = loop.now() - usedAt < IDLE_AFTER;
       claim = busy ? CLAIM_OF_THE_BUSY : 1;
-      atMost = tier.get().bytes();
+      atMost = tier.get().exactBytes();
       long needed = atMost + heaviest;
       long slack = cut && busy ? needed : needed / 8;
       long roomy = needed + Math.max(LEAST_SLACK, slack);

@@ -1,6 +1,5 @@
 package io.corral.impl.tier;
 
-import java.util.function.Consumer;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
@@ -13,7 +12,6 @@ import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.View;
-import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CacheListener;
 import io.corral.impl.memory.Budget;
 import io.corral.impl.memory.Charge;
@@ -28,6 +26,7 @@ import io.corral.impl.value.ValueType;
 import io.corral.impl.value.Weights;
 import io.vertx.core.Future;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,8 @@
 package io.corral.impl.value;
 
-import java.util.stream.LongStream;
 import java.util.Arrays;
+import java.util.stream.LongStream;
+
 /**
  * What a value gets from those that it was made of.
  *

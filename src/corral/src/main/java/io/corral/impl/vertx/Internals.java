@@ -1,8 +1,5 @@
 package io.corral.impl.vertx;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
-import io.vertx.core.spi.tracing.VertxTracer;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.Channel;
@@ -24,10 +21,13 @@ import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.core.spi.cluster.ClusterManager;
+import io.vertx.core.spi.tracing.VertxTracer;
 import io.vertx.core.spi.transport.Transport;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -113,7 +113,9 @@ public final class Internals {
   /** The same, with one more local, which has its class as its key. */
   public static Context duplicate(Context context, Object local) {
     Context duplicate = duplicate(context);
-    duplicate.getLocal(ContextInternal.LOCAL_MAP, ConcurrentHashMap::new).put(local.getClass(), local);
+    duplicate
+        .getLocal(ContextInternal.LOCAL_MAP, ConcurrentHashMap::new)
+        .put(local.getClass(), local);
     return duplicate;
   }
 
@@ -121,7 +123,9 @@ public final class Internals {
   public static <T> @Nullable T local(Class<T> type) {
     ContextInternal context = ContextInternal.current();
     Map<Object, Object> locals =
-        context == null || !context.isDuplicate() ? null : context.getLocal(ContextInternal.LOCAL_MAP);
+        context == null || !context.isDuplicate()
+            ? null
+            : context.getLocal(ContextInternal.LOCAL_MAP);
     return locals == null ? null : type.cast(locals.get(type));
   }
 

@@ -1,9 +1,5 @@
 package io.corral.impl.wiring;
 
-import io.corral.impl.origin.BlockingWrites;
-import io.corral.impl.event.TraceSpan;
-import io.corral.impl.bus.Announcements;
-import io.corral.Invalidation;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
@@ -14,10 +10,12 @@ import io.corral.CorralException;
 import io.corral.DeadLetter;
 import io.corral.DeadLetters;
 import io.corral.ErrorCode;
+import io.corral.Invalidation;
 import io.corral.Loader;
 import io.corral.LoaderOptions;
 import io.corral.Writer;
 import io.corral.WriterOptions;
+import io.corral.impl.bus.Announcements;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.codec.MediaTypes;
@@ -25,10 +23,12 @@ import io.corral.impl.config.Limits;
 import io.corral.impl.config.Text;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CacheListener;
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Origin;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Charge;
 import io.corral.impl.memory.Use;
+import io.corral.impl.origin.BlockingWrites;
 import io.corral.impl.origin.ContextOrigin;
 import io.corral.impl.origin.ContextSink;
 import io.corral.impl.origin.DeclaredWriter;
@@ -137,8 +137,10 @@ final class CacheWrites implements DeadLetters {
 
   <V> Future<@Nullable V> update(String key, Loader<V> write, Decoder<V> decoder) {
     JavaUpdate<V> update = new JavaUpdate<>(write, decoder);
-    Origin origin = new ContextOrigin(doors.owner().getOrCreateContext(), loop, false, blocking, update::run);
-    return admit(key, 0, charge -> submit("update", key, span -> path.update(key, origin, charge, span)))
+    Origin origin =
+        new ContextOrigin(doors.owner().getOrCreateContext(), loop, false, blocking, update::run);
+    return admit(
+            key, 0, charge -> submit("update", key, span -> path.update(key, origin, charge, span)))
         .map(confirmed -> update.value());
   }
 
@@ -213,7 +215,9 @@ final class CacheWrites implements DeadLetters {
     if (target == null && named != null) {
       target = named;
       writers.put(
-          named, new ContextSink(doors, loop, blocking, DeclaredWriter.create(doors, name, options, named)));
+          named,
+          new ContextSink(
+              doors, loop, blocking, DeclaredWriter.create(doors, name, options, named)));
     }
   }
 
@@ -230,12 +234,16 @@ final class CacheWrites implements DeadLetters {
           long actual = Loaded.of(content).size();
           lastSize = content == null ? lastSize : actual;
           return charge.tryResize(costOf(key, actual))
-              ? submit(content == null ? "remove" : "put", key, span -> path.put(key, content, charge, span))
+              ? submit(
+                  content == null ? "remove" : "put",
+                  key,
+                  span -> path.put(key, content, charge, span))
               : refuse(costOf(key, actual));
         });
   }
 
-  private Future<Void> submit(String operation, String key, Function<TraceSpan, Future<Void>> write) {
+  private Future<Void> submit(
+      String operation, String key, Function<TraceSpan, Future<Void>> write) {
     TraceSpan span = listener.onCall(operation, List.of(key));
     return loop.call(this, () -> write.apply(span).andThen(ended -> announce(key, ended.cause())))
         .andThen(ended -> span.end(ended.cause()));

@@ -1,14 +1,11 @@
 package io.corral.impl.wiring;
 
-import io.corral.impl.vertx.Internals;
-import io.corral.impl.observe.Tracing;
-import io.corral.impl.observe.Listeners;
-import io.corral.impl.bus.Announcements;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.CorralOptions;
 import io.corral.RedisConfig;
+import io.corral.impl.bus.Announcements;
 import io.corral.impl.bus.CacheDirectory;
 import io.corral.impl.bus.Inquiries;
 import io.corral.impl.bus.NodeBus;
@@ -19,11 +16,14 @@ import io.corral.impl.config.Sizes;
 import io.corral.impl.core.NodeCore;
 import io.corral.impl.memory.Budget;
 import io.corral.impl.memory.Use;
+import io.corral.impl.observe.Listeners;
+import io.corral.impl.observe.Tracing;
 import io.corral.impl.purge.Cursors;
 import io.corral.impl.redis.Dialer;
 import io.corral.impl.redis.RedisCounts;
 import io.corral.impl.redis.RedisStore;
 import io.corral.impl.tier.EntryStore;
+import io.corral.impl.vertx.Internals;
 import io.corral.impl.write.MemoryQueue;
 import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;

@@ -1,18 +1,18 @@
 package io.corral.impl.wiring;
 
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.Callable;
-import io.corral.impl.origin.Threads;
 import io.corral.Codec;
 import io.corral.Corral;
 import io.corral.CorralOptions;
 import io.corral.impl.codec.Codecs;
+import io.corral.impl.origin.Threads;
 import io.corral.impl.vertx.VertxVersion;
 import io.corral.spi.RunningNode;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.lang.reflect.Type;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /** The one way from the public API into the rest of the library. */
 public final class Factory {

@@ -1,6 +1,5 @@
 package io.corral.impl.wiring;
 
-import io.corral.CorralListener;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +7,7 @@ import io.corral.CacheOptions;
 import io.corral.Codec;
 import io.corral.Corral;
 import io.corral.CorralCache;
+import io.corral.CorralListener;
 import io.corral.Invalidation;
 import io.corral.Loader;
 import io.corral.Mode;

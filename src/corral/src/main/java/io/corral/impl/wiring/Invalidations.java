@@ -18,7 +18,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the invalidations from every door to the loop, and tells of them. Any thread may call it. */
+/**
+ * Takes the invalidations from every door to the loop, and tells of them. Any thread may call it.
+ */
 final class Invalidations {
   /** Listeners are not told of more keys or tags than this holds. */
   private static final long MOST_ANNOUNCED = 256 * Sizes.KB;
@@ -31,7 +33,11 @@ final class Invalidations {
   private final Account shared;
 
   Invalidations(
-      NodeLoop loop, Engine engine, Map<String, NodeCache> caches, NodeMetrics metrics, Reports reports) {
+      NodeLoop loop,
+      Engine engine,
+      Map<String, NodeCache> caches,
+      NodeMetrics metrics,
+      Reports reports) {
     this.loop = loop;
     this.engine = engine;
     this.caches = caches;
@@ -87,12 +93,18 @@ final class Invalidations {
         });
   }
 
-  /** The caller may change its invalidation meanwhile, so the names are a copy, and are paid for. */
+  /**
+   * The caller may change its invalidation meanwhile, so the names are a copy, and are paid for.
+   */
   private Supplier<Future<Void>> announcing(
-      Supplier<Future<Void>> task, Invalidation given, Map<String, List<String>> keys, Account account) {
+      Supplier<Future<Void>> task,
+      Invalidation given,
+      Map<String, List<String>> keys,
+      Account account) {
     List<String> tags = given.getTags();
     long ofKeys = weigh(keys.values().stream().flatMap(List::stream));
-    long ofRest = weigh(Stream.of(tags, given.getCaches(), keys.keySet()).flatMap(all -> all.stream()));
+    long ofRest =
+        weigh(Stream.of(tags, given.getCaches(), keys.keySet()).flatMap(all -> all.stream()));
     boolean withKeys = ofKeys + ofRest <= MOST_ANNOUNCED;
     Charge charge =
         ofRest <= MOST_ANNOUNCED ? account.tryCharge(ofRest + (withKeys ? ofKeys : 0)) : null;

@@ -1,7 +1,5 @@
 package io.corral.impl.wiring;
 
-import io.corral.impl.observe.CacheObservers;
-import io.corral.impl.event.CacheListener;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +15,7 @@ import io.corral.impl.codec.Codecs;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.core.CacheCore;
+import io.corral.impl.event.CacheListener;
 import io.corral.impl.http.Downloads;
 import io.corral.impl.http.Responder;
 import io.corral.impl.http.Stalls;
@@ -25,6 +24,7 @@ import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Budget;
 import io.corral.impl.memory.Use;
 import io.corral.impl.metrics.CacheMetrics;
+import io.corral.impl.observe.CacheObservers;
 import io.corral.impl.origin.ContextOrigin;
 import io.corral.impl.origin.DeclaredLoader;
 import io.corral.impl.origin.JavaLoader;
@@ -88,7 +88,12 @@ final class NodeCache {
     this.doors = parts.doors.context();
     this.listener =
         new CacheObservers(
-            name, options.isTraceKeys(), loop, metrics, parts.engine.tracing(), parts.engine.listeners());
+            name,
+            options.isTraceKeys(),
+            loop,
+            metrics,
+            parts.engine.tracing(),
+            parts.engine.listeners());
     Writers writers = new Writers();
     this.core =
         parts

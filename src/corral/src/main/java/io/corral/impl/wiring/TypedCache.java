@@ -1,7 +1,5 @@
 package io.corral.impl.wiring;
 
-import io.corral.impl.coherence.Loop;
-import io.corral.impl.origin.CallLocals;
 import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -13,9 +11,11 @@ import io.corral.Invalidation;
 import io.corral.Loader;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.codec.MediaTypes;
+import io.corral.impl.coherence.Loop;
 import io.corral.impl.http.Stalls;
 import io.corral.impl.load.Origin;
 import io.corral.impl.load.Parent;
+import io.corral.impl.origin.CallLocals;
 import io.corral.impl.origin.JavaLoader;
 import io.corral.impl.origin.Nestable;
 import io.corral.impl.origin.PerCallOrigin;
@@ -111,7 +111,8 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
 
   @Override
   public Future<Entry<V>> getEntry(String key) {
-    return callers.bind(reader.read(key, ofCaller(query), answer -> cache.entry(answer, valueOf(answer))));
+    return callers.bind(
+        reader.read(key, ofCaller(query), answer -> cache.entry(answer, valueOf(answer))));
   }
 
   @Override
@@ -166,10 +167,7 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
   @Override
   public Future<Void> invalidate(String key) {
     return callers.bind(
-        succeededFuture(key)
-            .compose(
-                same ->
-                    node.invalidate(new Invalidation().key(name(), key))));
+        succeededFuture(key).compose(same -> node.invalidate(new Invalidation().key(name(), key))));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.corral.impl.write;
 
-import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.WriteRejectedException;
@@ -9,6 +8,7 @@ import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Text;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CallWatch;
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.LoadLimiter;
 import io.vertx.core.Future;
 import java.lang.System.Logger;

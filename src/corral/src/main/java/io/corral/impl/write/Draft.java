@@ -1,6 +1,5 @@
 package io.corral.impl.write;
 
-import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.Mode;
@@ -9,6 +8,7 @@ import io.corral.impl.coherence.OwnRecord;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.event.Purpose;
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Origin;
 import io.corral.impl.load.Parent;
 import io.corral.impl.memory.Charge;
@@ -48,7 +48,8 @@ final class Draft {
     Incoming incoming = tiers.loads().unreserved();
     charge.keep(incoming.charge());
     incoming.charge().release();
-    return new Origin.Request(key.key(), null, /* recentlyInvalidated= */ true, parent, incoming, span);
+    return new Origin.Request(
+        key.key(), null, /* recentlyInvalidated= */ true, parent, incoming, span);
   }
 
   /** The origin has the value: invalidates the key, and caches the value if nothing raced it. */

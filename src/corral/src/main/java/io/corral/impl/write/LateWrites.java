@@ -1,9 +1,9 @@
 package io.corral.impl.write;
 
-import io.corral.impl.event.TraceSpan;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Origin;
 import io.corral.impl.memory.Charge;
 import io.corral.impl.memory.Use;
@@ -67,7 +67,8 @@ final class LateWrites {
       }
 
       @Override
-      public Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart, TraceSpan span) {
+      public Future<Map<Change, Throwable>> write(
+          List<Change> changes, BooleanSupplier mayStart, TraceSpan span) {
         Runnable invalidate = () -> writing.invalidate(changes.stream().map(Change::key).toList());
         return sink.write(changes, mayStart, span)
             .andThen(

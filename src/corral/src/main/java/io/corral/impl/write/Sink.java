@@ -18,5 +18,6 @@ public interface Sink {
    * @param span that of the caller who is waiting
    * @return the failures of single writes. It fails if the writer failed the batch as a whole.
    */
-  Future<Map<Change, Throwable>> write(List<Change> changes, BooleanSupplier mayStart, TraceSpan span);
+  Future<Map<Change, Throwable>> write(
+      List<Change> changes, BooleanSupplier mayStart, TraceSpan span);
 }

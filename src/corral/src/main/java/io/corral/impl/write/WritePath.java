@@ -1,6 +1,5 @@
 package io.corral.impl.write;
 
-import io.corral.impl.event.TraceSpan;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -11,6 +10,7 @@ import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Text;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CallWatch;
+import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Origin;
 import io.corral.impl.memory.Charge;
 import io.corral.impl.tier.Tiers;
@@ -64,7 +64,10 @@ public final class WritePath {
         charge,
         draft ->
             through(
-                key, draft, charge, write.load(List.of(draft.request(span))).map(one -> one.get(0))));
+                key,
+                draft,
+                charge,
+                write.load(List.of(draft.request(span))).map(one -> one.get(0))));
   }
 
   /** Writes through the cache's writer. With null, it removes the key. */
@@ -90,7 +93,8 @@ public final class WritePath {
     return admit(
         key,
         charge,
-        draft -> isBehind() ? behind(change, draft) : through(key, draft, charge, send(change, span)));
+        draft ->
+            isBehind() ? behind(change, draft) : through(key, draft, charge, send(change, span)));
   }
 
   /** Fails if the cache writes behind, and Redis says that it would not keep the queue safe. */

@@ -1,11 +1,11 @@
 package io.corral.impl.memory;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.impl.config.Sizes;
 import io.corral.sim.SimLoop;
 import io.corral.sim.World;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

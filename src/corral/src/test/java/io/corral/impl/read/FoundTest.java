@@ -1,14 +1,14 @@
 package io.corral.impl.read;
 
-import java.util.Map;
-import io.corral.impl.election.Verdict;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.coherence.Stamp;
+import io.corral.impl.election.Verdict;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -20,7 +20,8 @@ class FoundTest {
   @ParameterizedTest
   @EnumSource
   void failureKeepsItsCodeAndMessage(ErrorCode code) {
-    byte[] reply = Found.write(new Found.Failed(new CorralException(code, "no luck"), Stamp.NONE), "").bytes();
+    byte[] reply =
+        Found.write(new Found.Failed(new CorralException(code, "no luck"), Stamp.NONE), "").bytes();
 
     assertThat(failureIn(reply)).hasMessage("no luck").extracting("code").isEqualTo(code);
   }

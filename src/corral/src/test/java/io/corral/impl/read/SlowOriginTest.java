@@ -20,7 +20,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Soft timeouts and late loads, under a simulated clock. Node 2 has the old value only in Redis. */
+/**
+ * Soft timeouts and late loads, under a simulated clock. Node 2 has the old value only in Redis.
+ */
 class SlowOriginTest {
   private final SimCluster cluster =
       SimCluster.settled(
@@ -101,7 +103,8 @@ class SlowOriginTest {
 
     assertThat(reads.subList(0, 1390)).allMatch(Future::succeeded);
     assertThat(cluster.node(0).budget().used(Use.READS)).isLessThan(110 * 1000);
-    assertThat(world.await(cluster.node(0).cache().reader().inspect("k")).result().fetching().reads())
+    assertThat(
+            world.await(cluster.node(0).cache().reader().inspect("k")).result().fetching().reads())
         .isBetween(90, 110);
   }
 
@@ -137,7 +140,8 @@ class SlowOriginTest {
     world.await(cluster.node(1).invalidate("new"));
     world.run(seconds(3));
 
-    assertThat(cluster.nodes()).allMatch(node -> world.await(node.getIfPresent("new")).result() == null);
+    assertThat(cluster.nodes())
+        .allMatch(node -> world.await(node.getIfPresent("new")).result() == null);
     assertThat(cluster.node(0).count(CacheEvent.STORED_LATE)).isZero();
   }
 

@@ -13,7 +13,10 @@ import io.corral.impl.value.Weights;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimLoop;
 import io.corral.testing.Catalog;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -86,6 +89,19 @@ class TierSharesTest {
     assertThat(late.tier.count()).isEqualTo(100);
   }
 
+  @Test
+  void burstInOneTurnOfTheLoopIsKeptWhileThereIsRoom() {
+    Queue<Runnable> afterThisTurn = new ArrayDeque<>();
+    Filled filled = new Filled(64 * Sizes.MB, afterThisTurn::add);
+
+    filled.put(100);
+    while (!afterThisTurn.isEmpty()) {
+      afterThisTurn.remove().run();
+    }
+
+    assertThat(filled.tier.count()).isEqualTo(100);
+  }
+
   private void keepFilling(int seconds, Filled... caches) {
     for (int second = 0; second < seconds; second++) {
       for (Filled cache : caches) {
@@ -103,7 +119,11 @@ class TierSharesTest {
     int keys;
 
     Filled(long localMaxSize) {
-      LocalTier made = new LocalTier(tiers.view(), 0, weights, true, Runnable::run, key -> {});
+      this(localMaxSize, Runnable::run);
+    }
+
+    Filled(long localMaxSize, Executor housekeeping) {
+      LocalTier made = new LocalTier(tiers.view(), 0, weights, true, housekeeping, key -> {});
       this.tier = made;
       this.share = shares.open(localMaxSize, () -> made);
     }
