@@ -21,7 +21,8 @@ abstract class ClientCommand extends ReportingCommand {
   @Option(
       names = "--url",
       paramLabel = "URL",
-      description = "Any node. Default: " + URL_VARIABLE + ", or " + DEFAULT_URL)
+      description =
+          "Any node, with its path if it has one. Default: " + URL_VARIABLE + ", or " + DEFAULT_URL)
   @Nullable String url;
 
   @Option(

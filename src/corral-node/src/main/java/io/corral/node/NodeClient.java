@@ -194,7 +194,13 @@ final class NodeClient {
     Problem problem = Problem.parse(response.statusCode(), new String(response.body(), UTF_8));
     if (problem == null) {
       return unreachable(
-          url + " answered " + response.statusCode() + ", and not as a Corral node does");
+          "%s answered %s, and not as a Corral node does%s"
+              .formatted(
+                  url,
+                  response.statusCode(),
+                  response.statusCode() == 404
+                      ? "; for an application, end the URL with the path of CorralAdmin's routes"
+                      : ""));
     }
     if (problem.status() == 401) {
       String detail =

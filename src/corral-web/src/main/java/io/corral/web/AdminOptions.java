@@ -57,8 +57,9 @@ public final class AdminOptions {
 
   /**
    * What callers must send as {@code Authorization: Bearer TOKEN}. Without one, requests are served
-   * only on a loopback address, and never for another site's page. A proxy on the same machine
-   * connects to loopback too, so set a token if one forwards these routes.
+   * only on a loopback address, and never for another site's page or with a proxy's headers. A
+   * proxy on the same machine connects to loopback too, and may add none, so set a token if one
+   * forwards these routes.
    */
   public AdminOptions setToken(String token) {
     this.token = Access.checkToken("token", token);

@@ -11,10 +11,12 @@ import io.corral.testing.Client.Reply;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.SocketAddress;
+import io.vertx.ext.web.AllowForwardHeaders;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.handler.BodyHandler;
 import io.vertx.junit5.VertxExtension;
@@ -147,6 +149,71 @@ class CorralAdminTest {
     assertThat(put("new").status()).isEqualTo(204);
 
     assertThat(origin).containsEntry("a", "new");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"/*, ''", "/ops*, /ops", "/:tenant/corral/*, /acme/corral"})
+  void routesWorkHoweverTheirPathIsWritten(String route, String path) {
+    application.route(route).subRouter(CorralAdmin.router(corral, new AdminOptions()));
+
+    assertThat(client.get(path + Client.entry("product", "a")).body()).isEqualTo("old");
+    assertThat(client.get(path + "/").body()).contains("<html");
+    assertThat(client.get(path + "/page/main.js").status()).isEqualTo(200);
+    // Vert.x routes a path with a parameter only if it has the slash.
+    if (route.startsWith("/ops")) {
+      assertThat(URI.create(path).resolve(client.get(path).header("Location"))).hasPath(path + "/");
+    }
+  }
+
+  @Test
+  void withoutATokenAProxysRequestIsRefusedEvenIfTheApplicationTrustsItsHeaders() {
+    application.allowForward(AllowForwardHeaders.ALL);
+    mount(new AdminOptions());
+
+    assertThat(client.get(ENTRY).status()).isEqualTo(200);
+    Client stranger = client.with("Host: other.test");
+    stranger.with("X-Forwarded-Host: localhost").get(ENTRY).problem(403, "FORBIDDEN");
+    stranger.with("Forwarded: host=localhost").get(ENTRY).problem(403, "FORBIDDEN");
+    client.with("X-Forwarded-For: 192.0.2.1").get(ENTRY).problem(403, "FORBIDDEN");
+  }
+
+  @Test
+  void keysThatCurlSendsAsAFormAreReadBehindABodyHandler() {
+    application.route().handler(BodyHandler.create(/* handleFileUploads= */ false));
+    mount(new AdminOptions());
+    Client curl = client.with("Content-Type: application/x-www-form-urlencoded");
+
+    assertThat(curl.post(AT + "/v1/caches/product/get-all", KEYS).body())
+        .isEqualTo("{\"values\":{\"a\":\"old\"}}");
+  }
+
+  @Test
+  void droppedBodyOfNoStatedLengthIsNotWrittenEither(Vertx vertx) {
+    application
+        .route()
+        .handler(context -> context.request().end().onSuccess(end -> context.next()));
+    mount(new AdminOptions());
+    var http2 =
+        vertx.createHttpClient(
+            new HttpClientOptions()
+                .setProtocolVersion(HttpVersion.HTTP_2)
+                .setHttp2ClearTextUpgrade(false));
+
+    var response =
+        result(
+            http2
+                .request(HttpMethod.PUT, client.port(), "127.0.0.1", ENTRY)
+                .compose(
+                    request ->
+                        request
+                            .setChunked(true)
+                            .write("new")
+                            .compose(sent -> request.end())
+                            .compose(ended -> request.response())));
+
+    assertThat(response.statusCode()).isEqualTo(500);
+    assertThat(origin).containsEntry("a", "old");
+    result(http2.close());
   }
 
   @Test

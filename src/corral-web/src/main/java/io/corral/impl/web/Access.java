@@ -32,6 +32,9 @@ public final class Access {
   /** The node's own page, and the address bar. Another port of this host is {@code same-site}. */
   private static final Set<String> OWN_SITES = Set.of("same-origin", "none");
 
+  private static final List<String> PROXY_HEADERS =
+      List.of("Forwarded", "X-Forwarded-Host", "X-Forwarded-For");
+
   private final String section;
   private final byte @Nullable [] token;
   private final byte @Nullable [] readToken;
@@ -98,6 +101,16 @@ public final class Access {
     SocketAddress local = request.connection().localAddress();
     if (local.isInetSocket() && !Hosts.resolve(local.hostAddress()).isLoopbackAddress()) {
       return "the request did not come over loopback; set " + section + "token";
+    }
+    // An application's router may take these for the truth, and put their host in place of Host.
+    for (String header : PROXY_HEADERS) {
+      if (context.mountPoint() != null && request.getHeader(header) != null) {
+        return "the request has "
+            + header
+            + ", so it came through a proxy; set "
+            + section
+            + "token";
+      }
     }
     HostAndPort authority = request.authority();
     String host = request.getHeader(HttpHeaders.HOST);

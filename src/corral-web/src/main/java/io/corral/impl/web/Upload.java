@@ -148,7 +148,7 @@ final class Upload {
   private void takeOver() {
     if (!context.body().isEmpty()) {
       add(context.body().buffer());
-    } else if (isIn(context.request())) {
+    } else if (context.request().bytesRead() > 0) {
       received.tryFail(
           new IllegalStateException(
               "an earlier handler has dropped the body; mount CorralAdmin before it"));
