@@ -27,6 +27,7 @@ public final class CacheOptions {
   private int maxConcurrentLoads = 32;
   private int maxWaitQueueSize = 10_000;
   private boolean earlyRefresh = true;
+  private boolean eventBus = true;
   private Consistency consistency = Consistency.STRICT;
   private Duration staleWhileRevalidate = Duration.ZERO;
   private Duration staleIfError = Duration.ZERO;
@@ -51,6 +52,7 @@ public final class CacheOptions {
     maxConcurrentLoads = other.maxConcurrentLoads;
     maxWaitQueueSize = other.maxWaitQueueSize;
     earlyRefresh = other.earlyRefresh;
+    eventBus = other.eventBus;
     consistency = other.consistency;
     staleWhileRevalidate = other.staleWhileRevalidate;
     staleIfError = other.staleIfError;
@@ -74,6 +76,7 @@ public final class CacheOptions {
         .integer("maxConcurrentLoads", this::setMaxConcurrentLoads)
         .integer("maxWaitQueueSize", this::setMaxWaitQueueSize)
         .flag("earlyRefresh", this::setEarlyRefresh)
+        .flag("eventBus", this::setEventBus)
         .choice("consistency", Consistency.class, this::setConsistency)
         .duration("staleWhileRevalidate", this::setStaleWhileRevalidate)
         .duration("staleIfError", this::setStaleIfError)
@@ -215,6 +218,20 @@ public final class CacheOptions {
     return earlyRefresh;
   }
 
+  /**
+   * Whether clients on the event bus can use the cache, which they do with no token. With false it
+   * has no address there, and the node's actions neither show it nor take its name. Java, HTTP and
+   * the nodes' own messages work as before. On by default.
+   */
+  public CacheOptions setEventBus(boolean eventBus) {
+    this.eventBus = eventBus;
+    return this;
+  }
+
+  public boolean isEventBus() {
+    return eventBus;
+  }
+
   /** What the cache does when its node has no lease. The default is strict. */
   public CacheOptions setConsistency(Consistency consistency) {
     this.consistency = requireNonNull(consistency, "consistency");
@@ -326,6 +343,7 @@ public final class CacheOptions {
         .put("maxConcurrentLoads", maxConcurrentLoads)
         .put("maxWaitQueueSize", maxWaitQueueSize)
         .put("earlyRefresh", earlyRefresh)
+        .put("eventBus", eventBus)
         .put("consistency", Fields.spelling(consistency))
         .put("staleWhileRevalidate", Durations.format(staleWhileRevalidate))
         .put("staleIfError", Durations.format(staleIfError))

@@ -15,6 +15,9 @@ import java.util.function.BiConsumer;
  * Finds the options that differ between nodes. A cache counts only on the nodes that declare it.
  */
 public final class Differences {
+  /** A node that does not show one of these is of a release that lacks it, and is not compared. */
+  private static final Set<String> LATER_OPTIONS = Set.of("eventBus");
+
   private Differences() {}
 
   /** Takes the nodes' own statuses, and returns {@code [{option, values: {node: value}}]}. */
@@ -44,7 +47,12 @@ public final class Differences {
     byNode.values().forEach(options -> names.addAll(options.fieldNames()));
     for (String name : names) {
       JsonObject values = new JsonObject();
-      byNode.forEach((node, options) -> values.put(node, options.getValue(name)));
+      byNode.forEach(
+          (node, options) -> {
+            if (options.containsKey(name) || !LATER_OPTIONS.contains(name)) {
+              values.put(node, options.getValue(name));
+            }
+          });
       if (byNode.values().stream()
           .allMatch(options -> options.getValue(name) instanceof JsonObject)) {
         Map<String, JsonObject> nested = new LinkedHashMap<>();

@@ -21,18 +21,30 @@ final class BusActions {
   private BusActions() {}
 
   /** Those of the node's address, such as {@code corral}. */
-  static Map<String, BusService.Action> of(Node node) {
+  static Map<String, BusService.Action> of(Node node, NodeLoop loop, Reports reports) {
+    OffBusCaches offBus = reports.offBus(loop);
     return Map.of(
         "invalidate",
-        body -> node.invalidate(new Invalidation(body)).map(new JsonObject()),
+        body -> {
+          Invalidation asked = new Invalidation(body);
+          return offBus
+              .check(asked)
+              .compose(allowed -> node.invalidate(asked))
+              .map(new JsonObject());
+        },
         "setMode",
-        body -> node.setMode(ModeChange.of(body)).map(new JsonObject()),
+        body -> {
+          ModeChange asked = ModeChange.of(body);
+          return offBus.check(asked).compose(allowed -> node.setMode(asked)).map(new JsonObject());
+        },
         "status",
-        body -> node.status(),
+        body -> node.report(() -> reports.status(Audience.BUS)),
         "inspect",
-        body -> node.inspect(cacheOf(body, "key"), keyOf(body, "cache")),
+        body ->
+            node.report(
+                () -> reports.inspect(cacheOf(body, "key"), keyOf(body, "cache"), Audience.BUS)),
         "top",
-        body -> node.top(cacheOf(body)));
+        body -> node.report(() -> reports.top(cacheOf(body), Audience.BUS)));
   }
 
   /** Those of a cache's address, such as {@code corral.product}. */

@@ -71,7 +71,11 @@ final class Reports {
 
   /** This node's status, and in {@code nodes} every node's. */
   Future<JsonObject> status() {
-    return askAll(JsonObject.of("about", "status"))
+    return status(Audience.OPERATOR);
+  }
+
+  Future<JsonObject> status(Audience audience) {
+    return askAll(audience.asking(JsonObject.of("about", "status")))
         .map(
             nodes ->
                 nodes
@@ -108,22 +112,36 @@ final class Reports {
     invalidations.onEnded(ended.cause());
   }
 
+  /** The check on changes that come from the event bus. */
+  OffBusCaches offBus(NodeLoop loop) {
+    return new OffBusCaches(loop, engine, inquiries, caches);
+  }
+
   void close() {
     lookout.stop();
   }
 
   Future<JsonObject> top(String cache) {
-    return askAbout(cache, JsonObject.of("about", "top"))
+    return top(cache, Audience.OPERATOR);
+  }
+
+  Future<JsonObject> top(String cache, Audience audience) {
+    return askAbout(cache, audience, JsonObject.of("about", "top"))
         .map(nodes -> TopReport.merge(cache, nodes));
   }
 
   Future<JsonObject> inspect(String cache, String key) {
-    return askAbout(cache, JsonObject.of("about", "copies", "key", Requests.key(key)))
+    return inspect(cache, key, Audience.OPERATOR);
+  }
+
+  Future<JsonObject> inspect(String cache, String key, Audience audience) {
+    return askAbout(cache, audience, JsonObject.of("about", "copies", "key", Requests.key(key)))
         .map(nodes -> CopiesReport.merge(cache, key, nodes));
   }
 
-  private Future<List<JsonObject>> askAbout(String cache, JsonObject question) {
-    return askAll(question.put("cache", Requests.cacheName(cache)))
+  private Future<List<JsonObject>> askAbout(String cache, Audience audience, JsonObject question) {
+    String where = audience == Audience.BUS ? " for the event bus" : "";
+    return askAll(audience.asking(question).put("cache", Requests.cacheName(cache)))
         .compose(
             nodes ->
                 nodes.stream().anyMatch(node -> node.getBoolean("declared", true))
@@ -131,7 +149,7 @@ final class Reports {
                     : failedFuture(
                         new CorralException(
                             ErrorCode.UNKNOWN_CACHE,
-                            "no node declares cache " + Text.quote(cache))));
+                            "no node declares cache " + Text.quote(cache) + where)));
   }
 
   private Future<List<JsonObject>> askAll(JsonObject question) {
@@ -159,8 +177,9 @@ final class Reports {
   private Future<JsonObject> answer(JsonObject question) {
     JsonObject self = JsonObject.of("address", address, "pid", ProcessHandle.current().pid());
     String about = question.getString("about");
+    Audience audience = Audience.of(question);
     if (about.equals("status")) {
-      self.mergeIn(StatusReport.of(options, engine, new TreeMap<>(caches)))
+      self.mergeIn(statusFor(audience))
           .put("invalidations", CallsReport.of(invalidations, options.getConfirmTimeout(), now()))
           .put("edges", edges.status())
           .mergeIn(ofModules());
@@ -175,7 +194,11 @@ final class Reports {
       return succeededFuture(
           self.put("dismissed", lookout.attendance().dismiss(question.getString("node"))));
     }
-    NodeCache cache = caches.get(question.getString("cache"));
+    if (about.equals(OffBusCaches.TOPIC)) {
+      return succeededFuture(self.put(about, new JsonArray(OffBusCaches.among(caches))));
+    }
+    NodeCache declared = caches.get(question.getString("cache"));
+    NodeCache cache = declared != null && audience.sees(declared) ? declared : null;
     Coherence coherence = engine.core().coherence();
     self.put("declared", cache != null)
         .put("leased", coherence.view().isLeased(now()))
@@ -195,6 +218,20 @@ final class Reports {
                           CopiesReport.of(seen, cache.options(), cache.loaders().isAvailable())));
       default -> failedFuture("this node does not know the question " + Text.quote(about));
     };
+  }
+
+  /** A cache's status names keys, in its errors and its overdue calls. */
+  private JsonObject statusFor(Audience audience) {
+    Map<String, NodeCache> seen = new TreeMap<>(caches);
+    seen.values().removeIf(cache -> !audience.sees(cache));
+    JsonObject status = StatusReport.of(options, engine, seen);
+    if (audience == Audience.BUS) {
+      // It is true for all of these, and a node of an earlier release would call it a difference.
+      JsonObject byName = status.getJsonObject("caches");
+      seen.keySet()
+          .forEach(name -> byName.getJsonObject(name).getJsonObject("options").remove("eventBus"));
+    }
+    return status;
   }
 
   private JsonObject ofModules() {
