@@ -78,4 +78,11 @@ public interface RunningNode {
    * @throws CorralException with {@link ErrorCode#UNKNOWN_CACHE} if there is none of that name
    */
   RawCache cache(String name);
+
+  /**
+   * The reads of a cache that any node of the namespace declares. Those that this node can neither
+   * load nor answer from its tiers go to a node that can load them. It fails with {@link
+   * ErrorCode#UNKNOWN_CACHE} if no node that answers declares the cache.
+   */
+  Future<RawReads> reads(String name);
 }

@@ -25,12 +25,14 @@ import io.corral.impl.request.ModeChange;
 import io.corral.impl.request.Requests;
 import io.corral.impl.web.Routing.Endpoint;
 import io.corral.spi.RawCache;
+import io.corral.spi.RawReads;
 import io.corral.spi.Reservation;
 import io.corral.spi.RunningNode;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -38,6 +40,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -101,10 +104,8 @@ public final class HttpApi {
             context -> retry(context, null),
             DELETE,
             context -> discard(context, null)));
-    serve(
-        router.routeWithRegex("/v1/caches/[^/]+/get-all"),
-        Map.of(POST, waitingInCache(this::getAll)));
-    serve(router.routeWithRegex("/v1/caches/[^/]+/warm"), Map.of(POST, waitingInCache(this::warm)));
+    serve(router.routeWithRegex("/v1/caches/[^/]+/get-all"), Map.of(POST, reading(this::getAll)));
+    serve(router.routeWithRegex("/v1/caches/[^/]+/warm"), Map.of(POST, reading(this::warm)));
     serve(router.routeWithRegex("/v1/caches/[^/]+/top"), Map.of(GET, this::top));
     serve(router.routeWithRegex("(?s)/v1/caches/[^/]+/copies/.*"), Map.of(GET, this::inspect));
     serve(router.route("/v1/invalidations"), Map.of(POST, waiting(this::invalidate)));
@@ -126,6 +127,23 @@ public final class HttpApi {
     return context -> holding(cacheOf(context).reserve(), endpoint, context);
   }
 
+  /**
+   * The same for a cache that only other nodes may declare. Its body waits while they are asked.
+   */
+  private Endpoint reading(BiFunction<RoutingContext, RawReads, Future<?>> endpoint) {
+    return context -> {
+      HttpServerRequest request = context.request();
+      Future<RawReads> found = node().reads(EntryPath.cacheOf(pathOf(context)));
+      if (!request.isEnded()) {
+        request.pause();
+      }
+      return found
+          .compose(cache -> holding(cache.reserve(), same -> endpoint.apply(same, cache), context))
+          // A body that stayed unread would block the next request on its connection.
+          .onFailure(refusal -> Routing.resume(request));
+    };
+  }
+
   private Endpoint waiting(Endpoint endpoint) {
     return context -> holding(node().reserve(), endpoint, context);
   }
@@ -137,7 +155,9 @@ public final class HttpApi {
 
   private Future<?> get(RoutingContext context) {
     EntryPath path = EntryPath.parse(pathOf(context));
-    return node().cache(path.cache()).respond(context.request(), path.key(), () -> absent(path));
+    return node()
+        .reads(path.cache())
+        .compose(cache -> cache.respond(context.request(), path.key(), () -> absent(path)));
   }
 
   private Future<?> delete(RoutingContext context) {
@@ -156,15 +176,13 @@ public final class HttpApi {
         .map(confirmed -> sendNothing(context));
   }
 
-  private Future<?> getAll(RoutingContext context) {
-    RawCache cache = cacheOf(context);
+  private Future<?> getAll(RoutingContext context, RawReads cache) {
     return Upload.ofJson(
             context, cache.reserve(), KEYS_EXAMPLE, body -> cache.getAll(Requests.keysOf(body)))
         .compose(json -> cache.send(context.request(), MediaTypes.JSON, json));
   }
 
-  private Future<?> warm(RoutingContext context) {
-    RawCache cache = cacheOf(context);
+  private Future<?> warm(RoutingContext context, RawReads cache) {
     return Upload.ofJson(
             context, cache.reserve(), KEYS_EXAMPLE, body -> cache.warm(Requests.keysOf(body)))
         .map(warmed -> sendNothing(context));

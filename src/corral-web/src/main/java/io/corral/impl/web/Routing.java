@@ -79,6 +79,13 @@ public final class Routing {
             });
   }
 
+  /** Over HTTP/2, a request that has ended cannot be resumed. */
+  static void resume(HttpServerRequest request) {
+    if (!request.isEnded()) {
+      request.resume();
+    }
+  }
+
   /** The path as it was sent, from where the routes are mounted. The router matches on the same. */
   static String pathOf(RoutingContext context) {
     String path = context.request().path();

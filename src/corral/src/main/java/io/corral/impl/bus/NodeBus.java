@@ -39,7 +39,7 @@ public final class NodeBus implements Network {
   private static final long LARGE = 8 * Sizes.KB;
 
   /** A reply is held as a buffer, as a frame, and in the socket's buffer. */
-  private static final int COPIES = 3;
+  static final int COPIES = 3;
 
   private static final String EVERYONE = "all";
 

@@ -127,14 +127,61 @@ final class Wire {
               CacheDirectory.Declares.class,
               (m, out) -> out.text(m.cache()),
               in -> new CacheDirectory.Declares(in.text())),
-          new MessageKind<>(
-              49, Boolean.class, (m, out) -> out.number(m ? 1 : 0), in -> in.number() != 0),
+          new MessageKind<>(49, Boolean.class, (m, out) -> out.flag(m), In::flag),
           new MessageKind<>(
               50,
               Inquiries.Note.class,
               (m, out) -> out.text(m.json()),
               in -> new Inquiries.Note(in.text())),
-          new MessageKind<>(64, ModeTable.class, (m, out) -> out.modes(m), In::modes));
+          new MessageKind<>(64, ModeTable.class, (m, out) -> out.modes(m), In::modes),
+          new MessageKind<>(
+              80,
+              Dispatch.Survey.class,
+              (m, out) -> out.text(m.cache()).number(m.version()),
+              in -> new Dispatch.Survey(in.text(), (int) in.number())),
+          new MessageKind<>(
+              81,
+              Dispatch.Begin.class,
+              (m, out) -> out.number(m.number()).flag(m.needsLoader()).errand(m.errand()),
+              in -> new Dispatch.Begin(in.number(), in.flag(), in.errand())),
+          new MessageKind<>(
+              82,
+              Dispatch.Poll.class,
+              (m, out) -> out.number(m.number()),
+              in -> new Dispatch.Poll(in.number())),
+          new MessageKind<>(
+              83,
+              Dispatch.Pull.class,
+              (m, out) -> out.number(m.number()).number(m.from()),
+              in -> new Dispatch.Pull(in.number(), (int) in.number())),
+          new MessageKind<>(
+              84,
+              Dispatch.Abandon.class,
+              (m, out) -> out.number(m.number()),
+              in -> new Dispatch.Abandon(in.number())),
+          new MessageKind<>(
+              96,
+              Receipt.Ability.class,
+              (m, out) -> out.flag(m.declares()).flag(m.loads()),
+              in -> new Receipt.Ability(in.flag(), in.flag())),
+          new MessageKind<>(97, Receipt.Working.class, (m, out) -> {}, in -> new Receipt.Working()),
+          new MessageKind<>(
+              98, Receipt.Declined.class, (m, out) -> {}, in -> new Receipt.Declined()),
+          new MessageKind<>(
+              99,
+              Receipt.Unsuccessful.class,
+              (m, out) -> out.bytes(m.failure()),
+              in -> new Receipt.Unsuccessful(in.bytes())),
+          new MessageKind<>(
+              100,
+              Receipt.Ready.class,
+              (m, out) -> out.label(m.label()).number(m.size()).bytes(m.small()),
+              in -> new Receipt.Ready(in.label(), (int) in.number(), in.bytes())),
+          new MessageKind<>(
+              101,
+              Receipt.Piece.class,
+              (m, out) -> out.bytes(m.bytes()),
+              in -> new Receipt.Piece(in.bytes())));
 
   private static final Map<Class<?>, MessageKind<?>> BY_TYPE =
       KINDS.stream().collect(Collectors.toUnmodifiableMap(MessageKind::type, kind -> kind));
@@ -168,6 +215,24 @@ final class Wire {
     Out number(long number) {
       buffer.appendLong(number);
       return this;
+    }
+
+    Out flag(boolean flag) {
+      return number(flag ? 1 : 0);
+    }
+
+    Out errand(Errand errand) {
+      return text(errand.verb().name())
+          .text(errand.cache())
+          .number(errand.version())
+          .each(errand.keys(), this::text);
+    }
+
+    Out label(Parcel.Label label) {
+      return text(label.mediaType())
+          .text(label.etag())
+          .number(label.staleFor())
+          .flag(label.keptDownstream());
     }
 
     Out stamp(Stamp stamp) {
@@ -233,6 +298,18 @@ final class Wire {
   private record In(ByteBuffer buffer) {
     long number() {
       return buffer.getLong();
+    }
+
+    boolean flag() {
+      return number() != 0;
+    }
+
+    Errand errand() {
+      return new Errand(Errand.Verb.valueOf(text()), text(), (int) number(), each(this::text));
+    }
+
+    Parcel.Label label() {
+      return new Parcel.Label(text(), text(), number(), flag());
     }
 
     Stamp stamp() {

@@ -4,6 +4,7 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.Source;
+import io.corral.impl.bus.Parcel;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Fields;
 import io.corral.impl.tier.Tiers;
@@ -23,6 +24,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends one cache's answers over HTTP. Any thread may call it. */
 public record Responder(Downstream downstream, Downloads downloads, Tiers tiers, Loop loop) {
+  /**
+   * What a response says besides its body.
+   *
+   * @param keptDownstream whether browsers or edges may keep any response of the cache
+   * @param etag null for an absent value, which is a 404
+   */
+  private record ResponseHead(
+      Map<String, String> caching,
+      boolean keptDownstream,
+      String cacheStatus,
+      @Nullable String etag) {}
+
   /** Call it before the read. If that fails, the caller's own answer is then not kept either. */
   public void prepare(HttpServerRequest request) {
     if (!request.response().headWritten()) {
@@ -46,6 +59,39 @@ public record Responder(Downstream downstream, Downloads downloads, Tiers tiers,
         request, answer, body, answer.copy().content() == null ? null : EntityTags.of(body));
   }
 
+  /** The value as it is stored, for the node that has forwarded its read. */
+  public Parcel pack(Answer answer) {
+    Copy copy = answer.copy();
+    Content content = copy.content();
+    long staleFor = answer.stale() ? Math.max(0, loop.now() - answer.expiresAt()) : -1;
+    return content == null
+        ? new Parcel(new Parcel.Label("", "", staleFor, downstream.isOn()), new byte[0])
+        : new Parcel(
+            new Parcel.Label(
+                content.mediaType(), copy.etag(EntityTags::of), staleFor, downstream.isOn()),
+            content.bytes());
+  }
+
+  /**
+   * Sends what another node has packed. Nobody may keep it: this node cannot tell whether the
+   * value's purge has come and gone meanwhile.
+   */
+  public static Future<Void> sendForwarded(
+      Downloads downloads, HttpServerRequest request, Parcel parcel, Supplier<Content> ifAbsent) {
+    Parcel.Label label = parcel.label();
+    boolean found = !label.etag().isEmpty();
+    Duration staleFor = label.staleFor() < 0 ? null : Duration.ofNanos(label.staleFor());
+    return send(
+        downloads,
+        request,
+        new ResponseHead(
+            Downstream.NO_STORE,
+            label.keptDownstream(),
+            cacheStatus(Source.PEER, staleFor),
+            found ? label.etag() : null),
+        found ? new Content(label.mediaType(), parcel.body()) : ifAbsent.get());
+  }
+
   /** The header of RFC 9211. */
   static String cacheStatus(Source source, @Nullable Duration staleFor) {
     String outcome =
@@ -62,18 +108,28 @@ public record Responder(Downstream downstream, Downloads downloads, Tiers tiers,
   /** With no ETag for an absent value, which is a 404. */
   private Future<Void> send(
       HttpServerRequest request, Answer answer, Content body, @Nullable String etag) {
-    HttpServerResponse response = request.response();
     long now = loop.now();
-    Map<String, String> caching = cachingOf(request, answer, now);
+    Duration staleFor = answer.stale() ? Duration.ofNanos(now - answer.expiresAt()) : null;
+    return send(
+        downloads,
+        request,
+        new ResponseHead(
+            cachingOf(request, answer, now),
+            downstream.isOn(),
+            cacheStatus(answer.source(), staleFor),
+            etag),
+        body);
+  }
+
+  private static Future<Void> send(
+      Downloads downloads, HttpServerRequest request, ResponseHead said, Content body) {
+    HttpServerResponse response = request.response();
+    String etag = said.etag;
     Runnable head =
         () -> {
           response.headers().remove(HttpHeaders.CACHE_CONTROL);
-          caching.forEach(response::putHeader);
-          response.putHeader(
-              "Cache-Status",
-              cacheStatus(
-                  answer.source(),
-                  answer.stale() ? Duration.ofNanos(now - answer.expiresAt()) : null));
+          said.caching.forEach(response::putHeader);
+          response.putHeader("Cache-Status", said.cacheStatus);
           if (etag == null) {
             response.setStatusCode(404);
           } else {
@@ -81,7 +137,7 @@ public record Responder(Downstream downstream, Downloads downloads, Tiers tiers,
           }
         };
     // A proxy would merge a 304 into its old response, and pass on that one's leave to keep it.
-    boolean withdrawsLeave = downstream.isOn() && caching.equals(Downstream.NO_STORE);
+    boolean withdrawsLeave = said.keptDownstream && said.caching.equals(Downstream.NO_STORE);
     if (etag != null
         && isRead(request)
         && !withdrawsLeave

@@ -61,7 +61,7 @@ final class NodeCache {
   private final Account bodies;
   private final Account invalidations;
   private final BusService service;
-  private final Loaders loaders = new Loaders(this::listenIf);
+  private final Loaders loaders = new Loaders(this::onLoaders);
 
   private final Decoders decoders;
 
@@ -72,6 +72,7 @@ final class NodeCache {
   private @Nullable LoaderOptions declared;
 
   private volatile boolean doorClosed;
+  private volatile boolean canLoad;
 
   /** What a cache is made of. */
   record Parts(
@@ -120,14 +121,25 @@ final class NodeCache {
       HttpServerRequest request, String key, Query query, Supplier<Content> ifAbsent) {
     responder.prepare(request);
     return reader()
-        .read(
-            key,
-            query.holding(Stalls.WAITING_REQUEST_BYTES),
-            answer -> {
-              contentOf(answer);
-              return answer;
-            })
+        .read(key, query.holding(Stalls.WAITING_REQUEST_BYTES), this::checked)
         .compose(answer -> responder.sendStored(request, answer, ifAbsent));
+  }
+
+  Future<Answer> getAnswer(String key) {
+    return reader().read(key, Query.of(loaders), this::checked);
+  }
+
+  TierLook look() {
+    return new TierLook(core.tiers());
+  }
+
+  /** Whether it has a loader, without the lock that {@link Loaders} takes to say so. */
+  boolean canLoad() {
+    return canLoad;
+  }
+
+  boolean isClosing() {
+    return doorClosed;
   }
 
   Responder responder() {
@@ -258,9 +270,9 @@ final class NodeCache {
     return !declarers.isEmpty();
   }
 
-  /** Completes once clients on the event bus can reach this cache, if it can be loaded here. */
+  /** Completes once clients on the event bus can reach this cache, if this node serves it there. */
   Future<Void> listening() {
-    return loaders.isAvailable() ? service.open() : succeededFuture();
+    return options.isEventBus() && loaders.isAvailable() ? service.open() : succeededFuture();
   }
 
   /** On the loop. */
@@ -303,8 +315,14 @@ final class NodeCache {
     return answer.copy().content();
   }
 
-  private void listenIf(boolean canLoad) {
-    if (canLoad && !doorClosed) {
+  private Answer checked(Answer answer) {
+    contentOf(answer);
+    return answer;
+  }
+
+  private void onLoaders(boolean any) {
+    canLoad = any;
+    if (any && options.isEventBus() && !doorClosed) {
       service.open();
     } else {
       service.close();

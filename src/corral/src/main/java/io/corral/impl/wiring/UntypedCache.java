@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
 record UntypedCache(NodeCache cache) implements RawCache {
   @Override
   public Future<Void> respond(HttpServerRequest request, String key, Supplier<Buffer> ifAbsent) {
-    return cache.respond(
-        request,
-        key,
-        Query.of(cache.loaders()),
-        () -> new Content("application/problem+json", ifAbsent.get().getBytes()));
+    return cache.respond(request, key, Query.of(cache.loaders()), () -> problem(ifAbsent));
+  }
+
+  static Content problem(Supplier<Buffer> body) {
+    return new Content("application/problem+json", body.get().getBytes());
   }
 
   @Override

@@ -58,11 +58,25 @@ class WireTest {
             new ModeTable(Map.of(text, new ModeTable.Setting(a, b, Mode.BYPASS))),
             new CacheDirectory.Declares(text),
             new Inquiries.Note(text),
+            new Dispatch.Survey(text, (int) a),
+            new Dispatch.Begin(
+                a, a > b, new Errand(Errand.Verb.WARM, "cache", (int) b, List.of(text, "k"))),
+            new Dispatch.Poll(a),
+            new Dispatch.Pull(a, (int) b),
+            new Dispatch.Abandon(a),
+            new Receipt.Ability(a > b, a < b),
+            new Receipt.Working(),
+            new Receipt.Declined(),
+            new Receipt.Unsuccessful(bytes),
+            new Receipt.Ready(new Parcel.Label(text, "etag", a, a > b), (int) b, bytes),
+            new Receipt.Piece(bytes),
             a > b);
 
     assertThat(messages.stream().<Class<?>>map(Object::getClass))
         .contains(Notice.class.getPermittedSubclasses())
         .contains(Ballot.class.getPermittedSubclasses())
+        .contains(Dispatch.class.getPermittedSubclasses())
+        .contains(Receipt.class.getPermittedSubclasses())
         .contains(Verdict.class.getPermittedSubclasses());
     for (Object message : messages) {
       Wire.Envelope read = Wire.read(Wire.write(b, message));
