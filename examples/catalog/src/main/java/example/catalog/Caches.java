@@ -69,7 +69,9 @@ final class Caches {
         corral.cache(
             "viewed",
             Viewed.class,
-            query(ofMinutes(30)).setWriter(new WriterOptions().setMode(WriteMode.BEHIND)),
+            query(ofMinutes(30))
+                .setEventBus(false)
+                .setWriter(new WriterOptions().setMode(WriteMode.BEHIND)),
             (shopper, load) -> database.viewed(shopper),
             database::saveViewed);
 

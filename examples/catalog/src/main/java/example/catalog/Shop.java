@@ -7,6 +7,8 @@ import io.corral.CorralOptions;
 import io.corral.edge.Edge;
 import io.corral.outbox.OutboxOptions;
 import io.corral.outbox.OutboxRelay;
+import io.corral.web.AdminOptions;
+import io.corral.web.CorralAdmin;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
@@ -52,7 +54,7 @@ final class Shop extends VerticleBase {
             .addEdge(Edge.varnish(config.getString("varnish")))
             .setMeterRegistry(metrics);
     return Corral.create(vertx, options)
-        .map(corral -> routes(new Caches(corral, database, assets), database))
+        .map(corral -> routes(corral, database))
         .compose(router -> vertx.deployVerticle(new OutboxRelay(outbox)).map(router))
         .compose(
             router ->
@@ -62,8 +64,11 @@ final class Shop extends VerticleBase {
                     .listen(config.getInteger("port"), "127.0.0.1"));
   }
 
-  private Router routes(Caches caches, Database database) {
+  private Router routes(Corral corral, Database database) {
+    Caches caches = new Caches(corral, database, assets);
     Router router = Router.router(vertx);
+    // Before the guard, which would refuse the command line's posts. Varnish hides this path.
+    router.route("/corral/*").subRouter(CorralAdmin.router(corral, new AdminOptions()));
     router.route().handler(Shop::guard).failureHandler(this::apologise);
     read(router, "/").handler(http -> page(http, caches.bestSellers, "all", pages::bestSellers));
     read(router, "/products/(?<id>" + ID + ")")
@@ -81,7 +86,6 @@ final class Shop extends VerticleBase {
         .handler(admin::save);
 
     read(router, "/health").handler(RoutingContext::end);
-    read(router, "/status").respond(http -> Corral.of(vertx).status());
     read(router, "/metrics")
         .handler(
             http ->

@@ -43,9 +43,11 @@ public final class OpenShop {
     System.out.printf("%nThe shop is open at %s%n%n", stack.url("/"));
     System.out.println("  Edit a price  " + stack.url("/admin"));
     System.out.printf("  Database      PGPASSFILE='%s' psql %s%n", passwords, stack.postgres.url());
+    System.out.println(
+        "  Status        scripts/corral status --url " + stack.nodes.get(0).http.url("/corral"));
     for (Stack.Node node : stack.nodes) {
       System.out.printf(
-          "  Node          %s (pid %d)%n", node.http.url("/metrics"), node.process.handle().pid());
+          "  Node          %s (pid %d)%n", node.http.url("/corral/"), node.process.handle().pid());
     }
     System.out.println("  Logs          " + stack.processes.directory());
     System.out.println("\nCtrl-C stops it, and deletes its data and logs.");

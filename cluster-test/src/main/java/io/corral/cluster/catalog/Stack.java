@@ -66,7 +66,7 @@ final class Stack {
     }
 
     NodeStatus status() {
-      return new NodeStatus(Wait.result(http.get("/status")).body().toJsonObject());
+      return new NodeStatus(Wait.result(http.get("/corral/v1/status")).body().toJsonObject());
     }
 
     /** The sum of a metric's series. */

@@ -170,7 +170,7 @@ class CatalogTest {
     assertThat(tooLong.body()).contains("<nav>");
     assertThat(sql("SELECT price FROM products WHERE id = 9;")).isEqualTo(price);
     assertThat(visitors.get("/metrics").status()).isEqualTo(404);
-    assertThat(visitors.get("/status").status()).isEqualTo(404);
+    assertThat(visitors.get("/corral/v1/status").status()).isEqualTo(404);
   }
 
   @Test
