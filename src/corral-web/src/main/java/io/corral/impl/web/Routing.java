@@ -1,5 +1,6 @@
 package io.corral.impl.web;
 
+import io.corral.impl.request.Failures;
 import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.HEAD;
 
@@ -79,6 +80,13 @@ public final class Routing {
             });
   }
 
+  /** Over HTTP/2, a request that has ended cannot be resumed. */
+  static void resume(HttpServerRequest request) {
+    if (!request.isEnded()) {
+      request.resume();
+    }
+  }
+
   /** The path as it was sent, from where the routes are mounted. The router matches on the same. */
   static String pathOf(RoutingContext context) {
     String path = context.request().path();
@@ -92,10 +100,7 @@ public final class Routing {
 
   static void sendFailure(RoutingContext context, Throwable failure) {
     if (failure instanceof CorralException e) {
-      // What a loader throws may hold a query, a host or a user's data.
-      String detail =
-          e.loaderFailure() == null ? Text.reason(e) : "the loader failed; status shows the cause";
-      Problem.of(e.code(), detail).send(context.response());
+      Problem.of(e.code(), Failures.detailOf(e)).send(context.response());
     } else {
       LOG.log(Level.ERROR, "A request failed unexpectedly", failure);
       Problem.internal().send(context.response());

@@ -1,5 +1,7 @@
 package io.corral.impl.read;
 
+import org.jspecify.annotations.Nullable;
+import io.corral.impl.request.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.CorralException;
@@ -90,7 +92,7 @@ sealed interface Found {
     }
     if (kind == FAILED && in.remaining() >= 2 * Long.BYTES) {
       Stamp stamp = new Stamp(in.getLong(), in.getLong());
-      return new Failed(failureOf(UTF_8.decode(in).toString(), shared.notes()), stamp);
+      return new Failed(Failures.parse(UTF_8.decode(in).toString(), loaderFailureIn(shared.notes())), stamp);
     }
     Stored stored = kind == LOADED || kind == FROM_REDIS ? EntryFormat.read(in) : null;
     return stored == null
@@ -98,20 +100,11 @@ sealed interface Found {
         : new Fetched(copyOf.apply(stored), kind == LOADED ? Source.PEER : Source.REDIS);
   }
 
-  /** A code that only a later release knows stays in the message. */
-  private static CorralException failureOf(String text, Map<String, String> notes) {
+  private static @Nullable LoaderFailure loaderFailureIn(Map<String, String> notes) {
     String className = notes.get(CLASS);
-    LoaderFailure thrown =
-        className == null
-            ? null
-            : new LoaderFailure(className, notes.getOrDefault(MESSAGE, ""), notes.get(CODE));
-    for (ErrorCode code : ErrorCode.values()) {
-      String prefix = code + " ";
-      if (text.startsWith(prefix)) {
-        return new CorralException(code, text.substring(prefix.length()), null, thrown);
-      }
-    }
-    return new CorralException(ErrorCode.LOAD_FAILED, text, null, thrown);
+    return className == null
+        ? null
+        : new LoaderFailure(className, notes.getOrDefault(MESSAGE, ""), notes.get(CODE));
   }
 
   private static byte[] frame(byte kind, Stored stored) {

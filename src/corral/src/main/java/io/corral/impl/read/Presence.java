@@ -1,5 +1,6 @@
 package io.corral.impl.read;
 
+import java.util.function.Consumer;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.Mode;
@@ -14,9 +15,9 @@ import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for a fresh value in both tiers, with no flight and no load. Call it on the loop. */
-record Presence(Tiers tiers) {
-  /** The read's charge keeps that of a value from Redis. */
-  Future<@Nullable Answer> find(String text, Charge read) {
+public record Presence(Tiers tiers) {
+  /** Gives {@code holder} the charge for a value from Redis, which it may retain. */
+  public Future<@Nullable Answer> find(String text, Consumer<Charge> holder) {
     if (!mayAnswer()) {
       return succeededFuture();
     }
@@ -31,21 +32,21 @@ record Presence(Tiers tiers) {
         .compose(
             incoming ->
                 tiers
-                    .<@Nullable Answer>readShared(key, copy -> take(copy, incoming, read))
+                    .<@Nullable Answer>readShared(key, copy -> take(copy, incoming, holder))
                     .andThen(ended -> incoming.charge().release()));
   }
 
   /** Rule 4(a). */
-  private Future<@Nullable Answer> take(@Nullable Copy copy, Incoming incoming, Charge read) {
+  private Future<@Nullable Answer> take(@Nullable Copy copy, Incoming incoming, Consumer<Charge> holder) {
     if (copy == null || !mayAnswer() || !tiers.isFresh(copy)) {
       return succeededFuture();
     }
     incoming.settle(copy.fullSize());
-    read.keep(incoming.charge());
+    holder.accept(incoming.charge());
     return succeededFuture(Answer.of(tiers.keep(copy), Source.REDIS));
   }
 
   private boolean mayAnswer() {
-    return tiers.isLeased() && tiers.mode() != Mode.BYPASS;
+    return tiers.isStarted() && tiers.isLeased() && tiers.mode() != Mode.BYPASS;
   }
 }

@@ -282,7 +282,7 @@ public final class Reader {
                 TraceSpan span = listener.onCall("getIfPresent", List.of(key));
                 Promise<@Nullable Answer> found = callers.promise();
                 if (!loop.submit(
-                    rounds, () -> new Presence(tiers).find(key, charge).onComplete(found))) {
+                    rounds, () -> new Presence(tiers).find(key, charge::keep).onComplete(found))) {
                   found.fail(Rounds.closedFailure());
                 }
                 return found

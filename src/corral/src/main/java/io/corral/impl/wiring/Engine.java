@@ -137,6 +137,10 @@ final class Engine {
     return namespace;
   }
 
+  NodeBus bus() {
+    return bus;
+  }
+
   NodeCore core() {
     return core;
   }

@@ -24,6 +24,7 @@ import io.corral.impl.mode.ModeTable;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.vertx.Internals;
 import io.corral.spi.RawCache;
+import io.corral.spi.RawReads;
 import io.corral.spi.Reservation;
 import io.corral.spi.RunningNode;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -64,6 +65,7 @@ final class Node implements RunningNode {
   private final Reports reports;
   private final Doors doors;
   private final BusService service;
+  private final Forwarding forwarding;
   private final ExitHook exitHook;
   private final ContextCallers callers;
   private final Account bodies;
@@ -83,7 +85,6 @@ final class Node implements RunningNode {
     this.downloads = new Downloads(loop, engine.budget(), null);
     this.doors = new Doors(vertx, loop, options.getAddress(), engine.namespace());
     this.exitHook = new ExitHook(loop, engine, this::reads, this::isIdle);
-    this.service = doors.service("", BusActions.of(this));
     this.metrics =
         new NodeMetrics(
             meterRegistry(),
@@ -101,6 +102,8 @@ final class Node implements RunningNode {
             () -> caches.values().stream().map(NodeCache::options));
     this.reports = new Reports(vertx, options, engine, edges, caches);
     this.invalidations = new Invalidations(loop, engine, caches, metrics, reports);
+    this.service = doors.service("", BusActions.of(this, loop, reports));
+    this.forwarding = new Forwarding(loop, engine, doors, caches);
   }
 
   /** Starts a node. One that cannot start has been closed by the time that the future fails. */
@@ -245,6 +248,11 @@ final class Node implements RunningNode {
     return new UntypedCache(cache);
   }
 
+  @Override
+  public Future<RawReads> reads(String name) {
+    return forwarding.reads(name);
+  }
+
   Future<Void> invalidate(Invalidation invalidation) {
     return callers.bind(invalidations.run(invalidation));
   }
@@ -276,7 +284,7 @@ final class Node implements RunningNode {
   }
 
   /** Only a flood of such calls themselves can have one refused. */
-  private <T> Future<T> report(Supplier<Future<T>> task) {
+  <T> Future<T> report(Supplier<Future<T>> task) {
     return callers.bind(reportsUnderWay.admit(REPORT_BYTES, charge -> loop.call(loop, task)));
   }
 

@@ -1,0 +1,30 @@
+package io.corral.impl.request;
+
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.LoaderFailure;
+import io.corral.impl.config.Text;
+import org.jspecify.annotations.Nullable;
+
+/** A failure as text, for callers outside this JVM. */
+public final class Failures {
+  private Failures() {}
+
+  /** What an HTTP client may be told. A loader's own words may hold a query or a user's data. */
+  public static String detailOf(CorralException failure) {
+    return failure.loaderFailure() == null
+        ? Text.reason(failure)
+        : "the loader failed; status shows the cause";
+  }
+
+  /** Reads "CODE message". A code that only a later release knows stays in the message. */
+  public static CorralException parse(String text, @Nullable LoaderFailure thrown) {
+    for (ErrorCode code : ErrorCode.values()) {
+      String prefix = code + " ";
+      if (text.startsWith(prefix)) {
+        return new CorralException(code, text.substring(prefix.length()), null, thrown);
+      }
+    }
+    return new CorralException(ErrorCode.LOAD_FAILED, text, null, thrown);
+  }
+}
