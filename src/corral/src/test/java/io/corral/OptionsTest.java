@@ -38,6 +38,7 @@ class OptionsTest {
           {"caches": {"product": {"localMaxSize": 1000}}} => caches.product.localMaxSize is "1000"; add a unit
           {"caches": {"product": {"maxConcurrentLoads": 0}}} => caches.product.maxConcurrentLoads is 0
           {"caches": {"product": {"earlyRefresh": "maybe"}}} => caches.product.earlyRefresh is maybe; it must be true or false
+          {"caches": {"product": {"traceKeys": "all"}}} => caches.product.traceKeys is all; it must be true or false
           {"caches": {"product": {"eventBus": "private"}}} => caches.product.eventBus is private; it must be true or false
           {"caches": {"product": {"loader": {}}}} => caches.product.loader.url is missing
           {"caches": {"product": {"loader": {"url": "http://h/p"}}}} => caches.product.loader.url must have {key}
