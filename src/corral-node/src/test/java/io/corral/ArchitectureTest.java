@@ -58,7 +58,7 @@ class ArchitectureTest {
 
   private static final String[] API = {"io.corral", "io.corral.edge", "io.corral.spi"};
   private static final String[] PLUMBING =
-      inner(Stream.of("config", "tls", "client", "cluster", "vertx"));
+      inner(Stream.of("config", "key", "tls", "client", "cluster", "vertx"));
 
   @Test
   void roomUsesOnlyThoseBelowItAndNothingOfVertxButFutures() {
