@@ -77,6 +77,82 @@ public interface Corral {
   <V> CorralCache<V> cache(String name, Codec<V> codec, CacheOptions options);
 
   /**
+   * Like {@link #cache(String, Class, CacheOptions, Loader)}, with typed keys.
+   *
+   * @param keyType a class that {@link KeyType} lists, such as {@code Long}, {@code UUID}, an enum
+   *     or a record
+   * @throws IllegalArgumentException also if that class cannot be a key, or a current declaration
+   *     in this node has other keys. Those of a {@link CorralCache} are strings.
+   */
+  default <K, V> KeyedCache<K, V> cache(
+      String name,
+      Class<K> keyType,
+      Class<V> type,
+      CacheOptions options,
+      KeyedLoader<K, V> loader) {
+    return cache(name, keyType, Factory.codecFor(type), options, loader);
+  }
+
+  /** Declares a cache with typed keys, a codec of your choice and a loader. */
+  <K, V> KeyedCache<K, V> cache(
+      String name,
+      Class<K> keyType,
+      Codec<V> codec,
+      CacheOptions options,
+      KeyedLoader<K, V> loader);
+
+  /** Declares a cache with typed keys, a loader and a writer. */
+  default <K, V> KeyedCache<K, V> cache(
+      String name,
+      Class<K> keyType,
+      Class<V> type,
+      CacheOptions options,
+      KeyedLoader<K, V> loader,
+      KeyedWriter<K, V> writer) {
+    return cache(name, keyType, Factory.codecFor(type), options, loader, writer);
+  }
+
+  /** Declares a cache with typed keys, a codec of your choice, a loader and a writer. */
+  <K, V> KeyedCache<K, V> cache(
+      String name,
+      Class<K> keyType,
+      Codec<V> codec,
+      CacheOptions options,
+      KeyedLoader<K, V> loader,
+      KeyedWriter<K, V> writer);
+
+  /** Declares a cache with typed keys, and without a Java loader. */
+  default <K, V> KeyedCache<K, V> cache(
+      String name, Class<K> keyType, Class<V> type, CacheOptions options) {
+    return cache(name, keyType, Factory.codecFor(type), options);
+  }
+
+  /** Declares a cache with typed keys and a codec of your choice, and without a Java loader. */
+  <K, V> KeyedCache<K, V> cache(
+      String name, Class<K> keyType, Codec<V> codec, CacheOptions options);
+
+  /**
+   * Looks up a cache that other code, or {@link CorralOptions#addCache}, has declared in this node.
+   * It has the declared options, codec, loaders and writers. Repeating the call is cheap.
+   *
+   * <p>It counts as a declaration without a loader. So until the calling verticle is undeployed or
+   * this handle is closed, the cache cannot be declared with other options or types.
+   *
+   * @throws CorralException with {@link ErrorCode#UNKNOWN_CACHE} if nobody declares that name
+   * @throws IllegalArgumentException if it is declared with other values, or with typed keys
+   */
+  <V> CorralCache<V> cache(String name, Class<V> type);
+
+  /** Like {@link #cache(String, Class)}, for values such as lists, which no class describes. */
+  <V> CorralCache<V> cache(String name, Codec<V> codec);
+
+  /** Like {@link #cache(String, Class)}, for a cache with keys of this type. */
+  <K, V> KeyedCache<K, V> cache(String name, Class<K> keyType, Class<V> type);
+
+  /** Like {@link #cache(String, Codec)}, for a cache with keys of this type. */
+  <K, V> KeyedCache<K, V> cache(String name, Class<K> keyType, Codec<V> codec);
+
+  /**
    * Invalidates keys, tags and whole caches, whether or not this node declares them. Call it after
    * the commit.
    *

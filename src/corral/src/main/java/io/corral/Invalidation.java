@@ -65,6 +65,16 @@ public final class Invalidation {
     return this;
   }
 
+  /** Adds one typed key. Without the cache at hand, add its {@link KeyType#text}. */
+  public <K> Invalidation key(KeyedCache<K, ?> cache, K key) {
+    return key(cache.name(), cache.keyType().text(key));
+  }
+
+  /** Adds typed keys. */
+  public <K> Invalidation keys(KeyedCache<K, ?> cache, Collection<K> keys) {
+    return keys(cache.name(), keys.stream().map(cache.keyType()::text).toList());
+  }
+
   /** Adds every value that carries the tag, in all caches. */
   public Invalidation tag(String tag) {
     return add(tags, checked(Limits::tag, tag));

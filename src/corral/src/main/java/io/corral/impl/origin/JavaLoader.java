@@ -38,7 +38,12 @@ public record JavaLoader<V>(Loader<V> loader, Decoder<V> decoder) {
               return results;
             })
         // A code of the loader's own, as from a read of another cache, would mislead this caller.
-        .recover(failure -> failedFuture(new Origin.Thrown(failure)));
+        .recover(
+            failure ->
+                failedFuture(
+                    failure instanceof RefusedKey key
+                        ? key.refusal()
+                        : new Origin.Thrown(failure)));
   }
 
   private Future<Map<String, V>> call(Map<String, JavaLoad<V>> loads) {

@@ -59,6 +59,7 @@ final class Node implements RunningNode {
   private final Engine engine;
   private final NodeMetrics metrics;
   private final Map<String, NodeCache> caches;
+  private final DeclaredKeys declaredKeys = new DeclaredKeys();
 
   private final Edges edges;
   private final Reports reports;
@@ -221,6 +222,27 @@ final class Node implements RunningNode {
                   Sizes.about(budget.limit()),
                   Sizes.about(budget.forTiers())));
     }
+  }
+
+  DeclaredKeys declaredKeys() {
+    return declaredKeys;
+  }
+
+  /** The cache of this name, or else it throws. One whose declarers have all gone is unknown. */
+  NodeCache declared(String name) {
+    NodeCache cache = caches.get(name);
+    if (cache == null || !cache.isDeclared()) {
+      List<String> names =
+          caches.values().stream()
+              .filter(NodeCache::isDeclared)
+              .map(NodeCache::name)
+              .sorted()
+              .toList();
+      throw new CorralException(
+          ErrorCode.UNKNOWN_CACHE,
+          "cache " + Text.quote(name) + " is not declared; this node has " + names);
+    }
+    return cache;
   }
 
   /** Ends a declaration, and withdraws its loader. The cache keeps its values. */
