@@ -16,6 +16,11 @@ public interface Loop {
   /** A monotonic time, never negative. Any thread may read it. */
   long now();
 
+  /** The same thread on a clock that no test can stop, for waits that callers do not know of. */
+  default Loop realTime() {
+    return this;
+  }
+
   /** Any thread may call this, and use the result for one draw. */
   RandomGenerator random();
 

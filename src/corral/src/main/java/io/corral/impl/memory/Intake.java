@@ -53,7 +53,7 @@ public final class Intake {
    */
   public Intake(
       Loop loop, Budget budget, String cache, ValueSizes sizes, int copies, long patience) {
-    this.loop = loop;
+    this.loop = loop.realTime();
     this.budget = budget;
     this.account = budget.account(Use.VALUES, cache);
     this.sizes = sizes;
