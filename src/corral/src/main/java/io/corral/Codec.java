@@ -1,6 +1,7 @@
 package io.corral;
 
 import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.corral.impl.wiring.Factory;
 import io.vertx.core.buffer.Buffer;
 
@@ -24,6 +25,25 @@ public interface Codec<V> {
   /** Like {@link #json(Class)}, for a generic type such as {@code Set<Product>}. */
   static <V> Codec<V> json(TypeReference<V> type) {
     return Factory.jsonCodec(type.getType());
+  }
+
+  /**
+   * Like {@link #json(Class)}, with the JSON that your mapper writes for clients and reads from
+   * them and from origins. A value still comes back equal field by field, or is refused. Mix-ins
+   * count as annotations, and your deserializers let in types that would be refused otherwise.
+   *
+   * <p>Corral works on a copy of the mapper as it is now, and never changes yours. The copy does
+   * not indent, and reads no class name.
+   *
+   * @throws IllegalArgumentException if the mapper has default typing, or another format than JSON
+   */
+  static <V> Codec<V> json(ObjectMapper mapper, Class<V> type) {
+    return Factory.jsonCodec(mapper, type);
+  }
+
+  /** Like {@link #json(ObjectMapper, Class)}, for a generic type such as {@code Set<Product>}. */
+  static <V> Codec<V> json(ObjectMapper mapper, TypeReference<V> type) {
+    return Factory.jsonCodec(mapper, type.getType());
   }
 
   /** UTF-8 text. */

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Values of one type as the JSON that the world outside knows: what their getters show, and their
  * setters and constructors take.
  */
-final class AccessorJson<V> {
+final class AccessorJson<V> implements ClientJson<V> {
   private final ObjectWriter writer;
   private final List<ObjectWriter> waysToShow;
   private final ObjectReader reader;
@@ -45,7 +45,8 @@ final class AccessorJson<V> {
    * Getters are no part of a value, so one that throws or never ends is left out. Null if Jackson
    * can make nothing of them.
    */
-  JsonOutput.@Nullable Written write(V value) {
+  @Override
+  public JsonOutput.@Nullable Written write(V value) {
     for (ObjectWriter way : waysToShow) {
       JsonOutput.Written written = tryToWrite(way, value);
       if (written != null) {
@@ -56,7 +57,8 @@ final class AccessorJson<V> {
   }
 
   /** Drops the names that the type lacks. A constructor gives the fields that the JSON lacks. */
-  V read(byte[] json) throws IOException {
+  @Override
+  public V read(byte[] json) throws IOException {
     AtomicReference<@Nullable Class<?>> unconstructed = new AtomicReference<>();
     V value = ExactJson.read(reader.withAttribute(Instances.class, unconstructed), json);
     Class<?> type = unconstructed.get();
@@ -69,7 +71,8 @@ final class AccessorJson<V> {
   }
 
   /** Reads JSON that getters gave, by the first way whose value would give it again. */
-  V readWritten(byte[] json) throws IOException {
+  @Override
+  public V readWritten(byte[] json) throws IOException {
     // A setter may change what it is given, as one that hashes a password does.
     for (ObjectReader way : List.of(reader, intoFields)) {
       if (isWrittenAgain(way, json)) {
@@ -78,14 +81,6 @@ final class AccessorJson<V> {
       }
     }
     return read(json);
-  }
-
-  /** Whether a value was read from JSON that has just the names that its own would have. */
-  boolean hasSameNames(V value, byte[] json) throws IOException {
-    JsonOutput.Written again = write(value);
-    return again != null
-        && (Arrays.equals(json, again.json())
-            || JsonNames.of(json).equals(JsonNames.of(again.json())));
   }
 
   private boolean isWrittenAgain(ObjectReader way, byte[] json) {

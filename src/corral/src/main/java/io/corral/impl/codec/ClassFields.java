@@ -34,7 +34,7 @@ record ClassFields(
       new ClassValue<>() {
         @Override
         protected ClassFields computeValue(Class<?> type) {
-          return new ClassSurvey(type).fields();
+          return new ClassSurvey(type, ClassModel.PLAIN).fields();
         }
       };
 

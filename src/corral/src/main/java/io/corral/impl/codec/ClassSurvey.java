@@ -40,12 +40,15 @@ final class ClassSurvey {
       List.of(Enum.class, Buffer.class, JsonObject.class, JsonArray.class, JsonSerializable.class);
 
   // One for each class, since a shared mapper's caches would keep the class from being unloaded.
-  private final ObjectMapper mapper = Mappers.forSurvey();
-  private final SerializationConfig config = mapper.getSerializationConfig();
-  private final AnnotationIntrospector annotations = config.getAnnotationIntrospector();
+  private final ObjectMapper mapper;
+  private final SerializationConfig config;
+  private final AnnotationIntrospector annotations;
   private final Class<?> type;
 
-  ClassSurvey(Class<?> type) {
+  ClassSurvey(Class<?> type, ClassModel model) {
+    this.mapper = Mappers.forSurvey(model);
+    this.config = mapper.getSerializationConfig();
+    this.annotations = config.getAnnotationIntrospector();
     this.type = type;
   }
 

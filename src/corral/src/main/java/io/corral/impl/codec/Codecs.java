@@ -3,6 +3,7 @@ package io.corral.impl.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.corral.Codec;
 import io.corral.impl.value.Content;
 import io.vertx.core.buffer.Buffer;
@@ -35,6 +36,10 @@ public final class Codecs {
     return new JsonCodec<>(type);
   }
 
+  public static <V> Codec<V> json(ObjectMapper mapper, Type type) {
+    return new JsonCodec<>(requireNonNull(mapper, "mapper"), requireNonNull(type, "type"));
+  }
+
   public static <V> Codec<V> shared(Codec<V> codec) {
     return codec.isShared() ? codec : new Shared<>(codec);
   }
@@ -43,7 +48,7 @@ public final class Codecs {
   public static String describe(Codec<?> codec) {
     String name =
         unwrap(codec) instanceof JsonCodec<?> json
-            ? "JSON of " + json.typeName()
+            ? json.describe()
             : unwrap(codec).getClass().getName();
     return codec.isShared() ? name + ", shared" : name;
   }

@@ -33,6 +33,11 @@ final class Comparison {
   /** From an object that was read to the one that it is being compared with, to end cycles. */
   private final IdentityHashMap<Object, Object> paired = new IdentityHashMap<>();
 
+  private final ClassModel model;
+
+  /** How many of the objects around this place have a deserializer in the user's mapper. */
+  private int vouchers;
+
   /**
    * @param path from the value to the place, such as {@code .lines[2].fee}
    * @param fault what is wrong there, and the way out
@@ -54,11 +59,13 @@ final class Comparison {
     static final Surroundings JSON = new Surroundings(Set.of(), true);
   }
 
-  private Comparison() {}
+  private Comparison(ClassModel model) {
+    this.model = model;
+  }
 
   /** Null if there is none. */
-  static @Nullable Difference firstDifference(Object given, Object read) {
-    return new Comparison().compare(given, read, Surroundings.PLAIN);
+  static @Nullable Difference firstDifference(ClassModel model, Object given, Object read) {
+    return new Comparison(model).compare(given, read, Surroundings.PLAIN);
   }
 
   @SuppressWarnings("ReferenceEquality") // The same object needs no more looking at.
@@ -70,13 +77,21 @@ final class Comparison {
     if (given == null || read == null) {
       return otherClass(given, read);
     }
+    int vouches = model.hasDeserializer(given.getClass()) ? 1 : 0;
+    vouchers += vouches;
+    Difference found = objects(given, read, place);
+    vouchers -= vouches;
+    return found;
+  }
+
+  private @Nullable Difference objects(Object given, Object read, Surroundings place) {
     if (place.inJson
         && given instanceof Number one
         && read instanceof Number other
         && !one.equals(other)) {
       return same(new BigDecimal(one.toString()).compareTo(new BigDecimal(other.toString())) == 0);
     }
-    ClassFields fields = ClassFields.of(given.getClass());
+    ClassFields fields = model.fieldsOf(given.getClass());
     boolean sameClass = given.getClass() == read.getClass();
     if (fields.kind() == ClassFields.ClassKind.CUSTOM && sameClass) {
       return null;
@@ -146,7 +161,17 @@ final class Comparison {
     return same(
         hasOnlyText(given)
             ? given.toString().equals(read.toString())
-            : Objects.deepEquals(given, read));
+            : Objects.deepEquals(given, read) || (vouchers > 0 && hasOnlyIdentity(given)));
+  }
+
+  /** Nothing can show that two such objects are alike, so their deserializer is believed. */
+  private static boolean hasOnlyIdentity(Object value) {
+    try {
+      return !value.getClass().isArray()
+          && value.getClass().getMethod("equals", Object.class).getDeclaringClass() == Object.class;
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException("every class has equals", e);
+    }
   }
 
   private @Nullable Difference containers(Object given, Object read, Surroundings place) {
@@ -220,7 +245,7 @@ final class Comparison {
     return null;
   }
 
-  private static <T extends @Nullable Object> boolean match(
+  private <T extends @Nullable Object> boolean match(
       Collection<? extends T> given,
       Collection<? extends T> read,
       BiFunction<T, T, @Nullable Difference> comparison) {
@@ -242,7 +267,7 @@ final class Comparison {
   }
 
   /** Equal for values that are, even if their class has no {@code hashCode}. */
-  private static int hash(@Nullable Object value, int depth) {
+  private int hash(@Nullable Object value, int depth) {
     if (value == null || depth == 0) {
       return 0;
     } else if (TypeSurvey.isLeaf(value.getClass())) {
@@ -253,8 +278,8 @@ final class Comparison {
       return items.stream().mapToInt(item -> hash(item, depth - 1)).sum();
     }
     int hash = 0;
-    if (ClassFields.isOpen(value.getClass())) {
-      for (Part part : ClassFields.of(value.getClass()).parts()) {
+    if (model.isOpen(value.getClass())) {
+      for (Part part : model.fieldsOf(value.getClass()).parts()) {
         hash = 31 * hash + (part.custom() ? 0 : hash(part.of(value), depth - 1));
       }
     }

@@ -15,6 +15,7 @@ import java.util.Arrays;
 
 /** Values of one type as one mapper's JSON, with {@link TypeNotes}, proved to come back. */
 final class ExactJson<V> {
+  private final ClassModel model;
   private final JavaType type;
   private final ObjectWriter writer;
   private final ObjectReader reader;
@@ -28,8 +29,9 @@ final class ExactJson<V> {
    */
   record Proof<V>(byte[] json, byte[] notes, V copy) {}
 
-  ExactJson(ObjectMapper mapper, JavaType type, boolean onlyPlainRecords) {
+  ExactJson(ObjectMapper mapper, ClassModel model, JavaType type, boolean onlyPlainRecords) {
     ObjectReader any = mapper.readerFor(type).with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+    this.model = model;
     this.type = type;
     this.writer = mapper.writerFor(type);
     this.reader =
@@ -83,7 +85,7 @@ final class ExactJson<V> {
   }
 
   V requireSame(V value, V copy) {
-    Comparison.Difference difference = Comparison.firstDifference(value, copy);
+    Comparison.Difference difference = Comparison.firstDifference(model, value, copy);
     if (difference != null) {
       throw Refusals.of(type, difference);
     }

@@ -24,13 +24,14 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Has Jackson go straight to a class's fields, past its getters and setters. */
+@SuppressWarnings("serial") // A mapper is never serialized.
 final class FieldAccess extends SimpleModule {
-  private static final long serialVersionUID = 1L;
-
+  private final ClassModel model;
   private final boolean bare;
 
   /** If {@code bare}, it also goes past constructors, unless they have fields to themselves. */
-  FieldAccess(boolean bare) {
+  FieldAccess(ClassModel model, boolean bare) {
+    this.model = model;
     this.bare = bare;
   }
 
@@ -38,9 +39,9 @@ final class FieldAccess extends SimpleModule {
   public void setupModule(SetupContext context) {
     context.setClassIntrospector(new Introspector());
     context.addValueInstantiators(
-        (config, bean, own) -> Instances.forFields(bean, own, usesConstructor(bean)));
+        (config, bean, own) -> Instances.forFields(model, bean, own, usesConstructor(bean)));
     context.addBeanDeserializerModifier(new SkipComputed());
-    context.addBeanDeserializerModifier(new Singletons());
+    context.addBeanDeserializerModifier(new Singletons(model));
   }
 
   private final class Introspector extends BasicClassIntrospector {
@@ -50,7 +51,9 @@ final class FieldAccess extends SimpleModule {
     public BasicBeanDescription forSerialization(
         SerializationConfig config, JavaType type, MixInResolver mixIns) {
       Class<?> raw = type.getRawClass();
-      if (ClassFields.isOpen(raw) && ClassFields.holdsItsSurroundings(raw)) {
+      if (model.isOpen(raw)
+          && ClassFields.holdsItsSurroundings(raw)
+          && !model.hasDeserializer(raw)) {
         throw new IllegalArgumentException(
             raw.getName() + " is an inner class or a lambda; make it a static class");
       }
@@ -67,19 +70,19 @@ final class FieldAccess extends SimpleModule {
   }
 
   /** Passes over what getters have added to the JSON for clients. */
-  private static final class SkipComputed extends BeanDeserializerModifier {
+  private final class SkipComputed extends BeanDeserializerModifier {
     private static final long serialVersionUID = 1L;
 
     @Override
     public BeanDeserializerBuilder updateBuilder(
         DeserializationConfig config, BeanDescription bean, BeanDeserializerBuilder builder) {
-      ClassFields.of(bean.getBeanClass()).computed().forEach(builder::addIgnorable);
+      model.fieldsOf(bean.getBeanClass()).computed().forEach(builder::addIgnorable);
       return builder;
     }
   }
 
   private BasicBeanDescription byFields(MapperConfig<?> config, BasicBeanDescription bean) {
-    ClassFields fields = ClassFields.of(bean.getBeanClass());
+    ClassFields fields = model.fieldsOf(bean.getBeanClass());
     if (fields.kind() != ClassFields.ClassKind.OPEN) {
       return bean;
     }
@@ -111,7 +114,7 @@ final class FieldAccess extends SimpleModule {
   }
 
   private boolean usesConstructor(BeanDescription bean) {
-    return !bare || ClassFields.of(bean.getBeanClass()).leavesOut();
+    return !bare || model.fieldsOf(bean.getBeanClass()).leavesOut();
   }
 
   private static BeanPropertyDefinition propertyOf(

@@ -16,8 +16,11 @@ import com.fasterxml.jackson.databind.util.NameTransformer;
 import org.jspecify.annotations.Nullable;
 
 /** Sets aside the annotations that are meant for a class's clients, and would lose a field. */
+@SuppressWarnings("serial") // A mapper is never serialized.
 class FieldAnnotations extends ValueAnnotations {
-  private static final long serialVersionUID = 1L;
+  FieldAnnotations(ClassModel model) {
+    super(model);
+  }
 
   @Override
   public VisibilityChecker<?> findAutoDetectVisibility(
@@ -49,7 +52,7 @@ class FieldAnnotations extends ValueAnnotations {
   /** A builder is of use only for what it gives the fields that are left out. */
   @Override
   public @Nullable Class<?> findPOJOBuilder(AnnotatedClass type) {
-    ClassFields fields = ClassFields.of(type.getRawType());
+    ClassFields fields = model.fieldsOf(type.getRawType());
     return fields.kind() == ClassFields.ClassKind.OPEN
             && !fields.leavesOut()
             && !fields.parts().isEmpty()
@@ -59,7 +62,9 @@ class FieldAnnotations extends ValueAnnotations {
 
   /** Also sets formats aside, as they may round, and numbers objects, as they may form a cycle. */
   static final class Bare extends FieldAnnotations {
-    private static final long serialVersionUID = 1L;
+    Bare(ClassModel model) {
+      super(model);
+    }
 
     @Override
     public JsonFormat.@Nullable Value findFormat(Annotated annotated) {

@@ -16,23 +16,23 @@ final class Instances {
   private Instances() {}
 
   static ValueInstantiator forFields(
-      BeanDescription bean, ValueInstantiator own, boolean usesConstructor) {
-    return !isFilled(bean) || (usesConstructor && takesObjects(own))
+      ClassModel model, BeanDescription bean, ValueInstantiator own, boolean usesConstructor) {
+    return !isFilled(model, bean) || (usesConstructor && takesObjects(own))
         ? own
         : new Empty(new ValueInstantiator.Base(bean.getType()));
   }
 
   static ValueInstantiator ifNoConstructorFits(
       DeserializationConfig config, BeanDescription bean, ValueInstantiator own) {
-    return !isFilled(bean) || takesObjects(own) || own.canCreateUsingDelegate()
+    return !isFilled(ClassModel.PLAIN, bean) || takesObjects(own) || own.canCreateUsingDelegate()
         ? own
         : new Empty(own);
   }
 
-  private static boolean isFilled(BeanDescription bean) {
+  private static boolean isFilled(ClassModel model, BeanDescription bean) {
     return !bean.getType().isAbstract()
         && !bean.isRecordType()
-        && ClassFields.isOpen(bean.getBeanClass())
+        && model.isOpen(bean.getBeanClass())
         && !ClassFields.holdsItsSurroundings(bean.getBeanClass());
   }
 

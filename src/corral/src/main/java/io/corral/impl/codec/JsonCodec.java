@@ -2,7 +2,9 @@ package io.corral.impl.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import io.corral.Codec;
 import io.corral.impl.codec.Codecs.Encoded;
@@ -27,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * same bytes straight into the fields. Where that would not give the value back, the {@link
  * Encoding}'s detail has the rest: an i32, the length of the {@link TypeNotes}; the notes; and if
  * the getters hide or change a field, the fields' own JSON, which Java then reads instead.
+ *
+ * <p>A user's mapper makes the JSON for clients, and takes the place of getters and setters. The
+ * fields are read by Corral's own mappers all the same, since the user's may round or omit.
  */
 final class JsonCodec<V> implements Codec<V> {
   private static final ByteBuffer NO_NOTES = ByteBuffer.allocate(0).asReadOnlyBuffer();
@@ -37,7 +42,10 @@ final class JsonCodec<V> implements Codec<V> {
   private final ExactJson<V> fields;
   private final ExactJson<V> bare;
   private final ExactJson<V> constructed;
-  private final AccessorJson<V> accessors;
+  private final ClientJson<V> accessors;
+
+  /** Empty unless the user has given a mapper. */
+  private final String mapperDigest;
 
   JsonCodec(Type declared) {
     TypeFactory types = Mappers.newTypeFactory();
@@ -46,10 +54,33 @@ final class JsonCodec<V> implements Codec<V> {
     Mappers mappers = Mappers.of(type);
     this.immutable = survey.isImmutable();
     this.onlyPlainRecords = survey.hasOnlyPlainRecords();
-    this.fields = new ExactJson<>(mappers.fields(), type, onlyPlainRecords);
-    this.bare = new ExactJson<>(mappers.bare(), type, false);
-    this.constructed = new ExactJson<>(mappers.accessors(), type, false);
+    this.fields = new ExactJson<>(mappers.fields(), ClassModel.PLAIN, type, onlyPlainRecords);
+    this.bare = new ExactJson<>(mappers.bare(), ClassModel.PLAIN, type, false);
+    this.constructed = new ExactJson<>(mappers.accessors(), ClassModel.PLAIN, type, false);
     this.accessors = new AccessorJson<>(mappers, type, fields);
+    this.mapperDigest = "";
+  }
+
+  JsonCodec(ObjectMapper original, Type declared) {
+    UserMapper user = new UserMapper(original);
+    TypeFactory types = Mappers.newTypeFactory();
+    this.type = types.constructType(declared);
+    this.immutable = new TypeSurvey(type, types).isImmutable();
+    this.onlyPlainRecords = false;
+    boolean decimals = ValueAnnotations.holdsDecimals(type);
+    ObjectMapper byFields =
+        Mappers.newFields(user, decimals, new BorrowedTypes(user, /* bare= */ false));
+    ObjectMapper byBareFields =
+        Mappers.newBare(user, decimals, new BorrowedTypes(user, /* bare= */ true));
+    this.fields = new ExactJson<>(byFields, user, type, false);
+    this.bare = new ExactJson<>(byBareFields, user, type, false);
+    JavaType theirs = user.copy().constructType(declared);
+    // It must read past what its own getters have added.
+    ObjectMapper lenient =
+        MapperCopy.of(user.copy()).disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+    this.constructed = new ExactJson<>(lenient, user, theirs, false);
+    this.accessors = new MapperJson<>(user.copy(), theirs, fields);
+    this.mapperDigest = MapperDigest.of(user, theirs);
   }
 
   /** Throws, naming the place and the way out, if readers would not get the same value. */
@@ -83,7 +114,7 @@ final class JsonCodec<V> implements Codec<V> {
     try {
       V value = read(kind, json, notes);
       if (check && !isWhole(kind, value, json)) {
-        throw new IllegalArgumentException("the JSON has other fields than " + typeName());
+        throw new IllegalArgumentException("the JSON has other fields than " + type.toCanonical());
       }
       // The check may have called getters, and one of those may have changed its object.
       return check && !isByFields(kind) ? read(kind, json, notes) : value;
@@ -133,7 +164,9 @@ final class JsonCodec<V> implements Codec<V> {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof JsonCodec<?> json && type.equals(json.type);
+    return other instanceof JsonCodec<?> json
+        && type.equals(json.type)
+        && mapperDigest.equals(json.mapperDigest);
   }
 
   @Override
@@ -141,8 +174,11 @@ final class JsonCodec<V> implements Codec<V> {
     return type.hashCode();
   }
 
-  String typeName() {
-    return type.toCanonical();
+  String describe() {
+    String name = "JSON of " + type.toCanonical();
+    return mapperDigest.isEmpty()
+        ? name
+        : name + " by an ObjectMapper with the settings " + mapperDigest;
   }
 
   private Buffer givingBack(V value, byte[] json) {
@@ -152,13 +188,13 @@ final class JsonCodec<V> implements Codec<V> {
   }
 
   private Encoded<V> byFirstWayThatHolds(V value) {
-    IllegalArgumentException refusal = null;
+    RuntimeException refusal = null;
     // The fields come first, since a getter may change them.
     for (Kind kind : List.of(Kind.FIELDS, Kind.BARE_FIELDS, Kind.ACCESSORS)) {
       Proof<V> own;
       try {
         own = wayOf(kind).prove(value);
-      } catch (IllegalArgumentException e) {
+      } catch (RuntimeException e) {
         // The bare way asks the least of a value, so its refusal is the one to the point.
         refusal = kind == Kind.BARE_FIELDS ? e : refusal;
         continue;

@@ -70,34 +70,48 @@ record Mappers(
 
   /** One that shares no cache with any other. */
   static TypeFactory newTypeFactory() {
-    return new NoClassNames();
+    return newTypeFactory(new Jdk8TypeModifier());
+  }
+
+  static TypeFactory newTypeFactory(TypeModifier modifier) {
+    return new NoClassNames(modifier);
   }
 
   /** Names properties as the others do, and is only asked about them. */
-  static ObjectMapper forSurvey() {
-    return byFields(JsonMapper.builder(), new FieldAnnotations())
+  static ObjectMapper forSurvey(ClassModel model) {
+    return byFields(model.builderOf(new JsonMapper()), new FieldAnnotations(model))
         .typeFactory(newTypeFactory())
         .build();
   }
 
-  private static Mappers create(boolean decimalsAsText) {
-    return new Mappers(
-        build(
-            byFields(base(), new FieldAnnotations()),
-            decimalsAsText,
-            new FieldAccess(/* bare= */ false)),
-        build(
-            byFields(base(), new FieldAnnotations.Bare()),
-            decimalsAsText,
-            new FieldAccess(/* bare= */ true),
-            new JsonKeys(),
-            JdkTypes.bare()),
-        build(byAccessors(base(), new ValueAnnotations()), decimalsAsText),
-        build(byAccessors(base(), new ValueAnnotations.Guarded()), decimalsAsText));
+  static ObjectMapper newFields(ClassModel model, boolean decimalsAsText, Module... more) {
+    return build(
+        byFields(base(model), new FieldAnnotations(model)).addModules(more),
+        decimalsAsText,
+        new FieldAccess(model, /* bare= */ false));
   }
 
-  private static JsonMapper.Builder base() {
-    return JsonMapper.builder(JsonFactory.builder().streamReadConstraints(ANY_LENGTH).build())
+  static ObjectMapper newBare(ClassModel model, boolean decimalsAsText, Module... more) {
+    return build(
+        byFields(base(model), new FieldAnnotations.Bare(model)).addModules(more),
+        decimalsAsText,
+        new FieldAccess(model, /* bare= */ true),
+        new JsonKeys(),
+        JdkTypes.bare());
+  }
+
+  private static Mappers create(boolean decimalsAsText) {
+    ClassModel plain = ClassModel.PLAIN;
+    return new Mappers(
+        newFields(plain, decimalsAsText),
+        newBare(plain, decimalsAsText),
+        build(byAccessors(base(plain), new ValueAnnotations(plain)), decimalsAsText),
+        build(byAccessors(base(plain), new ValueAnnotations.Guarded()), decimalsAsText));
+  }
+
+  private static JsonMapper.Builder base(ClassModel model) {
+    return model
+        .builderOf(new JsonMapper(JsonFactory.builder().streamReadConstraints(ANY_LENGTH).build()))
         .addModules(new VertxModule(), new JavaTimeModule(), new Jdk8Module())
         .addModules(JdkTypes.forAll(), new NoteReading())
         .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
@@ -163,8 +177,8 @@ record Mappers(
   private static final class NoClassNames extends TypeFactory {
     private static final long serialVersionUID = 1L;
 
-    NoClassNames() {
-      super(null, new TypeParser(null), new TypeModifier[] {new Jdk8TypeModifier()}, null);
+    NoClassNames(TypeModifier modifier) {
+      super(null, new TypeParser(null), new TypeModifier[] {modifier}, null);
     }
 
     @Override

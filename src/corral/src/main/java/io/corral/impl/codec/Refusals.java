@@ -31,6 +31,18 @@ final class Refusals {
   }
 
   static IllegalArgumentException of(JavaType root, IOException failure) {
+    return new IllegalArgumentException(place(root, failure) + " " + fault(failure), failure);
+  }
+
+  static IllegalArgumentException byTheMapper(JavaType root, IOException failure) {
+    return new IllegalArgumentException(
+        ("%s cannot be written by your ObjectMapper (%s); give the mapper a module or a serializer"
+                + " for it, or mark it @JsonIgnore")
+            .formatted(place(root, failure), cut(cause(failure), LONGEST_CAUSE)),
+        failure);
+  }
+
+  private static String place(JavaType root, IOException failure) {
     StringBuilder path = new StringBuilder();
     for (JsonMappingException.Reference step :
         failure instanceof JsonMappingException at
@@ -39,8 +51,7 @@ final class Refusals {
       String name = step.getFieldName();
       path.append(name == null ? "[" + step.getIndex() + "]" : "." + Text.escape(name));
     }
-    return new IllegalArgumentException(
-        place(root, path.toString()) + " " + fault(failure), failure);
+    return place(root, path.toString());
   }
 
   static IllegalArgumentException tooDeep(JavaType root) {

@@ -15,8 +15,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a singleton, such as Kotlin's {@code object}, as itself: callers compare it with ==. */
+@SuppressWarnings("serial") // A mapper is never serialized.
 final class Singletons extends BeanDeserializerModifier {
-  private static final long serialVersionUID = 1L;
+  private final ClassModel model;
+
+  Singletons(ClassModel model) {
+    this.model = model;
+  }
 
   @Override
   public JsonDeserializer<?> modifyDeserializer(
@@ -26,8 +31,8 @@ final class Singletons extends BeanDeserializerModifier {
   }
 
   /** Null unless the class declares no field, has one constant, and lets nobody make another. */
-  private static @Nullable Object instanceOf(Class<?> type) {
-    if (!ClassFields.isOpen(type)
+  private @Nullable Object instanceOf(Class<?> type) {
+    if (!model.isOpen(type)
         || Modifier.isAbstract(type.getModifiers())
         || !Arrays.stream(type.getDeclaredFields())
             .allMatch(field -> Modifier.isStatic(field.getModifiers()))
@@ -43,8 +48,7 @@ final class Singletons extends BeanDeserializerModifier {
     return constants.size() == 1 ? ClassFields.valueOf(constants.get(0), null) : null;
   }
 
-  @SuppressWarnings("serial") // A mapper is never serialized.
-  private static final class Replacing extends DelegatingDeserializer {
+  private final class Replacing extends DelegatingDeserializer {
     private final Object only;
 
     Replacing(JsonDeserializer<?> own, Object only) {
@@ -61,7 +65,7 @@ final class Singletons extends BeanDeserializerModifier {
     public Object deserialize(JsonParser in, DeserializationContext context) throws IOException {
       Object read = super.deserialize(in, context);
       // The fields that it inherits may have changed since.
-      return Comparison.firstDifference(only, read) == null ? only : read;
+      return Comparison.firstDifference(model, only, read) == null ? only : read;
     }
   }
 }

@@ -22,9 +22,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Tells Jackson what a class would have to say in annotations to come back whole. */
+@SuppressWarnings("serial") // A mapper is never serialized.
 class ValueAnnotations extends JacksonAnnotationIntrospector {
-  private static final long serialVersionUID = 1L;
-
   /** A declared decimal is text: a client on the bus would read a number as a double. */
   static final JsonFormat.Value AS_TEXT = JsonFormat.Value.forShape(JsonFormat.Shape.STRING);
 
@@ -35,13 +34,19 @@ class ValueAnnotations extends JacksonAnnotationIntrospector {
           ObjectIdGenerators.IntSequenceGenerator.class,
           null);
 
+  final ClassModel model;
+
+  ValueAnnotations(ClassModel model) {
+    this.model = model;
+  }
+
   /** A record cannot be referred to before it is whole, so it is written again instead. */
-  static @Nullable ObjectIdInfo numbering(Annotated annotated) {
+  @Nullable ObjectIdInfo numbering(Annotated annotated) {
     return isOpenClass(annotated) && !annotated.getRawType().isRecord() ? NUMBERED : null;
   }
 
-  static boolean isOpenClass(Annotated annotated) {
-    return annotated instanceof AnnotatedClass && ClassFields.isOpen(annotated.getRawType());
+  boolean isOpenClass(Annotated annotated) {
+    return annotated instanceof AnnotatedClass && model.isOpen(annotated.getRawType());
   }
 
   static boolean holdsDecimals(JavaType type) {
@@ -103,18 +108,20 @@ class ValueAnnotations extends JacksonAnnotationIntrospector {
         : declared;
   }
 
-  private static boolean hasOwnWay(Annotated annotated) {
+  private boolean hasOwnWay(Annotated annotated) {
     return annotated.hasAnnotation(JsonSerialize.class)
         || annotated.hasAnnotation(JsonDeserialize.class)
         || (annotated instanceof AnnotatedClass type
-            && (!ClassFields.isOpen(type.getRawType())
+            && (!model.isOpen(type.getRawType())
                 || type.getFactoryMethods().stream()
                     .anyMatch(factory -> factory.hasAnnotation(JsonCreator.class))));
   }
 
   /** Also numbers objects, as they may form a cycle, and puts a filter before their getters. */
   static final class Guarded extends ValueAnnotations {
-    private static final long serialVersionUID = 1L;
+    Guarded() {
+      super(ClassModel.PLAIN);
+    }
 
     @Override
     public @Nullable ObjectIdInfo findObjectIdInfo(Annotated annotated) {

@@ -1,5 +1,6 @@
 package io.corral.impl.wiring;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.corral.Codec;
 import io.corral.Corral;
 import io.corral.CorralOptions;
@@ -48,6 +49,10 @@ public final class Factory {
 
   public static <V> Codec<V> jsonCodec(Type type) {
     return Codecs.json(type);
+  }
+
+  public static <V> Codec<V> jsonCodec(ObjectMapper mapper, Type type) {
+    return Codecs.json(mapper, type);
   }
 
   public static <V> Codec<V> sharedCodec(Codec<V> codec) {
