@@ -43,6 +43,7 @@ public final class CorralOptions {
   private final Map<String, CacheOptions> caches = new LinkedHashMap<>();
   private final List<Edge> edges = new ArrayList<>();
   private @Nullable MeterRegistry meterRegistry;
+  private @Nullable ManualClock clock;
 
   /** The defaults. */
   public CorralOptions() {}
@@ -61,6 +62,7 @@ public final class CorralOptions {
     other.caches.forEach((name, cache) -> caches.put(name, new CacheOptions(cache)));
     edges.addAll(other.edges);
     meterRegistry = other.meterRegistry;
+    clock = other.clock;
   }
 
   /** Reads options by their setters' names. An unknown name is refused. */
@@ -96,6 +98,10 @@ public final class CorralOptions {
    */
   public CorralOptions check() {
     if (redis != null) {
+      if (clock != null) {
+        throw new IllegalArgumentException(
+            "clock and redis are both set, but Redis keeps the real time; leave redis out of this test");
+      }
       if (namespace == null) {
         throw new IllegalArgumentException(
             "namespace is missing; with redis it is required, and keeps applications apart");
@@ -298,6 +304,20 @@ public final class CorralOptions {
 
   public @Nullable MeterRegistry getMeterRegistry() {
     return meterRegistry;
+  }
+
+  /**
+   * For tests: the node's time moves only when this clock is advanced. It is refused together with
+   * Redis or a clustered Vert.x.
+   */
+  public CorralOptions setClock(ManualClock clock) {
+    this.clock = requireNonNull(clock, "clock");
+    return this;
+  }
+
+  /** Returns null if the node keeps the real time. */
+  public @Nullable ManualClock getClock() {
+    return clock;
   }
 
   /** These options, defaults included and secrets masked. */

@@ -26,6 +26,10 @@ final class Conflicts {
         && second.getMeterRegistry() != first.getMeterRegistry()) {
       throw differs("meterRegistry");
     }
+    // Code under test may join the node that its test has started, and name no clock.
+    if (second.getClock() != null && second.getClock() != first.getClock()) {
+      throw differs("clock");
+    }
   }
 
   /** Suppliers cannot be compared: each instance of a verticle makes a lambda of its own. */

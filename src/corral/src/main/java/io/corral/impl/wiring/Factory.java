@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.corral.Codec;
 import io.corral.Corral;
 import io.corral.CorralOptions;
+import io.corral.ManualClock;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.vertx.VertxVersion;
 import io.corral.spi.RunningNode;
@@ -41,6 +42,10 @@ public final class Factory {
   public static Future<Void> stopVerticle(Context verticle) {
     NodeHost host = NodeHost.of(verticle.owner());
     return host.outlastOthers(verticle).compose(alone -> host.release());
+  }
+
+  public static ManualClock manualClock() {
+    return new ManualTime();
   }
 
   public static <V> Codec<V> codecFor(Class<V> type) {

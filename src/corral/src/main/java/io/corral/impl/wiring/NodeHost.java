@@ -9,6 +9,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.Corral;
 import io.corral.CorralOptions;
 import io.corral.CorralVerticle;
+import io.corral.ManualClock;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Closeable;
 import io.vertx.core.Context;
@@ -37,6 +38,7 @@ final class NodeHost implements Shareable {
 
   private int verticles;
   private @Nullable Future<Node> node;
+  private @Nullable ManualTime nodeTime;
   private @Nullable Handle borrowed;
   private Future<?> lastClosed = succeededFuture();
 
@@ -101,7 +103,13 @@ final class NodeHost implements Shareable {
 
   /** A verticle starts: it starts the node, or shares it. */
   Future<Void> retain(CorralOptions options) {
-    if (options.check().getRedis() == null && vertx.isClustered()) {
+    ManualClock clock = options.check().getClock();
+    ManualTime time = clock == null ? null : ManualTime.of(clock);
+    if (time != null && vertx.isClustered()) {
+      throw new IllegalArgumentException(
+          "clock is set, but Vert.x is clustered, and other nodes keep the real time; test with Vertx.vertx()");
+    }
+    if (options.getRedis() == null && vertx.isClustered()) {
       throw new IllegalArgumentException(
           "redis is missing; a clustered Vert.x needs it, or its nodes would serve each other's old values");
     }
@@ -109,7 +117,8 @@ final class NodeHost implements Shareable {
     synchronized (this) {
       verticles++;
       if (node == null) {
-        node = lastClosed.transform(closed -> Node.start(vertx, loop, options));
+        nodeTime = time;
+        node = lastClosed.transform(closed -> start(options, time));
       }
       node.onComplete(started);
     }
@@ -117,6 +126,12 @@ final class NodeHost implements Shareable {
         .future()
         .compose(running -> running.adopt(options))
         .recover(failure -> release().transform(released -> failedFuture(failure)));
+  }
+
+  private Future<Node> start(CorralOptions options, @Nullable ManualTime time) {
+    return time == null
+        ? Node.start(vertx, loop, options)
+        : time.start(loop, manual -> Node.start(vertx, manual, options));
   }
 
   /**
@@ -143,6 +158,7 @@ final class NodeHost implements Shareable {
       Promise<Void> closed = Promise.promise();
       lastClosed = closed.future();
       Handle lent = borrowed;
+      ManualTime time = nodeTime;
       requireNonNull(node)
           .compose(Node::close)
           .onComplete(
@@ -150,10 +166,14 @@ final class NodeHost implements Shareable {
                 if (lent != null) {
                   lent.withdrawAll();
                 }
+                if (time != null) {
+                  time.forget(loop);
+                }
                 closed.complete();
                 released.complete();
               });
       node = null;
+      nodeTime = null;
       borrowed = null;
     }
     return released.future();

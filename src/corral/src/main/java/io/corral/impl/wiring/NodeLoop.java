@@ -25,7 +25,7 @@ import java.util.random.RandomGenerator;
  * <p>It lasts as long as Vert.x does, and serves one node after another: the event bus binds its
  * connection to a member to whichever loop sends first, and that may be this one.
  */
-final class NodeLoop implements Loop {
+sealed class NodeLoop implements Loop permits ManualLoop {
   private final Vertx vertx;
   private final long start = System.nanoTime();
   private final EventLoop eventLoop;
@@ -39,6 +39,21 @@ final class NodeLoop implements Loop {
     // Its Redis clients outlast Vert.x's first step of closing, so the node can still leave the
     // roster.
     this.context = Internals.newContext(vertx, eventLoop);
+  }
+
+  /** Another loop on the same thread. */
+  NodeLoop(NodeLoop real) {
+    this.vertx = real.vertx;
+    this.eventLoop = real.eventLoop;
+    this.context = real.context;
+  }
+
+  final boolean isCurrentThread() {
+    return eventLoop.inEventLoop();
+  }
+
+  final boolean hasEnded() {
+    return eventLoop.isShutdown();
   }
 
   @Override
@@ -63,7 +78,7 @@ final class NodeLoop implements Loop {
 
   @Override
   public boolean submit(Object line, Runnable task) {
-    return !eventLoop.isShutdown() && inbox.add(line, task);
+    return !hasEnded() && inbox.add(line, task);
   }
 
   /** Whether no caller's work waits for its turn. On the loop. */
