@@ -60,6 +60,13 @@ final class BorrowedTypes extends SimpleModule {
   }
 
   private boolean hasFieldsToGoBy(Class<?> type) {
+    return canBeMade(type)
+        && user.fieldsOf(type).parts().stream()
+            .map(part -> part.field().getType())
+            .allMatch(held -> user.isKeptExactly(held) || canBeMade(held));
+  }
+
+  private boolean canBeMade(Class<?> type) {
     return user.isOpen(type)
         && !ClassFields.holdsItsSurroundings(type)
         && (!Modifier.isAbstract(type.getModifiers()) || SealedTypes.isSealed(type));

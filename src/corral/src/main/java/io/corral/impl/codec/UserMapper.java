@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.deser.Deserializers;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.ser.impl.SimpleFilterProvider;
 import com.fasterxml.jackson.databind.util.ClassUtil;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -104,10 +105,11 @@ final class UserMapper implements ClassModel {
         .toList();
   }
 
-  private boolean isKeptExactly(Class<?> type) {
+  /** Whether Corral has a form of its own for it, with no fields in it. */
+  boolean isKeptExactly(Class<?> type) {
     return type.isArray()
         || Enum.class.isAssignableFrom(type)
-        || TypeSurvey.isJdkLeaf(type)
+        || (TypeSurvey.isJdkLeaf(type) && !InstantSource.class.isAssignableFrom(type))
         || type.getName().startsWith("java.util.Optional")
         || (TypeNotes.codeOf(type) != TypeNotes.NONE && fieldsOf(type).equals(ClassFields.OF_JDK))
         || BeanDeserializerFactory.instance.hasExplicitDeserializerFor(

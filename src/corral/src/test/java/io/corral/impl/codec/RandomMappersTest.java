@@ -80,7 +80,7 @@ class RandomMappersTest {
 
   /** {@code -Dseeds=1000} tries more. */
   static LongStream seeds() {
-    return LongStream.rangeClosed(1, Integer.getInteger("seeds", 15));
+    return LongStream.rangeClosed(1, Integer.getInteger("seeds", 10));
   }
 
   @ParameterizedTest

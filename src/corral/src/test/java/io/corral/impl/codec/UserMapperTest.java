@@ -34,6 +34,7 @@ import io.vertx.core.json.JsonObject;
 import io.vertx.core.json.jackson.DatabindCodec;
 import java.math.BigDecimal;
 import java.text.SimpleDateFormat;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZonedDateTime;
@@ -116,7 +117,7 @@ class UserMapperTest {
     }
   }
 
-  record Report(Format format, Object id) {}
+  record Report(Format format, Clock clock, Dated dated, Object id) {}
 
   record Typed(@JsonTypeInfo(use = JsonTypeInfo.Id.CLASS) Object content) {}
 
@@ -231,10 +232,13 @@ class UserMapperTest {
   void deserializerLetsInWhatIsNotData() {
     ObjectMapper mapper =
         new ObjectMapper()
-            .registerModule(TextModule.of(Format.class, format -> format.pattern, Format::new));
+            .registerModule(TextModule.of(Format.class, format -> format.pattern, Format::new))
+            .registerModule(TextModule.of(Clock.class, clock -> "utc", text -> Clock.systemUTC()))
+            .registerModule(TextModule.of(Dated.class, dated -> "once", text -> new Dated(null)));
+    Report report = new Report(new Format("yyyy"), Clock.systemUTC(), new Dated(new Date(1)), 5L);
 
-    assertThat(shown(Codec.json(mapper, Report.class), new Report(new Format("yyyy"), 5L)))
-        .isEqualTo("{'format':'yyyy','id':5}");
+    assertThat(shown(Codec.json(mapper, Report.class), report))
+        .isEqualTo("{'format':'yyyy','clock':'utc','dated':'once','id':5}");
   }
 
   @Test
