@@ -1,8 +1,10 @@
 package io.corral.impl.wiring;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.corral.Codec;
 import io.corral.Corral;
 import io.corral.CorralOptions;
+import io.corral.ManualClock;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.origin.Threads;
 import io.corral.impl.vertx.VertxVersion;
@@ -49,12 +51,20 @@ public final class Factory {
     return host.outlastOthers(verticle).compose(alone -> host.release());
   }
 
+  public static ManualClock manualClock() {
+    return new ManualTime();
+  }
+
   public static <V> Codec<V> codecFor(Class<V> type) {
     return Codecs.forType(type);
   }
 
   public static <V> Codec<V> jsonCodec(Type type) {
     return Codecs.json(type);
+  }
+
+  public static <V> Codec<V> jsonCodec(ObjectMapper mapper, Type type) {
+    return Codecs.json(mapper, type);
   }
 
   public static <V> Codec<V> sharedCodec(Codec<V> codec) {
