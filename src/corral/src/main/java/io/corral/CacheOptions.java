@@ -382,7 +382,7 @@ public final class CacheOptions {
         .put("minReloadInterval", Durations.format(minReloadInterval))
         .put("replicaLag", Durations.format(replicaLag))
         .put("http", http.toJson());
-    
+
     if (loader != null) {
       json.put("loader", loader.toJson());
     }

@@ -46,8 +46,14 @@ public interface Load {
    */
   <C> Future<@Nullable C> get(CorralCache<C> cache, String key);
 
-  /** Like {@link #get}, for the keys of a {@link CorralCache#getAll}. */
+  /** The same, for a typed key. */
+  <K, C> Future<@Nullable C> get(KeyedCache<K, C> cache, K key);
+
+  /** Like {@link #get(CorralCache, String)}, for the keys of a {@link CorralCache#getAll}. */
   <C> Future<Map<String, C>> getAll(CorralCache<C> cache, Collection<String> keys);
+
+  /** The same, for typed keys. */
+  <K, C> Future<Map<K, C>> getAll(KeyedCache<K, C> cache, Collection<K> keys);
 
   /**
    * The value that this load replaces, or null if none is held, it was invalidated other than

@@ -40,6 +40,8 @@ class AcrossNodesTest {
   @Test
   void loadersFailureIsTheSameOnTheFollowersNodeAndThroughAPage() {
     class Forbidden extends LoadException {
+      private static final long serialVersionUID = 1L;
+
       Forbidden() {
         super("FORBIDDEN", "not for you");
       }

@@ -15,7 +15,7 @@ import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
-import io.opentelemetry.context.Scope;
+import io.opentelemetry.context.Context;
 import io.opentelemetry.context.propagation.ContextPropagators;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import io.opentelemetry.sdk.common.CompletableResultCode;
@@ -272,9 +272,7 @@ class TracingTest {
   /** In a trace of its own, from this thread, which is none of Vert.x's. */
   private static <T> Future<T> traced(Supplier<Future<T>> call) {
     Span request = SDK.getTracer("test").spanBuilder("request").setNoParent().startSpan();
-    try (Scope current = request.makeCurrent()) {
-      return call.get().andThen(ended -> request.end());
-    }
+    return Context.root().with(request).wrapSupplier(call).get().andThen(ended -> request.end());
   }
 
   private static void awaitPaths(String... paths) {

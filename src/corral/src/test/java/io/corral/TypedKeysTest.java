@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
@@ -139,6 +140,31 @@ class TypedKeysTest {
   }
 
   @Test
+  void readThroughTheLoadIsNestedFromAnyThread() {
+    KeyedCache<Long, Integer> prices =
+        corral.cache("price", Long.class, Integer.class, options, this::count);
+    CorralCache<String> pages =
+        corral.cache(
+            "page",
+            String.class,
+            options,
+            (key, load) ->
+                Future.fromCompletionStage(
+                        CompletableFuture.supplyAsync(
+                            () ->
+                                Future.all(load.get(prices, 1L), load.getAll(prices, List.of(2L)))))
+                    .compose(reads -> reads)
+                    .map("page"));
+
+    for (long id = 1; id <= 2; id++) {
+      result(pages.get("a"));
+      assertThat(result(pages.getIfPresent("a"))).isEqualTo("page");
+      result(prices.invalidate(id));
+      assertThat(result(pages.getIfPresent("a"))).isNull();
+    }
+  }
+
+  @Test
   void blockingCodeMayAwaitAndItsReadsAreNested() {
     KeyedCache<Long, Integer> prices = writable();
     KeyedCache<Long, Integer> single =
@@ -246,6 +272,30 @@ class TypedKeysTest {
             assertThat(result(offers.deadLetters().list()))
                 .extracting(letter -> offers.keyType().parse(letter.key()))
                 .containsExactly(LAMP));
+  }
+
+  @Test
+  void otherSpellingIsNeitherQueuedNorGivenToALoaderOutsideJava() {
+    vertx
+        .eventBus()
+        .consumer("catalog", call -> call.reply(JsonObject.of("found", true, "value", 1)));
+    CacheOptions outside =
+        new CacheOptions(
+            JsonObject.of(
+                "ttl",
+                "1h",
+                "loader",
+                JsonObject.of("address", "catalog"),
+                "writer",
+                JsonObject.of("address", "catalog", "mode", "behind")));
+    corral.cache("price", Long.class, Integer.class, outside);
+    Bus.whenListening(vertx, "corral.price", "7");
+
+    assertBadRequest(request("get", JsonObject.of("key", "007")));
+    assertBadRequest(request("getAll", JsonObject.of("keys", JsonArray.of("007"))));
+    assertBadRequest(request("warm", JsonObject.of("keys", JsonArray.of("007"))));
+    assertBadRequest(request("put", JsonObject.of("key", "007", "value", 1)));
+    assertBadRequest(request("remove", JsonObject.of("key", "007")));
   }
 
   @Test

@@ -1,6 +1,5 @@
 package io.corral.impl.web;
 
-import io.corral.impl.request.Failures;
 import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.HEAD;
 
@@ -9,6 +8,7 @@ import io.corral.ErrorCode;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Text;
 import io.corral.impl.http.Stalls;
+import io.corral.impl.request.Failures;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;

@@ -1,11 +1,9 @@
 package io.corral.impl.bus;
 
-import io.corral.impl.request.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.CorralException;
-import io.corral.ErrorCode;
-import io.corral.impl.config.Text;
+import io.corral.impl.request.Failures;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 

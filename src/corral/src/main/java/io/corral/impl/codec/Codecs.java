@@ -59,6 +59,11 @@ public final class Codecs {
     return type.getPackageName().equals(Codecs.class.getPackageName()) ? null : type;
   }
 
+  /** Whether it is the JSON of this very class, by any mapper. */
+  public static boolean isJsonOf(Codec<?> codec, Class<?> type) {
+    return unwrap(codec) instanceof JsonCodec<?> json && json.isOf(type);
+  }
+
   /** Decodes what another version of the program may have written. */
   public static <V> V decodeChecked(Codec<V> codec, Content content) {
     return decode(codec, content, true);

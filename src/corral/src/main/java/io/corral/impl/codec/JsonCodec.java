@@ -169,6 +169,10 @@ final class JsonCodec<V> implements Codec<V> {
         && mapperDigest.equals(json.mapperDigest);
   }
 
+  boolean isOf(Class<?> values) {
+    return type.hasRawClass(values) && !type.hasGenericTypes() && !type.isContainerType();
+  }
+
   @Override
   public int hashCode() {
     return type.hashCode();

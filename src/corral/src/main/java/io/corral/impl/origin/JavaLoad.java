@@ -1,6 +1,7 @@
 package io.corral.impl.origin;
 
 import io.corral.CorralCache;
+import io.corral.KeyedCache;
 import io.corral.Load;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.codec.Decoder;
@@ -45,6 +46,16 @@ final class JavaLoad<V> implements Load {
   @Override
   public <C> Future<@Nullable C> get(CorralCache<C> cache, String key) {
     return nestable(cache).get(key, request.parent());
+  }
+
+  @Override
+  public <K, C> Future<@Nullable C> get(KeyedCache<K, C> cache, K key) {
+    return nestable(cache).getFor(this, key);
+  }
+
+  @Override
+  public <K, C> Future<Map<K, C>> getAll(KeyedCache<K, C> cache, Collection<K> keys) {
+    return nestable(cache).getAllFor(this, keys);
   }
 
   @Override
@@ -112,6 +123,18 @@ final class JavaLoad<V> implements Load {
     if (cache instanceof Nestable<?> own) {
       return (Nestable<C>) own;
     }
-    throw new IllegalArgumentException("a nested read needs a cache that Corral.cache returned");
+    throw foreign();
+  }
+
+  @SuppressWarnings("unchecked") // A cache is nestable for its own types.
+  private static <K, C> NestableByKey<K, C> nestable(KeyedCache<K, C> cache) {
+    if (cache instanceof NestableByKey<?, ?> own) {
+      return (NestableByKey<K, C>) own;
+    }
+    throw foreign();
+  }
+
+  private static IllegalArgumentException foreign() {
+    return new IllegalArgumentException("a nested read needs a cache that Corral.cache returned");
   }
 }

@@ -1,16 +1,14 @@
 package io.corral.impl.read;
 
-import org.jspecify.annotations.Nullable;
-import io.corral.impl.request.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.CorralException;
-import io.corral.ErrorCode;
 import io.corral.LoaderFailure;
 import io.corral.Source;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.config.Text;
 import io.corral.impl.election.Verdict;
+import io.corral.impl.request.Failures;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.EntryFormat;
 import io.corral.impl.value.Stored;
@@ -18,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** How a flight ends, unless its loader is withdrawn. */
 sealed interface Found {
@@ -92,7 +91,8 @@ sealed interface Found {
     }
     if (kind == FAILED && in.remaining() >= 2 * Long.BYTES) {
       Stamp stamp = new Stamp(in.getLong(), in.getLong());
-      return new Failed(Failures.parse(UTF_8.decode(in).toString(), loaderFailureIn(shared.notes())), stamp);
+      return new Failed(
+          Failures.parse(UTF_8.decode(in).toString(), loaderFailureIn(shared.notes())), stamp);
     }
     Stored stored = kind == LOADED || kind == FROM_REDIS ? EntryFormat.read(in) : null;
     return stored == null

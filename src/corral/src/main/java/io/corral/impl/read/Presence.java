@@ -1,6 +1,5 @@
 package io.corral.impl.read;
 
-import java.util.function.Consumer;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.Mode;
@@ -12,6 +11,7 @@ import io.corral.impl.value.Answer;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Copy;
 import io.vertx.core.Future;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for a fresh value in both tiers, with no flight and no load. Call it on the loop. */
@@ -37,7 +37,8 @@ public record Presence(Tiers tiers) {
   }
 
   /** Rule 4(a). */
-  private Future<@Nullable Answer> take(@Nullable Copy copy, Incoming incoming, Consumer<Charge> holder) {
+  private Future<@Nullable Answer> take(
+      @Nullable Copy copy, Incoming incoming, Consumer<Charge> holder) {
     if (copy == null || !mayAnswer() || !tiers.isFresh(copy)) {
       return succeededFuture();
     }

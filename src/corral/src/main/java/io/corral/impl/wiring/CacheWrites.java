@@ -68,6 +68,7 @@ final class CacheWrites implements DeadLetters {
   private final ContextCallers callers;
   private final Supplier<@Nullable Codec<?>> codec;
   private final Writers writers;
+  private final DeclaredKeys declaredKeys;
   private final WritePath path;
   private final Future<Void> checked;
   private final CacheListener listener;
@@ -87,6 +88,7 @@ final class CacheWrites implements DeadLetters {
       Supplier<@Nullable Codec<?>> codec,
       CacheListener listener) {
     this.name = parts.name();
+    this.declaredKeys = parts.keys();
     this.options = parts.options();
     this.loop = parts.loop();
     this.doors = parts.doors().context();
@@ -262,7 +264,10 @@ final class CacheWrites implements DeadLetters {
   }
 
   private Future<Void> admit(String key, long size, Function<Charge, Future<Void>> write) {
-    Future<String> valid = succeededFuture(key).map(Requests::key);
+    Future<String> valid =
+        succeededFuture(key)
+            .map(Requests::key)
+            .compose(text -> declaredKeys.ifKeys(name, List.of(text), () -> succeededFuture(text)));
     if (valid.failed()) {
       return valid.mapEmpty();
     }

@@ -1,9 +1,15 @@
 package io.corral.impl.wiring;
 
+import static io.vertx.core.Future.failedFuture;
+
+import io.corral.CorralException;
 import io.corral.KeyType;
+import io.vertx.core.Future;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
@@ -12,6 +18,9 @@ import java.util.function.Supplier;
  */
 final class DeclaredKeys {
   private final Map<String, Map<Object, KeyType<?>>> byCache = new HashMap<>();
+
+  /** One declaration's type for each cache, so that requests take no lock. */
+  private final Map<String, KeyType<?>> current = new ConcurrentHashMap<>();
 
   /** Makes a declaration, unless a current one of that cache has other keys. */
   synchronized NodeCache declare(
@@ -25,6 +34,7 @@ final class DeclaredKeys {
     }
     NodeCache declared = declaration.get();
     byCache.computeIfAbsent(cache, name -> new LinkedHashMap<>()).put(declarer, keys);
+    current.put(cache, keys);
     return declared;
   }
 
@@ -32,6 +42,20 @@ final class DeclaredKeys {
     Map<Object, KeyType<?>> declared = byCache.get(cache);
     if (declared != null) {
       declared.remove(declarer);
+      current.compute(cache, (name, old) -> declared.values().stream().findAny().orElse(null));
     }
+  }
+
+  /** Makes the call, unless Java has declared the cache's keys and a text is not one of theirs. */
+  <T> Future<T> ifKeys(String cache, Collection<String> texts, Supplier<Future<T>> call) {
+    KeyType<?> keys = current.get(cache);
+    try {
+      if (keys != null) {
+        texts.forEach(keys::parse);
+      }
+    } catch (CorralException refusal) {
+      return failedFuture(refusal);
+    }
+    return call.get();
   }
 }

@@ -10,7 +10,9 @@ import io.corral.Entry;
 import io.corral.KeyType;
 import io.corral.KeyedCache;
 import io.corral.KeyedLoader;
+import io.corral.Load;
 import io.corral.Loader;
+import io.corral.impl.origin.NestableByKey;
 import io.corral.impl.read.Callers;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
@@ -23,7 +25,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A cache of string keys, seen through a {@link KeyType}. */
-final class KeyedView<K, V> implements KeyedCache<K, V> {
+final class KeyedView<K, V> implements KeyedCache<K, V>, NestableByKey<K, V> {
   private final KeyType<K> keyType;
   private final CorralCache<V> cache;
   private final Callers callers;
@@ -70,8 +72,17 @@ final class KeyedView<K, V> implements KeyedCache<K, V> {
 
   @Override
   public Future<Map<K, V>> getAll(Collection<K> keys) {
-    List<K> asked = new ArrayList<>(keys);
-    return withTexts(asked, texts -> cache.getAll(texts).map(found -> byKey(asked, texts, found)));
+    return readAll(keys, cache::getAll);
+  }
+
+  @Override
+  public Future<@Nullable V> getFor(Load load, K key) {
+    return withText(key, text -> load.get(cache, text));
+  }
+
+  @Override
+  public Future<Map<K, V>> getAllFor(Load load, Collection<K> keys) {
+    return readAll(keys, texts -> load.getAll(cache, texts));
   }
 
   @Override
@@ -138,6 +149,12 @@ final class KeyedView<K, V> implements KeyedCache<K, V> {
       return callers.bind(failedFuture(refusal));
     }
     return call.apply(texts);
+  }
+
+  private Future<Map<K, V>> readAll(
+      Collection<K> keys, Function<List<String>, Future<Map<String, V>>> read) {
+    List<K> asked = new ArrayList<>(keys);
+    return withTexts(asked, texts -> read.apply(texts).map(found -> byKey(asked, texts, found)));
   }
 
   private Loader<V> loaderOf(K key, KeyedLoader<K, V> loader, String name) {

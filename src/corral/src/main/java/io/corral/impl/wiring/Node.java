@@ -206,7 +206,8 @@ final class Node implements RunningNode {
     warnIfItCannotFill(name, copy);
     NodeCache cache =
         new NodeCache(
-            new NodeCache.Parts(name, copy, loop, engine, doors, edges), metrics.cache(name));
+            new NodeCache.Parts(name, copy, loop, engine, doors, edges, declaredKeys),
+            metrics.cache(name));
     caches.put(name, cache);
     cache.adopt(copy, codec, declarer);
     return cache;

@@ -1,6 +1,7 @@
 package io.corral.impl.wiring;
 
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.Collections.singleton;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.BatchLoader;
@@ -46,6 +47,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +69,7 @@ final class NodeCache {
   private final Loaders loaders = new Loaders(this::onLoaders);
 
   private final Decoders decoders;
+  private final DeclaredKeys declaredKeys;
 
   /** That of every declaration from Java, as {@link Codecs#describe} names it. */
   private volatile @Nullable String codecName;
@@ -79,11 +82,18 @@ final class NodeCache {
 
   /** What a cache is made of. */
   record Parts(
-      String name, CacheOptions options, NodeLoop loop, Engine engine, Doors doors, Edges edges) {}
+      String name,
+      CacheOptions options,
+      NodeLoop loop,
+      Engine engine,
+      Doors doors,
+      Edges edges,
+      DeclaredKeys keys) {}
 
   NodeCache(Parts parts, CacheMetrics metrics) {
     this.metrics = metrics;
     this.name = parts.name;
+    this.declaredKeys = parts.keys;
     this.options = parts.options;
     this.loop = parts.loop;
     this.doors = parts.doors.context();
@@ -124,20 +134,24 @@ final class NodeCache {
   }
 
   Future<Entry<Content>> getContent(String key) {
-    return reader().read(key, Query.of(loaders), answer -> entry(answer, contentOf(answer)));
+    return read(key, Query.of(loaders), answer -> entry(answer, contentOf(answer)));
   }
 
   /** Answers an HTTP request with the value as it is stored, or with a 404 of this body. */
   Future<Void> respond(
       HttpServerRequest request, String key, Query query, Supplier<Content> ifAbsent) {
     responder.prepare(request);
-    return reader()
-        .read(key, query.holding(Stalls.WAITING_REQUEST_BYTES), this::checked)
+    return read(key, query.holding(Stalls.WAITING_REQUEST_BYTES), this::checked)
         .compose(answer -> responder.sendStored(request, answer, ifAbsent));
   }
 
   Future<Answer> getAnswer(String key) {
-    return reader().read(key, Query.of(loaders), this::checked);
+    return read(key, Query.of(loaders), this::checked);
+  }
+
+  /** For a key that has come as text, which must be the text of one of the cache's typed keys. */
+  private <T> Future<T> read(String key, Query query, Function<Answer, T> present) {
+    return declaredKeys.ifKeys(name, singleton(key), () -> reader().read(key, query, present));
   }
 
   TierLook look() {
@@ -158,7 +172,8 @@ final class NodeCache {
   }
 
   Future<Map<String, Content>> getAllContent(Collection<String> keys) {
-    return reader().readAll(keys, Query.of(loaders), json.limit(), this::contentOf);
+    return declaredKeys.ifKeys(
+        name, keys, () -> reader().readAll(keys, Query.of(loaders), json.limit(), this::contentOf));
   }
 
   ValuesJson json() {
@@ -175,7 +190,7 @@ final class NodeCache {
   }
 
   Future<Void> warm(Collection<String> keys) {
-    return reader().warm(keys, loaders);
+    return declaredKeys.ifKeys(name, keys, () -> reader().warm(keys, loaders));
   }
 
   CacheWrites writes() {

@@ -16,7 +16,7 @@ final class SoughtCodecs {
       return Codecs.forType(type);
     }
     Class<?> custom = Codecs.customClassOf(declared);
-    if (custom != null && valueClassOf(custom) == type) {
+    if (custom == null ? Codecs.isJsonOf(declared, type) : valueClassOf(custom) == type) {
       return (Codec<V>) declared;
     }
     // Not the declared object: its class may have the same name and another class loader.

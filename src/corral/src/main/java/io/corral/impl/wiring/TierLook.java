@@ -1,15 +1,12 @@
 package io.corral.impl.wiring;
 
-import java.util.Objects;
 import io.corral.impl.read.Presence;
-import static io.vertx.core.Future.succeededFuture;
-
-import io.corral.Mode;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.value.Copy;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Tells whether a node could answer for some keys without a loader. A read would tell too, but it

@@ -9,7 +9,7 @@ const SOURCES = [
   ["redis", "Redis"],
   ["peer", "Another node's load"],
   ["origin", "A load on the node"],
-  ["fallback", "Stale, after a failed load"],
+  ["fallback", "Stale, after a failed or slow load"],
   ["failed", "Failed"],
 ];
 
