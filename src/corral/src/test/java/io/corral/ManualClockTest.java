@@ -156,11 +156,14 @@ class ManualClockTest {
   @Test
   void writeTimesOutInALongJump() {
     CorralCache<String> cache = catalog.on(corral, options);
+    Promise<String> slow = Promise.promise();
 
-    Future<String> write = cache.update("42", () -> Promise.<String>promise().future());
+    Future<String> write = cache.update("42", slow::future);
     clock.advance(ofDays(1));
 
     failure(write, ErrorCode.WRITE_FAILED);
+    // Closing would wait for it.
+    slow.complete("v2");
   }
 
   @Test

@@ -59,7 +59,7 @@ final class ManualTime implements ManualClock {
     return all(
         nodes.entrySet().stream()
             .filter(each -> each.getValue().succeeded())
-            .map(each -> Settling.of(each.getKey(), each.getValue().result()))
+            .map(each -> Quiescence.of(each.getKey(), each.getValue().result()))
             .toList());
   }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Waits until a node under a manual clock has no loader or writer running. That is less than being
  * idle: a queued write, or a read within {@code minReloadInterval}, waits for the clock.
  */
-final class Settling {
+final class Quiescence {
   private static final long POLL = MILLISECONDS.toNanos(2);
   private static final long TIMEOUT = SECONDS.toNanos(10);
 
@@ -25,7 +25,7 @@ final class Settling {
   private final long deadline;
   private final Promise<Void> settled = Promise.promise();
 
-  private Settling(ManualLoop loop, Node node) {
+  private Quiescence(ManualLoop loop, Node node) {
     this.loop = loop;
     this.node = node;
     this.deadline = loop.realTime().now() + TIMEOUT;
@@ -33,8 +33,8 @@ final class Settling {
 
   /** Any thread may call it. It completes on the caller's context. */
   static Future<Void> of(ManualLoop loop, Node node) {
-    Settling settling = new Settling(loop, node);
-    return loop.call(settling::begin);
+    Quiescence wait = new Quiescence(loop, node);
+    return loop.call(wait::begin);
   }
 
   private Future<Void> begin() {
