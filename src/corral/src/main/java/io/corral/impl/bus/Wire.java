@@ -1,35 +1,22 @@
 package io.corral.impl.bus;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.corral.Mode;
 import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Records;
-import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.Vouch;
 import io.corral.impl.election.Ballot;
-import io.corral.impl.election.Leader;
-import io.corral.impl.election.Petition;
 import io.corral.impl.election.Probe;
 import io.corral.impl.election.Verdict;
 import io.corral.impl.mode.ModeTable;
 import io.corral.impl.tier.PeerTier;
-import io.corral.impl.value.CacheKey;
 import io.vertx.core.buffer.Buffer;
-import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -40,23 +27,19 @@ import java.util.stream.Collectors;
 final class Wire {
   private static final byte FORMAT = 1;
 
-  // What each petition begins with.
-  private static final long ELECT = 1;
-  private static final long RELEASE = 2;
-
   /** A message and who sent it. */
   record Envelope(long sender, Object message) {}
 
   private record MessageKind<M>(
-      int code, Class<M> type, BiConsumer<M, Out> writer, Function<In, M> reader) {
-    void write(Object message, Out out) {
+      int code, Class<M> type, BiConsumer<M, WireOut> writer, Function<WireIn, M> reader) {
+    void write(Object message, WireOut out) {
       writer.accept(type.cast(message), out);
     }
   }
 
   private static final List<MessageKind<?>> KINDS =
       List.of(
-          new MessageKind<>(1, Records.class, (m, out) -> out.records(m), In::records),
+          new MessageKind<>(1, Records.class, (m, out) -> out.records(m), WireIn::records),
           new MessageKind<>(
               2,
               Notice.Drop.class,
@@ -128,7 +111,7 @@ final class Wire {
               CacheDirectory.Declares.class,
               (m, out) -> out.text(m.cache()),
               in -> new CacheDirectory.Declares(in.text())),
-          new MessageKind<>(49, Boolean.class, (m, out) -> out.flag(m), In::flag),
+          new MessageKind<>(49, Boolean.class, (m, out) -> out.flag(m), WireIn::flag),
           new MessageKind<>(
               50,
               Inquiries.Note.class,
@@ -144,7 +127,7 @@ final class Wire {
               Announcements.Listening.class,
               (m, out) -> {},
               in -> new Announcements.Listening()),
-          new MessageKind<>(64, ModeTable.class, (m, out) -> out.modes(m), In::modes),
+          new MessageKind<>(64, ModeTable.class, (m, out) -> out.modes(m), WireIn::modes),
           new MessageKind<>(
               80,
               Dispatch.Survey.class,
@@ -204,7 +187,7 @@ final class Wire {
   static Buffer write(long sender, Object message) {
     MessageKind<?> kind = requireNonNull(BY_TYPE.get(message.getClass()));
     Buffer buffer = Buffer.buffer(64).appendByte(FORMAT).appendByte((byte) kind.code);
-    kind.write(message, new Out(buffer).number(sender));
+    kind.write(message, new WireOut(buffer).number(sender));
     return buffer;
   }
 
@@ -215,201 +198,10 @@ final class Wire {
     if (kind == null) {
       throw unknownFormat();
     }
-    return new Envelope(buffer.getLong(), kind.reader.apply(new In(buffer)));
+    return new Envelope(buffer.getLong(), kind.reader.apply(new WireIn(buffer)));
   }
 
-  private static IllegalArgumentException unknownFormat() {
+  static IllegalArgumentException unknownFormat() {
     return new IllegalArgumentException("the message is in a format that this node does not know");
-  }
-
-  private record Out(Buffer buffer) {
-    Out number(long number) {
-      buffer.appendLong(number);
-      return this;
-    }
-
-    Out flag(boolean flag) {
-      return number(flag ? 1 : 0);
-    }
-
-    Out errand(Errand errand) {
-      return text(errand.verb().name())
-          .text(errand.cache())
-          .number(errand.version())
-          .each(errand.keys(), this::text);
-    }
-
-    Out label(Parcel.Label label) {
-      return text(label.mediaType())
-          .text(label.etag())
-          .number(label.staleFor())
-          .flag(label.keptDownstream());
-    }
-
-    Out stamp(Stamp stamp) {
-      return number(stamp.epoch()).number(stamp.seq());
-    }
-
-    Out records(Records records) {
-      return stamp(records.after()).numbers(records.scopes()).numbers(records.times());
-    }
-
-    Out key(CacheKey key) {
-      return text(key.cache()).number(key.version()).text(key.key());
-    }
-
-    void petition(Petition petition) {
-      if (petition instanceof Petition.Elect m) {
-        number(ELECT)
-            .number(m.slot())
-            .number(m.ticket())
-            .number(m.failedTicket())
-            .number(m.interval());
-      } else if (petition instanceof Petition.Release m) {
-        number(RELEASE).number(m.slot()).number(m.ticket()).number(m.cooldown());
-      }
-    }
-
-    Out leader(Leader leader) {
-      return number(leader.node()).number(leader.ticket()).number(leader.cooldown());
-    }
-
-    Out notes(Map<String, String> notes) {
-      notes.forEach((name, text) -> text(name).text(text));
-      return this;
-    }
-
-    Out modes(ModeTable table) {
-      return each(
-          table.byCache().entrySet(),
-          entry ->
-              text(entry.getKey())
-                  .number(entry.getValue().counter())
-                  .number(entry.getValue().node())
-                  .text(entry.getValue().mode().name()));
-    }
-
-    <T> Out each(Collection<T> items, Consumer<T> writer) {
-      buffer.appendInt(items.size());
-      items.forEach(writer);
-      return this;
-    }
-
-    Out numbers(long[] numbers) {
-      buffer.appendInt(numbers.length);
-      Arrays.stream(numbers).forEach(buffer::appendLong);
-      return this;
-    }
-
-    Out bytes(byte[] bytes) {
-      buffer.appendInt(bytes.length).appendBytes(bytes);
-      return this;
-    }
-
-    Out text(String text) {
-      return bytes(text.getBytes(UTF_8));
-    }
-  }
-
-  private record In(ByteBuffer buffer) {
-    long number() {
-      return buffer.getLong();
-    }
-
-    boolean flag() {
-      return number() != 0;
-    }
-
-    Errand errand() {
-      return new Errand(Errand.Verb.valueOf(text()), text(), (int) number(), each(this::text));
-    }
-
-    Parcel.Label label() {
-      return new Parcel.Label(text(), text(), number(), flag());
-    }
-
-    Stamp stamp() {
-      return new Stamp(number(), number());
-    }
-
-    Records records() {
-      return new Records(stamp(), numbers(), numbers());
-    }
-
-    CacheKey key() {
-      return new CacheKey(text(), (int) number(), text());
-    }
-
-    Petition petition() {
-      long kind = number();
-      if (kind == ELECT) {
-        return new Petition.Elect(number(), number(), number(), number());
-      }
-      if (kind == RELEASE) {
-        return new Petition.Release(number(), number(), number());
-      }
-      throw unknownFormat();
-    }
-
-    Leader leader() {
-      return new Leader(number(), number(), number());
-    }
-
-    Map<String, String> notes() {
-      Map<String, String> notes = new HashMap<>();
-      while (buffer.hasRemaining()) {
-        notes.put(text(), text());
-      }
-      return notes;
-    }
-
-    ModeTable modes() {
-      Map<String, ModeTable.Setting> byCache = new HashMap<>();
-      for (int left = length(1); left > 0; left--) {
-        String cache = text();
-        long counter = number();
-        long node = number();
-        String name = text();
-        // A mode of a later release is passed over, and the other caches' settings still spread.
-        for (Mode mode : Mode.values()) {
-          if (mode.name().equals(name)) {
-            byCache.put(cache, new ModeTable.Setting(counter, node, mode));
-          }
-        }
-      }
-      return new ModeTable(byCache);
-    }
-
-    <T> List<T> each(Supplier<T> reader) {
-      List<T> items = new ArrayList<>();
-      for (int left = length(1); left > 0; left--) {
-        items.add(reader.get());
-      }
-      return items;
-    }
-
-    long[] numbers() {
-      long[] numbers = new long[length(Long.BYTES)];
-      Arrays.setAll(numbers, i -> number());
-      return numbers;
-    }
-
-    byte[] bytes() {
-      byte[] bytes = new byte[length(1)];
-      buffer.get(bytes);
-      return bytes;
-    }
-
-    String text() {
-      return new String(bytes(), UTF_8);
-    }
-
-    private int length(int itemBytes) {
-      int length = buffer.getInt();
-      if (length < 0 || length > buffer.remaining() / itemBytes) {
-        throw new BufferUnderflowException();
-      }
-      return length;
-    }
   }
 }
