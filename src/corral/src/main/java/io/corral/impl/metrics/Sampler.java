@@ -44,6 +44,10 @@ final class Sampler {
   /** One read in 2 to the power of this is taken. A lost update only skews the rate. */
   private volatile int halvings;
 
+  // The loop's own: the next slot to read, and the one that it found taken but not yet filled.
+  private int drained;
+  private int awaited = -1;
+
   /**
    * Returns how many reads this one stands for, or 0 if it is not to be taken.
    *
@@ -70,18 +74,18 @@ final class Sampler {
     }
   }
 
-  /** On the loop. A sample that is added just now may be missed. */
+  /** On the loop. A sample that is being added just now has until the next call. */
   void drain(SampleConsumer sink) {
-    int count = Math.min(SLOTS, taken.get());
-    for (int slot = 0; slot < count; slot++) {
-      Block block = blockOf(slot);
-      int at = slot % BLOCK;
-      String key = block.keys.getAndSet(at, null);
-      if (key != null) {
-        sink.accept(key, block.sizes[at], block.weights[at], block.ages[at], block.latencies[at]);
+    int seen;
+    do {
+      seen = taken.get();
+      if (!drainUpTo(Math.min(SLOTS, seen), sink)) {
+        return;
       }
-    }
-    taken.set(0);
+    } while (!taken.compareAndSet(seen, 0));
+    int count = drained;
+    drained = 0;
+    awaited = -1;
     // What a burst has needed is let go, and what steady traffic needs is kept.
     for (int block = count == 0 ? 0 : 2 * Math.max(count, STEP) / BLOCK;
         block < blocks.length();
@@ -93,6 +97,21 @@ final class Sampler {
     // The rate rises only so far that the same traffic would stay short of one step.
     int room = Integer.numberOfLeadingZeros(count) - Integer.numberOfLeadingZeros(STEP / 2);
     setHalvings(count == 0 ? 0 : halvings - Math.max(0, room));
+  }
+
+  private boolean drainUpTo(int count, SampleConsumer sink) {
+    for (; drained < count; drained++) {
+      Block block = blockOf(drained);
+      int at = drained % BLOCK;
+      String key = block.keys.getAndSet(at, null);
+      if (key != null) {
+        sink.accept(key, block.sizes[at], block.weights[at], block.ages[at], block.latencies[at]);
+      } else if (awaited != drained) {
+        awaited = drained;
+        return false;
+      }
+    }
+    return true;
   }
 
   long bytes() {

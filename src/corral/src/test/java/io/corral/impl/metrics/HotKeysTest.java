@@ -2,6 +2,7 @@ package io.corral.impl.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
@@ -42,6 +43,23 @@ class HotKeysTest {
         .extracting(HotKey::key, HotKey::hitRatio)
         .containsExactly("refreshed", null);
     assertThat(HotKey.By.SIZE.top(leaders, 1).get(0).key()).isEqualTo("large");
+  }
+
+  @Test
+  void sampleThatComesWhileOthersAreDrainedIsNotLost() {
+    Sampler sampler = new Sampler();
+    List<String> drained = new ArrayList<>();
+    sampler.add("first", 0, 1, 0, 0);
+
+    sampler.drain(
+        (key, size, weight, age, latency) -> {
+          if (drained.isEmpty()) {
+            sampler.add("meanwhile", 0, 1, 0, 0);
+          }
+          drained.add(key);
+        });
+
+    assertThat(drained).containsExactly("first", "meanwhile");
   }
 
   @Test
