@@ -117,7 +117,7 @@ class FootprintTest {
     Corral corral = result(Corral.create(vertx, options));
     Loader<String> loader = (key, load) -> succeededFuture(key);
     corral.cache("first", String.class, Catalog.options(), loader);
-    int caches = 500;
+    int caches = 2000;
     long before = heap();
 
     for (int i = 0; i < caches; i++) {
@@ -127,7 +127,7 @@ class FootprintTest {
 
     long each = (heap() - before) / caches;
     System.out.printf("Without values, a cache takes %d bytes; metered: %s%n", each, metered);
-    assertThat(each).isLessThan(50_000);
+    assertThat(each).isLessThan(50 * 1024);
   }
 
   private static void declareOnANewThread(Corral corral, List<WeakReference<Object>> left)

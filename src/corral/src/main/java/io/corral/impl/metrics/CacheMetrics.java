@@ -16,7 +16,7 @@ import io.corral.impl.value.Answer;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Stored;
 import io.corral.impl.write.WriteQueue;
-import java.util.EnumSet;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
@@ -24,9 +24,6 @@ import java.util.function.Supplier;
 
 /** The meters of one cache. They outlast its declarations. */
 public final class CacheMetrics implements CacheListener {
-  private static final EnumSet<CacheEvent> OF_WRITE_BEHIND =
-      EnumSet.of(CacheEvent.DELIVERED, CacheEvent.DELIVERY_REJECTED, CacheEvent.DELIVERY_FAILED);
-
   private final Loop loop;
   private final Meters meters;
   private final Counters<CacheEvent> counters = new Counters<>(CacheEvent.class);
@@ -47,7 +44,6 @@ public final class CacheMetrics implements CacheListener {
         meters.histogram(
             "corral.load.duration", "Time of a loader call, up to loadTimeout", Meters.LATENCIES);
     this.invalidations = new InvalidationMetrics(meters);
-    EnumSet.complementOf(OF_WRITE_BEHIND).forEach(this::register);
     meters.gauge(
         "corral.local.entries", "Copies in the local tier", () -> state.get().localEntries());
     meters.gauge(
@@ -77,8 +73,10 @@ public final class CacheMetrics implements CacheListener {
       CacheOptions options, Supplier<CacheState> newState, Supplier<WriteQueue.State> newBacklog) {
     state = newState;
     backlog = newBacklog;
+    Arrays.stream(CacheEvent.values())
+        .filter(event -> canHappen(event, options))
+        .forEach(this::register);
     if (options.writesBehind()) {
-      OF_WRITE_BEHIND.forEach(this::register);
       meters.gauge(
           "corral.write.backlog",
           "Queued writes, in the whole cluster",
@@ -151,6 +149,18 @@ public final class CacheMetrics implements CacheListener {
   void addLoadTime(long nanos) {
     loadTime.add(nanos);
     loadTimes.accept(nanos);
+  }
+
+  /** A counter takes over half a kilobyte, and a node may have hundreds of caches. */
+  private static boolean canHappen(CacheEvent event, CacheOptions options) {
+    boolean revalidates = !options.getStaleWhileRevalidate().isZero();
+    return switch (event) {
+      case DELIVERED, DELIVERY_REJECTED, DELIVERY_FAILED -> options.writesBehind();
+      case STALE_REVALIDATING, REFRESH_STALE -> revalidates;
+      case STALE_ERROR -> revalidates || !options.getStaleIfError().isZero();
+      case STALE_SLOW -> !options.getSoftTimeout().isZero();
+      default -> true;
+    };
   }
 
   private void register(CacheEvent event) {

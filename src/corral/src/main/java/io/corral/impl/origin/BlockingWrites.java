@@ -17,13 +17,16 @@ import org.jspecify.annotations.Nullable;
 /** Holds a cache's blocking writes to the limits that its loads have, since each takes a thread. */
 public final class BlockingWrites {
   private final Loop loop;
-  private final LoadLimiter limiter;
-  private final int threads;
+  private final String cache;
+  private final CacheOptions options;
+
+  /** Made at first use, since most caches have no such writes. */
+  private @Nullable LoadLimiter limiter;
 
   public BlockingWrites(Loop loop, String cache, CacheOptions options) {
     this.loop = loop;
-    this.limiter = new LoadLimiter(loop, cache, options, () -> {});
-    this.threads = options.getMaxConcurrentLoads();
+    this.cache = cache;
+    this.options = options;
   }
 
   /** Completes on the calling context when the write really ends, or will never begin. */
@@ -32,7 +35,7 @@ public final class BlockingWrites {
     AtomicBoolean begun = new AtomicBoolean();
     loop.execute(
         () ->
-            limiter
+            limiter()
                 .run(
                     permit -> {
                       begun.set(true);
@@ -44,10 +47,17 @@ public final class BlockingWrites {
                       if (!begun.get()) {
                         result.fail(
                             "it did not begin, since its %d maxConcurrentLoads threads were busy"
-                                .formatted(threads));
+                                .formatted(options.getMaxConcurrentLoads()));
                       }
                     }));
     return result.future();
+  }
+
+  private LoadLimiter limiter() {
+    if (limiter == null) {
+      limiter = new LoadLimiter(loop, cache, options, () -> {});
+    }
+    return limiter;
   }
 
   private Future<Void> onLoop(Future<?> call) {
