@@ -13,12 +13,15 @@ import java.util.Arrays;
 final class MapperJson<V> implements ClientJson<V> {
   private final JavaType type;
   private final ObjectWriter writer;
+  private final ObjectWriter ofAnyClass;
   private final ObjectReader reader;
   private final ExactJson<V> fields;
 
   MapperJson(ObjectMapper mapper, JavaType type, ExactJson<V> fields) {
     this.type = type;
-    this.writer = mapper.writerFor(type);
+    // Not writerFor, which would write the elements of a list as their declared type alone.
+    this.writer = mapper.writer().forType(type);
+    this.ofAnyClass = mapper.writer();
     this.reader = mapper.readerFor(type).with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     this.fields = fields;
   }
@@ -27,7 +30,7 @@ final class MapperJson<V> implements ClientJson<V> {
   @Override
   public JsonOutput.Written write(V value) {
     try {
-      return JsonOutput.write(writer, value);
+      return JsonOutput.write(writerOf(value), value);
     } catch (IOException e) {
       throw Refusals.byTheMapper(type, e);
     }
@@ -54,9 +57,17 @@ final class MapperJson<V> implements ClientJson<V> {
     return read(json);
   }
 
+  /** The writer of a declared supertype would leave out what the value's own class adds. */
+  private ObjectWriter writerOf(V value) {
+    boolean declared =
+        type.hasRawClass(value.getClass()) || type.isContainerType() || type.isReferenceType();
+    return declared ? writer : ofAnyClass;
+  }
+
   private boolean isWrittenAgain(byte[] json) {
     try {
-      return Arrays.equals(json, writer.writeValueAsBytes(read(json)));
+      V value = read(json);
+      return Arrays.equals(json, writerOf(value).writeValueAsBytes(value));
     } catch (IOException notThisWay) {
       return false;
     }

@@ -332,6 +332,13 @@ class UserMapperTest {
   }
 
   @Test
+  void valueOfASealedTypeShowsTheFieldsOfItsOwnClass() {
+    assertThat(shown(Codec.json(snakes(), Fee.class), new Flat(5))).isEqualTo("{'cents':5}");
+    assertThat(shown(Codec.json(snakes(), new TypeReference<List<Fee>>() {}), List.of(new Flat(5))))
+        .isEqualTo("[{'cents':5}]");
+  }
+
+  @Test
   void onlyImmutableTypesAreShared() {
     assertThat(Codec.json(snakes(), Item.class).isShared()).isTrue();
     assertThat(Codec.json(snakes(), new TypeReference<Set<Item>>() {}).isShared()).isFalse();
