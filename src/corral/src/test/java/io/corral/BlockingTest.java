@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -105,6 +106,17 @@ class BlockingTest {
     assertThat(Await.failure(cache.get("a"), ErrorCode.LOAD_FAILED).getCause()).isSameAs(thrown);
     assertThat(Await.failure(cache.put("a", "A"), ErrorCode.WRITE_FAILED).getCause())
         .isSameAs(thrown);
+  }
+
+  @Test
+  void loadersCodeSurvivesAFutureOfTheJdk() {
+    CompletableFuture<String> call =
+        CompletableFuture.failedFuture(new LoadException("FORBIDDEN", "no"));
+    CorralCache<String> cache =
+        corral.cache("row", String.class, limited, Loader.blocking((key, load) -> call.get()));
+
+    assertThat(Await.failure(cache.get("a"), ErrorCode.LOAD_FAILED).loaderFailure().code())
+        .isEqualTo("FORBIDDEN");
   }
 
   @Test

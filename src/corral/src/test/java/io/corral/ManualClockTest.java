@@ -78,6 +78,23 @@ class ManualClockTest {
   }
 
   @Test
+  void softTimeoutComesWithTheClock() {
+    CorralCache<String> cache =
+        loaded(options.setStaleIfError(ofHours(1)).setSoftTimeout(ofNanos(100)));
+    catalog.put("42", "v2").hold();
+    clock.advance(ofMinutes(61));
+    Future<String> read = cache.get("42");
+    catalog.awaitLoads(2);
+
+    clock.advance(ofNanos(100));
+
+    assertThat(result(read)).isEqualTo("v1");
+    catalog.release();
+    result(clock.settle());
+    assertThat(result(cache.get("42"))).isEqualTo("v2");
+  }
+
+  @Test
   void everyRefreshIsSeenAfterSettling() {
     CorralCache<String> cache = loaded(options.setStaleWhileRevalidate(ofMinutes(5)));
     for (int round = 2; round < 30; round++) {

@@ -20,6 +20,22 @@ class OffTheBusTest {
   @RegisterExtension final TestCluster cluster = new TestCluster();
 
   @Test
+  void failureOfAPageThatReadsItDoesNotNameItsKey() {
+    Corral node = cluster.start(0);
+    CorralCache<String> sessions =
+        node.cache(
+            "session",
+            String.class,
+            Catalog.options().setEventBus(false),
+            (key, load) -> Future.failedFuture("down"));
+    CorralCache<String> pages =
+        node.cache("page", String.class, Catalog.options(), (key, load) -> sessions.get("secret"));
+
+    assertThat(Await.failure(pages.get("a")))
+        .hasMessage("cache session could not load a key: down");
+  }
+
+  @Test
   void noNodeShowsOrChangesItForTheBusAndJavaStillDoes() {
     // With an address for each, a request reaches the node that it is meant for.
     Corral owner = cluster.start(0, cluster.options().setAddress("owner"));

@@ -3,6 +3,7 @@ package io.corral;
 import static io.corral.testing.Await.result;
 import static io.corral.testing.Catalog.options;
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
@@ -84,6 +85,31 @@ class PlainReadsInLoadersTest {
     result(pages.get("lamp"));
 
     assertThat(pageLoads).hasValue(3);
+  }
+
+  @Test
+  void pageDependsOnAKeyThatWasNotPresent() {
+    CorralCache<String> pages = pages((key, load) -> prices.getIfPresent(key).map("page"));
+    result(pages.get("lamp"));
+    edit("desk", "80");
+    assertThat(result(pages.getIfPresent("lamp"))).isEqualTo("page");
+
+    edit("lamp", "35");
+
+    assertThat(result(pages.getIfPresent("lamp"))).isNull();
+  }
+
+  @Test
+  void pageThatGaveUpOnAReadIsNotStored() {
+    CorralCache<String> pages =
+        pages((key, load) -> prices.get(key).timeout(1, MILLISECONDS).otherwise("n/a"));
+    catalog.hold();
+    assertThat(result(pages.get("lamp"))).isEqualTo("n/a");
+
+    catalog.release();
+    result(prices.get("lamp"));
+
+    assertThat(result(pages.get("lamp"))).isEqualTo("40");
   }
 
   @Test

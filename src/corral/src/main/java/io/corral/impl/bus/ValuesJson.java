@@ -103,7 +103,7 @@ public final class ValuesJson {
   private void holdOn(Charge charge, long time) {
     if (time > 0) {
       charge.retain();
-      loop.execute(() -> loop.schedule(time, charge::release));
+      loop.execute(() -> loop.realTime().schedule(time, charge::release));
     }
   }
 

@@ -14,6 +14,12 @@ import java.util.List;
  * is in and the permit is back, so that what the loader does next is within the limit.
  */
 public final class Children {
+  // A blocking loader keeps its thread, so each permit that it gives up adds one. It first waits
+  // for
+  // these shares of its timeout. A child in another cache seldom needs the permit.
+  private static final double FOR_OWN_CACHE = 0.01;
+  private static final double FOR_OTHER_CACHE = 0.5;
+
   private final LoadLimiter.Permit permit;
   private final Incoming incoming;
   private final Cycles.Waiter waiter;
@@ -39,7 +45,7 @@ public final class Children {
     reads++;
     incoming.suspend();
     if (blocking) {
-      permit.giveUpSoon();
+      permit.giveUpAfter(child.cache().equals(parent.cache()) ? FOR_OWN_CACHE : FOR_OTHER_CACHE);
     } else {
       permit.giveUp();
     }

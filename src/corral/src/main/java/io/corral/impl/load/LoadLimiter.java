@@ -30,11 +30,8 @@ public final class LoadLimiter {
     /** Lets another load run, while this one waits for something else. */
     void giveUp();
 
-    /**
-     * The same after a hundredth of the timeout, for a load that keeps its thread. Most such waits
-     * are over by then, and the others can add only so many threads before they time out.
-     */
-    void giveUpSoon();
+    /** The same after this share of the timeout, unless it asks for its permit again before. */
+    void giveUpAfter(double share);
 
     /** Runs {@code then} once the load has a permit again, ahead of those that have not begun. */
     void retake(Runnable then);
@@ -227,11 +224,11 @@ public final class LoadLimiter {
     }
 
     @Override
-    public void giveUpSoon() {
+    public void giveUpAfter(double share) {
       if (!holding) {
         giveUp();
       } else if (givingUp == Loop.Timer.NONE) {
-        givingUp = loop.schedule(timeout / 100, this::giveUp);
+        givingUp = loop.schedule((long) (share * timeout), this::giveUp);
       }
     }
 

@@ -9,6 +9,7 @@ import io.corral.impl.election.Cycles;
 import io.corral.impl.event.Purpose;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.CacheKey;
+import io.corral.impl.value.Copy;
 import io.corral.impl.value.Inheritance;
 import io.corral.impl.value.Stored;
 import io.vertx.core.Promise;
@@ -34,6 +35,7 @@ public final class Parent {
   private Stored.Trust trust = Stored.Trust.FULL;
   private boolean noStore;
   private boolean mayOutlive = true;
+  private int unanswered;
 
   /** In a batch, it takes the reads that name none of its keys, and so count for all. */
   private Parent ofCall = this;
@@ -79,11 +81,30 @@ public final class Parent {
 
   /** The loader has been given this answer. */
   public synchronized void use(Answer child) {
-    Arrays.stream(child.copy().scopes()).filter(scope -> scope != Scopes.ALL).forEach(scopes::add);
+    inherit(child.copy().scopes());
     expiresAt = Math.min(expiresAt, child.expiresAt());
     noStore |= child.noStore();
     mayOutlive &= child.copy().stored().mayOutlive();
     lowerTrust(child.stale() ? Stored.Trust.STALE : child.copy().trust());
+  }
+
+  /** The loader has been told that no tier holds this key, whose tags are therefore unknown. */
+  public synchronized void useAbsence(CacheKey child) {
+    inherit(Copy.likelyScopes(child, null));
+  }
+
+  /** A read must wait. Until it has ended, a value would have been made without it. */
+  public synchronized void onWaiting() {
+    unanswered++;
+  }
+
+  /** Call it once the read's result has been used. */
+  public synchronized void onWaited() {
+    unanswered--;
+  }
+
+  private void inherit(long[] more) {
+    Arrays.stream(more).filter(scope -> scope != Scopes.ALL).forEach(scopes::add);
   }
 
   /** A read has failed. If the loader goes on regardless, its value lacks a part. */
@@ -113,6 +134,9 @@ public final class Parent {
   }
 
   private synchronized Inheritance own() {
+    if (unanswered > 0) {
+      useFailure();
+    }
     // All keys of a batch share one array.
     if (inherited.length != scopes.size()) {
       inherited = scopes.stream().mapToLong(Long::longValue).toArray();

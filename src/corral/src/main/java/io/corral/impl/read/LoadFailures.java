@@ -9,21 +9,25 @@ import io.corral.LoaderFailure;
 import io.corral.impl.config.Text;
 import io.corral.impl.load.Origin;
 import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 
 /** What callers are told when a load fails. */
 final class LoadFailures {
   private LoadFailures() {}
 
-  static Throwable explain(String cache, List<String> keys, Throwable failure) {
+  static Throwable explain(Reading reading, List<String> keys, Throwable failure) {
     if (failure instanceof Origin.Withdrawn || failure instanceof CorralException) {
       return failure;
     }
-    String which = keys.size() == 1 ? Text.quote(keys.get(0)) : keys.size() + " keys";
-    String context = "cache " + cache + " could not load " + which + ": ";
+    // A page's failure repeats that of its part, and the page may be on the bus.
+    String one = reading.options().isEventBus() ? Text.quote(keys.get(0)) : "a key";
+    String which = keys.size() == 1 ? one : keys.size() + " keys";
+    String context = "cache " + reading.cache() + " could not load " + which + ": ";
     if (!(failure instanceof Origin.Thrown)) {
       return new CorralException(ErrorCode.LOAD_FAILED, context + Text.reason(failure), failure);
     }
-    Throwable cause = requireNonNull(failure.getCause());
+    Throwable cause = unwrap(requireNonNull(failure.getCause()));
     LoaderFailure thrown = describe(cause);
     // A nested read's failure names its own key. A word from each parent would bury it.
     String message =
@@ -31,6 +35,13 @@ final class LoadFailures {
             ? Text.reason(cause)
             : context + thrown.message() + kindOf(thrown);
     return new CorralException(ErrorCode.LOAD_FAILED, message, cause, thrown);
+  }
+
+  /** The JDK's futures wrap what their code has thrown. */
+  private static Throwable unwrap(Throwable thrown) {
+    Throwable cause = thrown.getCause();
+    boolean wrapper = thrown instanceof CompletionException || thrown instanceof ExecutionException;
+    return wrapper && cause != null ? cause : thrown;
   }
 
   private static LoaderFailure describe(Throwable cause) {

@@ -146,8 +146,7 @@ final class LoaderCall {
             failure ->
                 failedFuture(
                     requireNonNullElseGet(
-                        incoming.refusal(),
-                        () -> LoadFailures.explain(reading.cache(), names, failure))))
+                        incoming.refusal(), () -> LoadFailures.explain(reading, names, failure))))
         .map(
             results -> {
               long[] sizes = new long[results.size()];

@@ -26,6 +26,7 @@ import io.corral.impl.request.Requests;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Copy;
+import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
@@ -261,11 +262,12 @@ public final class Reader {
         return refuse(key, admission.refuse(key, query, cost, caller.begunAt()));
       }
       Admitted read = new Admitted(callers.promise(), charge);
-      // A hit that has only drawn a refresh is a hit still, and makes no span.
+      // A hit that must pass the loop, as to start a refresh, is a hit still, and makes no span.
+      Copy held = tiers.find(key, caller.begunAt());
       TraceSpan span =
-          unexpired(key, query, caller.begunAt()) == null
-              ? listener.onCall("get", List.of(key))
-              : TraceSpan.NONE;
+          held != null && held.isUnexpired(caller.begunAt())
+              ? TraceSpan.NONE
+              : listener.onCall("get", List.of(key));
       rounds.submit(query, caller.waiting(softTimeout, span), Map.of(key, read));
       if (span != TraceSpan.NONE) {
         read.answer().future().onSuccess(span::onAnswer).onComplete(got -> span.end(got.cause()));
@@ -285,10 +287,12 @@ public final class Reader {
                     rounds, () -> new Presence(tiers).find(key, charge::keep).onComplete(found))) {
                   found.fail(Rounds.closedFailure());
                 }
-                return found
-                    .future()
-                    .andThen(got -> span.end(got.cause()))
-                    .map(answer -> answer == null ? null : presentIfAble(key, answer));
+                return this.<@Nullable Answer, @Nullable T>then(
+                    found.future().andThen(got -> span.end(got.cause())),
+                    got ->
+                        got.failed()
+                            ? failedFuture(got.cause())
+                            : succeededFuture(presentIfAble(key, got.result())));
               });
     }
 
@@ -325,13 +329,23 @@ public final class Reader {
     }
 
     Future<T> await(String key, Admitted read) {
-      return read.answer()
-          .future()
-          .transform(
-              got -> {
-                read.charge().release();
-                return got.succeeded() ? finish(key, got.result()) : fail(key, got.cause());
-              });
+      return then(
+          read.answer().future(),
+          got -> {
+            read.charge().release();
+            return got.succeeded() ? finish(key, got.result()) : fail(key, got.cause());
+          });
+    }
+
+    /** A loader that ends before the next step has run has gone on without this read. */
+    <A extends @Nullable Object, R extends @Nullable Object> Future<R> then(
+        Future<A> wait, Function<AsyncResult<A>, Future<R>> next) {
+      Parent parent = query.parent();
+      if (parent == null) {
+        return wait.transform(next);
+      }
+      parent.onWaiting();
+      return wait.transform(next).andThen(used -> parent.onWaited());
     }
 
     Future<T> finish(String key, Answer answer) {
@@ -345,16 +359,21 @@ public final class Reader {
       return succeededFuture(result);
     }
 
-    @Nullable T presentIfAble(String key, Answer answer) {
-      T result;
+    @Nullable T presentIfAble(String key, @Nullable Answer answer) {
       try {
-        result = present.apply(answer);
+        if (answer != null) {
+          T result = present.apply(answer);
+          onPresented(key, answer);
+          return result;
+        }
       } catch (RuntimeException otherFormat) {
         listener.on(CacheEvent.UNDECODABLE_VALUE);
-        return null;
       }
-      onPresented(key, answer);
-      return result;
+      Parent parent = query.parent();
+      if (parent != null) {
+        parent.useAbsence(tiers.keyOf(key));
+      }
+      return null;
     }
 
     void onPresented(String key, Answer answer) {

@@ -61,6 +61,7 @@ final class WaitingReads {
     Set<Read> answered = new HashSet<>();
     // An answer may let a waiting loader go on, and even land this flight.
     for (Read read : List.copyOf(reads)) {
+      read.caller().span().link(flight.span());
       // A loader that ends with its call needs that call to stay.
       boolean mayLeave = read != starter || !read.origin().isPerCall();
       if (mayLeave && !read.isOver() && answer.test(read) && read != starter) {

@@ -101,7 +101,7 @@ final class Warming {
     if (job == null) {
       running--;
     } else if (rounds.limiter().waiting() > 0 && loop.now() - idleSince < longestYield) {
-      loop.schedule(POLL, () -> next(idleSince));
+      loop.realTime().schedule(POLL, () -> next(idleSince));
     } else {
       job.step().onComplete(ended -> loop.execute(() -> next(loop.now())));
     }
