@@ -23,10 +23,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Batches, nested reads, stale values and the off switch, on a real Redis and a real cluster. */
+@Tag("slow")
 class ShieldTest {
   @RegisterExtension final TestCluster cluster = new TestCluster();
 
