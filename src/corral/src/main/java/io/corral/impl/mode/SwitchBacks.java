@@ -1,5 +1,7 @@
 package io.corral.impl.mode;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.corral.Mode;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.value.Copy;
@@ -19,6 +21,12 @@ import java.util.TreeSet;
  * bypass end without such a setting owes the invalidation itself.
  */
 public final class SwitchBacks {
+  /**
+   * Another node's load is dated by two estimates of Redis's clock. Each may be off by a slow sync,
+   * and by its drift during an outage.
+   */
+  private static final long CLOCK_ERROR = SECONDS.toNanos(2);
+
   /** The invalidation of one cache, or of all. */
   static final class Owed {
     private final String cache;
@@ -51,9 +59,18 @@ public final class SwitchBacks {
 
   /** Whether a copy may be from before a bypass, or made from such a value. */
   public boolean covers(Copy copy) {
+    return covers(copy, 0);
+  }
+
+  /** The same, for a copy that has just come from Redis or another node. */
+  public boolean coversArrival(Copy copy) {
+    return covers(copy, CLOCK_ERROR);
+  }
+
+  private boolean covers(Copy copy, long margin) {
     return anyOwed()
         && byCache.values().stream()
-            .filter(owed -> copy.begunAt() <= owed.since || copy.inherits())
+            .filter(owed -> copy.begunAt() <= owed.since + margin || copy.inherits())
             .anyMatch(owed -> copy.carries(owed.scope));
   }
 

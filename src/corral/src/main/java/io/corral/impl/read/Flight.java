@@ -215,7 +215,7 @@ final class Flight implements Election.Candidate {
   private Future<Found> follow(Verdict.Result result) {
     span = result.notes().getOrDefault(Found.SPAN, span);
     return take(
-        Found.read(result, stored -> tiers.copyOf(key, stored)),
+        Found.read(result, stored -> tiers.receive(key, stored)),
         tiers.fetches().unreserved(),
         () -> fromRedisOr(this::elect));
   }

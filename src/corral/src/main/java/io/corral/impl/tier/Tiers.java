@@ -276,10 +276,10 @@ public final class Tiers implements Coherence.Copies {
         key,
         stored ->
             stored == null || !archive.mayRaise(stored.stamp())
-                ? then.apply(stored == null ? null : copyOf(key, stored))
+                ? then.apply(stored == null ? null : receive(key, stored))
                 : archive
                     .raise(stored.stamp(), stored.scopes(key))
-                    .compose(stamp -> then.apply(copyOf(key, stored.at(stamp)))));
+                    .compose(stamp -> then.apply(receive(key, stored.at(stamp)))));
   }
 
   /**
@@ -295,7 +295,7 @@ public final class Tiers implements Coherence.Copies {
         .find(
             key,
             stored -> {
-              Copy copy = copyOf(key, stored);
+              Copy copy = receive(key, stored);
               return acceptable.test(copy) ? copy : null;
             });
   }
@@ -358,6 +358,12 @@ public final class Tiers implements Coherence.Copies {
       traits = new Traits.Pool();
     }
     return new Copy(key, stored, traits, view(), lifetime, loadedAt + lifetime, refreshes);
+  }
+
+  /** The same, for another node's value. It is never valid if it may precede a switch back. */
+  public Copy receive(CacheKey key, Stored stored) {
+    Copy copy = copyOf(key, stored);
+    return switchBacks.coversArrival(copy) ? copy.withoutValue() : copy;
   }
 
   /** Only valid values enter a tier, while they are fresh or within a stale window. */

@@ -11,6 +11,8 @@ import io.corral.Mode;
 import io.corral.Source;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.election.Ballot;
+import io.corral.impl.tier.Tiers;
+import io.corral.impl.value.Stored;
 import io.corral.sim.SimBus;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimEdge;
@@ -117,6 +119,24 @@ class ModesTest {
     eventual.world().run(seconds(10));
     assertThat(SimOrigin.versionOf(eventual.get(1, "k"))).isEqualTo(2);
     assertThat(eventual.node(1).hit("k")).isNotNull();
+  }
+
+  @Test
+  void anotherNodesValueCountsAsOlderThanASwitchBackUntilNoClockErrorCanExplainIt() {
+    SimCluster alone = SimCluster.settled(1, Catalog.options());
+    SimNode node = alone.node(0);
+    Tiers tiers = node.cache().tiers();
+    node.link().set(SimLink.State.REFUSED);
+    alone.world().await(node.modes().set(SimNode.CACHE, Mode.BYPASS));
+    alone.world().await(node.modes().set(SimNode.CACHE, Mode.NORMAL));
+    alone.world().run(millis(100));
+    Stored soonAfter = alone.get(0, "a").copy().stored();
+    alone.world().run(seconds(2));
+    Stored longAfter = alone.get(0, "b").copy().stored();
+
+    assertThat(tiers.isValid(tiers.copyOf(tiers.keyOf("a"), soonAfter))).as("its own").isTrue();
+    assertThat(tiers.isValid(tiers.receive(tiers.keyOf("a"), soonAfter))).isFalse();
+    assertThat(tiers.isValid(tiers.receive(tiers.keyOf("b"), longAfter))).isTrue();
   }
 
   @Test
