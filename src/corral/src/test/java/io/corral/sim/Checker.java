@@ -40,7 +40,13 @@ final class Checker {
     boolean isKnownTo(SimNode node) {
       ModeTable its = node.modes().table();
       return its.merge(modes).equals(its)
-          && (told.contains(node.id()) || namesOf(its).containsAll(namesOf(modes)));
+          && (told.contains(node.id())
+              || (showsTheSwitch() && namesOf(its).containsAll(namesOf(modes))));
+    }
+
+    /** If it was outranked before it spread, the same table shows no knowledge of it. */
+    private boolean showsTheSwitch() {
+      return modes.byCache().values().stream().anyMatch(set -> (set.node() | 1) == told.get(0));
     }
 
     private static List<String> namesOf(ModeTable table) {
