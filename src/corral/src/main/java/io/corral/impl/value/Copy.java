@@ -328,8 +328,12 @@ public final class Copy {
     return now < expiresAt;
   }
 
+  /** Two loads of a key may end at the same moment, if the first has timed out. */
   public boolean isSameLoad(Copy other) {
-    return loadedAt == other.loadedAt && epoch == other.epoch && seq == other.seq;
+    return loadedAt == other.loadedAt
+        && loadTime == other.loadTime
+        && epoch == other.epoch
+        && seq == other.seq;
   }
 
   /** Whether its stamp means anything in a view: a flight may hold it across a cold reset. */

@@ -10,6 +10,8 @@ import io.corral.impl.event.CacheEvent;
 import io.corral.impl.memory.Use;
 import io.corral.impl.value.Answer;
 import io.corral.sim.SimCluster;
+import io.corral.sim.SimLink;
+import io.corral.sim.SimNode;
 import io.corral.sim.SimOrigin;
 import io.corral.sim.World;
 import io.vertx.core.Future;
@@ -143,6 +145,27 @@ class SlowOriginTest {
     assertThat(cluster.nodes())
         .allMatch(node -> world.await(node.getIfPresent("new")).result() == null);
     assertThat(cluster.node(0).count(CacheEvent.STORED_LATE)).isZero();
+  }
+
+  @Test
+  void lateValueIsNotTakenForThatOfALaterLoadWhichEndsWithIt() {
+    SimNode node = cluster.node(0);
+    node.link().set(SimLink.State.REFUSED);
+    world.run(seconds(3));
+    origin.edit("new");
+    origin.latency = () -> seconds(7);
+    world.await(node.get("new"));
+    origin.edit("new");
+    origin.latency = () -> seconds(2);
+    Future<Answer> read = node.get("new");
+    world.run(millis(100));
+    node.loop().freeze();
+    world.run(seconds(3));
+
+    node.loop().thaw(() -> {});
+
+    assertThat(SimOrigin.versionOf(world.await(read).result())).isEqualTo(2);
+    node.link().set(SimLink.State.UP);
   }
 
   @Test
