@@ -81,9 +81,9 @@ class FootprintTest {
   void verticleFromANewClassLoaderGetsItsOwnClassesAndTheOldOnesGo(boolean json) throws Exception {
     // Or Vert.x would start this thread's event loop from the verticle, which it would then hold.
     result(vertx.timer(1));
-    Deployed old = deploy(json);
+    Deployed old = deploy(JsonObject.of("json", json));
     assertThat(old.item()).isSameAs(old.item());
-    Deployed next = deploy(json);
+    Deployed next = deploy(JsonObject.of("json", json));
 
     for (int hit = 0; hit < 3; hit++) {
       assertThat(next.item()).hasToString(old.item().toString());
@@ -97,6 +97,25 @@ class FootprintTest {
         result(Corral.of(vertx).status()).getJsonObject("caches").getJsonObject("item");
     assertThat(item.getJsonObject("counts").getLong("load_found")).isOne();
     awaitCollected(List.of(classes));
+  }
+
+  @Test
+  void templateOfAMutableValueGoesWithItsVerticlesClasses() throws Exception {
+    result(vertx.timer(1));
+    Deployed old = deploy(JsonObject.of("mutable", true));
+    // Enough for the JVM to compile the copying for this class.
+    for (int hit = 0; hit < 200; hit++) {
+      assertThat(old.item()).isNotSameAs(old.item());
+    }
+    Deployed next = deploy(JsonObject.of("mutable", true));
+    assertThat(next.item()).isNotSameAs(next.item());
+
+    result(vertx.undeploy(old.id()));
+    WeakReference<Object> classes = new WeakReference<>(old.classes());
+    old = null;
+
+    awaitCollected(List.of(classes));
+    assertThat(next.item()).isNotSameAs(next.item());
   }
 
   @Test
@@ -143,7 +162,7 @@ class FootprintTest {
   }
 
   @SuppressWarnings("unchecked") // Storefront is such a function.
-  private Deployed deploy(boolean json) throws ReflectiveOperationException {
+  private Deployed deploy(JsonObject config) throws ReflectiveOperationException {
     ClassLoader withoutIt =
         new ClassLoader(getClass().getClassLoader()) {
           @Override
@@ -158,7 +177,7 @@ class FootprintTest {
     ClassLoader classes = new URLClassLoader(new URL[] {location}, withoutIt);
     Object verticle = classes.loadClass(Storefront.class.getName()).getConstructor().newInstance();
     DeploymentOptions options =
-        new DeploymentOptions().setClassLoader(classes).setConfig(JsonObject.of("json", json));
+        new DeploymentOptions().setClassLoader(classes).setConfig(config);
     String id = result(vertx.deployVerticle((Deployable) verticle, options));
     return new Deployed(id, classes, (Function<String, Future<?>>) verticle);
   }

@@ -29,7 +29,7 @@ public final class Footprint {
   /** The heap that more entries took, and what the local tier counted for them. */
   private record Fill(Census grown, double counted) {}
 
-  /** The heap of a value's two forms. The decoded one is 0 if the cache does not hold it. */
+  /** The heap of a value's two forms. */
   private record Parts(long encoded, long decoded) {}
 
   private final Host host;
@@ -80,13 +80,12 @@ public final class Footprint {
     IntFunction<V> value = i -> kind.valueOf().apply(Kind.key(i));
     return new Parts(
         Census.sizeOf(i -> kind.codec().encode(value.apply(i)).getBytes()),
-        kind.codec().isShared() ? Census.sizeOf(value::apply) : 0);
+        Census.sizeOf(value::apply));
   }
 
   private <V> void weigh(Kind<V> kind, long key, Parts parts) {
     long encoded = parts.encoded;
     long decoded = parts.decoded;
-    boolean shared = kind.codec().isShared();
     String cache = "cache" + caches++;
     for (String source : List.of("origin", "redis")) {
       Fill fill = fill(kind, cache, source);
@@ -96,9 +95,9 @@ public final class Footprint {
           whole(heap),
           whole((double) key),
           whole((double) encoded),
-          shared ? whole((double) decoded) : "not held",
+          whole((double) decoded),
           whole(heap - key - encoded - decoded),
-          whole(heap - key - (shared ? decoded : encoded)),
+          whole(heap - key - decoded),
           whole(fill.counted / entries));
       if (kind.equals(Kind.RECORD) && source.equals("origin")) {
         fill.grown.byClass().entrySet().stream()

@@ -28,9 +28,9 @@ import java.util.function.Supplier;
 /**
  * The part {@code hits}: local hits on two threads, of a mutable value, and amid invalidations.
  *
- * <p>Threads read 10,000 skewed keys, and every read is a local hit. Only decoding allocates, about
- * 990 bytes in both caches. Corral is given equal strings rather than those it stored, so unlike
- * Caffeine it compares their characters.
+ * <p>Threads read 10,000 skewed keys, and every read is a local hit. Only decoding and copying
+ * allocate. Corral is given equal strings rather than those it stored, so unlike Caffeine it
+ * compares their characters.
  */
 public final class Hits {
   private static final int DISTINCT = 10_000;

@@ -29,7 +29,7 @@ record Kind<V>(String name, Codec<V> codec, Function<String, V> valueOf, boolean
     }
   }
 
-  /** The same fields, in a type that is decoded for each read. */
+  /** The same fields, in a type that is copied for each read. */
   public static final class Bean {
     public String id = "";
     public String title = "";

@@ -50,7 +50,7 @@ final class AccessorJson<V> implements ClientJson<V> {
     for (ObjectWriter way : waysToShow) {
       JsonOutput.Written written = tryToWrite(way, value);
       if (written != null) {
-        return written;
+        return new JsonOutput.Written(written.json(), written.notes(), !way.equals(writer));
       }
     }
     return null;

@@ -64,6 +64,16 @@ public final class Codecs {
     return unwrap(codec) instanceof JsonCodec<?> json && json.isOf(type);
   }
 
+  /** Whether the local tier may hold its values decoded as well. */
+  public static boolean keepsDecoded(Codec<?> codec) {
+    return codec.isShared() || codec instanceof JsonCodec<?>;
+  }
+
+  /** Null if each caller's value has to be decoded from the content. */
+  static @Nullable Templates templatesOf(Codec<?> codec, Content content) {
+    return codec instanceof JsonCodec<?> json ? json.templatesOf(content.encoding().kind()) : null;
+  }
+
   /** Decodes what another version of the program may have written. */
   public static <V> V decodeChecked(Codec<V> codec, Content content) {
     return decode(codec, content, true);

@@ -34,6 +34,7 @@ final class Comparison {
   private final IdentityHashMap<Object, Object> paired = new IdentityHashMap<>();
 
   private final ClassModel model;
+  private final boolean exact;
 
   /** How many of the objects around this place have a deserializer in the user's mapper. */
   private int vouchers;
@@ -59,13 +60,19 @@ final class Comparison {
     static final Surroundings JSON = new Surroundings(Set.of(), true);
   }
 
-  private Comparison(ClassModel model) {
+  private Comparison(ClassModel model, boolean exact) {
     this.model = model;
+    this.exact = exact;
   }
 
   /** Null if there is none. */
   static @Nullable Difference firstDifference(ClassModel model, Object given, Object read) {
-    return new Comparison(model).compare(given, read, Surroundings.PLAIN);
+    return new Comparison(model, /* exact= */ false).compare(given, read, Surroundings.PLAIN);
+  }
+
+  /** Whether there is none, not even in the class or order of a container, or within JSON. */
+  static boolean isExact(ClassModel model, Object given, Object read) {
+    return new Comparison(model, /* exact= */ true).compare(given, read, Surroundings.PLAIN) == null;
   }
 
   @SuppressWarnings("ReferenceEquality") // The same object needs no more looking at.
@@ -74,7 +81,7 @@ final class Comparison {
     if (given == read) {
       return null;
     }
-    if (given == null || read == null) {
+    if (given == null || read == null || (exact && given.getClass() != read.getClass())) {
       return otherClass(given, read);
     }
     int vouches = model.hasDeserializer(given.getClass()) ? 1 : 0;
@@ -147,6 +154,10 @@ final class Comparison {
       return compare(one.orElse(null), ((Optional<?>) read).orElse(null), place);
     } else if (given instanceof AtomicReference<?> one) {
       return compare(one.get(), ((AtomicReference<?>) read).get(), place);
+    } else if (exact && given instanceof JsonObject one) {
+      return compare(one.getMap(), ((JsonObject) read).getMap(), place);
+    } else if (exact && given instanceof JsonArray one) {
+      return compare(one.getList(), ((JsonArray) read).getList(), place);
     } else if (given instanceof JsonObject one) {
       return compare(viewOf(one), viewOf((JsonObject) read), Surroundings.JSON);
     } else if (given instanceof JsonArray one) {
@@ -238,7 +249,7 @@ final class Comparison {
     for (T item : given) {
       Difference found = comparison.apply(item, others.next());
       if (found != null) {
-        boolean ordered = Containers.hasOrder(givenWhole) || Containers.hasOrder(readWhole);
+        boolean ordered = exact || Containers.hasOrder(givenWhole) || Containers.hasOrder(readWhole);
         return !ordered && match(given, read, comparison) ? null : found;
       }
     }

@@ -66,7 +66,7 @@ final class Containers {
   }
 
   /** Null if it does not sort. */
-  private static @Nullable Comparator<?> comparatorOf(Object container) {
+  static @Nullable Comparator<?> comparatorOf(Object container) {
     Comparator<?> own;
     if (container instanceof SortedSet<?> set) {
       own = set.comparator();

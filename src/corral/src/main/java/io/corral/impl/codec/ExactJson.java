@@ -12,6 +12,7 @@ import io.corral.impl.codec.JsonOutput.Written;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Values of one type as one mapper's JSON, with {@link TypeNotes}, proved to come back. */
 final class ExactJson<V> {
@@ -62,6 +63,19 @@ final class ExactJson<V> {
       ObjectReader lenient = noted.without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
       requireSame(value, read(lenient, written.json()));
       throw e;
+    }
+  }
+
+  /** Null unless reading this gives back the snapshot exactly. */
+  @Nullable Proof<V> match(V snapshot, Written written) {
+    TypeNotes notes = new TypeNotes(ByteBuffer.wrap(written.notes()));
+    try {
+      V copy = read(reader.withAttribute(TypeNotes.class, notes), written.json());
+      return Comparison.isExact(model, snapshot, copy)
+          ? new Proof<>(written.json(), notes.used(), copy)
+          : null;
+    } catch (IOException | RuntimeException differs) {
+      return null;
     }
   }
 

@@ -40,22 +40,36 @@ final class Footprint {
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Deque<Object> unmeasured = new ArrayDeque<>();
 
-  private Footprint() {}
+
+  /** Null if every field is followed. */
+  private final @Nullable ClassModel model;
+
+  private Footprint(@Nullable ClassModel model) {
+    this.model = model;
+  }
 
   static long of(Object value) {
-    Footprint walk = new Footprint();
-    walk.add(value);
+    return new Footprint(null).walk(value);
+  }
+
+  /** Of a value of any size. It stops at a field that is left out, which may point anywhere. */
+  static long ofData(Object value, ClassModel model) {
+    return new Footprint(model).walk(value);
+  }
+
+  private long walk(Object value) {
+    add(value);
     long size = 0;
-    while (!walk.unmeasured.isEmpty()) {
-      size += walk.measure(walk.unmeasured.remove());
+    while (!unmeasured.isEmpty()) {
+      size += measure(unmeasured.remove());
     }
     return size;
   }
 
   private void add(@Nullable Object part) {
     if (part != null
-        && !(part instanceof Enum<?> || part instanceof Boolean)
-        && seen.size() < MOST_OBJECTS
+        && !(part instanceof Enum<?> || part instanceof Boolean || part instanceof ClassPlan)
+        && (model != null || seen.size() < MOST_OBJECTS)
         && seen.add(part)) {
       unmeasured.add(part);
     }
@@ -82,10 +96,7 @@ final class Footprint {
     } else if (one instanceof Optional<?> optional) {
       add(optional.orElse(null));
     }
-    return one.getClass().isArray()
-        ? aligned(
-            ARRAY_HEADER + (long) Array.getLength(one) * widthOf(one.getClass().getComponentType()))
-        : measureFields(one);
+    return one.getClass().isArray() ? ofArray(one) : measureFields(one);
   }
 
   private long measureFields(Object one) {
@@ -93,10 +104,29 @@ final class Footprint {
     for (Field field : FIELDS.get(one.getClass())) {
       size += widthOf(field.getType());
       if (!field.getType().isPrimitive() && ClassFields.canReach(field)) {
-        add(ClassFields.valueOf(field, one));
+        Object held = ClassFields.valueOf(field, one);
+        if (!isLeftOut(field, one.getClass())) {
+          add(held);
+        } else if (held != null) {
+          size += held.getClass().isArray() ? ofArray(held) : CLOSED_OBJECT;
+        }
       }
     }
     return aligned(size);
+  }
+
+  private boolean isLeftOut(Field field, Class<?> owner) {
+    if (model == null) {
+      return false;
+    }
+    ClassFields fields = model.fieldsOf(owner);
+    return fields.leavesOut()
+        && fields.parts().stream().noneMatch(part -> part.field().equals(field));
+  }
+
+  private static long ofArray(Object array) {
+    int width = widthOf(array.getClass().getComponentType());
+    return aligned(ARRAY_HEADER + (long) Array.getLength(array) * width);
   }
 
   private static int widthOf(Class<?> type) {

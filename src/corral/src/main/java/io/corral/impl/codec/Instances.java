@@ -29,6 +29,10 @@ final class Instances {
         : new Empty(own);
   }
 
+  static boolean skipsConstructors(ValueInstantiator instantiator) {
+    return instantiator instanceof Empty;
+  }
+
   private static boolean isFilled(ClassModel model, BeanDescription bean) {
     return !bean.getType().isAbstract()
         && !bean.isRecordType()

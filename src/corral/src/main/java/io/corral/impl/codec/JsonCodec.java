@@ -19,6 +19,7 @@ import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,11 @@ final class JsonCodec<V> implements Codec<V> {
   private final ExactJson<V> bare;
   private final ExactJson<V> constructed;
   private final ClientJson<V> accessors;
+  private final Templates ofFields;
+  private final Templates ofBareFields;
+
+  /** Null with a user's mapper: only the fields' own JSON shows whether that has left one out. */
+  private final @Nullable Snapshots snapshots;
 
   /** Empty unless the user has given a mapper. */
   private final String mapperDigest;
@@ -58,6 +64,9 @@ final class JsonCodec<V> implements Codec<V> {
     this.bare = new ExactJson<>(mappers.bare(), ClassModel.PLAIN, type, false);
     this.constructed = new ExactJson<>(mappers.accessors(), ClassModel.PLAIN, type, false);
     this.accessors = new AccessorJson<>(mappers, type, fields);
+    this.ofFields = new Templates(mappers.fields(), ClassModel.PLAIN);
+    this.ofBareFields = new Templates(mappers.bare(), ClassModel.PLAIN);
+    this.snapshots = new Snapshots(mappers.accessors());
     this.mapperDigest = "";
   }
 
@@ -80,6 +89,9 @@ final class JsonCodec<V> implements Codec<V> {
         MapperCopy.of(user.copy()).disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
     this.constructed = new ExactJson<>(lenient, user, theirs, false);
     this.accessors = new MapperJson<>(user.copy(), theirs, fields);
+    this.ofFields = new Templates(byFields, user);
+    this.ofBareFields = new Templates(byBareFields, user);
+    this.snapshots = null;
     this.mapperDigest = MapperDigest.of(user, theirs);
   }
 
@@ -88,10 +100,24 @@ final class JsonCodec<V> implements Codec<V> {
     try {
       Encoded<V> content =
           onlyPlainRecords ? inOneForm(Kind.FIELDS, value, accessors.write(value)) : null;
-      return content != null ? content : byFirstWayThatHolds(value);
+      if (content != null) {
+        return content;
+      }
+      V snapshot = snapshots == null || onlyPlainRecords ? null : snapshots.of(value);
+      return snapshot != null ? bySnapshot(value, snapshot) : withoutSnapshot(value);
     } catch (StackOverflowError e) {
       throw Refusals.tooDeep(type);
     }
+  }
+
+  /** What any value would be stored as. A snapshot only saves work. */
+  Encoded<V> withoutSnapshot(V value) {
+    return byFirstWayThatHolds(value, () -> accessors.write(value));
+  }
+
+  /** For the values that are read from content of this kind. Null if setters may have run. */
+  @Nullable Templates templatesOf(Kind kind) {
+    return kind == Kind.FIELDS ? ofFields : kind == Kind.BARE_FIELDS ? ofBareFields : null;
   }
 
   /**
@@ -191,7 +217,17 @@ final class JsonCodec<V> implements Codec<V> {
     return bytes;
   }
 
-  private Encoded<V> byFirstWayThatHolds(V value) {
+  private Encoded<V> bySnapshot(V value, V snapshot) {
+    Written shown = accessors.write(value);
+    Proof<V> proof = shown == null || shown.guarded() ? null : fields.match(snapshot, shown);
+    if (proof != null) {
+      return encoded(proof.json(), Kind.FIELDS, proof, new byte[0]);
+    }
+    // The value has the containers' own classes, so it is the better one unless a getter changed it.
+    return byFirstWayThatHolds(Snapshots.isTrueTo(value, snapshot) ? value : snapshot, () -> shown);
+  }
+
+  private Encoded<V> byFirstWayThatHolds(V value, Supplier<@Nullable Written> forClients) {
     RuntimeException refusal = null;
     // The fields come first, since a getter may change them.
     for (Kind kind : List.of(Kind.FIELDS, Kind.BARE_FIELDS, Kind.ACCESSORS)) {
@@ -203,7 +239,7 @@ final class JsonCodec<V> implements Codec<V> {
         refusal = kind == Kind.BARE_FIELDS ? e : refusal;
         continue;
       }
-      Written shown = accessors.write(value);
+      Written shown = forClients.get();
       if (shown == null || Arrays.equals(shown.json(), own.json())) {
         return encoded(own.json(), kind, own, new byte[0]);
       }

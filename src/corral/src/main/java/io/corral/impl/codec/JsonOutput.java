@@ -20,7 +20,12 @@ final class JsonOutput extends JsonGeneratorDelegate {
   private final ByteArrayOutputStream noted = new ByteArrayOutputStream();
   private final DataOutputStream notes = new DataOutputStream(noted);
 
-  record Written(byte[] json, byte[] notes) {}
+  /**
+   * A value's JSON.
+   *
+   * @param guarded whether a getter may have been left out because it failed
+   */
+  record Written(byte[] json, byte[] notes, boolean guarded) {}
 
   private JsonOutput(ObjectWriter writer, ByteArrayOutputStream json) throws IOException {
     super(writer.createGenerator(json), false);
@@ -42,7 +47,7 @@ final class JsonOutput extends JsonGeneratorDelegate {
       int offset = notes.getInt(at);
       notes.putInt(at, json[offset] == ',' || json[offset] == ':' ? offset + 1 : offset);
     }
-    return new Written(json, notes.array());
+    return new Written(json, notes.array(), /* guarded= */ false);
   }
 
   /** Notes the type of the value that is written next. */

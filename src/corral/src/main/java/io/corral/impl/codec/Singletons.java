@@ -30,6 +30,10 @@ final class Singletons extends BeanDeserializerModifier {
     return only == null ? own : new Replacing(own, only);
   }
 
+  static boolean replaces(JsonDeserializer<?> reader) {
+    return reader instanceof Replacing;
+  }
+
   /** Null unless the class declares no field, has one constant, and lets nobody make another. */
   private @Nullable Object instanceOf(Class<?> type) {
     if (!model.isOpen(type)

@@ -16,7 +16,7 @@ public interface CacheListener {
     on(event, 1);
   }
 
-  /** A {@code get} has returned a shared local value. This call must allocate nothing. */
+  /** A {@code get} has returned a shared or copied local value. This call must allocate nothing. */
   void onLocalGet(String key, Copy copy, long now);
 
   /** Any other read has been answered. */

@@ -85,11 +85,18 @@ public final class Reader {
   public <V> Future<@Nullable V> get(String key, Query query, Decoder<V> decoder) {
     long now = loop.now();
     Copy hit = hit(key, query, now);
-    Future<@Nullable V> shared =
-        hit == null || query.isNested() ? null : sharedValue(key, hit, decoder, now);
-    return shared != null
-        ? shared
-        : callers.bind(read(key, hit, now, query, answer -> decoder.valueOf(answer.copy())));
+    if (hit != null && !query.isNested()) {
+      Future<@Nullable V> shared = sharedValue(key, hit, decoder, now);
+      if (shared != null) {
+        return shared;
+      }
+      V copied = decoder.copiedValueOf(hit);
+      if (copied != null) {
+        listener.onLocalGet(key, hit, now);
+        return callers.bind(succeededFuture(copied));
+      }
+    }
+    return callers.bind(read(key, hit, now, query, answer -> decoder.valueOf(answer.copy())));
   }
 
   /**

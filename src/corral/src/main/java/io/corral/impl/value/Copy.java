@@ -10,6 +10,7 @@ import io.corral.impl.coherence.View;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,13 +26,6 @@ public final class Copy {
 
   private static final int FIRST_USE_GAP = (int) MILLISECONDS.toNanos(1);
   private static final int LONGEST_USE_GAP = (int) MILLISECONDS.toNanos(1000);
-
-  /** What only a copy past its time needs. Only the loop uses it. */
-  private static final class Decline {
-    long softenedAt = Long.MAX_VALUE;
-    long pause;
-    long retryAt;
-  }
 
   // The JVM lays out longs, then smaller numbers, then references. A hit needs only the last three
   // longs, the hash and the first three references, which so lie together: it mostly waits for
@@ -63,6 +57,7 @@ public final class Copy {
   /** That of the first codec to read it. It is set once, before {@code decoded}. */
   private @Nullable ValueType type;
 
+  private volatile @Nullable Supplier<?> template;
   private final Traits traits;
   private final View view;
   private final byte @Nullable [] bytes;
@@ -212,6 +207,10 @@ public final class Copy {
     return type == wanted ? shared : null;
   }
 
+  public @Nullable Supplier<?> templateAs(ValueType wanted) {
+    return type == wanted ? template : null;
+  }
+
   /** Whether its readers all get one object. */
   public boolean isShared() {
     return decoded != null;
@@ -231,6 +230,7 @@ public final class Copy {
     if (type == null && !as.type().isRetired()) {
       type = as.type();
       decoded = as.shared();
+      template = as.template();
     }
   }
 

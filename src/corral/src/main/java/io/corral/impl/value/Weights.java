@@ -1,8 +1,8 @@
 package io.corral.impl.value;
 
 /**
- * What a cache's copies count for {@code localMaxSize}. A shared value is held encoded and decoded,
- * but is weighed before it is decoded, so that part is estimated from the values before it. Any
+ * What a cache's copies count for {@code localMaxSize}. Most values are held encoded and decoded,
+ * but are weighed before they are decoded, so that part is estimated from the earlier values. Any
  * thread may call it; a lost update only skews the estimate.
  */
 public final class Weights {

@@ -263,7 +263,7 @@ final class NodeCache {
     writes.adoptTarget(more.getWriter());
     declarers.add(declarer);
     codecName = offered == null ? known : Codecs.describe(offered);
-    if (known == null && offered != null && offered.isShared()) {
+    if (known == null && offered != null && Codecs.keepsDecoded(offered)) {
       // Until one has been decoded, which may be long after a warming.
       core.tiers().weights().addSample(1, 1);
     }

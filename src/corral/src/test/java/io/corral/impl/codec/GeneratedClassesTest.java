@@ -2,6 +2,7 @@ package io.corral.impl.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.Codec;
 import java.io.ByteArrayOutputStream;
 import java.lang.ref.WeakReference;
 import java.net.URL;
@@ -57,7 +58,10 @@ class GeneratedClassesTest {
   private static int roundTrips(ClassLoader loader) throws Exception {
     Object[] samples = (Object[]) loader.loadClass("Made").getMethod("samples").invoke(null);
     for (int i = 0; i < samples.length; i += 2) {
-      RoundTrip.assertSame(Codecs.json((Class<?>) samples[i]), samples[i + 1]);
+      Codec<Object> codec = Codecs.json((Class<?>) samples[i]);
+      Object value = samples[i + 1];
+      RoundTrip.assertSame(codec, value);
+      RoundTrip.assertStoredAsWithoutASnapshot(codec, () -> value);
     }
     return samples.length / 2;
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.corral.Codec;
 import io.corral.impl.value.Content;
 import io.corral.testing.Anatomy;
+import java.util.function.Supplier;
 
 /** A value's way through a codec, as a load and then a read take it. */
 final class RoundTrip {
@@ -30,6 +31,17 @@ final class RoundTrip {
 
     assertThat(Anatomy.of(Codecs.decodeChecked(codec, content))).isEqualTo(before);
     assertThat(Anatomy.of(Codecs.decode(codec, content))).isEqualTo(before);
+    new Hits<>(codec, content).assertLikeDecoding();
+    assertStoredAsWithoutASnapshot(codec, () -> Codecs.decode(codec, content));
+  }
+
+  /** Each way gets a value of its own, which its getters may change. */
+  static <V> void assertStoredAsWithoutASnapshot(Codec<V> codec, Supplier<V> values) {
+    if (codec instanceof JsonCodec<V> json) {
+      assertThat(json.toContent(values.get()).content())
+          .usingRecursiveComparison()
+          .isEqualTo(json.withoutSnapshot(values.get()).content());
+    }
   }
 
   /** What bus and HTTP clients get, with single quotes. */

@@ -1,0 +1,59 @@
+package io.corral.impl.codec;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.corral.impl.codec.ValueSurvey.Purpose;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the values that one mapper has read into templates, whose copies replace more reading. */
+final class Templates {
+  private static final int TEMPLATE_BYTES = 24;
+  private static final int MOST_COMMON_COPIERS = 64;
+  private static final int MOST_OBJECTS_OF_A_COMMON_COPIER = 64;
+
+  /** Most values of a type have one of a few shapes, so they need no copier of their own. */
+  private final Map<Copier, Copier> common = new ConcurrentHashMap<>();
+
+  private final ClassPlans plans;
+
+  /** A decoded value that nobody changes. Any thread may get a copy. */
+  record Template(Object value, Copier copier) implements Supplier<Object> {
+    @Override
+    public Object get() {
+      return copier.copy(value);
+    }
+  }
+
+  Templates(ObjectMapper mapper, ClassModel model) {
+    this.plans = new ClassPlans(model, new ReaderPlanner(mapper, model));
+  }
+
+  /** Null unless its copies are sure to be what reading it again would give. */
+  @Nullable Template of(Object decoded) {
+    try {
+      ValueSurvey survey = new ValueSurvey(plans, Purpose.TEMPLATE);
+      Copier copier = survey.copierOf(decoded);
+      if (copier == null
+          || (survey.needsTrial()
+              && !Comparison.isExact(plans.model(), decoded, copier.copy(decoded)))) {
+        return null;
+      }
+      if (survey.copiedObjects() <= MOST_OBJECTS_OF_A_COMMON_COPIER
+          && common.size() < MOST_COMMON_COPIERS) {
+        common.putIfAbsent(copier, copier);
+      }
+      return new Template(decoded, common.getOrDefault(copier, copier));
+    } catch (RuntimeException trialFailed) {
+      return null;
+    }
+  }
+
+  /** About how much of the heap one of these templates takes. */
+  long footprintOf(Template template) {
+    return TEMPLATE_BYTES
+        + Footprint.ofData(template.value, plans.model())
+        + (common.containsKey(template.copier) ? 0 : Footprint.of(template.copier));
+  }
+}
