@@ -57,8 +57,7 @@ final class HttpVerticle extends VerticleBase {
         new Connections(
             Runtime.getRuntime().maxMemory() / 4 / context.getInstanceCount(),
             http.keyCert() != null,
-            options.getIdleTimeout(),
-            System::nanoTime);
+            options.getIdleTimeout());
     Router router = routes.router(vertx);
     server =
         vertx

@@ -1,7 +1,6 @@
 package io.corral.node;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.impl.config.Sizes;
@@ -15,7 +14,6 @@ import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -27,16 +25,11 @@ class ConnectionsTest {
   private static final String REQUEST = "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n";
 
   private final List<Socket> sockets = new ArrayList<>();
-  private final AtomicLong now = new AtomicLong();
-
-  /** The time between two connections. */
-  private volatile long tick;
-
   private Client client;
 
   @BeforeEach
   void listen(Vertx vertx) {
-    Connections connections = new Connections(20 * Sizes.KB, false, 60, () -> now.addAndGet(tick));
+    Connections connections = new Connections(20 * Sizes.KB, false, 60);
     HttpServer server =
         vertx
             .createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false))
@@ -63,8 +56,7 @@ class ConnectionsTest {
 
   @Test
   void oldestConnectionThatSendsNothingMakesWayForAProbe() throws IOException {
-    tick = SECONDS.toNanos(1);
-    for (int silent = 0; silent < 4; silent++) {
+    for (int silent = 0; silent < 5; silent++) {
       open("");
     }
 
