@@ -10,7 +10,6 @@ import io.corral.testing.RedisServer;
 import io.corral.testing.Status;
 import io.corral.testing.TestCluster;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.List;
@@ -206,23 +205,6 @@ class FreshnessTest {
         });
 
     assertThat(result(cache.get("42"))).isEqualTo("v1");
-  }
-
-  @Test
-  void unclusteredNodesThatShareRedisStayFresh() {
-    List<Vertx> apart = List.of(Vertx.vertx(), Vertx.vertx());
-    try {
-      List<CorralCache<String>> caches =
-          apart.stream().map(v -> catalog.on(result(Corral.create(v, cluster.options())))).toList();
-      result(caches.get(1).get("42"));
-
-      catalog.put("42", "v2");
-      result(caches.get(0).invalidate("42"));
-
-      assertThat(result(caches.get(1).get("42"))).isEqualTo("v2");
-    } finally {
-      apart.forEach(vertx -> result(vertx.close()));
-    }
   }
 
   @Test

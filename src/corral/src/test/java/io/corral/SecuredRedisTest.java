@@ -74,7 +74,7 @@ class SecuredRedisTest {
     }
     RedisConfig config = fleet.config(type, endpoints).setUser("corral").setPassword("PASSWORD");
     List<Corral> nodes =
-        cluster.startNodes(
+        cluster.startAlone(
             2,
             new CorralOptions()
                 .setNamespace("shop")
@@ -103,6 +103,8 @@ class SecuredRedisTest {
         .allMatch(server -> ((List<?>) server.call("ACL", "LOG")).isEmpty(), "denied nothing");
     assertThat(servers)
         .anyMatch(server -> ((String) server.call("CLIENT", "LIST")).contains("user=corral"));
+    String unused = type == RedisConfig.Type.CLUSTER ? "publish" : "ssubscribe";
+    assertThat(servers).allMatch(server -> server.calls(unused) == 0, "never " + unused);
   }
 
   @ParameterizedTest

@@ -89,17 +89,21 @@ public final class RedisFleet implements AfterEachCallback {
   }
 
   /** Three primaries, each with a third of the slots. */
-  public List<RedisServer> cluster(int nodeTimeoutMillis) {
+  public List<RedisServer> cluster(int nodeTimeoutMillis, String... arguments) {
     List<RedisServer> shards =
         Stream.generate(
                 () ->
                     server(
-                        "--cluster-enabled",
-                        "yes",
-                        "--cluster-node-timeout",
-                        "" + nodeTimeoutMillis,
-                        "--cluster-require-full-coverage",
-                        "no"))
+                        Stream.concat(
+                                Stream.of(
+                                    "--cluster-enabled",
+                                    "yes",
+                                    "--cluster-node-timeout",
+                                    "" + nodeTimeoutMillis,
+                                    "--cluster-require-full-coverage",
+                                    "no"),
+                                Stream.of(arguments))
+                            .toArray(String[]::new)))
             .limit(3)
             .toList();
     for (int i = 0; i < 3; i++) {

@@ -8,6 +8,7 @@ import io.corral.CorralCluster;
 import io.corral.CorralOptions;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -75,6 +76,20 @@ public final class TestCluster implements AfterEachCallback {
   public List<Corral> startNodes(int count, CorralOptions options) {
     vertx(count - 1);
     List<Corral> started = IntStream.range(0, count).mapToObj(i -> start(i, options)).toList();
+    started.forEach(node -> awaitPeers(node, count - 1));
+    return started;
+  }
+
+  /** Starts a node on a Vert.x of its own, which is in no cluster. */
+  public Corral startAlone(CorralOptions options) {
+    Vertx own = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
+    cleanups.add(() -> Await.result(own.close()));
+    return Await.result(Corral.create(own, options));
+  }
+
+  /** Starts such nodes, and waits until each has reached all the others. */
+  public List<Corral> startAlone(int count, CorralOptions options) {
+    List<Corral> started = IntStream.range(0, count).mapToObj(i -> startAlone(options)).toList();
     started.forEach(node -> awaitPeers(node, count - 1));
     return started;
   }

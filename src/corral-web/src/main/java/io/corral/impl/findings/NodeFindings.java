@@ -42,7 +42,7 @@ record NodeFindings(ClusterStatus status, Findings found) {
                   + " back or dismissed.",
               node.getString("node")));
     }
-    if (status.nodes().stream().noneMatch(node -> "local".equals(node.getString("address")))) {
+    if (status.nodes().stream().noneMatch(node -> node.containsKey("pubSub"))) {
       for (JsonObject node : status.silent()) {
         found.problem(
             found.nameOf(List.of(node)) + " did not answer",
@@ -51,10 +51,18 @@ record NodeFindings(ClusterStatus status, Findings found) {
       }
     } else if (!status.silent().isEmpty()) {
       found.warning(
-          found.nameOf(status.silent(), "shares", "share") + " only Redis with this one",
-          "this node is in no cluster",
-          "The figures are this node's, and each node loads for itself. Set cluster to join them.");
+          found.nameOf(status.silent()) + " did not answer through Redis",
+          status.silent().get(0).getString("error"),
+          "The figures leave out such a node, and it loads for itself. It may be in a cluster, of an"
+              + " earlier release, or forbidden to use pub/sub.");
     }
+    ifAny(
+        node -> pubSubRefusal(node) != null && !objects(node, "peers").isEmpty(),
+        nodes ->
+            found.warning(
+                found.nameOf(nodes) + " cannot talk to other nodes",
+                pubSubRefusal(nodes.get(0)),
+                "Each node loads for itself, and invalidations are slow to confirm."));
     Map<String, List<JsonObject>> unreached = new TreeMap<>();
     for (JsonObject node : status.nodes()) {
       for (JsonObject peer : objects(node, "peers")) {
@@ -69,7 +77,14 @@ record NodeFindings(ClusterStatus status, Findings found) {
             found.problem(
                 found.nameOf(nodes, "has", "have") + " not reached node " + found.nameOf(peer),
                 null,
-                "Check the event bus's port. A key may be loaded more than once meanwhile."));
+                (nodes.get(0).containsKey("pubSub")
+                        ? "Check Redis."
+                        : "Check the event bus's port.")
+                    + " A key may be loaded more than once meanwhile."));
+  }
+
+  private static @Nullable String pubSubRefusal(JsonObject node) {
+    return node.getJsonObject("pubSub", JsonObject.of()).getString("refusal");
   }
 
   private void judgeLeases() {

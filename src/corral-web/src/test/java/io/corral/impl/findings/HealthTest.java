@@ -69,11 +69,14 @@ class HealthTest {
   @Test
   void silentNodeIsAProblemOnlyInACluster() {
     JsonObject silent = JsonObject.of("node", "b", "error", "No handlers");
-    JsonObject alone = node(null, new JsonObject()).put("address", "local");
+    JsonObject alone = node(null, new JsonObject()).put("pubSub", JsonObject.of());
 
     assertThat(problemsOf(alone, silent)).isEmpty();
-    assertThat(healthOf(alone, silent).notes()).singleElement().asString().contains("only Redis");
-    assertThat(problemsOf(alone.put("address", "127.0.0.1:1"), silent))
+    assertThat(healthOf(alone, silent).notes())
+        .singleElement()
+        .asString()
+        .contains("through Redis");
+    assertThat(problemsOf(node(null, new JsonObject()), silent))
         .containsExactly("node b did not answer: No handlers");
   }
 

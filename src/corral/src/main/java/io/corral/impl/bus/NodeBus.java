@@ -3,6 +3,7 @@ package io.corral.impl.bus;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
+import io.corral.impl.bus.Transport.Received;
 import io.corral.impl.coherence.Peers;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
@@ -12,54 +13,30 @@ import io.corral.impl.memory.Budget;
 import io.corral.impl.memory.Use;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.eventbus.DeliveryOptions;
-import io.vertx.core.eventbus.EventBus;
-import io.vertx.core.eventbus.Message;
-import io.vertx.core.eventbus.MessageConsumer;
-import io.vertx.core.tracing.TracingPolicy;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Carries messages between nodes. Each node has one address of its own and one that all share,
- * since looking up a new address can stall while any member is frozen. Make and use it on the loop.
- */
+/** Carries the nodes' messages over a {@link Transport}. Make and use it on the loop. */
 public final class NodeBus implements Network {
-  /** Only frees the reply's handler: the protocol has its own, shorter timeouts. */
-  private static final long REPLY_TIMEOUT_MILLIS = 3000;
-
-  private static final int REFUSED = 409;
-
   /**
-   * The bus has no backpressure, so a larger reply is charged for until its receiver has acked it.
+   * No transport has backpressure, so a larger reply is charged for until its receiver has acked
+   * it.
    */
   private static final long LARGE = 8 * Sizes.KB;
 
   /** A reply is held as a buffer, as a frame, and in the socket's buffer. */
   static final int COPIES = 3;
 
-  private static final String EVERYONE = "all";
-
-  private final EventBus bus;
-  private final String prefix;
+  private final Transport transport;
   private final long self;
   private final Account largeReplies;
-  private final DeliveryOptions delivery =
-      new DeliveryOptions()
-          .setSendTimeout(REPLY_TIMEOUT_MILLIS)
-          .setTracingPolicy(TracingPolicy.IGNORE);
   private final Map<Class<?>, Peers.Receiver<Object, Object>> receivers = new LinkedHashMap<>();
-  private final List<MessageConsumer<Object>> consumers;
 
-  public NodeBus(EventBus bus, String namespace, long self, Budget budget) {
-    this.largeReplies = budget.urgentAccount(Use.PEERS, null);
-    this.bus = bus;
-    this.prefix = "__corral." + namespace + ".";
+  public NodeBus(Transport transport, long self, Budget budget) {
+    this.transport = transport;
     this.self = self;
-    this.consumers = List.of(bus.consumer(addressOf(self)), bus.consumer(prefix + EVERYONE));
+    this.largeReplies = budget.urgentAccount(Use.PEERS, null);
   }
 
   @Override
@@ -67,21 +44,19 @@ public final class NodeBus implements Network {
     return new Peers<>() {
       @Override
       public Future<R> ask(long node, M message) {
-        return bus.<@Nullable Buffer>request(addressOf(node), Wire.write(self, message), delivery)
-            .onSuccess(NodeBus.this::ack)
-            .map(
-                reply ->
-                    reply.body() == null ? null : replies.cast(Wire.read(reply.body()).message()));
+        return transport
+            .ask(node, Wire.write(self, message))
+            .map(reply -> reply == null ? null : replies.cast(Wire.read(reply).message()));
       }
 
       @Override
       public void tell(long node, M message) {
-        bus.send(addressOf(node), Wire.write(self, message), delivery);
+        transport.tell(node, Wire.write(self, message));
       }
 
       @Override
       public void tellAll(M message) {
-        bus.publish(prefix + EVERYONE, Wire.write(self, message), delivery);
+        transport.tellAll(Wire.write(self, message));
       }
     };
   }
@@ -94,40 +69,26 @@ public final class NodeBus implements Network {
   }
 
   public Future<Void> listen() {
-    return Future.all(
-            consumers.stream().map(one -> one.handler(this::onMessage).completion()).toList())
-        .mapEmpty();
+    return transport.listen(this::onMessage);
   }
 
-  public Future<Void> close() {
-    return Future.all(consumers.stream().map(MessageConsumer::unregister).toList()).mapEmpty();
-  }
-
-  private void onMessage(Message<Object> message) {
-    succeededFuture(message.body())
-        .map(body -> Wire.read((Buffer) body))
+  private void onMessage(Received message) {
+    succeededFuture(message)
+        .map(received -> Wire.read(received.body()))
         .compose(this::deliver)
-        .compose(
-            reply -> message.replyAddress() == null ? succeededFuture() : answer(message, reply))
-        .onFailure(failure -> message.fail(REFUSED, Text.reason(failure)));
+        .compose(reply -> message.wantsReply() ? answer(message, reply) : succeededFuture())
+        .onFailure(failure -> message.refuse(Text.reason(failure)));
   }
 
   /** It fails if there is no room. A follower then finds the value in Redis. */
-  private Future<Void> answer(Message<Object> request, @Nullable Object reply) {
+  private Future<Void> answer(Received request, @Nullable Object reply) {
     Buffer bytes = reply == null ? null : Wire.write(self, reply);
     if (bytes == null || bytes.length() <= LARGE) {
-      request.reply(bytes, delivery);
+      request.reply(bytes);
       return succeededFuture();
     }
     return largeReplies.admit(
-        (long) COPIES * bytes.length(),
-        charge -> request.replyAndRequest(bytes, delivery).<Void>mapEmpty().otherwiseEmpty());
-  }
-
-  private void ack(Message<?> reply) {
-    if (reply.replyAddress() != null) {
-      reply.reply(null, delivery);
-    }
+        (long) COPIES * bytes.length(), charge -> request.replyAndAwaitAck(bytes));
   }
 
   private Future<Object> deliver(Wire.Envelope envelope) {
@@ -140,9 +101,5 @@ public final class NodeBus implements Network {
       }
     }
     return failedFuture("the message is not a request");
-  }
-
-  private String addressOf(long node) {
-    return prefix + HexFormat.of().toHexDigits(node);
   }
 }

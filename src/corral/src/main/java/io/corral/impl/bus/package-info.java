@@ -1,4 +1,4 @@
-/** The event bus: messages between nodes, and the service that clients call. */
+/** Messages between nodes, over the event bus or pub/sub, and the service that clients call. */
 @NullMarked
 package io.corral.impl.bus;
 

@@ -53,7 +53,7 @@ public final class Roster {
     lost.remove(node);
   }
 
-  /** Whether a greeting has reached the node over the event bus. */
+  /** Whether a greeting has reached the node. */
   public boolean hasReached(long node) {
     Future<Void> greeting = greetings.get(node);
     return greeting != null && greeting.succeeded();

@@ -12,6 +12,8 @@ enum Lane {
   /** Additions to write-behind queues, which wait for the disk and for replicas. */
   WRITES(3000),
   DRAIN(3000),
+  /** What a node without a cluster publishes to the others. */
+  MESSAGES(1000),
   /** Questions to a Redis Cluster about itself. */
   TOPOLOGY(1000),
   SENTINEL(1000);
@@ -24,7 +26,7 @@ enum Lane {
 
   /** Whether reads wait for it, so that its calls fail at once rather than await a reconnect. */
   boolean servesReads() {
-    return this == ENTRIES || this == LOOKS;
+    return this == ENTRIES || this == LOOKS || this == MESSAGES;
   }
 
   /** How long the connection may owe a reply without delivering any. */

@@ -18,6 +18,8 @@ public record RedisCounts(Counters<RedisEvent> events, Counters<Sent> commands) 
     EVAL,
     WAIT,
     PING,
+    /** Also {@code SPUBLISH}. */
+    PUBLISH,
     /** Questions about Sentinels and slots. */
     OTHER
   }
@@ -30,6 +32,8 @@ public record RedisCounts(Counters<RedisEvent> events, Counters<Sent> commands) 
           entry(Command.EVALSHA, Sent.EVALSHA),
           entry(Command.EVAL, Sent.EVAL),
           entry(Command.WAIT, Sent.WAIT),
+          entry(Command.PUBLISH, Sent.PUBLISH),
+          entry(Command.SPUBLISH, Sent.PUBLISH),
           entry(Command.PING, Sent.PING));
 
   public RedisCounts() {

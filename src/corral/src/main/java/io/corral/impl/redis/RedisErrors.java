@@ -75,6 +75,11 @@ final class RedisErrors {
         || (is(failure, "ERR") && !PASSING.matcher(replyOf(failure)).find());
   }
 
+  /** Whether an ACL forbids the command or its channel, or the server does not have it. */
+  static boolean forbidsCommand(Throwable failure) {
+    return is(failure, "NOPERM") || (is(failure, "ERR") && isRejection(failure));
+  }
+
   /** What Redis itself said, or else the message of the network's failure. */
   static String replyOf(Throwable failure) {
     boolean explained = failure instanceof PassingFailure || failure instanceof Log.Refusal;
@@ -87,6 +92,11 @@ final class RedisErrors {
         || is(failure, "ASK")
         || is(failure, "CLOSED")
         || is(failure, "NOINFO")) {
+      return null;
+    }
+    // A node goes on without pub/sub, and its status says so.
+    if (List.of(Command.PUBLISH, Command.SPUBLISH).contains(request.command())
+        && forbidsCommand(failure)) {
       return null;
     }
     if (is(failure, "NOSCRIPT")) {

@@ -45,8 +45,12 @@ final class RedisLog implements Log {
   RedisLog(Topology redis, String namespace, Settings settings, Runnable beforeAppend) {
     this.beforeAppend = beforeAppend;
     this.redis = redis;
-    this.key = "corral:" + namespace + ":control";
+    this.key = keyOf(namespace);
     this.settings = settings;
+  }
+
+  static String keyOf(String namespace) {
+    return "corral:" + namespace + ":control";
   }
 
   @Override

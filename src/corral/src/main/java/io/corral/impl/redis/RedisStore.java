@@ -2,6 +2,7 @@ package io.corral.impl.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.corral.impl.bus.PubSub;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Settings;
@@ -16,8 +17,8 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's Redis: the log, the entries, the modes, the queues and the edges' cursors of its
- * namespace. Make and use it on the loop.
+ * A node's Redis: the log, the entries, the modes, the queues, the edges' cursors and the channels
+ * of its namespace. Make and use it on the loop.
  */
 public final class RedisStore {
   private final Topology topology;
@@ -25,6 +26,7 @@ public final class RedisStore {
   private final RedisEntries entries;
   private final Modes.Store modes;
   private final Cursors cursors;
+  private final PubSub channels;
   private final RedisCheck check;
   private final Function<String, WriteQueue> queues;
 
@@ -50,6 +52,7 @@ public final class RedisStore {
     this.log = new RedisLog(topology, namespace, settings, entries::sendUnlinks);
     this.modes = new RedisModes(topology, namespace);
     this.cursors = new RedisCursors(topology, namespace);
+    this.channels = new RedisPubSub(dialer, topology, namespace);
     this.check = new RedisCheck(dialer, topology, namespace);
     this.queues = cache -> new RedisQueue(topology, dialer.loop(), namespace, cache);
   }
@@ -78,6 +81,10 @@ public final class RedisStore {
 
   public Cursors cursors() {
     return cursors;
+  }
+
+  public PubSub channels() {
+    return channels;
   }
 
   /** Any thread may call this one. */

@@ -56,6 +56,12 @@ final class Sentinels implements Topology {
   }
 
   @Override
+  public Future<RedisUrl> urlOf(String key) {
+    Standalone trusted = trusted();
+    return trusted == null ? failedFuture(whyDown()) : trusted.urlOf(key);
+  }
+
+  @Override
   public Future<Overlap> failoverOverlap() {
     return succeededFuture(overlap);
   }

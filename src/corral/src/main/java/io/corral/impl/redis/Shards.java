@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Overlap;
+import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
@@ -35,6 +36,11 @@ final class Shards implements Topology {
     return slots
         .primaryOf(SlotMap.slotOf(key))
         .compose(primary -> follow(primary, lane, request, MOST_REDIRECTIONS));
+  }
+
+  @Override
+  public Future<RedisUrl> urlOf(String key) {
+    return slots.primaryOf(SlotMap.slotOf(key)).map(Server::url);
   }
 
   @Override

@@ -30,6 +30,11 @@ final class Standalone implements Topology {
   }
 
   @Override
+  public Future<RedisUrl> urlOf(String key) {
+    return succeededFuture(url());
+  }
+
+  @Override
   public Future<Overlap> failoverOverlap() {
     return succeededFuture(overlap);
   }

@@ -1,6 +1,7 @@
 package io.corral.impl.redis;
 
 import io.corral.impl.coherence.Overlap;
+import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
@@ -11,6 +12,9 @@ interface Topology {
 
   /** Sends a command about one key, or several of its slot. The future always ends. */
   Future<Response> send(Lane lane, String key, Request request);
+
+  /** The server that has the key now. */
+  Future<RedisUrl> urlOf(String key);
 
   /** One command can take keys for which this is the same. */
   default int slotOf(String key) {

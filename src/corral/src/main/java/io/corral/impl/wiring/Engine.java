@@ -7,8 +7,11 @@ import io.corral.CorralOptions;
 import io.corral.RedisConfig;
 import io.corral.impl.bus.Announcements;
 import io.corral.impl.bus.CacheDirectory;
+import io.corral.impl.bus.EventBusTransport;
 import io.corral.impl.bus.Inquiries;
 import io.corral.impl.bus.NodeBus;
+import io.corral.impl.bus.PubSubTransport;
+import io.corral.impl.bus.Transport;
 import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.coherence.SoloLog;
@@ -29,8 +32,6 @@ import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
 import java.util.Map;
 import java.util.Objects;
@@ -40,10 +41,8 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The core of one node, wired to Redis and the event bus. Make and use it on the loop. */
+/** The core of one node, wired to Redis and the other nodes. Make and use it on the loop. */
 final class Engine {
-  private static final Logger LOG = System.getLogger(Engine.class.getName());
-
   /** Registering an address stalls while a member is frozen. The node works meanwhile. */
   static final long REGISTRATION_TIMEOUT = SECONDS.toNanos(2);
 
@@ -53,6 +52,7 @@ final class Engine {
   private final WitnessLookup witnesses;
   private final Budget budget;
   private final AtomicLong largestValue = new AtomicLong(1);
+  private final Transport transport;
   private final NodeBus bus;
   private final @Nullable RedisStore redis;
   private final NodeCore core;
@@ -77,12 +77,6 @@ final class Engine {
             options.getLogWindow(),
             rides ? options.getRideThrough().toNanos() : 0,
             !options.hasRideThrough());
-    if (config != null && !vertx.isClustered()) {
-      LOG.log(
-          Level.WARNING,
-          "This node has Redis but no cluster. Reads stay fresh, but if there are other nodes,"
-              + " invalidations are slow to confirm and each node loads for itself");
-    }
     this.redis =
         config == null
             ? null
@@ -92,7 +86,11 @@ final class Engine {
                 settings,
                 options.getFailoverOverlap(),
                 () -> (int) Math.min(Integer.MAX_VALUE, budget.forWork() / largestValue.get()));
-    this.bus = new NodeBus(vertx.eventBus(), namespace, self, budget);
+    this.transport =
+        redis == null || vertx.isClustered()
+            ? new EventBusTransport(vertx.eventBus(), namespace, self)
+            : new PubSubTransport(loop, redis.channels(), self);
+    this.bus = new NodeBus(transport, self, budget);
     this.core =
         new NodeCore(
             self,
@@ -135,6 +133,10 @@ final class Engine {
 
   String namespace() {
     return namespace;
+  }
+
+  Transport transport() {
+    return transport;
   }
 
   NodeBus bus() {
@@ -204,7 +206,7 @@ final class Engine {
     witnesses.stop();
     listeners.close();
     return core.stop()
-        .compose(left -> loop.within(REGISTRATION_TIMEOUT, bus.close()).otherwiseEmpty())
+        .compose(left -> loop.within(REGISTRATION_TIMEOUT, transport.close()).otherwiseEmpty())
         .andThen(
             closed -> {
               if (redis != null) {

@@ -3,6 +3,7 @@ package io.corral.impl.wiring;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.corral.CorralException;
 import io.corral.CorralOptions;
@@ -63,7 +64,7 @@ final class Reports {
     this.address =
         vertx.isClustered()
             ? addressOf(requireNonNull(Internals.clusterManagerOf(vertx)).getNodeInfo())
-            : "local";
+            : requireNonNullElse(System.getenv("HOSTNAME"), "local");
     this.inquiries = engine.inquiries(this::answer);
     this.lookout = new Lookout(engine, inquiries, caches);
     this.invalidations = new CallWatch(engine.core().loop());

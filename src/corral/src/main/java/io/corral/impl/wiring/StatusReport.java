@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.corral.Corral;
 import io.corral.CorralOptions;
 import io.corral.impl.bus.Inquiries;
+import io.corral.impl.bus.PubSubTransport;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Outlook;
 import io.corral.impl.coherence.Roster;
@@ -84,6 +85,9 @@ final class StatusReport {
             .put("redisErrors", counts(engine.redisCounts().events(), RedisEvent.values()))
             .put("undeclaredInvalidations", engine.directory().undeclared().sum())
             .put("caches", byName);
+    if (engine.transport() instanceof PubSubTransport pubSub) {
+      status.put("pubSub", JsonObject.of("refusal", pubSub.refusal()));
+    }
     return engine.redisRefusal() == null
         ? status
         : status.put("redisRefusal", engine.redisRefusal());

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.impl.coherence.Overlap;
+import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Redis;
@@ -47,6 +48,11 @@ record TimedScripts(Redis client, LongSupplier clock, Overlap overlap) implement
     return client
         .send(timed)
         .recover(failure -> failedFuture(new IllegalStateException(failure.getMessage())));
+  }
+
+  @Override
+  public Future<RedisUrl> urlOf(String key) {
+    throw new UnsupportedOperationException("it only runs scripts");
   }
 
   @Override
