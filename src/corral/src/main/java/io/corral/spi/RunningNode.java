@@ -1,5 +1,6 @@
 package io.corral.spi;
 
+import io.corral.CacheOptions;
 import io.corral.Corral;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
@@ -9,6 +10,8 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
+import java.lang.reflect.Type;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -78,6 +81,27 @@ public interface RunningNode {
    * @throws CorralException with {@link ErrorCode#UNKNOWN_CACHE} if there is none of that name
    */
   RawCache cache(String name);
+
+  /** Declares a cache for as long as the node runs, with no codec. */
+  void declare(String name, CacheOptions options);
+
+  /**
+   * The values of one type in a declared cache. They are stored with all of their fields that are
+   * not {@code transient}, whatever their annotations hide from clients. Keep the result.
+   *
+   * @param label the same in every JVM, and another for any other type
+   */
+  <V> CallerCache<V> valuesOf(String cache, String label, Type type);
+
+  /** Where the node is now. */
+  LogPosition position();
+
+  /**
+   * Call this in a loader, to go on with its load on other threads. The result runs each task at
+   * once on the thread that hands it in, where reads then count as that load's. A task must not
+   * throw.
+   */
+  Executor currentLoad();
 
   /**
    * The reads of a cache that any node of the namespace declares. Those that this node can neither

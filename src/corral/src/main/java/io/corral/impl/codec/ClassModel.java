@@ -1,6 +1,7 @@
 package io.corral.impl.codec;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.lang.annotation.Annotation;
 
 /** Says which fields make up each class. A user's mapper has a say, as annotations do. */
 interface ClassModel {
@@ -11,6 +12,11 @@ interface ClassModel {
 
   default boolean isOpen(Class<?> type) {
     return fieldsOf(type).kind() == ClassFields.ClassKind.OPEN;
+  }
+
+  /** Whether an annotation of Jackson's has any effect. */
+  default boolean heeds(Class<? extends Annotation> annotation) {
+    return true;
   }
 
   /** Whether the user's mapper has a deserializer of its own for the class. */

@@ -44,12 +44,14 @@ final class ClassSurvey {
   private final SerializationConfig config;
   private final AnnotationIntrospector annotations;
   private final Class<?> type;
+  private final ClassModel model;
 
   ClassSurvey(Class<?> type, ClassModel model) {
     this.mapper = Mappers.forSurvey(model);
     this.config = mapper.getSerializationConfig();
     this.annotations = config.getAnnotationIntrospector();
     this.type = type;
+    this.model = model;
   }
 
   ClassFields fields() {
@@ -105,7 +107,7 @@ final class ClassSurvey {
     if (Boolean.TRUE.equals(annotations.isIgnorableType(declared))) {
       return null;
     }
-    if (field.isAnnotationPresent(JsonAnyGetter.class)) {
+    if (model.heeds(JsonAnyGetter.class) && field.isAnnotationPresent(JsonAnyGetter.class)) {
       return new Part(field, null, new AnnotationMap(), false, Set.of());
     }
     for (BeanPropertyDefinition property : written.findProperties()) {
@@ -129,7 +131,9 @@ final class ClassSurvey {
         field,
         property.getName(),
         Objects.requireNonNullElseGet(member.getAllAnnotations(), AnnotationMap::new),
-        isCustom(member) || member.hasAnnotation(JsonBackReference.class),
+        isCustom(member)
+            || (model.heeds(JsonBackReference.class)
+                && member.hasAnnotation(JsonBackReference.class)),
         annotations.findPropertyIgnoralByName(config, member).getIgnored());
   }
 

@@ -33,7 +33,13 @@ public final class Codecs {
   }
 
   public static <V> Codec<V> json(Type type) {
-    return new JsonCodec<>(type);
+    return new JsonCodec<>(type, ClassModel.PLAIN);
+  }
+
+  /** The JSON of {@link AllFields}. */
+  @SuppressWarnings("unchecked") // The type was just compared.
+  public static <V> Codec<V> allFields(Type type) {
+    return type == String.class ? (Codec<V>) STRING : new JsonCodec<>(type, AllFields.MODEL);
   }
 
   public static <V> Codec<V> json(ObjectMapper mapper, Type type) {

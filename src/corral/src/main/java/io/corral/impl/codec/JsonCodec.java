@@ -40,6 +40,7 @@ final class JsonCodec<V> implements Codec<V> {
   private final JavaType type;
   private final boolean immutable;
   private final boolean onlyPlainRecords;
+  private final boolean callsGetters;
   private final ExactJson<V> fields;
   private final ExactJson<V> bare;
   private final ExactJson<V> constructed;
@@ -53,20 +54,25 @@ final class JsonCodec<V> implements Codec<V> {
   /** Empty unless the user has given a mapper. */
   private final String mapperDigest;
 
-  JsonCodec(Type declared) {
+  /** With any but the plain model, clients get the JSON of the fields, and no getter is called. */
+  JsonCodec(Type declared, ClassModel model) {
+    this.callsGetters = model == ClassModel.PLAIN;
     TypeFactory types = Mappers.newTypeFactory();
     this.type = types.constructType(declared);
     TypeSurvey survey = new TypeSurvey(type, types);
-    Mappers mappers = Mappers.of(type);
+    Mappers mappers =
+        callsGetters
+            ? Mappers.of(type)
+            : Mappers.create(model, ValueAnnotations.holdsDecimals(type));
     this.immutable = survey.isImmutable();
     this.onlyPlainRecords = survey.hasOnlyPlainRecords();
-    this.fields = new ExactJson<>(mappers.fields(), ClassModel.PLAIN, type, onlyPlainRecords);
-    this.bare = new ExactJson<>(mappers.bare(), ClassModel.PLAIN, type, false);
-    this.constructed = new ExactJson<>(mappers.accessors(), ClassModel.PLAIN, type, false);
+    this.fields = new ExactJson<>(mappers.fields(), model, type, onlyPlainRecords);
+    this.bare = new ExactJson<>(mappers.bare(), model, type, false);
+    this.constructed = new ExactJson<>(mappers.accessors(), model, type, false);
     this.accessors = new AccessorJson<>(mappers, type, fields);
-    this.ofFields = new Templates(mappers.fields(), ClassModel.PLAIN);
-    this.ofBareFields = new Templates(mappers.bare(), ClassModel.PLAIN);
-    this.snapshots = new Snapshots(mappers.accessors());
+    this.ofFields = new Templates(mappers.fields(), model);
+    this.ofBareFields = new Templates(mappers.bare(), model);
+    this.snapshots = callsGetters ? new Snapshots(mappers.accessors()) : null;
     this.mapperDigest = "";
   }
 
@@ -76,6 +82,7 @@ final class JsonCodec<V> implements Codec<V> {
     this.type = types.constructType(declared);
     this.immutable = new TypeSurvey(type, types).isImmutable();
     this.onlyPlainRecords = false;
+    this.callsGetters = true;
     boolean decimals = ValueAnnotations.holdsDecimals(type);
     ObjectMapper byFields =
         Mappers.newFields(user, decimals, new BorrowedTypes(user, /* bare= */ false));
@@ -112,7 +119,7 @@ final class JsonCodec<V> implements Codec<V> {
 
   /** What any value would be stored as. A snapshot only saves work. */
   Encoded<V> withoutSnapshot(V value) {
-    return byFirstWayThatHolds(value, () -> accessors.write(value));
+    return byFirstWayThatHolds(value, () -> callsGetters ? accessors.write(value) : null);
   }
 
   /** For the values that are read from content of this kind. Null if setters may have run. */
@@ -223,7 +230,8 @@ final class JsonCodec<V> implements Codec<V> {
     if (proof != null) {
       return encoded(proof.json(), Kind.FIELDS, proof, new byte[0]);
     }
-    // The value has the containers' own classes, so it is the better one unless a getter changed it.
+    // The value has the containers' own classes, so it is the better one unless a getter changed
+    // it.
     return byFirstWayThatHolds(Snapshots.isTrueTo(value, snapshot) ? value : snapshot, () -> shown);
   }
 

@@ -47,7 +47,7 @@ record Mappers(
       new ClassValue<>() {
         @Override
         protected Mappers computeValue(Class<?> owner) {
-          return create(owner == BigDecimalText.class);
+          return create(ClassModel.PLAIN, owner == BigDecimalText.class);
         }
       };
 
@@ -65,7 +65,7 @@ record Mappers(
     if (owner == null) {
       return BY_OWNER.get(decimals ? BigDecimalText.class : Mappers.class);
     }
-    return decimals ? create(true) : BY_OWNER.get(owner);
+    return decimals ? create(ClassModel.PLAIN, true) : BY_OWNER.get(owner);
   }
 
   /** One that shares no cache with any other. */
@@ -100,13 +100,12 @@ record Mappers(
         JdkTypes.bare());
   }
 
-  private static Mappers create(boolean decimalsAsText) {
-    ClassModel plain = ClassModel.PLAIN;
+  static Mappers create(ClassModel model, boolean decimalsAsText) {
     return new Mappers(
-        newFields(plain, decimalsAsText),
-        newBare(plain, decimalsAsText),
-        build(byAccessors(base(plain), new ValueAnnotations(plain)), decimalsAsText),
-        build(byAccessors(base(plain), new ValueAnnotations.Guarded()), decimalsAsText));
+        newFields(model, decimalsAsText),
+        newBare(model, decimalsAsText),
+        build(byAccessors(base(model), new ValueAnnotations(model)), decimalsAsText),
+        build(byAccessors(base(model), new ValueAnnotations.Guarded()), decimalsAsText));
   }
 
   private static JsonMapper.Builder base(ClassModel model) {

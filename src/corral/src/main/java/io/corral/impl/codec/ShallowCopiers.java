@@ -64,7 +64,9 @@ final class ShallowCopiers {
     }
     Comparator<?> order = Containers.comparatorOf(value);
     boolean stateless =
-        order == null || order instanceof Enum<?> || ClassFields.declaredBy(order.getClass()).isEmpty();
+        order == null
+            || order instanceof Enum<?>
+            || ClassFields.declaredBy(order.getClass()).isEmpty();
     return stateless ? BY_CLASS.get(value.getClass()) : null;
   }
 

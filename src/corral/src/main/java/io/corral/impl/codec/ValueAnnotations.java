@@ -17,7 +17,9 @@ import com.fasterxml.jackson.databind.introspect.ObjectIdInfo;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
 import com.fasterxml.jackson.databind.jsontype.TypeResolverBuilder;
 import com.fasterxml.jackson.databind.jsontype.impl.StdTypeResolverBuilder;
+import java.lang.annotation.Annotation;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,21 @@ class ValueAnnotations extends JacksonAnnotationIntrospector {
 
   ValueAnnotations(ClassModel model) {
     this.model = model;
+  }
+
+  @Override
+  protected <A extends Annotation> @Nullable A _findAnnotation(Annotated annotated, Class<A> type) {
+    return model.heeds(type) ? annotated.getAnnotation(type) : null;
+  }
+
+  @Override
+  protected boolean _hasAnnotation(Annotated annotated, Class<? extends Annotation> type) {
+    return model.heeds(type) && annotated.hasAnnotation(type);
+  }
+
+  @Override
+  protected boolean _hasOneOf(Annotated annotated, Class<? extends Annotation>[] types) {
+    return Arrays.stream(types).anyMatch(type -> _hasAnnotation(annotated, type));
   }
 
   /** A record cannot be referred to before it is whole, so it is written again instead. */
@@ -109,12 +126,12 @@ class ValueAnnotations extends JacksonAnnotationIntrospector {
   }
 
   private boolean hasOwnWay(Annotated annotated) {
-    return annotated.hasAnnotation(JsonSerialize.class)
-        || annotated.hasAnnotation(JsonDeserialize.class)
+    return _hasAnnotation(annotated, JsonSerialize.class)
+        || _hasAnnotation(annotated, JsonDeserialize.class)
         || (annotated instanceof AnnotatedClass type
             && (!model.isOpen(type.getRawType())
                 || type.getFactoryMethods().stream()
-                    .anyMatch(factory -> factory.hasAnnotation(JsonCreator.class))));
+                    .anyMatch(factory -> _hasAnnotation(factory, JsonCreator.class))));
   }
 
   /** Also numbers objects, as they may form a cycle, and puts a filter before their getters. */

@@ -60,7 +60,9 @@ final class ValueSurvey {
     if (value == null || value instanceof Enum<?> || TypeSurvey.isJdkLeaf(value.getClass())) {
       return SHARE;
     }
-    if (depth == MOST_DEPTH || plans.model().hasDeserializer(value.getClass()) || !seen.add(value)) {
+    if (depth == MOST_DEPTH
+        || plans.model().hasDeserializer(value.getClass())
+        || !seen.add(value)) {
       return null;
     }
     depth++;
@@ -157,7 +159,9 @@ final class ValueSurvey {
       needsTrial = true;
       return jdkList ? plain : null;
     }
-    return plain == null || jdkList || Containers.lostBetween(container, plain.copy(container)) == null
+    return plain == null
+            || jdkList
+            || Containers.lostBetween(container, plain.copy(container)) == null
         ? plain
         : null;
   }

@@ -15,8 +15,7 @@ import java.util.List;
  */
 public final class Children {
   // A blocking loader keeps its thread, so each permit that it gives up adds one. It first waits
-  // for
-  // these shares of its timeout. A child in another cache seldom needs the permit.
+  // for these shares of its timeout. A child in another cache seldom needs the permit.
   private static final double FOR_OWN_CACHE = 0.01;
   private static final double FOR_OTHER_CACHE = 0.5;
 

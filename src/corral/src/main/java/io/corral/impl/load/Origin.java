@@ -1,5 +1,6 @@
 package io.corral.impl.load;
 
+import io.corral.impl.coherence.Position;
 import io.corral.impl.event.TraceSpan;
 import io.corral.impl.memory.Incoming;
 import io.corral.impl.value.Copy;
@@ -17,6 +18,18 @@ public interface Origin {
   /** Whether it may only be called while its read waits, and so never in the background. */
   default boolean isPerCall() {
     return false;
+  }
+
+  /** Whether its read would rather call it than be given the failure of another's load. */
+  default boolean failsAlone() {
+    return false;
+  }
+
+  /**
+   * Set if it may see the origin as it was at that position, and not as it is when it is called.
+   */
+  default @Nullable Position asOf() {
+    return null;
   }
 
   /** Whether one call may have more than one request. */

@@ -1,5 +1,7 @@
 package io.corral.impl.origin;
 
+import static java.util.Objects.requireNonNull;
+
 import io.corral.impl.load.Parent;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Context;
@@ -32,6 +34,21 @@ public final class Threads {
     }
     BlockingWrites writes = locals == null ? null : locals.writes();
     return writes == null ? start(context, code) : writes.inTurn(() -> start(context, code));
+  }
+
+  /** Runs each task on the thread that hands it in, with the context that is current now. */
+  public static Executor inCurrentContext() {
+    Context context = requireNonNull(Vertx.currentContext(), "call this in a loader");
+    return task -> {
+      Thread thread = Thread.currentThread();
+      ClassLoader own = thread.getContextClassLoader();
+      Internals.dispatch(
+          context,
+          () -> {
+            thread.setContextClassLoader(own);
+            task.run();
+          });
+    };
   }
 
   private static <T extends @Nullable Object> Future<T> start(

@@ -337,6 +337,13 @@ final class Flight implements Election.Candidate {
     return ownLoad;
   }
 
+  /** Whether a loader has failed that is not this read's. */
+  boolean isFailureOfAnother(Read read, Throwable failure) {
+    return !(ownLoad && read == starter)
+        && failure instanceof CorralException coded
+        && coded.code() == ErrorCode.LOAD_FAILED;
+  }
+
   /** The best value of the key that it has seen, valid or not. */
   @Nullable Copy known() {
     return known.best();

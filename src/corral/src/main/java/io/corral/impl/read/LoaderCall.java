@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.corral.CorralException;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Position;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.election.Cycles;
 import io.corral.impl.event.LoadListener;
@@ -200,7 +201,10 @@ final class LoaderCall {
     return loaded.future();
   }
 
-  private Found.Own valueOf(Read read, Loaded loaded, Inheritance inherited, Moment moment) {
+  private Found.Own valueOf(Read read, Loaded given, Inheritance inherited, Moment moment) {
+    Position asOf = origin.asOf();
+    Loaded loaded =
+        asOf == null || isStillTrue(asOf, read, given, inherited) ? given : given.unstored();
     Stored stored =
         tiers
             .lifetimes()
@@ -211,8 +215,15 @@ final class LoaderCall {
                 loaded,
                 inherited,
                 moment.stamp(),
-                begunAt);
+                asOf == null ? begunAt : asOf.at());
     return new Found.Own(stored, moment.arrivals(), loaded.noStore() || inherited.noStore());
+  }
+
+  /** Rule 30: whether a load that began now could have found the same. */
+  private boolean isStillTrue(Position asOf, Read read, Loaded loaded, Inheritance inherited) {
+    long[] scopes = Stored.scopes(read.key(), loaded.content(), loaded.tags(), inherited.scopes());
+    boolean hasHeardOfAll = tiers.isLeased() && !tiers.owesSwitchBack();
+    return hasHeardOfAll && asOf.isCurrent(tiers.view(), scopes);
   }
 
   private Origin.Request requestOf(Order order, Parent parent, Incoming incoming) {

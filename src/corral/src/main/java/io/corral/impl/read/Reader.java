@@ -110,6 +110,27 @@ public final class Reader {
   }
 
   /**
+   * The completed read of a local copy that this decoder has accepted before, or else null. It
+   * starts no refresh.
+   */
+  public <V> @Nullable Future<@Nullable V> getDecoded(String key, Query query, Decoder<V> decoder) {
+    long now = loop.now();
+    Copy copy = unexpired(key, query, now);
+    if (copy == null || !copy.isReadableAs(decoder.type())) {
+      return null;
+    }
+    Future<@Nullable V> shared = decoder.sharedValueOf(copy);
+    Future<@Nullable V> value = shared != null ? shared : succeededFuture(decoder.valueOf(copy));
+    if (query.isNested()) {
+      new Call<>(query, callerOf(Operation.GET, query, now), answer -> value)
+          .onPresented(key, Answer.of(copy, Source.LOCAL));
+    } else {
+      listener.onLocalGet(key, copy, now);
+    }
+    return value;
+  }
+
+  /**
    * Reads a key, for a caller that needs more of the answer than its value.
    *
    * @param present makes the result, and throws if the value does not decode

@@ -376,7 +376,12 @@ final class Rounds {
     }
     for (Read read : reads) {
       read.onLoadFailed();
-      if (old == null || !answerStale(read, old, Source.LOCAL, STALE_ERROR)) {
+      if (old != null && answerStale(read, old, Source.LOCAL, STALE_ERROR)) {
+        continue;
+      }
+      if (read.origin().failsAlone() && flight.isFailureOfAnother(read, failure)) {
+        loadAlone(read);
+      } else {
         fail(read, failure);
       }
     }

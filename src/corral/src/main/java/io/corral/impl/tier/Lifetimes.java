@@ -120,7 +120,7 @@ public final class Lifetimes {
         inherited.trust(),
         written.tags(),
         scopes,
-        null,
+        written.etag(),
         written.content());
   }
 

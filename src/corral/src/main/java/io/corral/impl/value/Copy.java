@@ -256,6 +256,10 @@ public final class Copy {
     return traits.charge() + sizeOfOriginEtag();
   }
 
+  public boolean hasOriginEtag(String wanted) {
+    return wanted.equals(originEtag);
+  }
+
   private int sizeOfOriginEtag() {
     return originEtag == null ? 0 : 40 + originEtag.length();
   }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param content null when the origin has no such value
  * @param ttl null for the cache's own
  * @param neverStale whether the origin forbids its use in a stale window
- * @param etag the origin's name for this state of the value
+ * @param etag the origin's name for this state of the value, or a caller's for its type
  */
 public record Loaded(
     @Nullable Content content,
@@ -42,6 +42,14 @@ public record Loaded(
       size += Weights.ofText(tag);
     }
     return size;
+  }
+
+  public Loaded withEtag(String other) {
+    return new Loaded(content, tags, ttl, noStore, neverStale, other);
+  }
+
+  public Loaded unstored() {
+    return new Loaded(content, tags, ttl, true, neverStale, etag);
   }
 
   public Loaded with(Content other) {

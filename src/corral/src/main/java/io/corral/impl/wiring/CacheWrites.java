@@ -141,9 +141,13 @@ final class CacheWrites implements DeadLetters {
     JavaUpdate<V> update = new JavaUpdate<>(write, decoder);
     Origin origin =
         new ContextOrigin(doors.owner().getOrCreateContext(), loop, false, blocking, update::run);
+    return update(key, 0, origin).map(confirmed -> update.value());
+  }
+
+  /** With the size of the value, if that has been encoded already. */
+  Future<Void> update(String key, long size, Origin write) {
     return admit(
-            key, 0, charge -> submit("update", key, span -> path.update(key, origin, charge, span)))
-        .map(confirmed -> update.value());
+        key, size, charge -> submit("update", key, span -> path.update(key, write, charge, span)));
   }
 
   Future<List<WriteQueue.Letter>> letters(@Nullable String after) {

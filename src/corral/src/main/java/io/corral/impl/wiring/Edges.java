@@ -40,7 +40,6 @@ final class Edges {
   private final Context context;
   private final Loop loop;
   private final Map<String, Purger> purgers = new LinkedHashMap<>();
-  private final LazyClient client;
 
   /**
    * Makes the purgers.
@@ -59,7 +58,6 @@ final class Edges {
     this.loop = engine.core().loop();
     Coherence coherence = engine.core().coherence();
     Vertx vertx = context.owner();
-    this.client = new LazyClient(vertx, new HttpClientOptions(), new PoolOptions());
     String machine =
         vertx.isClustered()
             ? requireNonNull(Internals.clusterManagerOf(vertx)).getNodeInfo().host()
@@ -124,6 +122,8 @@ final class Edges {
   private final class Reached implements Target {
     private final Edge.Purgeable edge;
     private final String id;
+    private final LazyClient client =
+        new LazyClient(context.owner(), new HttpClientOptions(), new PoolOptions());
 
     Reached(Edge.Purgeable edge, String id) {
       this.edge = edge;

@@ -12,6 +12,8 @@ import io.corral.CorralOptions;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.impl.bus.BusService;
+import io.corral.impl.codec.Codecs;
+import io.corral.impl.coherence.Position;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
 import io.corral.impl.http.Downloads;
@@ -21,8 +23,11 @@ import io.corral.impl.memory.Use;
 import io.corral.impl.metrics.NodeMetrics;
 import io.corral.impl.metrics.Outcome;
 import io.corral.impl.mode.ModeTable;
+import io.corral.impl.origin.Threads;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.vertx.Internals;
+import io.corral.spi.CallerCache;
+import io.corral.spi.LogPosition;
 import io.corral.spi.RawCache;
 import io.corral.spi.RawReads;
 import io.corral.spi.Reservation;
@@ -36,6 +41,7 @@ import io.vertx.core.json.JsonObject;
 import io.vertx.micrometer.backends.BackendRegistries;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -43,6 +49,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -269,6 +276,26 @@ final class Node implements RunningNode {
               + new TreeSet<>(caches.keySet()));
     }
     return new UntypedCache(cache);
+  }
+
+  @Override
+  public void declare(String name, CacheOptions options) {
+    declare(name, options, null, this);
+  }
+
+  @Override
+  public <V> CallerCache<V> valuesOf(String cache, String label, Type type) {
+    return new LabelledCache<>(vertx(), declared(cache), label, Codecs.allFields(type));
+  }
+
+  @Override
+  public LogPosition position() {
+    return new LabelledCache.Noted(Position.of(engine.core().coherence(), loop));
+  }
+
+  @Override
+  public Executor currentLoad() {
+    return Threads.inCurrentContext();
   }
 
   @Override

@@ -33,6 +33,7 @@ import io.corral.impl.origin.Loaders;
 import io.corral.impl.origin.Writers;
 import io.corral.impl.read.Query;
 import io.corral.impl.read.Reader;
+import io.corral.impl.tier.Tiers;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;
@@ -203,6 +204,10 @@ final class NodeCache {
 
   CacheOptions options() {
     return options;
+  }
+
+  Tiers tiers() {
+    return core.tiers();
   }
 
   Reader reader() {

@@ -5,6 +5,7 @@ import static io.vertx.core.Future.succeededFuture;
 import io.corral.Mode;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.OwnRecord;
+import io.corral.impl.coherence.Position;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.event.Purpose;
@@ -19,6 +20,7 @@ import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Loaded;
 import io.corral.impl.value.Stored;
 import io.vertx.core.Future;
+import org.jspecify.annotations.Nullable;
 
 /** Rule 18: one write, from just before it begins. Make and use it on the loop. */
 final class Draft {
@@ -31,7 +33,8 @@ final class Draft {
   private final long scope;
   private final Charge charge;
 
-  Draft(CacheKey key, Tiers tiers, Charge charge) {
+  /** With {@code asOf} for a write that has begun already. */
+  Draft(CacheKey key, Tiers tiers, Charge charge, @Nullable Position asOf) {
     this.charge = charge;
     this.key = key;
     this.coherence = tiers.coherence();
@@ -39,7 +42,7 @@ final class Draft {
     this.lifetimes = tiers.lifetimes();
     // A write holds no permit, and no read waits for it. It has no use for stale values.
     this.parent = new Parent(key, null, Purpose.REFRESH, null, tiers.loop(), coherence);
-    this.begun = tiers.view().stamp();
+    this.begun = asOf == null ? tiers.view().stamp() : asOf.stampIn(tiers.view());
     this.scope = Scopes.ofKey(key.cache(), key.key());
   }
 

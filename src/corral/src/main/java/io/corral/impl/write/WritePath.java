@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.coherence.Loop;
+import io.corral.impl.coherence.Position;
 import io.corral.impl.config.Text;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CallWatch;
@@ -62,6 +63,7 @@ public final class WritePath {
     return admit(
         key,
         charge,
+        write.asOf(),
         draft ->
             through(
                 key,
@@ -93,6 +95,7 @@ public final class WritePath {
     return admit(
         key,
         charge,
+        null,
         draft ->
             isBehind() ? behind(change, draft) : through(key, draft, charge, send(change, span)));
   }
@@ -148,7 +151,8 @@ public final class WritePath {
     return writing.options().writesBehind();
   }
 
-  private Future<Void> admit(String key, Charge charge, Function<Draft, Future<Void>> write) {
+  private Future<Void> admit(
+      String key, Charge charge, @Nullable Position asOf, Function<Draft, Future<Void>> write) {
     if (closed || !late.hasRoom()) {
       return refusal(
               ErrorCode.OVERLOADED,
@@ -160,7 +164,7 @@ public final class WritePath {
     running++;
     CallWatch.WatchedCall call = watch.begin(key);
     return write
-        .apply(new Draft(tiers.keyOf(key), tiers, charge))
+        .apply(new Draft(tiers.keyOf(key), tiers, charge, asOf))
         .andThen(
             result -> {
               running--;
