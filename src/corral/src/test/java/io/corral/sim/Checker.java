@@ -6,6 +6,7 @@ import io.corral.Invalidation;
 import io.corral.Mode;
 import io.corral.Source;
 import io.corral.impl.event.CacheEvent;
+import io.corral.impl.load.Origin;
 import io.corral.impl.mode.ModeTable;
 import io.corral.impl.value.Answer;
 import io.corral.impl.write.WriteQueue;
@@ -178,6 +179,34 @@ final class Checker {
                               }
                             })));
     return answers;
+  }
+
+  /** The transaction itself may get the old row, but the read beside it may not. */
+  void readInATransaction(SimNode node, String key) {
+    Origin snapshot = node.loader().snapshotOf(key);
+    later(
+        node,
+        () -> {
+          world.note("%s reads %s in an older transaction", node, key);
+          track(node, "a read", node.get(key, snapshot));
+          read(node, key);
+        });
+  }
+
+  /** The cache is given the row only some time after its commit. */
+  void writeInATransaction(SimNode node, String key) {
+    int version = cluster.origin().edit(key);
+    world.note("%s commits %s v%d in a transaction", node, key, version);
+    Origin written = node.loader().snapshotOf(key);
+    later(
+        node,
+        () ->
+            track(node, "a write", node.update(key, written))
+                .onSuccess(done -> confirm(key, version, /* soft= */ false)));
+  }
+
+  private void later(SimNode node, Runnable task) {
+    world.after(world.spread(World.millis(1), World.seconds(3)), () -> node.loop().deliver(task));
   }
 
   void readAll(SimNode node) {

@@ -65,6 +65,9 @@ final class Faults {
     for (int count = 2 + world.random().nextInt(6); count > 0; count--) {
       kinds.add(world.pick(all));
     }
+    if (cluster.usesPubSub()) {
+      kinds.add(world.pick(List.<Runnable>of(this::loseSubscriptions, this::forbidPubSub)));
+    }
     if (rollout.isMixed()) {
       kinds.add(this::leave);
     }
@@ -106,6 +109,18 @@ final class Faults {
     filter(
         deaf + " miss every invalidation",
         (from, to, message) -> message instanceof Records && ids.contains(to));
+  }
+
+  private void loseSubscriptions() {
+    List<SimNode> nodes = someNodes();
+    world.note("FAULT %s lose their subscriptions in silence", nodes);
+    nodes.forEach(node -> node.pubSub().dieInSilence());
+  }
+
+  private void forbidPubSub() {
+    List<SimNode> nodes = someNodes();
+    nodes.forEach(node -> node.pubSub().forbid(true));
+    lasting(nodes + " may not publish", () -> nodes.forEach(node -> node.pubSub().forbid(false)));
   }
 
   private void troubleLinks() {

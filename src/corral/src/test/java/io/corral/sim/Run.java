@@ -93,6 +93,9 @@ public final class Run extends SeededRun {
       calm("before");
     }
     storm();
+    if (cluster.usesPubSub()) {
+      upgradeAll();
+    }
     if (cluster.nodes().stream().anyMatch(node -> !node.modes().table().equals(ModeTable.EMPTY))) {
       world.run(cluster.timeToSettle());
       checker.setMode(world.pick(cluster.running()), ModeTable.ALL_CACHES, Mode.NORMAL);
@@ -110,6 +113,18 @@ public final class Run extends SeededRun {
     world.run(seconds(7));
     checker.checkAtRest();
     world.run(0);
+  }
+
+  /** Nodes of the first release do not talk through Redis, so Once needs them gone. */
+  private void upgradeAll() {
+    world.run(AFTERMATH + cluster.timeToSettle());
+    for (SimNode node : cluster.alive()) {
+      if (node.setup().released()) {
+        world.note("%s is upgraded", node);
+        cluster.join(1);
+        node.stop();
+      }
+    }
   }
 
   private void drain() {
@@ -171,6 +186,17 @@ public final class Run extends SeededRun {
         world.spread(millis(100), seconds(2)),
         end,
         () -> cluster.onSomeNode(node -> checker.edit(node, world.pick(keys))));
+    if (seed % 7 == 3 && !cluster.options().writesBehind()) {
+      cluster.origin().failsAlone = true;
+      world.repeat(
+          millis(300),
+          end,
+          () -> cluster.onSomeNode(node -> checker.readInATransaction(node, world.pick(keys))));
+      world.repeat(
+          seconds(1),
+          end,
+          () -> cluster.onSomeNode(node -> checker.writeInATransaction(node, world.pick(keys))));
+    }
     if (seed % 8 == 7 || seed % 8 == 0) {
       world.repeat(seconds(2), end - seconds(2), () -> cluster.onSomeNode(this::squeeze));
     }

@@ -15,9 +15,10 @@ enum Safeguard {
   ACK_ONLY_ONCE_APPLIED(
       "Coherence", "return follower.catchUp(records);", "follower.catchUp(records);"),
   STAMP_BEFORE_LOAD(
-      "LoaderCall",
-      "inherited, moment.stamp(), begunAt)",
-      "inherited, tiers.view().stamp(), begunAt)"),
+      "LoaderCall", "inherited, moment.stamp(), asOf", "inherited, tiers.view().stamp(), asOf"),
+  RECORDS_SINCE_A_TRANSACTION_BEGAN("LoaderCall", "&& asOf.isCurrent(tiers.view(), scopes)", ""),
+  LEASE_FOR_A_TRANSACTION("LoaderCall", "tiers.isLeased() && !tiers.owes", "!tiers.owes"),
+  POSITION_FROM_BEFORE_A_COMMIT("Draft", "asOf.stampIn(tiers.view())", "tiers.view().stamp()"),
   HORIZON("View", "return stamp >= horizon;", "return true;"),
   NO_GAP(
       "View",
@@ -197,6 +198,7 @@ enum Safeguard {
       "Campaign",
       "elect(leader.ticket());",
       "if (failure == null) { elect(leader.ticket()); }"),
+  SILENT_SUBSCRIPTION("Once", "Subscription", "--ticksLeft == 0", "false"),
   RENEWAL_ENDS("Leak", "Campaign", "renewal.cancel();", "");
 
   final String promise;

@@ -61,10 +61,14 @@ public abstract class SeededRun {
         + (failure == null ? "no promise was broken" : failure());
   }
 
-  /** Odd seeds have the default options, with a shorter ride and overlap. The others set them. */
+  /**
+   * Odd seeds have the default options, with a shorter ride and overlap. The others set them. In a
+   * fifth of both, the nodes share only Redis.
+   */
   final SimCluster pickCluster(CacheOptions options, Integer... logWindows) {
     boolean byDefault = seed % 2 == 1;
-    long ride = world.chance(byDefault ? 0.2 : 0.5) ? 0 : seconds(7);
+    boolean pubSub = seed % 5 == 2;
+    long ride = (byDefault && pubSub) || world.chance(byDefault ? 0.2 : 0.5) ? 0 : seconds(7);
     SimSetup setup =
         new SimSetup(
             new Settings(seconds(2), world.pick(List.of(logWindows)), ride, byDefault),
@@ -74,6 +78,10 @@ public abstract class SeededRun {
     int listed = world.pick(List.of(1, 2, 3, 3, 3, 5));
     cluster.listMembers(listed, world.chance(0.2));
     world.note("%s, %d members listed, INFO %s, %s", setup, listed, tellsWhoItIs, options.toJson());
+    if (pubSub) {
+      cluster.usePubSub();
+      world.note("the nodes talk through Redis");
+    }
     return cluster;
   }
 

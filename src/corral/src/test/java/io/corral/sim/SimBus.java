@@ -108,13 +108,19 @@ public final class SimBus {
     };
   }
 
+  boolean drops(long from, long to, Object message) {
+    return filters.stream().anyMatch(filter -> filter.drops(from, to, message));
+  }
+
+  boolean losesOne() {
+    return world.chance(trouble);
+  }
+
   private void carry(long from, long to, Object message, Runnable arrive) {
-    for (Filter filter : filters) {
-      if (filter.drops(from, to, message)) {
-        return;
-      }
+    if (drops(from, to, message)) {
+      return;
     }
-    int copies = world.chance(trouble) ? 0 : world.chance(trouble) ? 2 : 1;
+    int copies = losesOne() ? 0 : world.chance(trouble) ? 2 : 1;
     for (int copy = 0; copy < copies; copy++) {
       long delay =
           world.chance(trouble)

@@ -26,8 +26,11 @@ public final class SimCluster {
       java.util.logging.Logger.getLogger("io.corral.impl.write");
   private static final java.util.logging.Logger PURGE_LOG =
       java.util.logging.Logger.getLogger("io.corral.impl.purge");
+  private static final java.util.logging.Logger BUS_LOG =
+      java.util.logging.Logger.getLogger("io.corral.impl.bus");
 
   static {
+    BUS_LOG.setLevel(java.util.logging.Level.OFF);
     PROTOCOL_LOG.setLevel(java.util.logging.Level.OFF);
     PURGE_LOG.setLevel(java.util.logging.Level.OFF);
     WRITE_LOG.setLevel(java.util.logging.Level.OFF);
@@ -45,6 +48,7 @@ public final class SimCluster {
   private int needed = 2;
   private long maxMemory = 1L << 30;
   private boolean seesVacancies;
+  private boolean pubSub;
 
   public SimCluster(World world, Settings settings, long overlap, CacheOptions options) {
     this(world, new SimSetup(settings, Overlap.of(overlap)), options, /* tellsWhoItIs= */ true);
@@ -81,6 +85,15 @@ public final class SimCluster {
   /** That of each node that joins from now on. */
   public void setMaxMemory(long bytes) {
     maxMemory = bytes;
+  }
+
+  /** The nodes that join from now on talk through Redis, and have no event bus. */
+  public void usePubSub() {
+    pubSub = true;
+  }
+
+  boolean usesPubSub() {
+    return pubSub;
   }
 
   long maxMemory() {

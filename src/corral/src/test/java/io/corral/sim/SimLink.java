@@ -58,6 +58,7 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   private final Lane entries = new Lane();
   private final Lane looks = new Lane();
   private final Lane writes = new Lane();
+  private final Lane messages = new Lane();
   private State state = State.UP;
   private LongPredicate isFollowed = epoch -> true;
   private boolean dialsFail;
@@ -92,7 +93,7 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   }
 
   public void dropConnections() {
-    Stream.of(syncs, appends, entries, writes).forEach(lane -> lane.server = null);
+    Stream.of(syncs, appends, entries, writes, messages).forEach(lane -> lane.server = null);
   }
 
   public void lagSyncs(long requests, long replies) {
@@ -166,7 +167,7 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   public void reconnect(LongPredicate followed) {
     if (!setup.released()) {
       isFollowed = followed;
-      Stream.of(appends, entries, writes).forEach(lane -> lane.server = null);
+      Stream.of(appends, entries, writes, messages).forEach(lane -> lane.server = null);
     }
   }
 
@@ -210,6 +211,18 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
     return send(writes, redis -> command.get().result());
   }
 
+  <T> Future<T> publish(Function<SimRedis, T> command) {
+    return send(messages, command);
+  }
+
+  Future<Void> onNewConnection(Consumer<SimRedis> command) {
+    return run(new Lane(), command);
+  }
+
+  boolean hears() {
+    return state == State.UP || state == State.SLOW;
+  }
+
   private Future<Void> run(Lane lane, Consumer<SimRedis> command) {
     return send(
         lane,
@@ -222,7 +235,7 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   private <T> Future<T> send(Lane lane, Function<SimRedis, T> command) {
     if (lane.server == null || !lane.server.isUp()) {
       SimRedis found = lookUp();
-      boolean checked = lane == entries || lane == writes;
+      boolean checked = lane == entries || lane == writes || lane == messages;
       lane.server = dialsFail || (checked && !isFollowed.test(found.epoch())) ? null : found;
     }
     if (state == State.REFUSED || lane.server == null || !lane.server.isUp()) {
@@ -271,7 +284,7 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
     }
   }
 
-  private long latency() {
+  long latency() {
     return state == State.SLOW && world.chance(0.3)
         ? world.spread(World.millis(20), World.seconds(1.5))
         : world.spread(World.millis(0.05), World.millis(2));

@@ -12,6 +12,7 @@ import io.corral.impl.core.NodeCore;
 import io.corral.impl.election.Election;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.TraceSpan;
+import io.corral.impl.load.Origin;
 import io.corral.impl.load.Parent;
 import io.corral.impl.memory.Budget;
 import io.corral.impl.memory.Charge;
@@ -61,6 +62,7 @@ public final class SimNode {
   private final SimLink link;
   private final SimOrigin.Loader loader;
   private final Budget budget;
+  private final SimPubSub pubSub;
   private final NodeCore core;
   private final CacheCore cache;
   private final CacheMetrics metrics;
@@ -88,6 +90,7 @@ public final class SimNode {
     this.origin = cluster.writes();
     this.behind = options.writesBehind();
     this.budget = new Budget(cluster.maxMemory());
+    this.pubSub = cluster.usesPubSub() ? new SimPubSub(cluster, this) : null;
     this.core =
         new NodeCore(
             id,
@@ -99,7 +102,7 @@ public final class SimNode {
                 link,
                 link,
                 link,
-                cluster.bus().connect(this),
+                pubSub == null ? cluster.bus().connect(this) : pubSub.connect(),
                 () -> cluster.witnessesOf(address, setup.settings()),
                 Runnable::run));
     this.metrics = UnreadMetrics.ofACache(loop);
@@ -169,6 +172,14 @@ public final class SimNode {
         .map(confirmed -> SimWrites.versionOf(row));
   }
 
+  Future<Void> update(String key, Origin write) {
+    return admitWrite(charge -> writes().update(key, write, charge, TraceSpan.NONE));
+  }
+
+  Future<Answer> get(String key, Origin own) {
+    return cache.reader().read(key, Query.of(own), this::decoded);
+  }
+
   /** Writes a page that shows a row as it is now, and says nothing of that. */
   public Future<Void> updatePage(String page, String row) {
     return admitWrite(charge -> writes().update(page, origin.pageOf(row), charge, TraceSpan.NONE));
@@ -218,7 +229,7 @@ public final class SimNode {
   public Future<Void> stop() {
     stopped = true;
     cache.close();
-    return core.stop();
+    return pubSub == null ? core.stop() : core.stop().andThen(left -> pubSub.close());
   }
 
   /** Whether it has neither stopped nor crashed. It may be frozen. */
@@ -229,10 +240,10 @@ public final class SimNode {
   /** What a node that has had nothing to do for a while should not have. */
   public List<String> leftovers() {
     CacheState state = cache.reader().state();
-    // The next sync, sweep, review of shares and exchange of modes, that exchange's timeout, and
-    // the
-    // start of a ride; with write-behind, also the next look at the queue.
-    int idleTimers = stopped ? 0 : 6 + (behind ? 1 : 0) + (link.isDialling() ? 1 : 0);
+    // The next sync, sweep, review of shares and exchange of modes, that exchange's timeout, the
+    // start of a ride, the next look at a queue, and the next check of a subscription.
+    int idleTimers =
+        stopped ? 0 : 6 + (behind ? 1 : 0) + (link.isDialling() ? 1 : 0) + (pubSub == null ? 0 : 1);
     return Map.of(
             "flights",
             state.flights(),
@@ -276,6 +287,11 @@ public final class SimNode {
 
   public SimLoop loop() {
     return loop;
+  }
+
+  /** Null for a node on the event bus. */
+  public SimPubSub pubSub() {
+    return pubSub;
   }
 
   public SimLink link() {

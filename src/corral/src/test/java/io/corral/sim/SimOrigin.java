@@ -3,7 +3,9 @@ package io.corral.sim;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
+import io.corral.impl.coherence.Position;
 import io.corral.impl.load.Origin;
+import io.corral.impl.origin.CallersOrigin;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Loaded;
@@ -38,6 +40,9 @@ public final class SimOrigin {
   public double failures;
 
   public boolean takesBatches;
+
+  /** Whether a read loads for itself when another's load has failed. */
+  public boolean failsAlone;
 
   /**
    * How far behind the replica is, which a loader reads unless its key was recently invalidated.
@@ -121,6 +126,18 @@ public final class SimOrigin {
     @Override
     public boolean takesBatches() {
       return takesBatches;
+    }
+
+    @Override
+    public boolean failsAlone() {
+      return failsAlone;
+    }
+
+    /** A transaction, which finds the row as it is now, whenever it is asked. */
+    Origin snapshotOf(String key) {
+      int version = version(key);
+      Loaded row = notes.apply(key, version == 0 ? null : contentOf(Map.of(key, version)));
+      return CallersOrigin.of(row, "row", Position.of(node.coherence(), node.loop()));
     }
 
     /** Reads the parts of any pages first, and then makes one query. */

@@ -5,7 +5,9 @@ import io.corral.impl.coherence.Stamp;
 import io.corral.impl.mode.ModeTable;
 import io.corral.impl.purge.Cursors;
 import io.corral.impl.value.CacheKey;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** One simulated Redis primary. */
@@ -29,6 +31,7 @@ public final class SimRedis {
   private Map<CacheKey, byte[]> entries = new LinkedHashMap<>();
   private ModeTable modes = ModeTable.EMPTY;
   private Cursor cursor = Cursor.NONE;
+  private final List<SimPubSub.Subscriber> subscribers = new ArrayList<>();
   private boolean up = true;
 
   SimRedis(World world, boolean tellsWhoItIs) {
@@ -85,6 +88,10 @@ public final class SimRedis {
     return new Cursors.Claimed(taken && lease > 0, cursor.done);
   }
 
+  List<SimPubSub.Subscriber> subscribers() {
+    return subscribers;
+  }
+
   boolean isUp() {
     return up;
   }
@@ -95,6 +102,7 @@ public final class SimRedis {
 
   public void kill() {
     up = false;
+    subscribers.clear();
   }
 
   /** Starts with some earlier data, and a new identity. */
