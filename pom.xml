@@ -18,6 +18,7 @@
     <module>src/corral-web</module>
     <module>src/corral-postgres</module>
     <module>src/corral-node</module>
+    <module>src/corral-spring-boot-starter</module>
     <module>src/corral-bom</module>
   </modules>
 

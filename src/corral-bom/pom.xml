@@ -34,6 +34,11 @@
         <artifactId>corral-node</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.corral</groupId>
+        <artifactId>corral-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -2,58 +2,21 @@ package io.corral.impl.web;
 
 import static java.util.Objects.requireNonNull;
 
+import io.corral.impl.web.PageFiles.Asset;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The files of the status page. They hold no data, and so need no token. */
+/** Sends the files of the status page. */
 final class StatusPage {
-  private static final String INDEX = "index.html";
-  private static final List<String> FILES =
-      List.of(
-          INDEX,
-          "page.css",
-          "icon.svg",
-          "api.js",
-          "caches.js",
-          "chart.js",
-          "dom.js",
-          "findings.js",
-          "format.js",
-          "history.js",
-          "hot.js",
-          "inspect.js",
-          "main.js",
-          "memory.js",
-          "nodes.js",
-          "switch.js",
-          "verdict.js");
-
-  private static final Map<String, String> TYPES =
-      Map.of(
-          "html", "text/html; charset=utf-8",
-          "css", "text/css; charset=utf-8",
-          "js", "text/javascript; charset=utf-8",
-          "svg", "image/svg+xml");
-
-  /** 'self' takes in cached scripts too, so no string may become markup or a script's address. */
   private static final String POLICY =
-      "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
-          + " worker-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
-          + " require-trusted-types-for 'script'; trusted-types 'none'";
+      PageFiles.POLICY + "; base-uri 'none'; frame-ancestors 'none'";
 
-  private record Asset(String type, Buffer bytes) {}
-
-  private final Map<String, Asset> byPath =
-      FILES.stream().collect(Collectors.toMap(StatusPage::pathOf, StatusPage::read));
+  private final Map<String, Asset> byPath = PageFiles.read();
 
   /** Matches the files' paths and no other. */
   String pattern() {
@@ -65,10 +28,10 @@ final class StatusPage {
     return context
         .response()
         .putHeader(HttpHeaders.CONTENT_TYPE, asset.type())
-        .putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(asset.bytes().length()))
+        .putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(asset.bytes().length))
         .putHeader("Content-Security-Policy", POLICY)
         .putHeader("Cross-Origin-Opener-Policy", "same-origin")
-        .end(asset.bytes())
+        .end(Buffer.buffer(asset.bytes()))
         .otherwiseEmpty();
   }
 
@@ -80,19 +43,6 @@ final class StatusPage {
       context.response().setStatusCode(308).putHeader(HttpHeaders.LOCATION, location).end();
     } else {
       context.next();
-    }
-  }
-
-  private static String pathOf(String file) {
-    return file.equals(INDEX) ? "/" : "/page/" + file;
-  }
-
-  private static Asset read(String file) {
-    String type = requireNonNull(TYPES.get(file.substring(file.indexOf('.') + 1)));
-    try (InputStream in = StatusPage.class.getResourceAsStream("page/" + file)) {
-      return new Asset(type, Buffer.buffer(requireNonNull(in, file).readAllBytes()));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

@@ -4,6 +4,9 @@ const STORED = "corral.token";
 const READ_TIMEOUT = 5_000;
 const SWITCH_TIMEOUT = 60_000;
 
+/** Spring's Actuator has no PUT, and its servers refuse an encoded slash in a path. */
+const IN_ACTUATOR = document.querySelector('meta[name="corral-actuator"]') !== null;
+
 /** A call that failed. Its `status` is 0 if no answer came. */
 class Failure extends Error {
   constructor(status, message, code) {
@@ -33,13 +36,14 @@ export function setToken(next) {
 
 export const status = () => call("v1/status");
 export const top = async cache => call(`v1/caches/${segment("cache", cache)}/top`);
-export const copies = async (cache, key) => call(`v1/caches/${segment("cache", cache)}/copies/${segment("key", key)}`);
+export const copies = async (cache, key) =>
+  call(`v1/caches/${segment("cache", cache)}/copies${IN_ACTUATOR ? "?key=" : "/"}${segment("key", key)}`);
 
 export const dismiss = async node => call(`v1/missing/${segment("node", node)}`, { method: "DELETE" });
 
 /** Without a cache, for all. */
 export const setMode = (mode, cache) =>
-  call("v1/mode", { method: "PUT", body: JSON.stringify({ mode, cache }) }, SWITCH_TIMEOUT);
+  call("v1/mode", { method: IN_ACTUATOR ? "POST" : "PUT", body: JSON.stringify({ mode, cache }) }, SWITCH_TIMEOUT);
 
 function segment(what, name) {
   // A browser takes these for steps in the path, even when they are percent-encoded.

@@ -1,0 +1,169 @@
+package io.corral.spring;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.corral.spi.LogPosition;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of an annotated method, in Spring's order: the early evictions, the reads with the
+ * method behind them, and then the puts and the other evictions.
+ */
+final class CachedCall {
+  /** Runs the method itself, within the scope that it is given. */
+  interface Body {
+    CompletableFuture<@Nullable Object> call(Scope own) throws Throwable;
+  }
+
+  private final Intercepted call;
+  private final Setting setting;
+  private final Body body;
+  private final Transactions transactions;
+
+  /** Set once the method has been called. */
+  private volatile @Nullable Scope scope;
+
+  private @Nullable LogPosition before;
+  private long commitsBefore;
+
+  CachedCall(Intercepted call, Setting setting, Body body) {
+    this.call = call;
+    this.setting = setting;
+    this.body = body;
+    this.transactions = call.manager().transactions();
+  }
+
+  CompletableFuture<@Nullable Object> run() {
+    return completedFuture(null)
+        .thenCompose(begun -> evictBefore())
+        .thenCompose(evicted -> Outcome.of(value()))
+        .thenCompose(this::finish);
+  }
+
+  /** In a transaction, a call that may not block stays on its thread, and so does not wait. */
+  private CompletableFuture<?> evictBefore() {
+    Changes changes = new Changes();
+    for (Operation operation : call.operations()) {
+      if (operation.evictsBefore() && operation.applies(null)) {
+        operation.evict(changes, null);
+      }
+    }
+    CompletableFuture<?> evicted = changes.applyNow(setting, call.errors());
+    Transaction transaction = setting.transaction();
+    boolean repeated = transaction != null && transaction.defer(changes, call.errors());
+    return repeated && !setting.blocks() ? completedFuture(null) : evicted;
+  }
+
+  private CompletableFuture<@Nullable Object> value() {
+    List<Read> reads = new ArrayList<>(1);
+    boolean puts = false;
+    for (Operation operation : call.operations()) {
+      if (operation.isRead() && operation.applies(null)) {
+        operation.caches().forEach(cache -> reads.add(new Read(call, setting, operation, cache)));
+      }
+      puts |= operation.isPut() && operation.mayApply();
+    }
+    if (!call.operations().stream().allMatch(Operation::isRead)) {
+      before = transactions.positionBeforeWriting(setting, call.manager().node());
+      commitsBefore = transactions.commits();
+    }
+    CompletableFuture<@Nullable Object> found = read(reads, setting.outer());
+    return puts
+        ? found.thenCompose(
+            value -> scope == null ? invoke(setting.outer()) : completedFuture(value))
+        : found;
+  }
+
+  /** Each cache's load reads the next cache, and the last one's calls the method. */
+  private CompletableFuture<@Nullable Object> read(List<Read> reads, @Nullable Scope outer) {
+    return reads.isEmpty()
+        ? invoke(outer)
+        : reads.get(0).run(outer, inner -> read(reads.subList(1, reads.size()), inner));
+  }
+
+  private CompletableFuture<@Nullable Object> invoke(@Nullable Scope outer) {
+    Scope own = new Scope(outer, null);
+    scope = own;
+    return Scope.within(
+        own,
+        () -> {
+          try {
+            return body.call(own);
+          } catch (Throwable failure) {
+            return Outcome.failed(failure);
+          }
+        });
+  }
+
+  private CompletableFuture<@Nullable Object> finish(Outcome<@Nullable Object> outcome) {
+    if (before == null) {
+      return outcome.toFuture();
+    }
+    Changes changes = new Changes();
+    Throwable failure = outcome.failure();
+    for (Operation operation : call.operations()) {
+      if (operation.evictsBefore()) {
+        evictAgain(changes, operation);
+      } else if (failure == null) {
+        write(changes, operation, outcome.value(), before);
+      } else if (!operation.isRead() && scope != null && mayHaveCommitted()) {
+        evictIfAble(changes, operation, null);
+      }
+    }
+    return Outcome.of(changes.apply(setting, call.errors()))
+        .thenCompose(
+            applied ->
+                failure == null && applied.failure() != null
+                    ? Outcome.failed(applied.failure())
+                    : outcome.toFuture());
+  }
+
+  /** A checked exception does not roll back, and a commit that fails may have succeeded. */
+  private boolean mayHaveCommitted() {
+    return setting.transaction() != null || transactions.commits() != commitsBefore;
+  }
+
+  /**
+   * Another caller may have loaded the old value while the method ran. A method that fills the same
+   * cache has asked for its value to stay.
+   */
+  private void evictAgain(Changes changes, Operation early) {
+    boolean refilled =
+        call.operations().stream()
+            .filter(other -> other.isRead() || other.isPut())
+            .anyMatch(other -> !Collections.disjoint(other.caches(), early.caches()));
+    if (!refilled && early.applies(null)) {
+      early.evict(changes, null);
+    }
+  }
+
+  private void write(
+      Changes changes, Operation operation, @Nullable Object value, LogPosition asOf) {
+    Object result = call.returns().resultOf(value);
+    Scope own = scope;
+    if (operation.evictsAfter() && operation.applies(value)) {
+      operation.evict(changes, value);
+    } else if (operation.isPut() && own != null && operation.applies(result)) {
+      if (operation.mayStore(result) && !own.hasRolledBack()) {
+        Changes.Put put = new Changes.Put(call.returns().form(), value, own.tags(), asOf);
+        operation.caches().forEach(cache -> changes.put(cache, operation.key(result), put));
+      } else {
+        evictIfAble(changes, operation, result);
+      }
+    }
+  }
+
+  private static void evictIfAble(Changes changes, Operation operation, @Nullable Object result) {
+    try {
+      if (operation.applies(result)) {
+        operation.evict(changes, result);
+      }
+    } catch (RuntimeException needsTheResult) {
+      // Spring evaluates nothing here, so the application's expressions need not allow for it.
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package io.corral.spring;
+
+import static io.vertx.core.Future.failedFuture;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.corral.CorralException;
+import io.corral.ErrorCode;
+import io.corral.Invalidation;
+import io.corral.spi.LogPosition;
+import io.vertx.core.Future;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cache.interceptor.AbstractCacheInvoker;
+import org.springframework.cache.interceptor.CacheErrorHandler;
+
+/** The evictions and puts of one call, or of one transaction. */
+final class Changes {
+  private static final Logger LOG = System.getLogger(Changes.class.getName());
+
+  /** Beyond so many, a batch job's puts are evictions, and then its evictions clear the caches. */
+  private static final int MOST_PUTS = 100;
+
+  private static final int MOST_KEYS = 10_000;
+
+  /** A value to store, and the position from before its method began. */
+  record Put(ValueForm form, @Nullable Object value, List<String> tags, LogPosition asOf) {}
+
+  /** With no key for the whole cache. */
+  private record Place(SpringCache cache, @Nullable Key key) {}
+
+  private final Map<Place, @Nullable Put> changes = new LinkedHashMap<>(2);
+
+  void evict(SpringCache cache, @Nullable Key key) {
+    add(new Place(cache, key), null);
+  }
+
+  void put(SpringCache cache, Key key, Put put) {
+    add(new Place(cache, key), put);
+  }
+
+  void addAll(Changes later) {
+    later.changes.forEach(this::add);
+  }
+
+  /** The origin may not have the values after all. */
+  void forgetValues() {
+    changes.replaceAll((place, put) -> null);
+  }
+
+  boolean isEmpty() {
+    return changes.isEmpty();
+  }
+
+  /** At least what they will invalidate, in no more items than this or one for each cache. */
+  Invalidation summary(int mostKeys) {
+    return changes.size() <= mostKeys
+        ? invalidationOf(changes.keySet())
+        : invalidationOf(wholeCaches());
+  }
+
+  /** Leaves them to the transaction, if there is one. */
+  CompletableFuture<?> apply(Setting setting, AbstractCacheInvoker errors) {
+    Transaction transaction = setting.transaction();
+    return transaction != null && transaction.defer(this, errors)
+        ? completedFuture(null)
+        : applyNow(setting, errors);
+  }
+
+  CompletableFuture<?> applyNow(Setting setting, AbstractCacheInvoker errors) {
+    return isEmpty()
+        ? completedFuture(null)
+        : setting.after(send()).thenAccept(failures -> failures.report(errors.getErrorHandler()));
+  }
+
+  /** Ends once every change is confirmed or has failed, and never fails itself. */
+  Future<Failures> send() {
+    Map<Place, Future<Void>> sent = new LinkedHashMap<>();
+    List<Place> evictions = new ArrayList<>();
+    changes.forEach(
+        (place, put) -> {
+          Future<Void> stored = put == null ? null : store(place, put);
+          if (stored != null) {
+            sent.put(place, stored);
+          } else {
+            evictions.add(place);
+          }
+        });
+    if (!evictions.isEmpty()) {
+      Future<Void> evicted = invalidate(evictions);
+      evictions.forEach(place -> sent.put(place, evicted));
+    }
+    return Future.join(List.copyOf(sent.values()))
+        .transform(ended -> Future.succeededFuture(errors -> report(sent, errors)));
+  }
+
+  /** What went wrong. */
+  interface Failures {
+    /** By default, the handler throws the first. */
+    void report(CacheErrorHandler errors);
+  }
+
+  private void add(Place place, @Nullable Put put) {
+    if (changes.size() >= MOST_KEYS) {
+      List<Place> caches = wholeCaches();
+      changes.clear();
+      caches.forEach(whole -> changes.put(whole, null));
+    }
+    changes.put(place, changes.size() < MOST_PUTS ? put : null);
+  }
+
+  private List<Place> wholeCaches() {
+    return changes.keySet().stream().map(place -> new Place(place.cache, null)).distinct().toList();
+  }
+
+  /** Null if it is to be evicted instead. The origin has the value, so that is no failure. */
+  private static @Nullable Future<Void> store(Place place, Put put) {
+    Key key = place.key;
+    try {
+      if (key == null || !put.form.isStorable(put.value)) {
+        return null;
+      }
+      return place
+          .cache
+          .valuesOf(put.form, key)
+          .put(key.text(), put.form.toStored(put.value), put.tags, put.asOf)
+          .recover(
+              failure ->
+                  failure instanceof CorralException coded && coded.code() == ErrorCode.UNCONFIRMED
+                      ? failedFuture(failure)
+                      : invalidate(List.of(place)));
+    } catch (RuntimeException refusal) {
+      LOG.log(
+          Level.WARNING,
+          "A value for cache %s is evicted, since it cannot be stored: %s"
+              .formatted(place.cache.getName(), refusal.getMessage()));
+      return null;
+    }
+  }
+
+  private static Future<Void> invalidate(List<Place> places) {
+    return places.get(0).cache.manager().invalidate(invalidationOf(places));
+  }
+
+  private static Invalidation invalidationOf(Iterable<Place> places) {
+    Invalidation invalidation = new Invalidation();
+    for (Place place : places) {
+      if (place.key == null) {
+        invalidation.cache(place.cache.nameInCorral());
+      } else {
+        invalidation.key(place.cache.nameInCorral(), place.key.text());
+      }
+    }
+    return invalidation;
+  }
+
+  private void report(Map<Place, Future<Void>> sent, CacheErrorHandler errors) {
+    sent.forEach(
+        (place, result) -> {
+          if (result.succeeded()) {
+            return;
+          }
+          RuntimeException failure =
+              result.cause() instanceof RuntimeException unchecked
+                  ? unchecked
+                  : new IllegalStateException(result.cause());
+          Put put = changes.get(place);
+          if (place.key == null) {
+            errors.handleCacheClearError(failure, place.cache);
+          } else if (put == null) {
+            errors.handleCacheEvictError(failure, place.cache, place.key.given());
+          } else {
+            errors.handleCachePutError(failure, place.cache, place.key.given(), put.value);
+          }
+        });
+  }
+}

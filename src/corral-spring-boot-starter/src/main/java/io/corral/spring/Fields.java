@@ -1,0 +1,61 @@
+package io.corral.spring;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.util.ReflectionUtils;
+
+/** The fields that make up an application's object. */
+final class Fields {
+  private static final ClassValue<List<Field>> KNOWN =
+      new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+          List<Field> fields = new ArrayList<>();
+          ReflectionUtils.doWithFields(type, fields::add, Fields::isData);
+          // A JVM may list them in any order. The sort is stable, so a subclass's comes first.
+          fields.sort(Comparator.comparing(Field::getName));
+          return List.copyOf(fields);
+        }
+      };
+
+  private Fields() {}
+
+  /** Those that are neither static, transient nor the JDK's, by name. They are accessible. */
+  static List<Field> of(Class<?> type) {
+    return KNOWN.get(type);
+  }
+
+  static boolean isOfJdk(Class<?> type) {
+    ClassLoader loader = type.getClassLoader();
+    return loader == null || loader.equals(ClassLoader.getPlatformClassLoader());
+  }
+
+  /** Whether it is the JDK's, and holds no other objects. */
+  static boolean isJdkValue(Object value) {
+    return isOfJdk(value.getClass())
+        && !(value instanceof Collection<?>
+            || value instanceof Map<?, ?>
+            || value instanceof Optional<?>
+            || value instanceof Object[]);
+  }
+
+  /** Whether it stands for another object, which has the fields' values. */
+  static boolean isProxy(Class<?> type) {
+    return Proxy.isProxyClass(type)
+        || type.getName().contains("$HibernateProxy")
+        || type.getName().contains("$$SpringCGLIB");
+  }
+
+  private static boolean isData(Field field) {
+    return (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0
+        && !isOfJdk(field.getDeclaringClass())
+        && field.trySetAccessible();
+  }
+}

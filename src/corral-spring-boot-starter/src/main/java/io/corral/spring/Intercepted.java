@@ -1,0 +1,48 @@
+package io.corral.spring;
+
+import io.corral.spi.CallerCache.Present;
+import java.util.List;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
+import org.springframework.cache.interceptor.AbstractCacheInvoker;
+
+/**
+ * A call of an annotated method that has yet to run.
+ *
+ * @param operations at least one
+ * @param errors has the application's {@code CacheErrorHandler}
+ */
+record Intercepted(
+    MethodInvocation invocation,
+    List<Operation> operations,
+    Returns returns,
+    AbstractCacheInvoker errors) {
+
+  CorralCacheManager manager() {
+    return operations.get(0).caches().iterator().next().manager();
+  }
+
+  /**
+   * The short way of most calls: a method that only reads finds its value in this node's memory.
+   */
+  @Nullable Present<Object> localHit() {
+    Operation first = operations.get(0);
+    if (operations.size() > 1 || !first.isRead() || !first.applies(null)) {
+      return null;
+    }
+    SpringCache cache = first.caches().iterator().next();
+    Key key = first.key(null);
+    return cache.manager().transactions().hasPendingChanges()
+        ? null
+        : cache.valuesOf(returns.form(), key).getLocal(key.text());
+  }
+
+  /** Runs the method on any thread, and again for each subscription. */
+  @Nullable Object proceed() throws Throwable {
+    return invocation instanceof ProxyMethodInvocation proxied
+        ? ExposeInvocationInterceptor.INSTANCE.invoke(proxied.invocableClone())
+        : invocation.proceed();
+  }
+}

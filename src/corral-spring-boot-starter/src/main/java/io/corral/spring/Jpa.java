@@ -1,0 +1,62 @@
+package io.corral.spring;
+
+import java.util.function.Predicate;
+import org.hibernate.Session;
+import org.springframework.orm.jpa.EntityManagerHolder;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+
+/**
+ * What the calling thread's persistence contexts hold. They answer a query with the entities that
+ * they have, however old or changed those are.
+ */
+final class Jpa {
+  static final boolean IS_PRESENT =
+      isPresent("jakarta.persistence.Persistence")
+          && isPresent("org.springframework.orm.jpa.EntityManagerHolder");
+
+  private static final boolean HAS_HIBERNATE = isPresent("org.hibernate.Session");
+
+  private Jpa() {}
+
+  static boolean holdsEntities() {
+    return IS_PRESENT && Contexts.anyMayHoldEntities();
+  }
+
+  static boolean holdsChanges() {
+    return IS_PRESENT && Contexts.anyMayHoldChanges();
+  }
+
+  private static boolean isPresent(String name) {
+    return ClassUtils.isPresent(name, Jpa.class.getClassLoader());
+  }
+
+  /** Loaded only with JPA. Of any provider but Hibernate, nothing is known. */
+  private static final class Contexts {
+    static boolean anyMayHoldEntities() {
+      return any(holder -> !HAS_HIBERNATE || Sessions.mayHoldEntities(holder));
+    }
+
+    static boolean anyMayHoldChanges() {
+      return any(holder -> !HAS_HIBERNATE || Sessions.mayHoldChanges(holder));
+    }
+
+    static boolean any(Predicate<EntityManagerHolder> test) {
+      return TransactionSynchronizationManager.getResourceMap().values().stream()
+          .anyMatch(bound -> bound instanceof EntityManagerHolder holder && test.test(holder));
+    }
+  }
+
+  /** Loaded only with Hibernate. */
+  private static final class Sessions {
+    static boolean mayHoldEntities(EntityManagerHolder holder) {
+      return !(holder.getEntityManager().getDelegate() instanceof Session session)
+          || session.getStatistics().getEntityCount() > 0;
+    }
+
+    static boolean mayHoldChanges(EntityManagerHolder holder) {
+      return !(holder.getEntityManager().getDelegate() instanceof Session session)
+          || session.isDirty();
+    }
+  }
+}

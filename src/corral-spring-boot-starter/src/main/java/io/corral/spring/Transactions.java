@@ -1,0 +1,142 @@
+package io.corral.spring;
+
+import static org.springframework.transaction.support.TransactionSynchronizationManager.bindResource;
+import static org.springframework.transaction.support.TransactionSynchronizationManager.getResource;
+import static org.springframework.transaction.support.TransactionSynchronizationManager.isActualTransactionActive;
+import static org.springframework.transaction.support.TransactionSynchronizationManager.isCurrentTransactionReadOnly;
+import static org.springframework.transaction.support.TransactionSynchronizationManager.isSynchronizationActive;
+import static org.springframework.transaction.support.TransactionSynchronizationManager.registerSynchronization;
+
+import io.corral.spi.LogPosition;
+import io.corral.spi.RunningNode;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.transaction.ConfigurableTransactionManager;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.TransactionStatus;
+
+/** Follows the application's transactions, and knows what a caller can see of the database. */
+final class Transactions implements BeanPostProcessor, TransactionExecutionListener {
+  private final ThreadLocal<@Nullable LogPosition> requestStart = new ThreadLocal<>();
+  private final LongAdder commits = new LongAdder();
+  private volatile @Nullable RunningNode node;
+
+  void follow(RunningNode running) {
+    node = running;
+  }
+
+  /** Boot gives listeners only to the managers that it makes itself. */
+  @Override
+  public Object postProcessAfterInitialization(Object bean, String name) {
+    if (bean instanceof ConfigurableTransactionManager manager
+        && !manager.getTransactionExecutionListeners().contains(this)) {
+      var listeners = new ArrayList<>(manager.getTransactionExecutionListeners());
+      listeners.add(this);
+      manager.setTransactionExecutionListeners(listeners);
+    }
+    return bean;
+  }
+
+  /** No statement has run yet, so the database has taken no snapshot. */
+  @Override
+  public void afterBegin(TransactionExecution begun, @Nullable Throwable failure) {
+    if (failure == null && begun instanceof TransactionStatus && begun.isNewTransaction()) {
+      current(position());
+    }
+  }
+
+  @Override
+  public void beforeCommit(TransactionExecution transaction) {
+    commits.increment();
+  }
+
+  @Override
+  public void afterRollback(TransactionExecution transaction, @Nullable Throwable failure) {
+    Scope scope = Scope.current();
+    if (scope != null) {
+      scope.onRollback();
+    }
+  }
+
+  /** How many commits have been tried, on any thread. */
+  long commits() {
+    return commits.sum();
+  }
+
+  /** That of the calling thread, or null. */
+  @Nullable Transaction current() {
+    return current(null);
+  }
+
+  boolean hasPendingChanges() {
+    return isActualTransactionActive()
+        && getResource(this) instanceof Transaction known
+        && known.pending() != null;
+  }
+
+  /**
+   * The calling thread begins a request, whose persistence context may outlast its transactions.
+   */
+  void onRequest() {
+    requestStart.set(position());
+  }
+
+  void onRequestEnded() {
+    requestStart.remove();
+  }
+
+  Visibility visibility(Setting setting) {
+    Transaction transaction = setting.transaction();
+    if (!setting.blocks()) {
+      return transaction == null ? Visibility.LATEST : Visibility.PRIVATE;
+    }
+    if (transaction != null && transaction.mayHaveWritten()) {
+      return Visibility.PRIVATE;
+    }
+    if (Jpa.holdsEntities()) {
+      return Jpa.holdsChanges() ? Visibility.PRIVATE : Visibility.since(oldestStart(transaction));
+    }
+    return transaction == null ? Visibility.LATEST : Visibility.since(transaction.start());
+  }
+
+  /** What a method returns may show rows that its transaction or request has read before. */
+  LogPosition positionBeforeWriting(Setting setting, RunningNode running) {
+    Transaction transaction = setting.transaction();
+    LogPosition start =
+        Jpa.holdsEntities()
+            ? oldestStart(transaction)
+            : transaction == null ? null : transaction.start();
+    return start != null ? start : running.position();
+  }
+
+  private @Nullable LogPosition oldestStart(@Nullable Transaction transaction) {
+    LogPosition ofRequest = requestStart.get();
+    return ofRequest != null || transaction == null ? ofRequest : transaction.start();
+  }
+
+  private @Nullable LogPosition position() {
+    RunningNode running = node;
+    return running == null ? null : running.position();
+  }
+
+  private @Nullable Transaction current(@Nullable LogPosition start) {
+    if (!isActualTransactionActive()) {
+      return null;
+    }
+    if (getResource(this) instanceof Transaction known) {
+      return known;
+    }
+    Transaction transaction = new Transaction(start, isCurrentTransactionReadOnly());
+    if (isSynchronizationActive()) {
+      bindResource(this, transaction);
+      registerSynchronization(new CommitHook(this, transaction));
+    } else {
+      // Spring is telling of its end.
+      transaction.onRollback();
+    }
+    return transaction;
+  }
+}

@@ -1,0 +1,334 @@
+package io.corral.spring;
+
+import static io.corral.spring.Apps.result;
+import static io.vertx.core.Future.succeededFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.corral.CacheOptions;
+import io.corral.Corral;
+import io.corral.CorralCache;
+import io.corral.CorralException;
+import io.corral.Invalidation;
+import io.corral.spring.Shop.Product;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
+import org.springframework.data.domain.PageRequest;
+import org.springframework.data.domain.Sort;
+import reactor.core.publisher.Mono;
+
+/** What the annotations do in one process, with no Redis. */
+class CachedMethodsTest {
+  private static final Apps APPS = new Apps();
+  private static final Product LAMP = new Product(1, "lamp");
+  private static Shop shop;
+  private static CacheManager caches;
+  private static Corral corral;
+
+  private final Rows rows = new Rows();
+
+  @BeforeAll
+  static void start() {
+    var context = APPS.start(List.of(Shop.class));
+    shop = context.getBean(Shop.class);
+    caches = context.getBean(CacheManager.class);
+    corral = context.getBean(Corral.class);
+  }
+
+  @AfterAll
+  static void stop() {
+    APPS.close();
+  }
+
+  @BeforeEach
+  void empty() {
+    Shop.rows = rows;
+    rows.put(1L, "lamp");
+    rows.put(2L, "desk");
+    caches.getCacheNames().forEach(name -> caches.getCache(name).clear());
+  }
+
+  @Test
+  void everyWayToReturnAValueSharesItsEntry() {
+    assertThat(shop.product(1)).isEqualTo(LAMP);
+
+    assertThat(shop.product(1)).isEqualTo(LAMP);
+    assertThat(shop.optional(1)).contains(LAMP);
+    assertThat(shop.future(1)).isCompletedWithValue(LAMP);
+    assertThat(shop.mono(1).block()).isEqualTo(LAMP);
+    assertThat(rows.reads()).isOne();
+  }
+
+  @Test
+  void absenceIsCached() {
+    assertThat(shop.mono(9).block()).isNull();
+
+    assertThat(shop.product(9)).isNull();
+    assertThat(shop.optional(9)).isEmpty();
+    assertThat(result(shop.future(9))).isNull();
+    assertThat(rows.reads()).isOne();
+  }
+
+  @Test
+  void methodsOfOtherTypesKeepTheirOwnValuesOfAKeyAndOneEvictionReachesAll() {
+    for (String name : List.of("lamp", "torch")) {
+      shop.rename(1, name);
+      for (int round = 0; round < 2; round++) {
+        assertThat(shop.product(1).name()).isEqualTo(name);
+        assertThat(shop.name(1)).isEqualTo(name);
+        assertThat(shop.flux(1).collectList().block()).containsExactly(name, "more");
+      }
+    }
+
+    assertThat(rows.reads()).isEqualTo(6);
+  }
+
+  @Test
+  void keysThatPrintAlikeNeverMeet() {
+    List<Object> keys = List.of(1, 1L, "1", '1', List.of(1L), "[1]", "");
+    keys.forEach(key -> rows.put(key, key.getClass().getName() + key));
+
+    for (int round = 0; round < 2; round++) {
+      assertThat(keys).allMatch(key -> shop.byKey(key).equals(key.getClass().getName() + key));
+    }
+
+    assertThat(rows.reads()).isEqualTo(keys.size());
+  }
+
+  @Test
+  void collectionsAndPagesShareACache() {
+    PageRequest request = PageRequest.of(2, 5, Sort.by(Sort.Order.desc("name").ignoreCase()));
+    var loaded = shop.page(request);
+    shop.all();
+
+    assertThat(shop.page(PageRequest.of(2, 5, request.getSort())))
+        .isEqualTo(loaded)
+        .isNotSameAs(loaded);
+    assertThat(shop.all()).containsExactly(LAMP);
+    assertThat(rows.reads()).isEqualTo(2);
+    assertThat(shop.page(request.first()).getNumber()).isZero();
+    shop.evictAll();
+    shop.all();
+    assertThat(rows.reads()).isEqualTo(4);
+  }
+
+  @Test
+  void idIsTheKeyThatOtherWritersName() {
+    shop.product(1);
+    rows.put(1L, "torch");
+
+    corral.invalidate(new Invalidation().key("product", "1")).await();
+
+    assertThat(shop.product(1).name()).isEqualTo("torch");
+  }
+
+  @Test
+  void conditionAndUnlessKeepValuesOut() {
+    rows.put(3L, "draft");
+
+    for (long id : new long[] {1, 1, 2, 2, 3, 3}) {
+      assertThat(shop.conditional(id).id()).isEqualTo(id);
+    }
+
+    assertThat(rows.reads()).isEqualTo(5);
+  }
+
+  @Test
+  void severalCachesAreAllFilledAndAnyOfThemAnswers() {
+    shop.inTwo(1);
+    assertThat(caches.getCache("first").get(1L).get()).isEqualTo("lamp");
+    assertThat(caches.getCache("second").get(1L).get()).isEqualTo("lamp");
+
+    caches.getCache("first").evict(1L);
+    shop.inTwo(1);
+    assertThat(rows.reads()).isOne();
+
+    rows.put(1L, "torch");
+    caches.getCache("second").evict(1L);
+    assertThat(shop.inTwo(1)).isEqualTo("torch");
+  }
+
+  @Test
+  void fieldsThatAreHiddenFromClientsAreKeptAndCallersShareNothing() {
+    rows.put("ann", "secret");
+    shop.account("ann").roles.add("admin");
+    shop.account("ann").roles.add("admin");
+
+    assertThat(shop.account("ann").password).isEqualTo("secret");
+    assertThat(shop.account("ann").roles).isEmpty();
+    assertThat(rows.reads()).isOne();
+  }
+
+  @Test
+  void valueThatWouldComeBackChangedIsRefused() {
+    assertThatThrownBy(() -> shop.untyped(1))
+        .isInstanceOf(CorralException.class)
+        .hasMessageContainingAll("cache anything", "Product");
+  }
+
+  @Test
+  void methodsOwnExceptionReachesItsCallerAndIsNotCached() {
+    var wrapper = new CompletionException(new IOException());
+
+    assertThatThrownBy(() -> shop.checked(1)).isExactlyInstanceOf(IOException.class);
+    assertThatThrownBy(
+            () ->
+                shop.page(
+                    "a",
+                    () -> {
+                      throw wrapper;
+                    }))
+        .isSameAs(wrapper);
+    assertThat(shop.product(1)).isEqualTo(LAMP);
+  }
+
+  @Test
+  void methodRunsOnItsCallersThreadAndKeepsItsClassLoaderAndInterruption() throws Exception {
+    Thread caller = Thread.currentThread();
+    ClassLoader before = caller.getContextClassLoader();
+    ClassLoader own = new ClassLoader(before) {};
+    caller.setContextClassLoader(own);
+    caller.interrupt();
+    try {
+      String page =
+          shop.page(
+              "a",
+              () ->
+                  List.of(
+                      Thread.currentThread().equals(caller),
+                      caller.getContextClassLoader().equals(own)));
+
+      assertThat(page).isEqualTo("page of [true, true]");
+      assertThat(Thread.interrupted()).isTrue();
+    } finally {
+      caller.setContextClassLoader(before);
+    }
+  }
+
+  @Test
+  void cachedMethodDependsOnThoseThatItCalls() throws Exception {
+    shop.product(1);
+    for (String name : List.of("torch", "light")) {
+      shop.rename(1, name);
+      for (int round = 0; round < 2; round++) {
+        assertThat(shop.page("a", () -> shop.page("b", () -> shop.product(1)))).contains(name);
+        assertThat(shop.monoPage("c", () -> shop.mono(1)).block()).contains(name);
+      }
+    }
+
+    shop.rename(2, "table");
+    assertThat(shop.page("a", () -> "a new load")).contains("light");
+    assertThat(shop.monoPage("c", () -> Mono.just("a new load")).block()).contains("light");
+  }
+
+  @Test
+  void twoLayersMayCacheUnderOneKey() {
+    assertThat(shop.layered(1, shop)).isEqualTo(LAMP);
+    assertThat(shop.layered(1, shop)).isEqualTo(LAMP);
+
+    assertThat(rows.reads()).isOne();
+  }
+
+  @Test
+  void methodDependsOnItsTagsAndOnCachesOfTheCorralBean() {
+    CorralCache<String> rates =
+        corral.cache(
+            "rate",
+            String.class,
+            new CacheOptions().setTtl(Duration.ofHours(1)),
+            (key, load) -> succeededFuture(key));
+    shop.fromCorral("eur", rates);
+    shop.fromCorral("eur", rates);
+
+    rates.invalidate("eur").await();
+    shop.fromCorral("eur", rates);
+    corral.invalidateTag("brand:7").await();
+    shop.fromCorral("eur", rates);
+
+    assertThat(rows.reads()).isEqualTo(3);
+  }
+
+  @Test
+  void putIsStoredUnlessItsConditionFails() {
+    shop.save(1, "torch", () -> {});
+    shop.save(100, "chair", () -> {});
+
+    assertThat(shop.optional(1)).contains(new Product(1, "torch"));
+    assertThat(rows.reads()).isZero();
+    shop.product(100);
+    assertThat(rows.reads()).isOne();
+  }
+
+  @Test
+  void earlyEvictionAlsoEndsWhatWasLoadedWhileItsMethodRan() {
+    shop.product(1);
+
+    shop.evictFirst(
+        1,
+        () -> {
+          shop.product(1);
+          rows.put(1L, "torch");
+        });
+
+    assertThat(shop.product(1).name()).isEqualTo("torch");
+    assertThat(rows.reads()).isEqualTo(3);
+  }
+
+  @Test
+  void methodThatThrowsEvictsOnlyIfItDoesSoEarly() {
+    Runnable fail =
+        () -> {
+          throw new IllegalStateException();
+        };
+    shop.product(1);
+
+    assertThatThrownBy(() -> shop.evictLast(1, fail)).isInstanceOf(IllegalStateException.class);
+    shop.product(1);
+    assertThat(rows.reads()).isOne();
+
+    assertThatThrownBy(() -> shop.evictFirst(1, fail)).isInstanceOf(IllegalStateException.class);
+    shop.product(1);
+    assertThat(rows.reads()).isEqualTo(2);
+  }
+
+  @Test
+  void plainPutIsStoredOnlyAfterAMissThatNoEvictionHasFollowed() {
+    Cache cache = caches.getCache("product");
+    shop.product(1);
+    cache.put(1L, new Product(1, "of unknown age"));
+    assertThat(cache.get(1L)).isNull();
+
+    shop.evict(1);
+    cache.put(1L, new Product(1, "read before the eviction"));
+    assertThat(cache.get(1L)).isNull();
+
+    cache.put(1L, new Product(1, "read after the miss"));
+    assertThat(cache.get(1L, Product.class).name()).isEqualTo("read after the miss");
+    assertThat(shop.product(1).name()).isEqualTo("read after the miss");
+  }
+
+  @Test
+  void plainGetWithALoaderLoadsOnce() {
+    Cache cache = caches.getCache("plain");
+
+    assertThat(cache.get("a", () -> List.of(1L, "b"))).containsExactly(1L, "b");
+    assertThat(cache.<Object>get("a", () -> "again")).isEqualTo(List.of(1L, "b"));
+    assertThatThrownBy(
+            () ->
+                cache.get(
+                    "b",
+                    () -> {
+                      throw new IOException();
+                    }))
+        .isInstanceOf(Cache.ValueRetrievalException.class)
+        .hasCauseInstanceOf(IOException.class);
+  }
+}

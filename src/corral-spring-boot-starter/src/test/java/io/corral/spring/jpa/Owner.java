@@ -1,0 +1,20 @@
+package io.corral.spring.jpa;
+
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import jakarta.persistence.OneToMany;
+import java.util.ArrayList;
+import java.util.List;
+
+@Entity
+public class Owner {
+  @Id long id;
+  String name;
+
+  @OneToMany(mappedBy = "owner")
+  List<Pet> pets = new ArrayList<>();
+
+  public String getName() {
+    return name;
+  }
+}

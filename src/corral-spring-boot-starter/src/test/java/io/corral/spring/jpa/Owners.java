@@ -1,0 +1,89 @@
+package io.corral.spring.jpa;
+
+import jakarta.persistence.EntityManager;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.springframework.cache.annotation.CacheEvict;
+import org.springframework.cache.annotation.CachePut;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
+
+@Transactional
+class Owners {
+  static final AtomicInteger LOADS = new AtomicInteger();
+
+  private final EntityManager entities;
+  private final JdbcTemplate sql;
+
+  Owners(EntityManager entities, JdbcTemplate sql) {
+    this.entities = entities;
+    this.sql = sql;
+  }
+
+  @Cacheable("owner")
+  public String name(long id) {
+    LOADS.incrementAndGet();
+    return sql.queryForObject("select name from owner where id = ?", String.class, id);
+  }
+
+  @Cacheable("owner")
+  public String nameOfEntity(long id) {
+    LOADS.incrementAndGet();
+    return entities.find(Owner.class, id).getName();
+  }
+
+  @Cacheable("entity")
+  public Owner withLazyPets(long id) {
+    return entities.find(Owner.class, id);
+  }
+
+  @Cacheable("entity")
+  public Pet withLazyOwner(long id) {
+    return entities.find(Pet.class, id);
+  }
+
+  @Cacheable("entity")
+  public Owner withPets(long id) {
+    LOADS.incrementAndGet();
+    return entities
+        .createQuery("from Owner o join fetch o.pets where o.id = :id", Owner.class)
+        .setParameter("id", id)
+        .getSingleResult();
+  }
+
+  @Cacheable(cacheNames = "page", key = "'home'")
+  public String page(Callable<String> part) throws Exception {
+    return part.call();
+  }
+
+  @Cacheable(cacheNames = "owner", key = "#id")
+  public String tryOut(long id, String name) {
+    update(id, name);
+    TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
+    return name;
+  }
+
+  @CacheEvict(cacheNames = "owner", key = "#id")
+  public void rename(long id, String name) {
+    update(id, name);
+  }
+
+  @CacheEvict(cacheNames = "owner", key = "#id")
+  public void renameAndThrow(long id, String name) throws IOException {
+    update(id, name);
+    throw new IOException("which does not roll back");
+  }
+
+  @CachePut(cacheNames = "owner", key = "#id")
+  public String save(long id, String name) {
+    update(id, name);
+    return name;
+  }
+
+  public void update(long id, String name) {
+    sql.update("update owner set name = ? where id = ?", name, id);
+  }
+}

@@ -1,0 +1,2 @@
+/** A whole application on PostgreSQL, with JPA, a web server, Actuator and security. */
+package io.corral.spring.jpa;
