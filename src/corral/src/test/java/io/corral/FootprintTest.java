@@ -176,8 +176,7 @@ class FootprintTest {
     URL location = Storefront.class.getProtectionDomain().getCodeSource().getLocation();
     ClassLoader classes = new URLClassLoader(new URL[] {location}, withoutIt);
     Object verticle = classes.loadClass(Storefront.class.getName()).getConstructor().newInstance();
-    DeploymentOptions options =
-        new DeploymentOptions().setClassLoader(classes).setConfig(config);
+    DeploymentOptions options = new DeploymentOptions().setClassLoader(classes).setConfig(config);
     String id = result(vertx.deployVerticle((Deployable) verticle, options));
     return new Deployed(id, classes, (Function<String, Future<?>>) verticle);
   }

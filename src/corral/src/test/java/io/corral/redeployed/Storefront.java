@@ -41,7 +41,8 @@ public final class Storefront extends VerticleBase implements Function<String, F
     if (config().getBoolean("mutable", false)) {
       Loader<Basket> loader = (key, load) -> succeededFuture(new Basket());
       return Corral.create(vertx, new CorralOptions())
-          .onSuccess(corral -> items = corral.cache("item", Basket.class, Catalog.options(), loader));
+          .onSuccess(
+              corral -> items = corral.cache("item", Basket.class, Catalog.options(), loader));
     }
     Codec<Item> codec =
         config().getBoolean("json") ? Codec.json(Item.class) : new ItemCodec().shared();

@@ -41,7 +41,8 @@ final class ClassPlan {
    * @param arguments the fields that the constructor takes
    * @param assigned the fields that are set afterwards
    */
-  record Making(@Nullable Constructor<?> constructor, List<Field> arguments, List<Field> assigned) {}
+  record Making(
+      @Nullable Constructor<?> constructor, List<Field> arguments, List<Field> assigned) {}
 
   /**
    * A field that is not among the parts is passed on as it is, if the making names it.

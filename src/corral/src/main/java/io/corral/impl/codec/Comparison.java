@@ -72,7 +72,8 @@ final class Comparison {
 
   /** Whether there is none, not even in the class or order of a container, or within JSON. */
   static boolean isExact(ClassModel model, Object given, Object read) {
-    return new Comparison(model, /* exact= */ true).compare(given, read, Surroundings.PLAIN) == null;
+    return new Comparison(model, /* exact= */ true).compare(given, read, Surroundings.PLAIN)
+        == null;
   }
 
   @SuppressWarnings("ReferenceEquality") // The same object needs no more looking at.
@@ -249,7 +250,8 @@ final class Comparison {
     for (T item : given) {
       Difference found = comparison.apply(item, others.next());
       if (found != null) {
-        boolean ordered = exact || Containers.hasOrder(givenWhole) || Containers.hasOrder(readWhole);
+        boolean ordered =
+            exact || Containers.hasOrder(givenWhole) || Containers.hasOrder(readWhole);
         return !ordered && match(given, read, comparison) ? null : found;
       }
     }

@@ -74,10 +74,7 @@ public record Decoder<V>(Codec<V> codec, ValueType type, Weights weights) {
     return readBack == null
         ? content
         : new Content(
-            content.mediaType(),
-            content.bytes(),
-            content.encoding(),
-            decoded(readBack, content));
+            content.mediaType(), content.bytes(), content.encoding(), decoded(readBack, content));
   }
 
   /** It takes over the value, unless the result neither shares it nor has it as a template. */

@@ -40,7 +40,6 @@ final class Footprint {
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Deque<Object> unmeasured = new ArrayDeque<>();
 
-
   /** Null if every field is followed. */
   private final @Nullable ClassModel model;
 

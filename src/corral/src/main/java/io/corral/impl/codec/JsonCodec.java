@@ -223,7 +223,8 @@ final class JsonCodec<V> implements Codec<V> {
     if (proof != null) {
       return encoded(proof.json(), Kind.FIELDS, proof, new byte[0]);
     }
-    // The value has the containers' own classes, so it is the better one unless a getter changed it.
+    // The value has the containers' own classes, so it is the better one unless a getter changed
+    // it.
     return byFirstWayThatHolds(Snapshots.isTrueTo(value, snapshot) ? value : snapshot, () -> shown);
   }
 

@@ -41,7 +41,8 @@ record ReaderPlanner(ObjectMapper mapper, ClassModel model) implements ClassPlan
     BeanDescription bean = config().introspect(full);
     if (bean.findAnySetterAccessor() != null
         || (bean.findInjectables() != null && !bean.findInjectables().isEmpty())
-        || fields.parts().stream().anyMatch(part -> part.custom() || !part.ignoredWithin().isEmpty())
+        || fields.parts().stream()
+            .anyMatch(part -> part.custom() || !part.ignoredWithin().isEmpty())
         || Stream.concat(Stream.of(type), ClassUtil.findRawSuperTypes(type, null, false).stream())
             .anyMatch(this::makesItsOwnObjects)) {
       return null;

@@ -25,6 +25,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Copies objects of the JDK and Vert.x, but not the objects that they hold. */
+@SuppressWarnings("JavaUtilDate") // They are users' values.
 final class ShallowCopiers {
   private static final Copier TO_LIST = items -> new ArrayList<>((Collection<?>) items);
   private static final Copier TO_SET = items -> new LinkedHashSet<>((Collection<?>) items);
@@ -35,7 +36,7 @@ final class ShallowCopiers {
   /** A {@code HashMap} or {@code HashSet} is not here, since its clone may have another order. */
   private static final Map<Class<?>, Copier> BY_CLASS =
       Map.ofEntries(
-          entry(ArrayList.class, TO_LIST),
+          entry(ArrayList.class, list -> new ArrayList<>((ArrayList<?>) list)),
           entry(LinkedList.class, list -> ((LinkedList<?>) list).clone()),
           entry(ArrayDeque.class, queue -> ((ArrayDeque<?>) queue).clone()),
           entry(LinkedHashSet.class, TO_SET),
@@ -64,7 +65,9 @@ final class ShallowCopiers {
     }
     Comparator<?> order = Containers.comparatorOf(value);
     boolean stateless =
-        order == null || order instanceof Enum<?> || ClassFields.declaredBy(order.getClass()).isEmpty();
+        order == null
+            || order instanceof Enum<?>
+            || ClassFields.declaredBy(order.getClass()).isEmpty();
     return stateless ? BY_CLASS.get(value.getClass()) : null;
   }
 

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps a loaded value's fields as they were before its getters ran.
  *
- * <p>It does so only where the JSON for clients has every field, under its name and as its type.
- * If that JSON gives back the snapshot, the fields' own JSON would too, and need not be written.
+ * <p>It does so only where the JSON for clients has every field, under its name and as its type. If
+ * that JSON gives back the snapshot, the fields' own JSON would too, and need not be written.
  */
 final class Snapshots {
   private final ObjectMapper forClients;
@@ -40,7 +40,9 @@ final class Snapshots {
       ValueSurvey survey = new ValueSurvey(plans, Purpose.SNAPSHOT);
       Copier copier = survey.copierOf(value);
       V snapshot = copier == null ? null : (V) copier.copy(value);
-      return snapshot == null || !survey.needsTrial() || isTrueTo(value, snapshot) ? snapshot : null;
+      return snapshot == null || !survey.needsTrial() || isTrueTo(value, snapshot)
+          ? snapshot
+          : null;
     } catch (RuntimeException doesNotFit) {
       return null;
     }
@@ -72,7 +74,8 @@ final class Snapshots {
   }
 
   private static boolean isShownAsItIs(Part part, BeanDescription shown) {
-    boolean ownWay = part.custom() || !part.ignoredWithin().isEmpty() || reshapes(part.annotations());
+    boolean ownWay =
+        part.custom() || !part.ignoredWithin().isEmpty() || reshapes(part.annotations());
     return (!ownWay || TypeSurvey.isLeaf(part.field().getType()))
         && shown.findProperties().stream()
             .filter(property -> property.getName().equals(part.name()))

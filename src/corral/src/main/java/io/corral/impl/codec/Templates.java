@@ -40,11 +40,13 @@ final class Templates {
               && !Comparison.isExact(plans.model(), decoded, copier.copy(decoded)))) {
         return null;
       }
-      if (survey.copiedObjects() <= MOST_OBJECTS_OF_A_COMMON_COPIER
+      Copier known = common.get(copier);
+      if (known == null
+          && survey.copiedObjects() <= MOST_OBJECTS_OF_A_COMMON_COPIER
           && common.size() < MOST_COMMON_COPIERS) {
         common.putIfAbsent(copier, copier);
       }
-      return new Template(decoded, common.getOrDefault(copier, copier));
+      return new Template(decoded, known != null ? known : copier);
     } catch (RuntimeException trialFailed) {
       return null;
     }

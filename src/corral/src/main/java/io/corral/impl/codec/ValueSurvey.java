@@ -24,10 +24,10 @@ final class ValueSurvey {
   private static final Set<Class<?>> INTERFACES =
       Set.of(Collection.class, List.class, Set.class, Map.class);
 
-  private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>(8));
+  private final List<Object> path = new ArrayList<>();
+  private final Set<Object> copied = Collections.newSetFromMap(new IdentityHashMap<>(8));
   private final ClassPlans plans;
   private final Purpose purpose;
-  private int depth;
   private boolean needsTrial;
 
   enum Purpose {
@@ -53,24 +53,33 @@ final class ValueSurvey {
 
   /** How many objects a template's copier makes. */
   int copiedObjects() {
-    return seen.size();
+    return copied.size();
   }
 
   private @Nullable Copier copierOf(@Nullable Object value, Class<?> declared) {
     if (value == null || value instanceof Enum<?> || TypeSurvey.isJdkLeaf(value.getClass())) {
       return SHARE;
     }
-    if (depth == MOST_DEPTH || plans.model().hasDeserializer(value.getClass()) || !seen.add(value)) {
+    if (path.size() == MOST_DEPTH
+        || isOnThePath(value)
+        || plans.model().hasDeserializer(value.getClass())) {
       return null;
     }
-    depth++;
+    path.add(value);
     Copier copier = ofObject(value, declared);
-    depth--;
+    path.remove(path.size() - 1);
     // What a snapshot holds twice is also read as two objects. A template's would have to be one.
-    if (copier == SHARE || purpose == Purpose.SNAPSHOT) {
-      seen.remove(value);
+    return copier == SHARE || purpose == Purpose.SNAPSHOT || copied.add(value) ? copier : null;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A cycle is made of identities.
+  private boolean isOnThePath(Object value) {
+    for (Object around : path) {
+      if (around == value) {
+        return true;
+      }
     }
-    return copier;
+    return false;
   }
 
   private @Nullable Copier ofObject(Object value, Class<?> declared) {
@@ -157,7 +166,9 @@ final class ValueSurvey {
       needsTrial = true;
       return jdkList ? plain : null;
     }
-    return plain == null || jdkList || Containers.lostBetween(container, plain.copy(container)) == null
+    return plain == null
+            || jdkList
+            || Containers.lostBetween(container, plain.copy(container)) == null
         ? plain
         : null;
   }

@@ -85,18 +85,9 @@ public final class Reader {
   public <V> Future<@Nullable V> get(String key, Query query, Decoder<V> decoder) {
     long now = loop.now();
     Copy hit = hit(key, query, now);
-    if (hit != null && !query.isNested()) {
-      Future<@Nullable V> shared = sharedValue(key, hit, decoder, now);
-      if (shared != null) {
-        return shared;
-      }
-      V copied = decoder.copiedValueOf(hit);
-      if (copied != null) {
-        listener.onLocalGet(key, hit, now);
-        return callers.bind(succeededFuture(copied));
-      }
-    }
-    return callers.bind(read(key, hit, now, query, answer -> decoder.valueOf(answer.copy())));
+    Future<@Nullable V> shared =
+        hit == null || query.isNested() ? null : sharedValue(key, hit, decoder, now);
+    return shared != null ? shared : callers.bind(ownValue(key, hit, now, query, decoder));
   }
 
   /**
@@ -238,6 +229,16 @@ public final class Reader {
       listener.onLocalGet(key, hit, now);
     }
     return shared;
+  }
+
+  private <V> Future<@Nullable V> ownValue(
+      String key, @Nullable Copy hit, long now, Query query, Decoder<V> decoder) {
+    V copied = hit == null || query.isNested() ? null : decoder.copiedValueOf(hit);
+    if (hit == null || copied == null) {
+      return read(key, hit, now, query, answer -> decoder.valueOf(answer.copy()));
+    }
+    listener.onLocalGet(key, hit, now);
+    return succeededFuture(copied);
   }
 
   private <T extends @Nullable Object> Future<T> read(

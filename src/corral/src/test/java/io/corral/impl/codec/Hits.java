@@ -42,11 +42,13 @@ final class Hits<V> {
   private final Decoder<V> decoder;
 
   Hits(Codec<V> codec, Content content) {
-    Stored stored = 
+    Stored stored =
         new Stored(
             VIEW.stamp(), 0, 1, false, 0, Stored.Trust.FULL, List.of(), new long[0], null, content);
     this.decoder = new Decoder<>(codec, new ValueType(), weights);
-    this.copy = new Copy(new CacheKey("c", 1, "k"), stored, new Traits.Pool(), VIEW, 1, Long.MAX_VALUE, false);
+    this.copy =
+        new Copy(
+            new CacheKey("c", 1, "k"), stored, new Traits.Pool(), VIEW, 1, Long.MAX_VALUE, false);
   }
 
   static <V> Hits<V> of(Codec<V> codec, V value) {

@@ -38,10 +38,18 @@ final class RoundTrip {
   /** Each way gets a value of its own, which its getters may change. */
   static <V> void assertStoredAsWithoutASnapshot(Codec<V> codec, Supplier<V> values) {
     if (codec instanceof JsonCodec<V> json) {
-      assertThat(json.toContent(values.get()).content())
-          .usingRecursiveComparison()
-          .isEqualTo(json.withoutSnapshot(values.get()).content());
+      Content with = json.toContent(values.get()).content();
+      Content without = json.withoutSnapshot(values.get()).content();
+
+      assertThat(textOf(with)).isEqualTo(textOf(without));
+      assertThat(with.encoding().kind()).isEqualTo(without.encoding().kind());
+      assertThat(with.encoding().detail()).isEqualTo(without.encoding().detail());
     }
+  }
+
+  /** Clients see a map's key by its {@code toString}, which may end in its identity. */
+  private static String textOf(Content content) {
+    return new String(content.bytes(), UTF_8).replaceAll("@\\p{XDigit}+", "@");
   }
 
   /** What bus and HTTP clients get, with single quotes. */

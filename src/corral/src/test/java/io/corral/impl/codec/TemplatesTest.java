@@ -126,7 +126,8 @@ class TemplatesTest {
       return leaves;
     }
     Arbitrary<List<Object>> lists = untyped(depth - 1).list().ofMaxSize(4);
-    Arbitrary<Map<String, Object>> maps = Arbitraries.maps(words(), untyped(depth - 1)).ofMaxSize(3);
+    Arbitrary<Map<String, Object>> maps =
+        Arbitraries.maps(words(), untyped(depth - 1)).ofMaxSize(3);
     return Arbitraries.oneOf(
         leaves,
         lists,
@@ -219,8 +220,7 @@ class TemplatesTest {
   }
 
   static Stream<Object> copied() {
-    Frozen frozen =
-        new Frozen(List.of(fixed()), List.of(fixed()), new TreeSet<>(Set.of("a", "b")));
+    Frozen frozen = new Frozen(List.of(fixed()), List.of(fixed()), new TreeSet<>(Set.of("a", "b")));
     return Stream.of(
         new Order(Instant.EPOCH, List.of(new Line("a", BigDecimal.TEN))),
         fixed(),
@@ -356,7 +356,10 @@ class TemplatesTest {
 
   static class Wired {
     public String name = "a";
-    @JacksonInject("service") @JsonIgnore Object service;
+
+    @JacksonInject("service")
+    @JsonIgnore
+    Object service;
   }
 
   @Test
@@ -375,7 +378,8 @@ class TemplatesTest {
   }
 
   static class Logged {
-    static final List<String> APPLICATION = IntStream.range(0, 10_000).mapToObj(i -> "x" + i).toList();
+    static final List<String> APPLICATION =
+        IntStream.range(0, 10_000).mapToObj(i -> "x" + i).toList();
     String name = "a";
     transient Object logger = APPLICATION;
   }
