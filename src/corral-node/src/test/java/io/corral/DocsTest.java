@@ -112,7 +112,12 @@ class DocsTest {
 
   /** The starter's tests compile those that begin with an annotation of Spring's. */
   private static List<String> snippets(String text) {
-    return SNIPPET.matcher(text).results().map(snippet -> snippet.group(1)).filter(code -> !code.startsWith("@Cache")).toList();
+    return SNIPPET
+        .matcher(text)
+        .results()
+        .map(snippet -> snippet.group(1))
+        .filter(code -> !code.startsWith("@Cache"))
+        .toList();
   }
 
   private void compile(String source) throws IOException {

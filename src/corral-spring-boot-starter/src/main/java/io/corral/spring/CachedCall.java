@@ -52,6 +52,9 @@ final class CachedCall {
         operation.evict(changes, null);
       }
     }
+    if (changes.isEmpty()) {
+      return completedFuture(null);
+    }
     CompletableFuture<?> evicted = changes.applyNow(setting, call.errors());
     Transaction transaction = setting.transaction();
     boolean repeated = transaction != null && transaction.defer(changes, call.errors());

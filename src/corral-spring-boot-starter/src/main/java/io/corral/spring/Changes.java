@@ -12,8 +12,10 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.AbstractCacheInvoker;
@@ -35,6 +37,7 @@ final class Changes {
   private record Place(SpringCache cache, @Nullable Key key) {}
 
   private final Map<Place, @Nullable Put> changes = new LinkedHashMap<>(2);
+  private final Set<SpringCache> caches = new LinkedHashSet<>(2);
 
   void evict(SpringCache cache, @Nullable Key key) {
     add(new Place(cache, key), null);
@@ -107,15 +110,15 @@ final class Changes {
 
   private void add(Place place, @Nullable Put put) {
     if (changes.size() >= MOST_KEYS) {
-      List<Place> caches = wholeCaches();
       changes.clear();
-      caches.forEach(whole -> changes.put(whole, null));
+      wholeCaches().forEach(whole -> changes.put(whole, null));
     }
+    caches.add(place.cache);
     changes.put(place, changes.size() < MOST_PUTS ? put : null);
   }
 
   private List<Place> wholeCaches() {
-    return changes.keySet().stream().map(place -> new Place(place.cache, null)).distinct().toList();
+    return caches.stream().map(cache -> new Place(cache, null)).toList();
   }
 
   /** Null if it is to be evicted instead. The origin has the value, so that is no failure. */

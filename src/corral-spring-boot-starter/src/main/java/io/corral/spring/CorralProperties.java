@@ -96,7 +96,8 @@ final class CorralProperties {
 
   private void bindNode(Node given) {
     node.setNamespace(
-        Names.inCorral(binder.bind("spring.application.name", String.class).orElse("application")));
+        Names.inCorral(
+            binder.bind("spring.application.name", String.class).orElseGet(() -> "application")));
     set("namespace", given.namespace, node::setNamespace);
     set("max-memory", given.maxMemory, size -> node.setMaxMemory(size.toBytes()));
     set("confirm-timeout", given.confirmTimeout, node::setConfirmTimeout);
@@ -116,7 +117,8 @@ final class CorralProperties {
   }
 
   private void bindCaches() {
-    Duration ofSpring = binder.bind("spring.cache.redis.time-to-live", Duration.class).orElse(TTL);
+    Duration ofSpring =
+        binder.bind("spring.cache.redis.time-to-live", Duration.class).orElseGet(() -> TTL);
     bind(DEFAULTS, defaults.setTtl(ofSpring.isZero() || ofSpring.isNegative() ? TTL : ofSpring));
     for (ConfigurationPropertyName cache : configured().toList()) {
       String name = cache.getLastElement(ConfigurationPropertyName.Form.ORIGINAL);
@@ -142,7 +144,7 @@ final class CorralProperties {
   }
 
   private void bind(ConfigurationPropertyName name, CacheOptions options) {
-    if (!binder.bind(name, Bindable.of(String.class)).orElse("").isEmpty()) {
+    if (!binder.bind(name, Bindable.of(String.class)).orElseGet(() -> "").isEmpty()) {
       throw wrong(name.toString(), "it takes options, as in " + name + ".ttl");
     }
     // Boot would blame the whole cache for what a setter refuses.

@@ -55,7 +55,9 @@ record ReactiveReturns(ValueForm form, ReactiveAdapter adapter) implements Retur
     Transaction reactive = ReactiveTransactions.current(context);
     return new Setting(
         ofThread.steps(),
-        context.<Scope>getOrEmpty(Scope.class).orElse(assembledIn),
+        context
+            .<Scope>getOrEmpty(Scope.class)
+            .orElse(assembledIn != null ? assembledIn : ofThread.outer()),
         reactive != null ? reactive : ofThread.transaction(),
         context.<Observation>getOrEmpty(OBSERVATION).orElse(ofThread.observation()));
   }

@@ -58,7 +58,7 @@ record RedisProperties(
   private @Nullable RedisConfig ofSpring(Binder binder) {
     Optional<String> url = text(binder, SPRING + "url");
     Optional<String> bundle = text(binder, SPRING + "ssl.bundle");
-    boolean tls = binder.bind(SPRING + "ssl.enabled", Boolean.class).orElse(bundle.isPresent());
+    boolean tls = binder.bind(SPRING + "ssl.enabled", Boolean.class).orElseGet(bundle::isPresent);
     String scheme = tls ? "rediss://" : "redis://";
     String database = text(binder, SPRING + "database").map(number -> "/" + number).orElse("");
     List<String> sentinels = list(binder, "sentinel.nodes");
@@ -134,11 +134,11 @@ record RedisProperties(
     return Optional.of(
             binder
                 .bind(ConfigurationPropertyName.adapt(name, '.'), Bindable.of(String.class))
-                .orElse(""))
+                .orElseGet(() -> ""))
         .filter(value -> !value.isEmpty());
   }
 
   private static List<String> list(Binder binder, String name) {
-    return binder.bind(SPRING + name, Bindable.listOf(String.class)).orElse(List.of());
+    return binder.bind(SPRING + name, Bindable.listOf(String.class)).orElseGet(List::of);
   }
 }

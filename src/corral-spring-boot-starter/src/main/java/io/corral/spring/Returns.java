@@ -65,7 +65,7 @@ interface Returns {
   /** Nothing blocks. Once a step has had to wait, the rest run on the starter's threads. */
   record Promised(ValueForm form) implements Returns {
     @Override
-    public Object run(Intercepted call) {
+    public CompletableFuture<?> run(Intercepted call) {
       return new CachedCall(call, call.manager().asyncSetting(), inner -> flatten(call.proceed()))
           .run();
     }

@@ -20,7 +20,9 @@ import org.springframework.transaction.TransactionStatus;
 
 /** Follows the application's transactions, and knows what a caller can see of the database. */
 final class Transactions implements BeanPostProcessor, TransactionExecutionListener {
+  @SuppressWarnings("ThreadLocalUsage") // An application has one instance, and removes each value.
   private final ThreadLocal<@Nullable LogPosition> requestStart = new ThreadLocal<>();
+
   private final LongAdder commits = new LongAdder();
   private volatile @Nullable RunningNode node;
 

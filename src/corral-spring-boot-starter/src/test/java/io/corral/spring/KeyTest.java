@@ -11,13 +11,13 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -104,7 +104,7 @@ class KeyTest {
         parts,
         parts.injectNull(0.1).list().ofMaxSize(2).map(items -> new SimpleKey(items.toArray())),
         parts.list().ofMaxSize(2).map(ArrayList::new),
-        parts.list().ofMaxSize(2).map(LinkedList::new),
+        parts.list().ofMaxSize(2).map(CopyOnWriteArrayList::new),
         parts.list().ofMaxSize(2).map(LinkedHashSet::new),
         parts.optional(),
         parts.tuple2().map(two -> Map.of(two.get1(), two.get2())),

@@ -34,14 +34,20 @@ class SnippetsTest {
   @ValueSource(strings = {"README.md", "docs/spring.md"})
   void compile(String page, @TempDir Path directory) throws IOException {
     List<String> snippets =
-        SNIPPET.matcher(Files.readString(Path.of(page))).results().map(one -> one.group(1)).toList();
+        SNIPPET
+            .matcher(Files.readString(Path.of(page)))
+            .results()
+            .map(one -> one.group(1))
+            .toList();
 
     assertThat(snippets).isNotEmpty();
     for (String snippet : snippets) {
-      Path file = Files.writeString(directory.resolve("Products.java"), SURROUNDINGS + snippet + "}");
+      Path file =
+          Files.writeString(directory.resolve("Products.java"), SURROUNDINGS + snippet + "}");
       ByteArrayOutputStream errors = new ByteArrayOutputStream();
       int status =
-          ToolProvider.getSystemJavaCompiler().run(null, null, errors, "-proc:none", file.toString());
+          ToolProvider.getSystemJavaCompiler()
+              .run(null, null, errors, "-proc:none", file.toString());
       assertThat(status).as(errors.toString(UTF_8)).isZero();
     }
   }
