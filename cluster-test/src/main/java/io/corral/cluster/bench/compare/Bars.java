@@ -67,7 +67,7 @@ final class Bars {
 
   private static String colour(Contender contender) {
     return switch (contender) {
-      case CORRAL -> Svg.BLUE;
+      case CORRAL, ALONE -> Svg.BLUE;
       case JETCACHE, REDISSON, RECIPE -> Svg.ORANGE;
       case FLOOR -> Svg.GREY;
     };

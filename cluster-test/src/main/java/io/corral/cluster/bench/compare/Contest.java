@@ -37,10 +37,15 @@ enum Contest {
 
   boolean takes(Contender contender) {
     return switch (this) {
-      case HIT, REDIS -> true;
-      case TRACE, STAMPEDE -> contender != Contender.FLOOR;
+      // No message passes between the nodes, so the transport makes no difference.
+      case HIT, REDIS -> contender != Contender.ALONE;
+      case TRACE -> contender != Contender.ALONE && contender != Contender.FLOOR;
+      case STAMPEDE -> contender != Contender.FLOOR;
       // No peer confirms an invalidation.
-      case INVALIDATE -> contender == Contender.CORRAL || contender == Contender.FLOOR;
+      case INVALIDATE ->
+          contender == Contender.CORRAL
+              || contender == Contender.ALONE
+              || contender == Contender.FLOOR;
     };
   }
 }

@@ -9,6 +9,7 @@ enum Figure {
   HIT_BYTES("localHitBytes", "Allocated by it (bytes)", "%,.2f"),
   REDIS_RATE("redisHitsPerSecond", "Redis-tier hits a second", "%,.0f"),
   STAMPEDE_MILLIS("stampedeMillis", "The slowest of 300 callers (ms)", "%,.1f"),
+  STAMPEDE_LOADS("stampedeLoads", "Most loads for those callers", "%,.0f"),
   INVALIDATE_MICROS("invalidateMicros", "A confirmed invalidation (microseconds)", "%,.0f"),
   TRACE_MILLIS("traceMillis", "Replaying the trace (ms)", "%,.0f"),
   TRACE_LOADS("traceLoads", "Loads in that replay", "%,.0f");

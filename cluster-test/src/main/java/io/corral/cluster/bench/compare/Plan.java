@@ -44,8 +44,8 @@ record Plan(Set<Contest> contests, Set<Contender> contenders, List<String> trace
   private void checkThatSomethingRuns() {
     require(
         Contest::takes,
-        "--only names no contender that has these measurements; invalidate has corral and floor,"
-            + " and trace and stampede have all but floor");
+        "--only names no contender that has these measurements; invalidate has corral, alone and"
+            + " floor, stampede all but floor, hit and redis all but alone, and trace neither of those two");
     if (profile) {
       require(
           Contest::profiles,

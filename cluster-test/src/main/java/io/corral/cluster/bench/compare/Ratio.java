@@ -18,6 +18,7 @@ enum Ratio {
   REDIS_HIT_VS_BEST_PEER("redisHitVsBestPeer", "at least 2"),
   STAMPEDE_VS_LOADER("stampedeVsLoader", "at most 1.1"),
   INVALIDATE_VS_FLOOR("invalidateVsFloor", "at most 2"),
+  INVALIDATE_ALONE_VS_CLUSTER("invalidateAloneVsCluster", "at most 2.5"),
   TRACE_VS_BEST_PEER("traceVsBestPeer", "at least 1.2");
 
   private static final List<Contender> LIBRARIES =
@@ -54,6 +55,9 @@ enum Ratio {
               .median(Figure.STAMPEDE_MILLIS, CORRAL)
               .map(millis -> millis / StampedeRound.LOAD_MILLIS);
       case INVALIDATE_VS_FLOOR -> overBest(results, Figure.INVALIDATE_MICROS, List.of(FLOOR));
+      case INVALIDATE_ALONE_VS_CLUSTER ->
+          overBest(results, Figure.INVALIDATE_MICROS, List.of(Contender.ALONE))
+              .map(ratio -> 1 / ratio);
       case TRACE_VS_BEST_PEER ->
           overBest(results, Figure.TRACE_MILLIS, PEERS).map(ratio -> 1 / ratio);
     };

@@ -9,7 +9,8 @@ import java.util.Map;
 /**
  * Times the slowest of 300 callers who all ask for one cold key.
  *
- * <p>100 callers on each node read a new key at once. The median of seven counts.
+ * <p>100 callers on each node read a new key at once. Of seven stampedes, the median time counts,
+ * and the most loads.
  */
 final class StampedeRound {
   static final int LOAD_MILLIS = 50;
@@ -26,12 +27,19 @@ final class StampedeRound {
     team.openCache(false);
     team.revise(LOAD_MILLIS);
     List<Double> millis = new ArrayList<>();
+    long mostLoads = 0;
     for (String key : Team.keys("key-", STAMPEDES)) {
+      long before = team.loads();
       double slowest = watch.during(() -> stampede(team, key), any -> 1);
       team.require(slowest >= LOAD_MILLIS, "did not wait for the loader");
       millis.add(slowest);
+      mostLoads = Math.max(mostLoads, team.loads() - before);
     }
-    return Map.of(Figure.STAMPEDE_MILLIS, new Sample(millis).median());
+    return Map.of(
+        Figure.STAMPEDE_MILLIS,
+        new Sample(millis).median(),
+        Figure.STAMPEDE_LOADS,
+        (double) mostLoads);
   }
 
   /** The milliseconds until the last of 300 callers has the key. */

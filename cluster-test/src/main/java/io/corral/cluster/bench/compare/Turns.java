@@ -107,7 +107,7 @@ final class Turns implements AutoCloseable {
   private static void print(
       Contest contest, String round, Contender contender, Map<Figure, Double> figures) {
     System.err.printf(
-        "%-10s %-9s %-9s %s%n",
+        "%-10s %-9s %-12s %s%n",
         contest.id(),
         round,
         contender.label(),

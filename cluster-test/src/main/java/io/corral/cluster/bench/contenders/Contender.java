@@ -6,6 +6,8 @@ import java.util.Locale;
 /** Who is measured. */
 public enum Contender {
   CORRAL("Corral"),
+  /** Corral on nodes that share only Redis. */
+  ALONE("Corral alone"),
   JETCACHE("JetCache"),
   REDISSON("Redisson"),
   RECIPE("Recipe"),
@@ -33,7 +35,8 @@ public enum Contender {
 
   Client connect(Place place) {
     return switch (this) {
-      case CORRAL -> new CorralClient(place);
+      case CORRAL -> CorralClient.clustered(place);
+      case ALONE -> CorralClient.alone(place);
       case JETCACHE -> new JetCacheClient(place);
       case REDISSON -> new RedissonMapClient(place);
       case RECIPE -> new RecipeClient(place);

@@ -27,8 +27,7 @@ final class CorralClient implements Client {
   private final Context context;
   private final Corral corral;
 
-  CorralClient(Place place) {
-    Vertx vertx = TrioNode.join(place);
+  private CorralClient(Place place, Vertx vertx) {
     context = vertx.getOrCreateContext();
     corral =
         Wait.result(
@@ -38,6 +37,14 @@ final class CorralClient implements Client {
                     .setNamespace("bench")
                     .setRedis(place.redis())
                     .setMeterRegistry(new SimpleMeterRegistry())));
+  }
+
+  static Client clustered(Place place) {
+    return new CorralClient(place, TrioNode.join(place));
+  }
+
+  static Client alone(Place place) {
+    return new CorralClient(place, Vertx.vertx());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.corral.cluster.bench.compare;
 
+import static io.corral.cluster.bench.contenders.Contender.ALONE;
 import static io.corral.cluster.bench.contenders.Contender.CORRAL;
 import static io.corral.cluster.bench.contenders.Contender.FLOOR;
 import static io.corral.cluster.bench.contenders.Contender.JETCACHE;
@@ -67,7 +68,7 @@ class ComparisonTest {
     add(Figure.HIT_BYTES, Map.of(CORRAL, 16, FLOOR, 0));
     add(Figure.REDIS_RATE, Map.of(CORRAL, 180, JETCACHE, 80, REDISSON, 50, RECIPE, 90, FLOOR, 360));
     add(Figure.STAMPEDE_MILLIS, Map.of(CORRAL, 55));
-    add(Figure.INVALIDATE_MICROS, Map.of(CORRAL, 300, FLOOR, 100));
+    add(Figure.INVALIDATE_MICROS, Map.of(CORRAL, 300, ALONE, 450, FLOOR, 100));
     add(Figure.TRACE_MILLIS, Map.of(CORRAL, 20, JETCACHE, 26, REDISSON, 92, RECIPE, 28));
 
     assertThat(Report.ratios(results))
@@ -76,7 +77,7 @@ class ComparisonTest {
                 """
                 {"localHitVsCaffeine": 1.25, "localHitBytes": 16.0, "localHitVsBestPeer": 6.0,
                  "redisHitVsRawGet": 0.5, "redisHitVsBestPeer": 2.0, "stampedeVsLoader": 1.1,
-                 "invalidateVsFloor": 3.0, "traceVsBestPeer": 1.3}
+                 "invalidateVsFloor": 3.0, "invalidateAloneVsCluster": 1.5, "traceVsBestPeer": 1.3}
                 """));
   }
 
