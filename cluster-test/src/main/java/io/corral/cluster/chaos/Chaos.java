@@ -8,6 +8,7 @@ import io.corral.cluster.history.Violation;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Setup;
+import io.corral.cluster.nodes.Transport;
 import io.corral.cluster.outbox.PriceTable;
 import io.corral.cluster.redis.Topology;
 import io.corral.testing.Wait;
@@ -21,8 +22,8 @@ import java.util.stream.Stream;
 
 /**
  * The program behind {@code scripts/chaos}, which checks the command line and passes it on as the
- * properties {@code chaos.minutes}, {@code seed}, {@code redis}, {@code rides}, {@code faults} and
- * {@code consistency}.
+ * properties {@code chaos.minutes}, {@code seed}, {@code transports}, {@code redis}, {@code rides},
+ * {@code faults} and {@code consistency}.
  */
 public final class Chaos {
   private static final int MOST_SHOWN = 10;
@@ -34,10 +35,11 @@ public final class Chaos {
     @Override
     public String toString() {
       String ride = setup.corral().getString("rideThrough");
-      return "Redis %s, %d nodes, %s"
+      return "Redis %s, %d nodes %s, %s"
           .formatted(
               setup.topology().name().toLowerCase(Locale.ROOT),
               nodes,
+              setup.isClustered() ? "on the bus" : "on its pub/sub",
               ride == null ? "default options" : "tuned, rideThrough " + ride);
     }
   }
@@ -54,7 +56,7 @@ public final class Chaos {
     Chaos chaos = new Chaos();
     List<Round> rounds = chaos.plan(new Random(seed));
     if (rounds.isEmpty()) {
-      refuse("no such fault applies to that type of Redis with those options");
+      refuse("no such fault applies to that transport and type of Redis with those options");
     }
     System.out.printf("Seed %d.%n", seed);
     Duration each = chaos.length.dividedBy(rounds.size());
@@ -85,8 +87,8 @@ public final class Chaos {
     System.exit(2);
   }
 
-  private List<Round> plan(Random random) {
-    List<Round> rounds = new ArrayList<>();
+  private static List<Setup> setups() {
+    List<Setup> setups = new ArrayList<>();
     for (String redis : words("chaos.redis").toList()) {
       Topology topology = Topology.valueOf(redis.toUpperCase(Locale.ROOT));
       for (String ride : words("chaos.rides").toList()) {
@@ -95,13 +97,23 @@ public final class Chaos {
                 ? Trial.defaults(topology)
                 : Trial.tuned(topology, Duration.ofSeconds(Long.parseLong(ride)));
         Setup setup = options.withCache("consistency", System.getProperty("chaos.consistency"));
-        List<Fault> faults =
-            (chosen.isEmpty() ? Stream.of(Fault.values()) : chosen.stream())
-                .filter(fault -> fault.appliesTo(setup))
-                .toList();
-        if (!faults.isEmpty()) {
-          rounds.add(new Round(setup, faults, 3 + random.nextInt(3), random.nextLong()));
-        }
+        words("chaos.transports")
+            .map(name -> setup.over(Transport.valueOf(name.toUpperCase(Locale.ROOT))))
+            .forEach(setups::add);
+      }
+    }
+    return setups;
+  }
+
+  private List<Round> plan(Random random) {
+    List<Round> rounds = new ArrayList<>();
+    for (Setup setup : setups()) {
+      List<Fault> faults =
+          (chosen.isEmpty() ? Stream.of(Fault.values()) : chosen.stream())
+              .filter(fault -> fault.appliesTo(setup))
+              .toList();
+      if (!faults.isEmpty()) {
+        rounds.add(new Round(setup, faults, 3 + random.nextInt(3), random.nextLong()));
       }
     }
     Collections.shuffle(rounds, random);
@@ -154,7 +166,7 @@ public final class Chaos {
         Health.awaitRide(trial.cluster(), Duration.ZERO);
       }
       Fault fault = deck.remove(0);
-      System.out.printf("%s   %-20s", clock(), fault.label());
+      System.out.printf("%s   %-23s", clock(), fault.label());
       Duration before = elapsed();
       trial.inflict(fault);
       System.out.printf("healthy again after %d s%n", elapsed().minus(before).toSeconds());

@@ -5,6 +5,7 @@ import static io.corral.cluster.chaos.Evidence.require;
 
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
+import io.corral.cluster.redis.Topology;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Wait;
 import java.util.List;
@@ -14,6 +15,9 @@ final class Chores {
   private static final int KEYS = 100;
   private static final int FLOOD_AT_ONCE = 5_000;
   private static final int MOST_FLOODED = 1_000_000;
+
+  /** A node soon subscribes again, so one drop would meet little traffic. */
+  private static final int DROPS = 10;
 
   private Chores() {}
 
@@ -49,6 +53,27 @@ final class Chores {
               sent += FLOOD_AT_ONCE) {
             require(sent < MOST_FLOODED, "the log still reaches back to the untouched keys");
             importer.flood(FLOOD_AT_ONCE);
+          }
+        });
+  }
+
+  /** Closes every subscriber's connection, again and again, and leaves the nodes' others open. */
+  static void dropSubscriptions(Trial trial) {
+    Cluster cluster = trial.cluster();
+    List<Program> nodes = cluster.nodes();
+    RedisServer redis = cluster.redis().primary().server();
+    String list = cluster.setup().topology() == Topology.CLUSTER ? "SHARDCHANNELS" : "CHANNELS";
+    keepingTheCache(
+        trial,
+        0,
+        () -> {
+          for (int i = 0; i < DROPS; i++) {
+            Wait.until(
+                "Redis has a channel for each node, and one for all",
+                () -> redis.text("PUBSUB", list, "corral:*").lines().count() == nodes.size() + 1);
+            int dropped = Integer.parseInt(redis.text("CLIENT", "KILL", "TYPE", "pubsub"));
+            require(dropped >= nodes.size(), "Redis dropped only " + dropped + " subscribers");
+            trial.awaitExposure(nodes, nodes);
           }
         });
   }

@@ -20,6 +20,9 @@ import java.util.Locale;
  * replica, and its address moves while old connections stay open, with DNS that is right, late or
  * stuck. Standalone and under Sentinel, Redis evicts entries, and then the log. Under Sentinel and
  * on a Cluster, the primary fails over, or is deposed while one node still reaches it.
+ *
+ * <p>Nodes that share only Redis meet neither the split nor the ridden faults. They also have their
+ * subscriptions dropped.
  */
 public enum Fault {
   KILL,
@@ -42,7 +45,8 @@ public enum Fault {
   FLOOD,
   OTHER_SETTINGS,
   RIDDEN_OUTAGE,
-  RIDDEN_FAILOVER;
+  RIDDEN_FAILOVER,
+  DROPPED_SUBSCRIPTIONS;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace('_', ' ');
@@ -51,12 +55,14 @@ public enum Fault {
   public boolean appliesTo(Setup setup) {
     Topology topology = setup.topology();
     // The tuned rides are too short for these.
-    boolean ridesByDefault = !setup.corral().containsKey("rideThrough");
+    boolean ridesByDefault = setup.isClustered() && !setup.corral().containsKey("rideThrough");
     return switch (this) {
       case OUTAGE, OLD_SNAPSHOT, BACKUP, NEW_REPLICA -> topology == STANDALONE;
       case ADDRESS_TO_REPLICA, ADDRESS_TO_EMPTY, STALE_DNS, STUCK_DNS -> topology == STANDALONE;
       case RIDDEN_OUTAGE -> ridesByDefault;
       case RIDDEN_FAILOVER -> ridesByDefault && topology != STANDALONE;
+      case SPLIT -> setup.isClustered();
+      case DROPPED_SUBSCRIPTIONS -> !setup.isClustered();
       case EVICTION -> topology != CLUSTER;
       case FAILOVER, DEPOSED_PRIMARY -> topology == SENTINEL || topology == CLUSTER;
       default -> true;
@@ -96,6 +102,7 @@ public enum Fault {
       case BACKUP -> Chores.backUp(trial);
       case NEW_REPLICA -> Chores.addAndRemoveReplica(trial);
       case FLOOD -> Chores.flood(trial, victim);
+      case DROPPED_SUBSCRIPTIONS -> Chores.dropSubscriptions(trial);
       case OTHER_SETTINGS -> NodeFaults.changeSettings(trial, victim);
       case RIDDEN_OUTAGE -> Rides.outage(trial);
       case RIDDEN_FAILOVER -> Rides.failOver(trial.cluster());

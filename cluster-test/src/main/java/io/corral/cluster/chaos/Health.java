@@ -21,18 +21,35 @@ public final class Health {
 
   private Health() {}
 
-  /** Waits until the nodes are one cluster, in which each confirms and a stampede is one load. */
+  /** Waits until the nodes reach each other, each confirms, and a stampede is one load. */
   public static void await(Cluster cluster) {
     List<Program> nodes = cluster.nodes();
     Wait.until("Redis has settled", cluster.redis()::isSettled);
-    Wait.until(
-        "Hazelcast has one cluster",
-        () -> nodes.stream().allMatch(node -> node.members() == nodes.size()));
+    awaitGroupOf(cluster, nodes);
     for (Program node : nodes) {
       Wait.until(node.name() + " confirms an invalidation", () -> node.confirms(newKey()));
     }
     NodeStatus.awaitStableRoster(() -> nodes.stream().map(Program::status).toList());
     Wait.until("a stampede on all nodes costs one load", () -> sharesOneLoad(cluster, nodes));
+  }
+
+  /** Waits until these nodes are in touch with each other, and count on no other. */
+  static void awaitGroupOf(Cluster cluster, List<Program> group) {
+    List<String> names = group.stream().map(Program::name).toList();
+    int size = group.size();
+    if (cluster.setup().isClustered()) {
+      Wait.until(
+          "Hazelcast has a cluster of " + names,
+          () -> group.stream().allMatch(node -> node.members() == size));
+    } else {
+      // A peer stays "reached" once it has been greeted, so only its answer shows that it still is.
+      Wait.until(
+          names + " answer each other through Redis",
+          () ->
+              group.stream()
+                  .map(Program::status)
+                  .allMatch(status -> status.isSettledAmong(size) && status.answers() == size));
+    }
   }
 
   /** Waits until every node says that it could ride for longer than this. */

@@ -15,14 +15,14 @@ final class NodeFaults {
     List<Program> others = trial.allBut(victim);
     victim.process().requireAlive();
     victim.process().kill();
-    awaitClusterOf(others);
+    Health.awaitGroupOf(trial.cluster(), others);
     trial.awaitExposure(others, others);
   }
 
   static void freeze(Trial trial, Program victim) {
     List<Program> others = trial.allBut(victim);
     victim.process().signal("STOP");
-    awaitClusterOf(others);
+    Health.awaitGroupOf(trial.cluster(), others);
     trial.awaitExposure(others, others);
     victim.process().signal("CONT");
   }
@@ -43,8 +43,8 @@ final class NodeFaults {
     Network network = trial.cluster().network();
     network.cut(
         Cut.SILENT, List.of(victim.process()), others.stream().map(Program::process).toList());
-    awaitClusterOf(others);
-    awaitClusterOf(List.of(victim));
+    Health.awaitGroupOf(trial.cluster(), others);
+    Health.awaitGroupOf(trial.cluster(), List.of(victim));
     trial.awaitExposure(others, List.of(victim));
     network.heal();
   }
@@ -71,11 +71,5 @@ final class NodeFaults {
     trial.awaitExposure(trial.allBut(changed), List.of(changed));
     trial.resize(trial.cluster().nodes().size());
     trial.restart(changed, usual);
-  }
-
-  private static void awaitClusterOf(List<Program> side) {
-    Wait.until(
-        "Hazelcast has a cluster of " + side.stream().map(Program::name).toList(),
-        () -> side.stream().allMatch(node -> node.members() == side.size()));
   }
 }

@@ -26,9 +26,9 @@ import java.util.function.ToLongFunction;
 /**
  * Traffic on every node of a cluster, the faults that it meets, and the history that it leaves.
  *
- * <p>Before the next fault, every node must confirm an invalidation, and a stampede must cost one
- * load. A backup, a new replica and a ride may load no untouched key again, not even one that a
- * single node holds, and a flood at most 5 of 100.
+ * <p>Before the next fault, every node must reach the others and confirm an invalidation, and a
+ * stampede must cost one load. A backup, a new replica, dropped subscriptions and a ride may load
+ * no untouched key again, not even one that a single node holds, and a flood at most 5 of 100.
  */
 public final class Trial {
   /** Low enough that a node without a lease reaches it. */
@@ -110,7 +110,7 @@ public final class Trial {
     fault.run(this, victim);
     journal.add(new Event.Disturbance(victim.name(), began, System.nanoTime(), fault.label()));
     resize(size);
-    if (fault.splitsHazelcast()) {
+    if (cluster.setup().isClustered() && fault.splitsHazelcast()) {
       stopTraffic();
       Health.awaitHearsOverTheBus(cluster, victim);
       resize(size);

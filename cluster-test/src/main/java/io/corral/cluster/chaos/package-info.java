@@ -4,9 +4,9 @@
  * <p>Every link runs through a TCP proxy on loopback. It needs Linux, whose monotonic clock is the
  * same for all processes.
  *
- * <p>The nodes set no option but their namespace, their Redis and their {@code cluster}. They have
- * four caches: one with a loader, one each with write-through and write-behind, and one behind an
- * outbox in a real PostgreSQL.
+ * <p>The nodes set no option but their namespace, their Redis and, on the bus, their {@code
+ * cluster}. They have four caches: one with a loader, one each with write-through and write-behind,
+ * and one behind an outbox in a real PostgreSQL.
  */
 @NullMarked
 package io.corral.cluster.chaos;

@@ -32,6 +32,13 @@ public record NodeStatus(JsonObject json) {
             .allMatch(at -> peers.getJsonObject(at).getBoolean("reached"));
   }
 
+  /** How many nodes gave their part of this status, itself included. */
+  public long answers() {
+    return json.getJsonArray("nodes").stream()
+        .filter(node -> !((JsonObject) node).containsKey("error"))
+        .count();
+  }
+
   public String id() {
     return json.getString("node");
   }

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Redis, an origin, and any number of JVMs in one Hazelcast cluster, linked through proxies. */
+/** Redis, an origin, and any number of JVMs with one {@link Transport}, linked through proxies. */
 public final class Cluster implements AutoCloseable {
   public static final String NAMESPACE = "shop";
 
@@ -203,19 +203,22 @@ public final class Cluster implements AutoCloseable {
     JsonObject config =
         new JsonObject()
             .put("name", name)
-            .put("cluster", clusterOptions(member))
-            .put(
-                "ports",
-                JsonObject.of("publicMember", publicMember, "bus", bus, "publicBus", publicBus))
             .put("options", options(own))
             .put("originPort", origin.port())
             .put("commandPort", commandPort);
+    if (own.isClustered()) {
+      config.put("cluster", clusterOptions(member));
+      config.put(
+          "ports", JsonObject.of("publicMember", publicMember, "bus", bus, "publicBus", publicBus));
+    }
     List<String> command = new ArrayList<>(List.of("env"));
     command.addAll(environment);
     command.addAll(Jvm.command(classpath, main, config.encode()));
     Child process = processes.start(name, command);
-    network.expose(process, publicMember, member);
-    network.expose(process, publicBus, bus);
+    if (own.isClustered()) {
+      network.expose(process, publicMember, member);
+      network.expose(process, publicBus, bus);
+    }
     return new Program(name, process, commandPort, endpoint(commandPort));
   }
 }

@@ -48,13 +48,14 @@ public final class Application extends VerticleBase {
 
   public static void main(String[] arguments) {
     JsonObject config = new JsonObject(arguments[0]);
+    Future<Vertx> started =
+        config.containsKey("cluster") ? join(config) : succeededFuture(Vertx.vertx());
     Commands.exitUnless(
-        join(config)
-            .compose(
-                vertx ->
-                    vertx.deployVerticle(
-                        new Application(new Endpoint(vertx, config.getInteger("originPort"))),
-                        new DeploymentOptions().setConfig(config))));
+        started.compose(
+            vertx ->
+                vertx.deployVerticle(
+                    new Application(new Endpoint(vertx, config.getInteger("originPort"))),
+                    new DeploymentOptions().setConfig(config))));
   }
 
   @Override
