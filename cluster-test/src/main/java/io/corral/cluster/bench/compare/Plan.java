@@ -45,7 +45,7 @@ record Plan(Set<Contest> contests, Set<Contender> contenders, List<String> trace
     require(
         Contest::takes,
         "--only names no contender that has these measurements; invalidate has corral, alone and"
-            + " floor, stampede all but floor, hit and redis all but alone, and trace neither of those two");
+            + " floor; hit, trace and redis lack alone; and trace and stampede lack floor");
     if (profile) {
       require(
           Contest::profiles,
