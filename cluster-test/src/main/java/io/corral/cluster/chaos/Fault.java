@@ -21,8 +21,8 @@ import java.util.Locale;
  * stuck. Standalone and under Sentinel, Redis evicts entries, and then the log. Under Sentinel and
  * on a Cluster, the primary fails over, or is deposed while one node still reaches it.
  *
- * <p>Nodes that share only Redis meet neither the split nor the ridden faults. They also have their
- * subscriptions dropped.
+ * <p>Nodes that share only Redis are spared the split, stuck DNS and the ridden faults, but have
+ * their subscriptions dropped.
  */
 public enum Fault {
   KILL,
@@ -58,7 +58,10 @@ public enum Fault {
     boolean ridesByDefault = setup.isClustered() && !setup.corral().containsKey("rideThrough");
     return switch (this) {
       case OUTAGE, OLD_SNAPSHOT, BACKUP, NEW_REPLICA -> topology == STANDALONE;
-      case ADDRESS_TO_REPLICA, ADDRESS_TO_EMPTY, STALE_DNS, STUCK_DNS -> topology == STANDALONE;
+      case ADDRESS_TO_REPLICA, ADDRESS_TO_EMPTY, STALE_DNS -> topology == STANDALONE;
+      // It outlasts the overlap, which Fresh assumes it does not. Only the bus can then tell the
+      // laggard that its epoch has ended: its subscription is on the old primary.
+      case STUCK_DNS -> topology == STANDALONE && setup.isClustered();
       case RIDDEN_OUTAGE -> ridesByDefault;
       case RIDDEN_FAILOVER -> ridesByDefault && topology != STANDALONE;
       case SPLIT -> setup.isClustered();
