@@ -1,0 +1,2 @@
+/** A shop that caches its products. It uses only Spring. */
+package example.shop;
