@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
@@ -17,12 +18,14 @@ final class Comparison {
   private static final double GOAL = 1.5;
   private static final int EDITS = 50;
   private static final int OVERTAKEN_LOADS = 10;
-  private static final int WARM_UP_ROUNDS = 3;
-  private static final int ROUNDS = 5;
-  private static final int WARM_UP_MILLIS = 600;
+  private static final int WARM_UP_ROUNDS = 4;
+  private static final int ROUNDS = 11;
+  private static final int WARM_UP_MILLIS = 1000;
   private static final int TURN_MILLIS = 200;
   private static final List<String> VALUES = List.of("record", "bean");
-  private static final List<String> JVM = List.of("-Xms512m", "-Xmx512m", "-XX:+UseG1GC");
+
+  /** Of the instances whose hits are timed. The others do without the optimizing compiler. */
+  private static final List<String> TIMED_JVM = List.of("-Xms512m", "-Xmx512m", "-XX:+UseG1GC");
 
   private record Measured(Pair pair, String value) {}
 
@@ -39,33 +42,28 @@ final class Comparison {
 
   /** Returns the script's exit status. Each cache has the shop's ttl, and Caffeine a bound too. */
   static int run(Processes run, Database database, List<String> properties) {
+    BiFunction<String, List<String>, Pair> start =
+        (name, own) -> {
+          String[] arguments =
+              Stream.concat(properties.stream(), own.stream()).toArray(String[]::new);
+          return new Pair(
+              run,
+              name,
+              Jvm.command(TIMED_JVM, Jvm.classpath(), Hits.class, arguments),
+              Jvm.command(Jvm.classpath(), Hits.class, arguments),
+              database);
+        };
     return new Comparison(
-            new Pair(run, "Corral", command(properties), database),
-            new Pair(
-                run,
+            start.apply("Corral", List.of()),
+            start.apply(
                 "Caffeine",
-                command(
-                    properties,
+                List.of(
                     "--spring.cache.type=caffeine",
-                    "--spring.cache.caffeine.spec=maximumSize=100000,expireAfterWrite=10m"),
-                database),
-            new Pair(
-                run,
+                    "--spring.cache.caffeine.spec=maximumSize=100000,expireAfterWrite=10m")),
+            start.apply(
                 "Redis",
-                command(
-                    properties,
-                    "--spring.cache.type=redis",
-                    "--spring.cache.redis.time-to-live=10m"),
-                database))
+                List.of("--spring.cache.type=redis", "--spring.cache.redis.time-to-live=10m")))
         .measure();
-  }
-
-  private static List<String> command(List<String> properties, String... more) {
-    return Jvm.command(
-        JVM,
-        Jvm.classpath(),
-        Hits.class,
-        Stream.concat(properties.stream(), Stream.of(more)).toArray(String[]::new));
   }
 
   private int measure() {
@@ -117,25 +115,21 @@ final class Comparison {
     return !correct ? 1 : fast ? 0 : 3;
   }
 
-  /** The six JVMs take turns, so that whatever else the machine does slows them alike. */
+  /** The caches take turns, so that whatever else the machine does slows them alike. */
   private void timeHits() {
     for (Pair pair : pairs) {
       pair.first.get("/hits/fill", Long.class).join();
-      pair.second.get("/hits/fill", Long.class).join();
     }
     for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
       for (String value : VALUES) {
         for (Pair pair : pairs) {
-          for (Instance instance : List.of(pair.first, pair.second)) {
-            String path =
-                "/hits/" + value + "?millis=" + (round < 0 ? WARM_UP_MILLIS : TURN_MILLIS);
-            Hits.Timing timing = instance.get(path, Hits.Timing.class).join();
-            if (round >= 0) {
-              if (timing.loads() > 0) {
-                throw new IllegalStateException(pair.name + " loaded while its hits were timed");
-              }
-              timingsOf(pair, value).add(timing);
+          String path = "/hits/" + value + "?millis=" + (round < 0 ? WARM_UP_MILLIS : TURN_MILLIS);
+          Hits.Timing timing = pair.first.get(path, Hits.Timing.class).join();
+          if (round >= 0) {
+            if (timing.loads() > 0) {
+              throw new IllegalStateException(pair.name + " loaded while its hits were timed");
             }
+            timingsOf(pair, value).add(timing);
           }
         }
       }
@@ -151,8 +145,7 @@ final class Comparison {
   }
 
   private double median(Pair pair, String value, ToDoubleFunction<Hits.Timing> figure) {
-    double[] all = sorted(pair, value, figure);
-    return (all[(all.length - 1) / 2] + all[all.length / 2]) / 2;
+    return sorted(pair, value, figure)[ROUNDS / 2];
   }
 
   private static long stale(int times, Supplier<Stream<Integer>> trial) {

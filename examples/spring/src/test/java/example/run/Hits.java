@@ -15,7 +15,10 @@ import org.springframework.web.bind.annotation.RestController;
 /** Times hits inside an instance of the shop, on one thread. Its main starts such an instance. */
 @RestController
 public class Hits {
-  static final int KEYS = 10_000;
+  private static final int KEYS = 10_000;
+
+  /** So many calls between two looks at the clock. It divides {@link #KEYS}. */
+  private static final int BATCH = 100;
 
   /** Nanoseconds and bytes are for one call. With any loads, not all calls were hits. */
   record Timing(double nanos, double bytes, long loads) {}
@@ -30,6 +33,9 @@ public class Hits {
 
   private final Samples samples;
 
+  /** Where in the pass the next turn goes on. Turns never overlap. */
+  private volatile int resumeAt;
+
   Hits(Samples samples) {
     this.samples = samples;
   }
@@ -40,14 +46,12 @@ public class Hits {
 
   @GetMapping("/hits/fill")
   long fill() {
-    for (long id : ids) {
-      samples.product(id);
-      samples.basket(id);
-    }
+    LongStream.of(ids).parallel().forEach(samples::product);
+    LongStream.of(ids).parallel().forEach(samples::basket);
     return samples.loads();
   }
 
-  /** Reads every key, again and again, for at least so long. */
+  /** Reads the keys in turn, for at least so long. */
   @GetMapping("/hits/{value}")
   Timing time(@PathVariable String value, @RequestParam long millis) {
     LongUnaryOperator read =
@@ -57,11 +61,14 @@ public class Hits {
     long start = System.nanoTime();
     double calls = 0;
     long nanos;
+    int at = resumeAt;
     do {
-      readAll(read);
-      calls += KEYS;
+      readBatch(read, at);
+      at = (at + BATCH) % KEYS;
+      calls += BATCH;
       nanos = System.nanoTime() - start;
     } while (nanos < millis * 1_000_000);
+    resumeAt = at;
     return new Timing(
         nanos / calls,
         (THREADS.getCurrentThreadAllocatedBytes() - bytes) / calls,
@@ -69,8 +76,9 @@ public class Hits {
   }
 
   /** The check also keeps the compiler from dropping the call. */
-  private void readAll(LongUnaryOperator read) {
-    for (long id : pass) {
+  private void readBatch(LongUnaryOperator read, int from) {
+    for (int i = from; i < from + BATCH; i++) {
+      long id = pass[i];
       if (read.applyAsLong(id) != id) {
         throw new IllegalStateException("the key " + id + " gave another key's value");
       }

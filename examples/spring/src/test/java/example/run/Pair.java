@@ -21,11 +21,11 @@ final class Pair {
   final Instance second;
   private final Database database;
 
-  Pair(Processes run, String name, List<String> command, Database database) {
+  Pair(Processes run, String name, List<String> ofFirst, List<String> ofSecond, Database database) {
     this.name = name;
     this.database = database;
-    first = new Instance(run, name + "-1", command);
-    second = new Instance(run, name + "-2", command);
+    first = new Instance(run, name + "-1", ofFirst);
+    second = new Instance(run, name + "-2", ofSecond);
     first.awaitStart();
     second.awaitStart();
     // The first requests start the servlet, the pools and the threads.

@@ -41,12 +41,8 @@ public final class Run {
         List.of(
             Checkout.resolve("examples/spring/target/classes").toString(),
             Files.readString(Checkout.resolve("examples/spring/target/runtime-classpath")));
-    Pair shop =
-        new Pair(
-            run,
-            "shop",
-            Jvm.command(classpath, Shop.class, properties.toArray(String[]::new)),
-            database);
+    List<String> command = Jvm.command(classpath, Shop.class, properties.toArray(String[]::new));
+    Pair shop = new Pair(run, "shop", command, command, database);
 
     System.out.printf(
         "%nA stampede: %d callers on two instances ask for a product whose query takes %d ms.%n",
