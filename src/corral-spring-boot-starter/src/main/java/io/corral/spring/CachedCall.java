@@ -29,6 +29,7 @@ final class CachedCall {
 
   private @Nullable LogPosition before;
   private long commitsBefore;
+  private int suspensionsBefore;
 
   CachedCall(Intercepted call, Setting setting, Body body) {
     this.call = call;
@@ -63,22 +64,22 @@ final class CachedCall {
 
   private CompletableFuture<@Nullable Object> value() {
     List<Read> reads = new ArrayList<>(1);
-    boolean puts = false;
     for (Operation operation : call.operations()) {
       if (operation.isRead() && operation.applies(null)) {
         operation.caches().forEach(cache -> reads.add(new Read(call, setting, operation, cache)));
       }
-      puts |= operation.isPut() && operation.mayApply();
     }
-    if (!call.operations().stream().allMatch(Operation::isRead)) {
+    if (!call.onlyReads()) {
       before = transactions.positionBeforeWriting(setting, call.manager().node());
       commitsBefore = transactions.commits();
+      suspensionsBefore = suspensions();
     }
-    CompletableFuture<@Nullable Object> found = read(reads, setting.outer());
-    return puts
-        ? found.thenCompose(
-            value -> scope == null ? invoke(setting.outer()) : completedFuture(value))
-        : found;
+    return read(reads, setting.outer())
+        .thenCompose(
+            value ->
+                scope == null && call.operations().stream().anyMatch(Operation::mayPut)
+                    ? invoke(setting.outer())
+                    : completedFuture(value));
   }
 
   /** Each cache's load reads the next cache, and the last one's calls the method. */
@@ -117,12 +118,31 @@ final class CachedCall {
         evictIfAble(changes, operation, null);
       }
     }
-    return Outcome.of(changes.apply(setting, call.errors()))
+    return Outcome.of(apply(changes))
         .thenCompose(
             applied ->
                 failure == null && applied.failure() != null
                     ? Outcome.failed(applied.failure())
                     : outcome.toFuture());
+  }
+
+  /** What the method has written outside its caller's transaction is there already. */
+  private CompletableFuture<?> apply(Changes changes) {
+    Transaction transaction = setting.transaction();
+    boolean mayHaveLeftIt =
+        transaction != null
+            && (suspensions() != suspensionsBefore || setting.blocks() == transaction.isReactive());
+    if (!mayHaveLeftIt) {
+      return changes.apply(setting, call.errors());
+    }
+    changes.forgetValues();
+    var unused = changes.apply(setting, call.errors());
+    return changes.applyNow(setting, call.errors());
+  }
+
+  private int suspensions() {
+    Transaction transaction = setting.transaction();
+    return transaction == null ? 0 : transaction.suspensions();
   }
 
   /** A checked exception does not roll back, and a commit that fails may have succeeded. */
@@ -151,8 +171,8 @@ final class CachedCall {
     if (operation.evictsAfter() && operation.applies(value)) {
       operation.evict(changes, value);
     } else if (operation.isPut() && own != null && operation.applies(result)) {
-      if (operation.mayStore(result) && !own.hasRolledBack()) {
-        Changes.Put put = new Changes.Put(call.returns().form(), value, own.tags(), asOf);
+      if (operation.mayStore(result) && !own.hasRolledBack() && !own.hasRead()) {
+        Changes.Put put = new Changes.Put(call.returns().form(), value, own.tags(), asOf, null);
         operation.caches().forEach(cache -> changes.put(cache, operation.key(result), put));
       } else {
         evictIfAble(changes, operation, result);

@@ -1,15 +1,15 @@
 package io.corral.spring;
 
 import static io.vertx.core.Future.failedFuture;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
+import io.corral.spi.CallerCache;
 import io.corral.spi.LogPosition;
 import io.vertx.core.Future;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -17,27 +17,44 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.AbstractCacheInvoker;
 import org.springframework.cache.interceptor.CacheErrorHandler;
+import org.springframework.util.ReflectionUtils;
 
 /** The evictions and puts of one call, or of one transaction. */
 final class Changes {
-  private static final Logger LOG = System.getLogger(Changes.class.getName());
-
   /** Beyond so many, a batch job's puts are evictions, and then its evictions clear the caches. */
   private static final int MOST_PUTS = 100;
 
   private static final int MOST_KEYS = 10_000;
 
-  /** A value to store, and the position from before its method began. */
-  record Put(ValueForm form, @Nullable Object value, List<String> tags, LogPosition asOf) {}
+  /**
+   * A value to store.
+   *
+   * @param asOf from before its method began
+   * @param content what the value held when its method returned, if it then had to wait
+   */
+  record Put(
+      ValueForm form,
+      @Nullable Object value,
+      List<String> tags,
+      LogPosition asOf,
+      @Nullable Object content) {}
 
   /** With no key for the whole cache. */
   private record Place(SpringCache cache, @Nullable Key key) {}
 
   private final Map<Place, @Nullable Put> changes = new LinkedHashMap<>(2);
   private final Set<SpringCache> caches = new LinkedHashSet<>(2);
+  private final Set<String> tags = new LinkedHashSet<>(0);
+  private @Nullable CorralCacheManager manager;
+
+  void evictTag(CorralCacheManager its, String tag) {
+    manager = its;
+    tags.add(tag);
+  }
 
   void evict(SpringCache cache, @Nullable Key key) {
     add(new Place(cache, key), null);
@@ -49,6 +66,21 @@ final class Changes {
 
   void addAll(Changes later) {
     later.changes.forEach(this::add);
+    later.tags.forEach(tag -> evictTag(requireNonNull(later.manager), tag));
+  }
+
+  /**
+   * They are to wait for a commit. A value that is changed meanwhile may not be what was written.
+   */
+  void noteContents() {
+    changes.replaceAll(
+        (place, put) -> {
+          Object content =
+              put == null ? null : ifStorable(place, put, key -> contentOf(place, key, put));
+          return put == null || content == null
+              ? null
+              : new Put(put.form, put.value, put.tags, put.asOf, content);
+        });
   }
 
   /** The origin may not have the values after all. */
@@ -57,14 +89,12 @@ final class Changes {
   }
 
   boolean isEmpty() {
-    return changes.isEmpty();
+    return changes.isEmpty() && tags.isEmpty();
   }
 
   /** At least what they will invalidate, in no more items than this or one for each cache. */
   Invalidation summary(int mostKeys) {
-    return changes.size() <= mostKeys
-        ? invalidationOf(changes.keySet())
-        : invalidationOf(wholeCaches());
+    return withTags(invalidationOf(changes.size() <= mostKeys ? changes.keySet() : wholeCaches()));
   }
 
   /** Leaves them to the transaction, if there is one. */
@@ -87,19 +117,29 @@ final class Changes {
     List<Place> evictions = new ArrayList<>();
     changes.forEach(
         (place, put) -> {
-          Future<Void> stored = put == null ? null : store(place, put);
+          Future<Void> stored =
+              put == null ? null : ifStorable(place, put, key -> store(place, key, put));
           if (stored != null) {
             sent.put(place, stored);
           } else {
             evictions.add(place);
           }
         });
-    if (!evictions.isEmpty()) {
-      Future<Void> evicted = invalidate(evictions);
-      evictions.forEach(place -> sent.put(place, evicted));
-    }
-    return Future.join(List.copyOf(sent.values()))
-        .transform(ended -> Future.succeededFuture(errors -> report(sent, errors)));
+    Future<Void> evicted =
+        evictions.isEmpty() && tags.isEmpty()
+            ? Future.succeededFuture()
+            : requireNonNull(manager).invalidate(withTags(invalidationOf(evictions)));
+    evictions.forEach(place -> sent.put(place, evicted));
+    return Future.join(evicted, Future.join(List.copyOf(sent.values())))
+        .transform(
+            ended ->
+                Future.succeededFuture(
+                    errors -> {
+                      report(sent, errors);
+                      if (evicted.failed() && !tags.isEmpty()) {
+                        ReflectionUtils.rethrowRuntimeException(evicted.cause());
+                      }
+                    }));
   }
 
   /** What went wrong. */
@@ -113,6 +153,7 @@ final class Changes {
       changes.clear();
       wholeCaches().forEach(whole -> changes.put(whole, null));
     }
+    manager = place.cache.manager();
     caches.add(place.cache);
     changes.put(place, changes.size() < MOST_PUTS ? put : null);
   }
@@ -122,32 +163,39 @@ final class Changes {
   }
 
   /** Null if it is to be evicted instead. The origin has the value, so that is no failure. */
-  private static @Nullable Future<Void> store(Place place, Put put) {
-    Key key = place.key;
+  private static <T> @Nullable T ifStorable(Place place, Put put, Function<Key, @Nullable T> use) {
     try {
-      if (key == null || !put.form.isStorable(put.value)) {
-        return null;
-      }
-      return place
-          .cache
-          .valuesOf(put.form, key)
-          .put(key.text(), put.form.toStored(put.value), put.tags, put.asOf)
-          .recover(
-              failure ->
-                  failure instanceof CorralException coded && coded.code() == ErrorCode.UNCONFIRMED
-                      ? failedFuture(failure)
-                      : invalidate(List.of(place)));
+      return place.key != null && put.form.isStorable(put.value) ? use.apply(place.key) : null;
     } catch (RuntimeException refusal) {
-      LOG.log(
-          Level.WARNING,
-          "A value for cache %s is evicted, since it cannot be stored: %s"
-              .formatted(place.cache.getName(), refusal.getMessage()));
+      place.cache.warnOfRefusal(put.form, refusal);
       return null;
     }
   }
 
-  private static Future<Void> invalidate(List<Place> places) {
-    return places.get(0).cache.manager().invalidate(invalidationOf(places));
+  private static Object contentOf(Place place, Key key, Put put) {
+    Object stored = put.form.toStored(put.value);
+    return stored == null ? List.of() : place.cache.valuesOf(put.form, key).contentOf(stored);
+  }
+
+  private static @Nullable Future<Void> store(Place place, Key key, Put put) {
+    if (put.content != null && !put.content.equals(contentOf(place, key, put))) {
+      return null;
+    }
+    CorralCacheManager manager = place.cache.manager();
+    CallerCache<Object> values = place.cache.valuesOf(put.form, key);
+    return manager
+        .node()
+        .toBlockOn(() -> values.put(key.text(), put.form.toStored(put.value), put.tags, put.asOf))
+        .recover(
+            failure ->
+                failure instanceof CorralException coded && coded.code() == ErrorCode.UNCONFIRMED
+                    ? failedFuture(failure)
+                    : manager.invalidate(invalidationOf(List.of(place))));
+  }
+
+  private Invalidation withTags(Invalidation invalidation) {
+    tags.forEach(invalidation::tag);
+    return invalidation;
   }
 
   private static Invalidation invalidationOf(Iterable<Place> places) {

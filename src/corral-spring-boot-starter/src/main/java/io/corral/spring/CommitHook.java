@@ -28,6 +28,7 @@ final class CommitHook implements TransactionSynchronization {
 
   @Override
   public void suspend() {
+    transaction.onSuspended();
     unbindResourceIfPossible(resourceKey);
   }
 
@@ -54,22 +55,18 @@ final class CommitHook implements TransactionSynchronization {
 
   @Override
   public void afterCommit() {
-    report = apply(/* certain= */ true);
+    report = apply(/* committed= */ true);
   }
 
   /** Spring logs what this throws. */
   @Override
   public void afterCompletion(int status) {
     unbindResourceIfPossible(resourceKey);
-    if (status == STATUS_ROLLED_BACK) {
-      transaction.onRollback();
-    } else {
-      apply(status == STATUS_COMMITTED).run();
-    }
+    apply(status == STATUS_COMMITTED).run();
   }
 
   /** The node's {@code confirmTimeout} ends the wait. */
-  private Runnable apply(boolean certain) {
-    return transaction.onCommit(certain).toCompletionStage().toCompletableFuture().join();
+  private Runnable apply(boolean committed) {
+    return transaction.end(committed).toCompletionStage().toCompletableFuture().join();
   }
 }

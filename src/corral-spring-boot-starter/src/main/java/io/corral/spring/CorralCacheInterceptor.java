@@ -6,14 +6,17 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
-import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.cache.Cache;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.interceptor.CacheOperation;
@@ -34,10 +37,10 @@ final class CorralCacheInterceptor extends CacheInterceptor {
       Returns returns, List<CacheOperation> operations, List<CacheOperationMetadata> metadata) {}
 
   private final Map<MethodClassKey, Annotated> methods = new ConcurrentHashMap<>();
-  private final BeanFactory beans;
+  private final ConfigurableListableBeanFactory beans;
   private volatile boolean started;
 
-  CorralCacheInterceptor(CacheInterceptor original, BeanFactory beans) {
+  CorralCacheInterceptor(CacheInterceptor original, ConfigurableListableBeanFactory beans) {
     this.beans = beans;
     configure(
         original::getErrorHandler, original::getKeyGenerator, original::getCacheResolver, null);
@@ -48,7 +51,9 @@ final class CorralCacheInterceptor extends CacheInterceptor {
   @Override
   public void afterSingletonsInstantiated() {
     super.afterSingletonsInstantiated();
-    started = beans.getBeanProvider(CorralCacheManager.class).stream().findAny().isPresent();
+    String[] managers = beans.getBeanNamesForType(CorralCacheManager.class);
+    started = managers.length > 0;
+    Arrays.stream(managers).forEach(this::outlastCachingBeans);
     if (!started) {
       LOG.log(
           Level.WARNING,
@@ -76,6 +81,17 @@ final class CorralCacheInterceptor extends CacheInterceptor {
     return operations.isEmpty()
         ? super.invoke(invocation)
         : method.returns.run(new Intercepted(invocation, operations, method.returns, this));
+  }
+
+  /** A bean may evict while it is destroyed. A factory's product, such as a repository, may too. */
+  private void outlastCachingBeans(String manager) {
+    for (String name : beans.getSingletonNames()) {
+      Object bean = beans.getSingleton(name);
+      if (bean instanceof FactoryBean<?>
+          || (bean instanceof Advised advised && advised.indexOf(this) >= 0)) {
+        beans.registerDependentBean(manager, name);
+      }
+    }
   }
 
   private Annotated annotated(Method method, Object target) {

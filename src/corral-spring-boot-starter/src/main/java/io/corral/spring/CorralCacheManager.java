@@ -12,11 +12,14 @@ import io.vertx.core.Future;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
@@ -79,6 +82,16 @@ public final class CorralCacheManager implements CacheManager, DisposableBean {
     return List.copyOf(caches.keySet());
   }
 
+  /**
+   * Evicts every value that has the {@linkplain CacheTags tag}, as {@code @CacheEvict} does a key:
+   * in a transaction, after the commit.
+   */
+  public void evictTag(String tag) {
+    Changes changes = new Changes();
+    changes.evictTag(this, new Invalidation().tag(tag).getTags().get(0));
+    blocking(setting -> changes.apply(setting, SpringCache.THROWING));
+  }
+
   @Override
   public void destroy() {
     threads.shutdown();
@@ -105,13 +118,18 @@ public final class CorralCacheManager implements CacheManager, DisposableBean {
     return new Setting(steps, Scope.current(), transactions.current(), spans.current());
   }
 
+  <T extends @Nullable Object> T blocking(Function<Setting, CompletableFuture<T>> call) {
+    CallingThread thread = new CallingThread();
+    return thread.await(call.apply(settingOf(thread))).getUnchecked();
+  }
+
   Setting asyncSetting() {
     return settingOf(threads);
   }
 
   /** One that finds no room has done nothing, and the caller of an annotation cannot repeat it. */
   Future<Void> invalidate(Invalidation invalidation) {
-    return invalidate(invalidation, ATTEMPTS_WITHOUT_ROOM);
+    return node.toBlockOn(() -> invalidate(invalidation, ATTEMPTS_WITHOUT_ROOM));
   }
 
   private Future<Void> invalidate(Invalidation invalidation, int attempts) {

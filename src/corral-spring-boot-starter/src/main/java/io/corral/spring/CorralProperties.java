@@ -1,8 +1,12 @@
 package io.corral.spring;
 
+import static java.util.stream.Collectors.joining;
+
 import io.corral.CacheOptions;
 import io.corral.CorralOptions;
 import io.corral.RedisConfig;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,6 +24,7 @@ import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.bind.UnboundConfigurationPropertiesException;
 import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
@@ -36,14 +41,11 @@ import org.springframework.util.unit.DataSize;
  * CacheOptions}, which check them. A name that nothing takes is refused.
  */
 final class CorralProperties {
+  private static final Logger LOG = System.getLogger(CorralProperties.class.getName());
   private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("corral");
   private static final ConfigurationPropertyName DEFAULTS = ROOT.append("defaults");
   private static final ConfigurationPropertyName CACHES = ROOT.append("caches");
   private static final ConfigurationPropertyName REDIS = ROOT.append("redis");
-  private static final Duration TTL = Duration.ofMinutes(5);
-
-  /** Callers who used to run a slow method themselves now wait for one who does. */
-  private static final Duration LOAD_TIMEOUT = Duration.ofMinutes(1);
 
   /** The maps only take their names, which are bound again one by one. */
   record Node(
@@ -61,7 +63,7 @@ final class CorralProperties {
   private final Iterable<ConfigurationPropertySource> sources;
   private final Binder binder;
   private final CorralOptions node = new CorralOptions();
-  private final CacheOptions defaults = new CacheOptions().setLoadTimeout(LOAD_TIMEOUT);
+  private final CacheOptions defaults;
   private final Map<String, CacheOptions> byRelaxedName = new LinkedHashMap<>();
   private final List<String> names = new ArrayList<>();
 
@@ -75,9 +77,9 @@ final class CorralProperties {
     // One name is both a URL and a group, which Boot cannot bind at once.
     List<ConfigurationPropertySource> withoutUrl = new ArrayList<>();
     sources.forEach(source -> withoutUrl.add(source.filter(name -> !name.equals(REDIS))));
-    bindNode(
-        new Binder(withoutUrl, placeholders)
-            .bindOrCreate(ROOT, Bindable.of(Node.class), strictly()));
+    SpringSettings spring = new SpringSettings(binder);
+    this.defaults = spring.defaults();
+    setNode(bindNode(new Binder(withoutUrl, placeholders)), spring);
     bindCaches();
   }
 
@@ -94,10 +96,24 @@ final class CorralProperties {
     return byRelaxedName.getOrDefault(relaxed(cache), defaults);
   }
 
-  private void bindNode(Node given) {
-    node.setNamespace(
-        Names.inCorral(
-            binder.bind("spring.application.name", String.class).orElseGet(() -> "application")));
+  private static Node bindNode(Binder binder) {
+    try {
+      return binder.bindOrCreate(ROOT, Bindable.of(Node.class), strictly());
+    } catch (BindException failure) {
+      // Boot would print their values, and one may be a password.
+      if (failure.getCause() instanceof UnboundConfigurationPropertiesException unknown) {
+        throw wrong(
+            unknown.getUnboundProperties().stream()
+                .map(one -> one.getName().toString())
+                .collect(joining(", ")),
+            "Corral has no such property");
+      }
+      throw failure;
+    }
+  }
+
+  private void setNode(Node given, SpringSettings spring) {
+    node.setNamespace(spring.namespace().orElse("application"));
     set("namespace", given.namespace, node::setNamespace);
     set("max-memory", given.maxMemory, size -> node.setMaxMemory(size.toBytes()));
     set("confirm-timeout", given.confirmTimeout, node::setConfirmTimeout);
@@ -114,12 +130,15 @@ final class CorralProperties {
             node.setRedis(config);
           }
         });
+    if (node.getRedis() != null && given.namespace == null && spring.namespace().isEmpty()) {
+      LOG.log(
+          Level.WARNING,
+          "This application shares its caches with any other on its Redis that has no name; set spring.application.name");
+    }
   }
 
   private void bindCaches() {
-    Duration ofSpring =
-        binder.bind("spring.cache.redis.time-to-live", Duration.class).orElseGet(() -> TTL);
-    bind(DEFAULTS, defaults.setTtl(ofSpring.isZero() || ofSpring.isNegative() ? TTL : ofSpring));
+    bind(DEFAULTS, defaults);
     for (ConfigurationPropertyName cache : configured().toList()) {
       String name = cache.getLastElement(ConfigurationPropertyName.Form.ORIGINAL);
       if (!byRelaxedName.containsKey(relaxed(name))) {

@@ -13,12 +13,12 @@ import org.springframework.util.ReflectionUtils;
 
 /** The fields that make up an application's object. */
 final class Fields {
-  private static final ClassValue<List<Field>> KNOWN =
+  private static final ClassValue<List<Field>> ALL =
       new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> type) {
           List<Field> fields = new ArrayList<>();
-          ReflectionUtils.doWithFields(type, fields::add, Fields::isData);
+          ReflectionUtils.doWithFields(type, fields::add, Fields::isReachable);
           // A JVM may list them in any order. The sort is stable, so a subclass's comes first.
           fields.sort(Comparator.comparing(Field::getName));
           return List.copyOf(fields);
@@ -27,9 +27,9 @@ final class Fields {
 
   private Fields() {}
 
-  /** Those that are neither static, transient nor the JDK's, by name. They are accessible. */
+  /** Those that are neither static nor the JDK's, by name. They are accessible. */
   static List<Field> of(Class<?> type) {
-    return KNOWN.get(type);
+    return ALL.get(type);
   }
 
   static boolean isOfJdk(Class<?> type) {
@@ -53,8 +53,8 @@ final class Fields {
         || type.getName().contains("$$SpringCGLIB");
   }
 
-  private static boolean isData(Field field) {
-    return (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0
+  private static boolean isReachable(Field field) {
+    return !Modifier.isStatic(field.getModifiers())
         && !isOfJdk(field.getDeclaringClass())
         && field.trySetAccessible();
   }

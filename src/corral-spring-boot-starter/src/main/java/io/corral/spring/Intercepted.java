@@ -32,11 +32,21 @@ record Intercepted(
     if (operations.size() > 1 || !first.isRead() || !first.applies(null)) {
       return null;
     }
+    Scope.onRead(Scope.current());
     SpringCache cache = first.caches().iterator().next();
     Key key = first.key(null);
     return cache.manager().transactions().hasPendingChanges()
         ? null
         : cache.valuesOf(returns.form(), key).getLocal(key.text());
+  }
+
+  boolean onlyReads() {
+    return operations.stream().allMatch(Operation::isRead);
+  }
+
+  /** Whether any cache may be given the method's value. */
+  boolean mayStore() {
+    return operations.stream().anyMatch(one -> one.isPut() || (one.isRead() && one.applies(null)));
   }
 
   /** Runs the method on any thread, and again for each subscription. */

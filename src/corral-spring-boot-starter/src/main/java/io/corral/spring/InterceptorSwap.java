@@ -4,6 +4,7 @@ import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.BeanFactoryAware;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.cache.interceptor.BeanFactoryCacheOperationSourceAdvisor;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.core.Ordered;
@@ -33,7 +34,8 @@ final class InterceptorSwap implements BeanPostProcessor, BeanFactoryAware, Prio
       advisor.setOrder(Ordered.LOWEST_PRECEDENCE - 1);
     }
     return bean.getClass() == CacheInterceptor.class
-        ? new CorralCacheInterceptor((CacheInterceptor) bean, beans)
+        ? new CorralCacheInterceptor(
+            (CacheInterceptor) bean, (ConfigurableListableBeanFactory) beans)
         : bean;
   }
 }

@@ -2,6 +2,7 @@ package io.corral.spring;
 
 import java.util.function.Predicate;
 import org.hibernate.Session;
+import org.hibernate.engine.spi.SessionImplementor;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
@@ -27,6 +28,10 @@ final class Jpa {
     return IS_PRESENT && Contexts.anyMayHoldChanges();
   }
 
+  static boolean holdsAConnection() {
+    return IS_PRESENT && Contexts.anyMayHoldAConnection();
+  }
+
   private static boolean isPresent(String name) {
     return ClassUtils.isPresent(name, Jpa.class.getClassLoader());
   }
@@ -39,6 +44,10 @@ final class Jpa {
 
     static boolean anyMayHoldChanges() {
       return any(holder -> !HAS_HIBERNATE || Sessions.mayHoldChanges(holder));
+    }
+
+    static boolean anyMayHoldAConnection() {
+      return any(holder -> HAS_HIBERNATE && Sessions.holdsAConnection(holder));
     }
 
     static boolean any(Predicate<EntityManagerHolder> test) {
@@ -54,8 +63,16 @@ final class Jpa {
           || session.getStatistics().getEntityCount() > 0;
     }
 
+    /** It keeps one from its first query until it is closed. */
+    static boolean holdsAConnection(EntityManagerHolder holder) {
+      return holder.getEntityManager().getDelegate() instanceof SessionImplementor session
+          && session.getJdbcCoordinator().getLogicalConnection().isPhysicallyConnected();
+    }
+
+    /** It keeps nothing to compare a read-only entity with. */
     static boolean mayHoldChanges(EntityManagerHolder holder) {
       return !(holder.getEntityManager().getDelegate() instanceof Session session)
+          || session.isDefaultReadOnly()
           || session.isDirty();
     }
   }

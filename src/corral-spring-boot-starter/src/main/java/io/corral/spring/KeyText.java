@@ -9,6 +9,7 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.lang.reflect.Member;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.InetAddress;
@@ -22,6 +23,7 @@ import java.time.ZoneId;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;
 import java.util.Arrays;
+import java.util.Calendar;
 import java.util.Currency;
 import java.util.Date;
 import java.util.List;
@@ -30,6 +32,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
@@ -70,7 +73,8 @@ final class KeyText {
           URL.class,
           File.class,
           Path.class,
-          Class.class);
+          Class.class,
+          Member.class);
 
   /** An entry lasts as long as its key, which it compares by identity. */
   private static final Cache<Object, String> IDENTITIES = Caffeine.newBuilder().weakKeys().build();
@@ -86,6 +90,12 @@ final class KeyText {
         }
       };
 
+  private static final Field ARGUMENTS =
+      Fields.of(SimpleKey.class).stream()
+          .filter(field -> field.getType() == Object[].class)
+          .findFirst()
+          .orElseThrow();
+
   private KeyText() {}
 
   /** The text of a single value, without its class. Null for any other key. */
@@ -99,6 +109,10 @@ final class KeyText {
       return date instanceof Timestamp exact
           ? exact.toInstant().toString()
           : Instant.ofEpochMilli(date.getTime()).toString();
+    } else if (key instanceof Calendar calendar) {
+      return calendar.toInstant() + " " + calendar.getTimeZone().getID();
+    } else if (key instanceof TimeZone zone) {
+      return zone.getID();
     } else if (key instanceof InetAddress address) {
       return address.getHostAddress();
     }
@@ -133,8 +147,7 @@ final class KeyText {
       Class<?> kind = kindOf(key);
       return (Fields.isOfJdk(kind) ? kind.getSimpleName() : kind.getName()) + quote(scalar);
     } else if (key instanceof SimpleKey) {
-      Object[] arguments =
-          (Object[]) ReflectionUtils.getField(Fields.of(SimpleKey.class).get(0), key);
+      Object[] arguments = (Object[]) ReflectionUtils.getField(ARGUMENTS, key);
       return "(" + inOrder(Arrays.stream(arguments), depth) + ")";
     } else if (key instanceof List<?> items) {
       return "[" + inOrder(items.stream(), depth) + "]";
@@ -142,6 +155,8 @@ final class KeyText {
       return "Set[" + sorted(items.stream().map(item -> of(item, depth - 1))) + "]";
     } else if (key instanceof Map<?, ?> map) {
       return "Map[" + sorted(map.entrySet().stream().map(entry -> ofEntry(entry, depth))) + "]";
+    } else if (key instanceof Map.Entry<?, ?> entry) {
+      return "Entry[" + ofEntry(entry, depth) + "]";
     } else if (key instanceof Optional<?> optional) {
       return "Optional[" + of(optional.orElse(null), depth - 1) + "]";
     } else if (key.getClass().isArray()) {
@@ -164,20 +179,28 @@ final class KeyText {
               .formatted(type.getName()));
     }
     Stream<Field> fields = type.isRecord() ? Fields.of(type).stream() : comparedFields(key);
-    return fields
-        .map(field -> field.getName() + "=" + of(ReflectionUtils.getField(field, key), depth - 1))
-        .collect(joining(",", type.getName() + "{", "}"));
+    return fields == null
+        ? byIdentity(key)
+        : fields
+            .map(
+                field ->
+                    field.getName() + "=" + of(ReflectionUtils.getField(field, key), depth - 1))
+            .collect(joining(",", type.getName() + "{", "}"));
   }
 
   /**
    * Those that are set, and that its {@code equals} looks at: many a class compares only its id, or
    * keeps its hash in a field. A twin that is blank in one field shows whether that one counts.
+   * Null if the key equals nothing but itself, as an entity without an id may.
    */
-  private static Stream<Field> comparedFields(Object key) {
+  private static @Nullable Stream<Field> comparedFields(Object key) {
     Object blank = INSTANCES.newInstance(key.getClass());
     Object twin = INSTANCES.newInstance(key.getClass());
     List<Field> fields = Fields.of(key.getClass());
     fields.forEach(field -> copy(field, key, twin));
+    if (!isEqual(twin, key)) {
+      return null;
+    }
     return fields.stream()
         .filter(
             field ->
@@ -209,7 +232,7 @@ final class KeyText {
     if (WARNED_OF.add(type)) {
       LOG.log(
           Level.WARNING,
-          "A %s is used in a cache's key, and has no equals, so only the same object finds its value"
+          "A %s is used in a cache's key, and equals no other, so only the same object finds its value"
               .formatted(type));
     }
     return IDENTITIES.get(key, same -> "@" + UUID.randomUUID());

@@ -5,6 +5,7 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.Persistence;
 import jakarta.persistence.PersistenceUtil;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
@@ -48,7 +49,7 @@ final class LazyParts {
       return;
     }
     if (!Fields.isOfJdk(part.getClass()) && !JPA.isLoaded(part)) {
-      throw notLoaded(place);
+      throw new NotLoadedException(place);
     }
     unseen.add(part);
   }
@@ -67,7 +68,9 @@ final class LazyParts {
     } else if (Fields.isProxy(part.getClass())) {
       hasProxy = true;
     } else {
-      Fields.of(part.getClass()).forEach(field -> visit(part, field));
+      Fields.of(part.getClass()).stream()
+          .filter(field -> !Modifier.isTransient(field.getModifiers()))
+          .forEach(field -> visit(part, field));
     }
   }
 
@@ -79,15 +82,8 @@ final class LazyParts {
     boolean mapped =
         type.isAnnotationPresent(Entity.class) || type.isAnnotationPresent(Embeddable.class);
     if (mapped && part == null && !JPA.isLoaded(owner, field.getName())) {
-      throw notLoaded(place);
+      throw new NotLoadedException(place);
     }
     add(part, place);
-  }
-
-  private static IllegalArgumentException notLoaded(String place) {
-    return new IllegalArgumentException(
-        place
-            + " is lazy and not loaded, so it cannot be cached; fetch it in the query, or return a"
-            + " record of what the callers need");
   }
 }

@@ -54,9 +54,9 @@ final class Operation {
     return expressions.condition(result);
   }
 
-  /** Before the method has run, a condition on its result may yet hold. */
-  boolean mayApply() {
-    return declared.getCondition().contains("#result") || applies(null);
+  /** Whether the method must run despite a hit. A condition on its result may yet hold. */
+  boolean mayPut() {
+    return isPut() && (declared.getCondition().contains("#result") || applies(null));
   }
 
   boolean mayStore(@Nullable Object result) {

@@ -25,26 +25,29 @@ final class ReactiveTransactions {
         return hook.transaction;
       }
     }
-    Transaction transaction = new Transaction(null, /* readOnly= */ false);
+    Transaction transaction = new Transaction(null, /* readOnly= */ false, /* reactive= */ true);
     manager.registerSynchronization(new Hook(transaction));
     return transaction;
   }
 
   private record Hook(Transaction transaction) implements TransactionSynchronization {
     @Override
+    public Mono<Void> suspend() {
+      return Mono.fromRunnable(transaction::onSuspended);
+    }
+
+    @Override
     public Mono<Void> afterCommit() {
-      return apply(/* certain= */ true);
+      return apply(/* committed= */ true);
     }
 
     @Override
     public Mono<Void> afterCompletion(int status) {
-      return status == STATUS_ROLLED_BACK
-          ? Mono.fromRunnable(transaction::onRollback)
-          : apply(status == STATUS_COMMITTED);
+      return apply(status == STATUS_COMMITTED);
     }
 
-    private Mono<Void> apply(boolean certain) {
-      return Mono.fromCompletionStage(() -> transaction.onCommit(certain).toCompletionStage())
+    private Mono<Void> apply(boolean committed) {
+      return Mono.fromCompletionStage(() -> transaction.end(committed).toCompletionStage())
           .publishOn(Schedulers.parallel())
           .doOnNext(Runnable::run)
           .then();

@@ -1,5 +1,6 @@
 package io.corral.spring;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -17,8 +18,10 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.CacheErrorHandler;
+import org.springframework.expression.ExpressionException;
 
 /**
  * One caller's read of one key. If the node gives it the load, it runs that as one of its steps.
@@ -79,6 +82,7 @@ final class Read {
     if (outer != null && outer.isLoading(cache, key.text())) {
       return behind.apply(outer);
     }
+    Scope.onRead(outer);
     Transaction transaction = setting.transaction();
     Invalidation pending = transaction == null ? null : transaction.pending();
     Present<Object> hit =
@@ -98,7 +102,7 @@ final class Read {
       Invalidation pending,
       Function<@Nullable Scope, CompletableFuture<@Nullable Object>> behind) {
     Future<@Nullable Present<Object>> look =
-        Scope.within(outer, () -> values.getIfPresent(key.text(), pending));
+        ask(outer, () -> values.getIfPresent(key.text(), pending));
     // After a wait, the method would run on another thread, outside the transaction.
     if (!look.isComplete() && !setting.blocks()) {
       return behind.apply(outer);
@@ -110,6 +114,11 @@ final class Read {
                 found == null
                     ? behind.apply(outer)
                     : completedFuture(form.fromStored(found.value())));
+  }
+
+  private <T extends @Nullable Object> Future<T> ask(
+      @Nullable Scope outer, Supplier<Future<T>> call) {
+    return Scope.within(outer, () -> manager.node().toBlockOn(call));
   }
 
   private final class Miss {
@@ -126,9 +135,11 @@ final class Read {
 
     CompletableFuture<@Nullable Object> run(Visibility sees) {
       Future<@Nullable Object> got =
-          Scope.within(outer, () -> values.get(key.text(), sees.asOf(), this::onTurn));
+          ask(outer, () -> values.get(key.text(), sees.asOf(), this::onTurn));
       Future<@Nullable Object> waited =
-          sees.asOf() == null ? got : got.timeout(PATIENCE_WITH_A_CONNECTION_SECONDS, SECONDS);
+          Transactions.holdsAConnection(setting)
+              ? got.timeout(PATIENCE_WITH_A_CONNECTION_SECONDS, SECONDS)
+              : got;
       return Outcome.of(setting.after(waited))
           .thenCompose(
               ended ->
@@ -222,10 +233,20 @@ final class Read {
             if (outcome.failure() == null
                 && ended.failure() instanceof CorralException refusal
                 && refusal.code() == ErrorCode.LOAD_FAILED) {
-              errors.handleCachePutError(refusal, cache, key.given(), outcome.value());
+              onRefused(refusal, outcome.value());
             }
             return outcome.toFuture();
           });
+    }
+
+    /** A lazy part or a wrong expression is the application's mistake, and a type is not. */
+    void onRefused(CorralException refusal, @Nullable Object value) {
+      if (refusal.getCause() instanceof NotLoadedException
+          || refusal.getCause() instanceof ExpressionException) {
+        errors.handleCachePutError(refusal, cache, key.given(), value);
+      } else {
+        cache.warnOfRefusal(form, requireNonNullElse(refusal.getCause(), refusal));
+      }
     }
   }
 }

@@ -23,6 +23,7 @@ final class Scope {
   private final @Nullable Loading loading;
   private final List<String> tags = new ArrayList<>(0);
   private volatile boolean rolledBack;
+  private volatile boolean read;
   private volatile boolean ended;
 
   Scope(@Nullable Scope outer, @Nullable Loading loading) {
@@ -79,6 +80,17 @@ final class Scope {
 
   boolean hasRolledBack() {
     return rolledBack;
+  }
+
+  /** A cached method has been called within it. A put cannot say that it depends on that one. */
+  static void onRead(@Nullable Scope within) {
+    for (Scope scope = within; scope != null && !scope.read; scope = scope.outer) {
+      scope.read = true;
+    }
+  }
+
+  boolean hasRead() {
+    return read;
   }
 
   void end() {

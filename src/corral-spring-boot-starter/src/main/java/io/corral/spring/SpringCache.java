@@ -6,12 +6,14 @@ import io.corral.Invalidation;
 import io.corral.spi.CallerCache;
 import io.corral.spi.CallerCache.Present;
 import io.corral.spi.LogPosition;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
@@ -25,8 +27,9 @@ import org.springframework.util.ObjectUtils;
  * names no type, so it finds the values of the types that this JVM has used in the cache.
  */
 final class SpringCache implements Cache {
+  private static final Logger LOG = System.getLogger(SpringCache.class.getName());
   private static final ValueForm UNTYPED = ValueForm.of(ResolvableType.forClass(Object.class));
-  private static final AbstractCacheInvoker THROWING = new AbstractCacheInvoker() {};
+  static final AbstractCacheInvoker THROWING = new AbstractCacheInvoker() {};
 
   private static final ClassValue<ValueForm> FORMS =
       new ClassValue<>() {
@@ -48,6 +51,7 @@ final class SpringCache implements Cache {
   private final String nameInCorral;
   private final Map<Kind, CallerCache<Object>> byKind = new ConcurrentHashMap<>();
   private final Map<String, Shelf> byLabel = new ConcurrentHashMap<>();
+  private final Set<String> refused = ConcurrentHashMap.newKeySet();
 
   @SuppressWarnings("ThreadLocalUsage") // There is one instance for each name.
   private final ThreadLocal<@Nullable Missed> lastMiss = new ThreadLocal<>();
@@ -80,6 +84,16 @@ final class SpringCache implements Cache {
         .values;
   }
 
+  /** The call goes on without the cache, as it may have had one that took any object. */
+  void warnOfRefusal(ValueForm form, Throwable why) {
+    if (refused.add(form.name())) {
+      LOG.log(
+          Level.WARNING,
+          "Cache %s does not store a value of type %s. Declare a class that has just its fields, or mark a field transient: %s"
+              .formatted(name, form.name(), why.getMessage()));
+    }
+  }
+
   @Override
   public String getName() {
     return name;
@@ -93,7 +107,7 @@ final class SpringCache implements Cache {
   @Override
   public @Nullable ValueWrapper get(Object given) {
     Key key = Key.of(given);
-    return blocking(
+    return manager.blocking(
         setting -> {
           LogPosition before =
               manager.transactions().positionBeforeWriting(setting, manager.node());
@@ -134,7 +148,7 @@ final class SpringCache implements Cache {
             return Outcome.failed(new ValueRetrievalException(key, loader, e));
           }
         };
-    return (T) blocking(setting -> read(Key.of(key), setting, load));
+    return (T) manager.blocking(setting -> read(Key.of(key), setting, load));
   }
 
   @Override
@@ -162,7 +176,7 @@ final class SpringCache implements Cache {
     if (missed != null && missed.key.equals(key)) {
       ValueForm form =
           value == null || Fields.isOfJdk(value.getClass()) ? UNTYPED : FORMS.get(value.getClass());
-      changes.put(this, key, new Changes.Put(form, value, List.of(), missed.at));
+      changes.put(this, key, new Changes.Put(form, value, List.of(), missed.at, null));
     } else {
       changes.evict(this, key);
     }
@@ -190,7 +204,7 @@ final class SpringCache implements Cache {
   }
 
   private void apply(Changes changes) {
-    blocking(setting -> changes.apply(setting, THROWING));
+    manager.blocking(setting -> changes.apply(setting, THROWING));
   }
 
   /** A loader names no type either, so its value must be one of the JDK's. */
@@ -214,8 +228,13 @@ final class SpringCache implements Cache {
                         ? completedFuture(earlier)
                         : setting
                             .after(
-                                shelf.values.getIfPresent(
-                                    key.text(), pending == null ? new Invalidation() : pending))
+                                manager
+                                    .node()
+                                    .toBlockOn(
+                                        () ->
+                                            shelf.values.getIfPresent(
+                                                key.text(),
+                                                pending == null ? new Invalidation() : pending)))
                             .thenApply(present -> wrap(shelf.kind.form, present)));
       }
     }
@@ -226,10 +245,5 @@ final class SpringCache implements Cache {
     return present == null
         ? null
         : new SimpleValueWrapper(ObjectUtils.unwrapOptional(form.fromStored(present.value())));
-  }
-
-  private <T extends @Nullable Object> T blocking(Function<Setting, CompletableFuture<T>> call) {
-    CallingThread thread = new CallingThread();
-    return thread.await(call.apply(manager.settingOf(thread))).getUnchecked();
   }
 }

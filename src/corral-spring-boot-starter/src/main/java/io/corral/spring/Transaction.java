@@ -13,19 +13,27 @@ final class Transaction {
 
   private final @Nullable LogPosition start;
   private final boolean readOnly;
+  private final boolean reactive;
   private final Changes changes = new Changes();
   private @Nullable AbstractCacheInvoker errors;
   private @Nullable Invalidation pending;
+  private int suspensions;
   private boolean ended;
 
   /** With no {@code start} if nobody saw it begin. */
-  Transaction(@Nullable LogPosition start, boolean readOnly) {
+  Transaction(@Nullable LogPosition start, boolean readOnly, boolean reactive) {
+    this.reactive = reactive;
     this.start = start;
     this.readOnly = readOnly;
   }
 
   @Nullable LogPosition start() {
     return start;
+  }
+
+  /** Whether it goes with a subscriber, and not with a thread. */
+  boolean isReactive() {
+    return reactive;
   }
 
   synchronized boolean mayHaveWritten() {
@@ -46,6 +54,7 @@ final class Transaction {
       more.forgetValues();
       return false;
     }
+    more.noteContents();
     changes.addAll(more);
     errors = handler;
     pending = null;
@@ -56,24 +65,30 @@ final class Transaction {
     changes.forgetValues();
   }
 
-  synchronized void onRollback() {
-    ended = true;
-    pending = null;
+  /** Another transaction, or none, takes its place for a while. */
+  synchronized void onSuspended() {
+    suspensions++;
+  }
+
+  synchronized int suspensions() {
+    return suspensions;
   }
 
   /**
-   * Applies the changes, unless it has ended before. The result throws what failed.
+   * Applies the changes, unless it has ended before. Even a rollback evicts, since a method may
+   * have written to something that is no part of it. The result throws what failed.
    *
-   * @param certain false if nobody knows whether the commit has succeeded
+   * @param committed false also if nobody knows
    */
-  synchronized Future<Runnable> onCommit(boolean certain) {
+  synchronized Future<Runnable> end(boolean committed) {
     AbstractCacheInvoker handler = errors;
     boolean due = !ended && !changes.isEmpty();
-    onRollback();
+    ended = true;
+    pending = null;
     if (!due || handler == null) {
       return Future.succeededFuture(() -> {});
     }
-    if (!certain) {
+    if (!committed) {
       changes.forgetValues();
     }
     return changes.send().map(failures -> () -> failures.report(handler.getErrorHandler()));

@@ -104,6 +104,11 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
     return transaction == null ? Visibility.LATEST : Visibility.since(transaction.start());
   }
 
+  /** Whether a caller would keep a connection of the pool while it waits. */
+  static boolean holdsAConnection(Setting setting) {
+    return setting.blocks() && (setting.transaction() != null || Jpa.holdsAConnection());
+  }
+
   /** What a method returns may show rows that its transaction or request has read before. */
   LogPosition positionBeforeWriting(Setting setting, RunningNode running) {
     Transaction transaction = setting.transaction();
@@ -131,13 +136,14 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
     if (getResource(this) instanceof Transaction known) {
       return known;
     }
-    Transaction transaction = new Transaction(start, isCurrentTransactionReadOnly());
+    Transaction transaction =
+        new Transaction(start, isCurrentTransactionReadOnly(), /* reactive= */ false);
     if (isSynchronizationActive()) {
       bindResource(this, transaction);
       registerSynchronization(new CommitHook(this, transaction));
     } else {
       // Spring is telling of its end.
-      transaction.onRollback();
+      transaction.end(/* committed= */ false);
     }
     return transaction;
   }

@@ -8,13 +8,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.corral.CacheOptions;
 import io.corral.Corral;
 import io.corral.CorralCache;
-import io.corral.CorralException;
 import io.corral.Invalidation;
+import io.corral.spi.RunningNode;
 import io.corral.spring.Shop.Product;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.ThreadingModel;
+import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -23,6 +28,7 @@ import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Sort;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** What the annotations do in one process, with no Redis. */
@@ -168,10 +174,75 @@ class CachedMethodsTest {
   }
 
   @Test
-  void valueThatWouldComeBackChangedIsRefused() {
-    assertThatThrownBy(() -> shop.untyped(1))
-        .isInstanceOf(CorralException.class)
-        .hasMessageContainingAll("cache anything", "Product");
+  void valueThatWouldComeBackChangedIsReturnedAndNotStored() {
+    assertThat(List.of(shop.untyped(1), shop.untyped(1))).containsOnly(LAMP);
+
+    assertThat(rows.reads()).isEqualTo(2);
+  }
+
+  @Test
+  void fluxThatNoCacheHoldsPassesAsItComes() {
+    Flux<Long> endless = Flux.interval(Duration.ofMillis(1));
+    shop.product(1);
+
+    assertThat(shop.stream(false, endless).take(2).collectList().block()).containsExactly(0L, 1L);
+    assertThat(shop.evictAfter(endless.take(2)).collectList().block()).containsExactly(0L, 1L);
+    assertThatThrownBy(() -> shop.evictAfter(Flux.error(new ArithmeticException())).blockLast())
+        .isInstanceOf(ArithmeticException.class);
+
+    shop.product(1);
+    assertThat(rows.reads()).isEqualTo(2);
+  }
+
+  @Test
+  void subscriberThatLeavesHandsItsLoadOn() {
+    CompletableFuture<Void> begun = new CompletableFuture<>();
+    var hanging =
+        shop.stream(true, Flux.<Long>never().doOnSubscribe(to -> begun.complete(null))).subscribe();
+    result(begun);
+    var waiting = shop.stream(true, Flux.just(7L)).collectList().toFuture();
+
+    hanging.dispose();
+
+    assertThat(result(waiting)).containsExactly(7L);
+  }
+
+  @Test
+  void conditionOfAPutSeesWhatItsMethodHasDone() {
+    assertThat(shop.product(4)).isNull();
+
+    shop.create(new long[1], "made");
+
+    assertThat(shop.product(4).name()).isEqualTo("made");
+  }
+
+  @Test
+  void putThatWasMadeFromCachedValuesIsNotStored() throws Exception {
+    shop.product(1);
+    shop.putPage("a", () -> shop.product(1));
+
+    shop.rename(1, "torch");
+
+    assertThat(shop.page("a", () -> shop.product(1))).contains("torch");
+  }
+
+  @Test
+  void methodMayBlockAnEventLoopOrAWorkerOfTheNodesOwnVertx() {
+    Vertx vertx = RunningNode.of(corral).vertx();
+    Supplier<String> work =
+        () -> {
+          shop.rename(1, "torch");
+          shop.save(2, "table", () -> {});
+          return shop.product(1).name() + " " + shop.product(2).name();
+        };
+
+    for (ThreadingModel model : List.of(ThreadingModel.EVENT_LOOP, ThreadingModel.WORKER)) {
+      CompletableFuture<String> seen = new CompletableFuture<>();
+      vertx.deployVerticle(
+          context -> succeededFuture(seen.complete(work.get())),
+          new DeploymentOptions().setThreadingModel(model));
+      assertThat(result(seen)).isEqualTo("torch table");
+    }
   }
 
   @Test

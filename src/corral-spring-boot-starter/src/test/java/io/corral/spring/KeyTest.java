@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -47,6 +48,24 @@ class KeyTest {
     @Override
     public int hashCode() {
       return Objects.hashCode(id);
+    }
+  }
+
+  static final class Prefixed {
+    final transient String argument;
+
+    Prefixed(String argument) {
+      this.argument = argument;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Prefixed prefixed && argument.equals(prefixed.argument);
+    }
+
+    @Override
+    public int hashCode() {
+      return argument.hashCode();
     }
   }
 
@@ -93,6 +112,11 @@ class KeyTest {
             DayOfWeek.MONDAY,
             "MONDAY",
             SimpleKey.EMPTY,
+            new Prefixed("Aa"),
+            new Prefixed("BB"),
+            Map.entry(1L, 1L),
+            TimeZone.getTimeZone("UTC"),
+            Prefixed.class.getDeclaredConstructors()[0],
             new Customer(1L, "a"),
             new Customer(1L, "b"),
             new Customer(null, "a"));

@@ -81,11 +81,26 @@ class PropertiesTest {
         .hasHours(1);
   }
 
+  @Test
+  void settingsOfTheEarlierCacheStillCount() {
+    CorralProperties blue =
+        read(
+            "spring.application.name=shop",
+            "spring.cache.redis.key-prefix=blue",
+            "spring.cache.redis.cache-null-values=false",
+            "spring.cache.caffeine.spec=maximumSize=500,expireAfterWrite=20s");
+
+    assertThat(blue.node().getNamespace()).isEqualTo("shop.blue");
+    assertThat(blue.optionsOf("product").getNegativeTtl()).isZero();
+    assertThat(blue.optionsOf("product").getTtl()).hasSeconds(20);
+  }
+
   @ParameterizedTest
   @CsvSource({
     "corral.reddis=redis://a, corral.reddis",
     "corral.redis=redis://:hunter2@a:port, corral.redis",
     "corral.redis.password=hunter2, corral.redis",
+    "corral.redis.url=redis://:hunter2@a:1, corral.redis.url",
     "corral.lease=1ms, corral.lease",
     "corral.namespace=a b, corral.namespace",
     "corral.defaults.tll=5m, corral.defaults.tll",

@@ -136,6 +136,27 @@ class Shop {
     return find(id);
   }
 
+  @Cacheable(cacheNames = "page", key = "'stream'", condition = "#cached")
+  public Flux<Long> stream(boolean cached, Flux<Long> items) {
+    return items;
+  }
+
+  @CacheEvict(cacheNames = "product", key = "1L")
+  public Flux<Long> evictAfter(Flux<Long> items) {
+    return items;
+  }
+
+  @CachePut(cacheNames = "product", key = "#id[0]", condition = "#id[0] != 0")
+  public Product create(long[] id, String name) {
+    id[0] = 4;
+    return new Product(4, name);
+  }
+
+  @CachePut(cacheNames = "page", key = "#name")
+  public String putPage(String name, Supplier<Object> parts) {
+    return "page of " + parts.get();
+  }
+
   @CacheEvict("product")
   public void evict(long id) {}
 

@@ -27,7 +27,7 @@ class SnippetsTest {
       class Products {
         record Product(long id, String brand) {}
         interface Repository { Product find(long id); void save(Product product); }
-        Repository repository; Corral corral;
+        Repository repository; CorralCacheManager caches;
       """;
 
   @ParameterizedTest

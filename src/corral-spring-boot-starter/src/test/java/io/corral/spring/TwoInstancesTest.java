@@ -22,6 +22,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.ApplicationContext;
 
 /** Fresh and Once, in two applications that share a real Redis. */
@@ -162,6 +163,27 @@ class TwoInstancesTest {
           .isInstanceOf(CorralException.class)
           .hasMessageContaining("not confirmed");
       assertThat(shop.product(1).name()).isEqualTo("torch");
+    }
+  }
+
+  @Test
+  void beanMayEvictWhileItsApplicationCloses() {
+    other.product(1);
+    try (Apps apps = new Apps()) {
+      apps.start(
+          List.of(Shop.class, Closer.class),
+          "corral.redis=" + redis.url(),
+          "spring.application.name=the shop",
+          "corral.failover-overlap=0");
+    }
+
+    assertThat(other.product(1).name()).isEqualTo("closed");
+  }
+
+  record Closer(Shop shop) implements DisposableBean {
+    @Override
+    public void destroy() {
+      shop.rename(1, "closed");
     }
   }
 

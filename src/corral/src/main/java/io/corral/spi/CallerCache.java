@@ -45,6 +45,9 @@ public interface CallerCache<V> {
    */
   Future<@Nullable Present<V>> getIfPresent(String key, Invalidation pending);
 
+  /** Equal for values that would be stored alike. It throws if this one cannot be encoded. */
+  Object contentOf(V value);
+
   /**
    * Like {@link CorralCache#update}, for a write that has been committed already. It throws, having
    * done nothing, if the value cannot be encoded.

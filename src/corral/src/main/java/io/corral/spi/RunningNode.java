@@ -97,6 +97,12 @@ public interface RunningNode {
   LogPosition position();
 
   /**
+   * Makes a call of this node's so that it ends even if the caller then blocks an event loop or a
+   * worker until it has.
+   */
+  <T extends @Nullable Object> Future<T> toBlockOn(Supplier<Future<T>> call);
+
+  /**
    * Call this in a loader, to go on with its load on other threads. The result runs each task at
    * once on the thread that hands it in, where reads then count as that load's. A task must not
    * throw.

@@ -8,12 +8,17 @@ import static org.springframework.transaction.TransactionDefinition.ISOLATION_RE
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
 
 import io.corral.CorralException;
+import io.corral.spring.CorralCacheManager;
 import io.micrometer.observation.Observation;
 import jakarta.persistence.EntityManager;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
@@ -166,6 +171,45 @@ class ApplicationTest {
     }
 
     @Test
+    void writeThatIsNoPartOfTheCallersTransactionIsEvictedThoughThatRollsBack() {
+      assertThat(List.of(owners.name(1), owners.name(2))).containsExactly("ann", "bob");
+
+      transaction.executeWithoutResult(
+          status -> {
+            owners.renameForGood(1, "amy");
+            assertThat(elsewhere(() -> owners.name(1))).isEqualTo("amy");
+            owners.evictAfter(
+                2, () -> elsewhere(() -> sql.update("update owner set name = 'bea' where id = 2")));
+            status.setRollbackOnly();
+          });
+
+      assertThat(List.of(owners.name(1), owners.name(2))).containsExactly("amy", "bea");
+    }
+
+    @Test
+    void putThatIsChangedBeforeTheCommitIsNotStored() {
+      transaction.executeWithoutResult(
+          status -> owners.saveNames(new ArrayList<>(List.of("ann", "bob"))).set(0, "masked"));
+
+      assertThat(owners.names()).containsExactly("ann", "bob");
+    }
+
+    @Test
+    void tagIsEvictedAfterTheCommit() {
+      owners.names();
+
+      transaction.executeWithoutResult(
+          status -> {
+            owners.update(1, "amy");
+            Clinic.bean(CorralCacheManager.class).evictTag("owners");
+            assertThat(owners.names()).startsWith("amy");
+            assertThat(elsewhere(owners::names)).startsWith("ann");
+          });
+
+      assertThat(owners.names()).startsWith("amy");
+    }
+
+    @Test
     void checkedExceptionCommitsAndSoEvicts() {
       owners.name(1);
 
@@ -248,6 +292,45 @@ class ApplicationTest {
       assertThat(seen).isEqualTo("annbob");
       assertThat(List.of(owners.name(1), owners.name(2))).containsExactly("amy", "bob");
       assertThat(LOADS).hasValue(3);
+    }
+
+    @Test
+    void entityThatAReadOnlyTransactionHasChangedIsNotCached() {
+      transaction.setReadOnly(true);
+
+      transaction.executeWithoutResult(
+          status -> {
+            entities.find(Owner.class, 1L).name = "masked";
+            assertThat(owners.nameOfEntity(1)).isEqualTo("masked");
+          });
+
+      assertThat(owners.name(1)).isEqualTo("ann");
+    }
+
+    @Test
+    void requestThatHoldsAConnectionDoesNotWaitForEverForAnothersLoad() throws Exception {
+      CompletableFuture<Void> begun = new CompletableFuture<>();
+      CompletableFuture<String> gate = new CompletableFuture<>();
+      FutureTask<String> leader =
+          new FutureTask<>(
+              () ->
+                  owners.page(
+                      () -> {
+                        begun.complete(null);
+                        return gate.join();
+                      }));
+      new Thread(leader).start();
+      begun.get(1, TimeUnit.MINUTES);
+
+      String seen =
+          Clinic.inARequest(
+              () -> {
+                entities.createQuery("select count(*) from Owner", Long.class).getSingleResult();
+                return owners.page(() -> "its own");
+              });
+      gate.complete("the leader's");
+
+      assertThat(List.of(seen, leader.get())).containsExactly("its own", "the leader's");
     }
 
     @Test

@@ -1,13 +1,16 @@
 package io.corral.spring.jpa;
 
+import io.corral.spring.CacheTags;
 import jakarta.persistence.EntityManager;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
 
@@ -81,6 +84,28 @@ class Owners {
   public String save(long id, String name) {
     update(id, name);
     return name;
+  }
+
+  @Transactional(propagation = Propagation.REQUIRES_NEW)
+  @CacheEvict(cacheNames = "owner", key = "#id")
+  public void renameForGood(long id, String name) {
+    update(id, name);
+  }
+
+  @CacheEvict(cacheNames = "owner", key = "#id")
+  public void evictAfter(long id, Runnable write) {
+    write.run();
+  }
+
+  @CachePut(cacheNames = "names", key = "'all'")
+  public List<String> saveNames(List<String> names) {
+    return names;
+  }
+
+  @Cacheable(cacheNames = "names", key = "'all'")
+  public List<String> names() {
+    CacheTags.add("owners");
+    return sql.queryForList("select name from owner order by id", String.class);
   }
 
   public void update(long id, String name) {

@@ -4,6 +4,7 @@ import io.corral.impl.coherence.Loop;
 import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Parent;
 import io.corral.impl.vertx.Internals;
+import io.vertx.core.Context;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,12 @@ public final class CallLocals {
 
   static @Nullable CallLocals current() {
     return Internals.local(CallLocals.class);
+  }
+
+  /** That context, with the locals of the call that is running on this one. */
+  public static Context carriedTo(Context other) {
+    CallLocals locals = current();
+    return locals == null ? other : Internals.duplicate(other, locals);
   }
 
   /** The load whose code is calling, if that is a load of the node with this loop. */

@@ -8,6 +8,7 @@ import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
 import io.corral.Loader;
+import io.corral.impl.codec.Codecs;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.coherence.Position;
 import io.corral.impl.coherence.Scopes;
@@ -22,6 +23,7 @@ import io.corral.impl.read.Query;
 import io.corral.impl.request.Requests;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.CacheKey;
+import io.corral.impl.value.Content;
 import io.corral.impl.value.Loaded;
 import io.corral.impl.value.ValueType;
 import io.corral.spi.CallerCache;
@@ -29,9 +31,11 @@ import io.corral.spi.LogPosition;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -137,6 +141,12 @@ final class LabelledCache<V> implements CallerCache<V> {
                 found != null && found.own == null && displaced != null
                     ? displaced.getIfPresent(after(key), query, ended)
                     : succeededFuture(found == null ? null : found.own));
+  }
+
+  @Override
+  public Object contentOf(V value) {
+    Content content = Codecs.encode(decoder.codec(), value);
+    return List.of(ByteBuffer.wrap(content.bytes()), ByteBuffer.wrap(content.encoding().detail()));
   }
 
   @Override

@@ -80,6 +80,7 @@ final class Node implements RunningNode {
   private final Invalidations invalidations;
   private final Account reportsUnderWay;
   private final Downloads downloads;
+  private final SpareLoop spare;
   private boolean closed;
 
   private Node(Vertx vertx, CorralOptions options, NodeLoop loop) {
@@ -88,6 +89,7 @@ final class Node implements RunningNode {
     this.caches = new ConcurrentHashMap<>();
     this.engine = new Engine(vertx, loop, options, caches::containsKey);
     this.callers = new ContextCallers(vertx);
+    this.spare = new SpareLoop(vertx);
     this.bodies = engine.budget().urgentAccount(Use.BODIES, null);
     this.reportsUnderWay = engine.budget().urgentAccount(Use.REPORTS, null);
     this.downloads = new Downloads(loop, engine.budget(), null);
@@ -291,6 +293,11 @@ final class Node implements RunningNode {
   @Override
   public LogPosition position() {
     return new LabelledCache.Noted(Position.of(engine.core().coherence(), loop));
+  }
+
+  @Override
+  public <T extends @Nullable Object> Future<T> toBlockOn(Supplier<Future<T>> call) {
+    return spare.call(call);
   }
 
   @Override

@@ -24,7 +24,7 @@ export function nodeList(status) {
   return table([
     ["Node", node => [el("code", { title: node.node }, nodeName(node.node)), node.node === status.node && toned("dim", " this one")]],
     ["Lease", leaseOf],
-    ["Bus address", node => node.address ?? NONE, "address"],
+    ["Address", node => node.address ?? NONE, "address"],
     ["Process", node => node.pid ?? NONE, "number"],
     ["Peers reached", ifAnswered(({ peers }) => {
       const reached = peers.filter(peer => peer.reached).length;
