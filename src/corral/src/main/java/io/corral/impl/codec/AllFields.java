@@ -31,6 +31,11 @@ enum AllFields implements ClassModel {
   }
 
   @Override
+  public boolean usesAccessors() {
+    return false;
+  }
+
+  @Override
   public boolean heeds(Class<? extends Annotation> annotation) {
     return HEEDED.contains(annotation);
   }

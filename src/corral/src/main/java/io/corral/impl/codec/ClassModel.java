@@ -19,6 +19,11 @@ interface ClassModel {
     return true;
   }
 
+  /** Whether Corral may call a class's getters and setters. */
+  default boolean usesAccessors() {
+    return true;
+  }
+
   /** Whether the user's mapper has a deserializer of its own for the class. */
   default boolean hasDeserializer(Class<?> type) {
     return false;

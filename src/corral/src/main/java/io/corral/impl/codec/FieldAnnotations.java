@@ -25,8 +25,15 @@ class FieldAnnotations extends ValueAnnotations {
   @Override
   public VisibilityChecker<?> findAutoDetectVisibility(
       AnnotatedClass type, VisibilityChecker<?> checker) {
-    return super.findAutoDetectVisibility(type, checker)
-        .withFieldVisibility(JsonAutoDetect.Visibility.ANY);
+    VisibilityChecker<?> visible =
+        super.findAutoDetectVisibility(type, checker)
+            .withFieldVisibility(JsonAutoDetect.Visibility.ANY);
+    return model.usesAccessors() || ClassFields.isOfJdk(type.getRawType())
+        ? visible
+        : visible
+            .withGetterVisibility(JsonAutoDetect.Visibility.NONE)
+            .withIsGetterVisibility(JsonAutoDetect.Visibility.NONE)
+            .withSetterVisibility(JsonAutoDetect.Visibility.NONE);
   }
 
   @Override

@@ -23,6 +23,9 @@ final class Footprint {
   private static final int POINTER = 4;
   private static final int MAP_ENTRY = 40;
 
+  /** A hash map with the 16 slots that its first entry makes. */
+  private static final int SMALLEST_TABLE = 136;
+
   /** For a JDK object that cannot be looked into, such as a date or a decimal. */
   private static final int CLOSED_OBJECT = 40;
 
@@ -84,11 +87,13 @@ final class Footprint {
     if (one instanceof Map<?, ?> map) {
       map.keySet().forEach(this::add);
       map.values().forEach(this::add);
-      return 2 * CLOSED_OBJECT + (long) MAP_ENTRY * map.size();
+      return ofTable(map.size());
     }
     if (one instanceof Collection<?> items) {
       items.forEach(this::add);
-      return CLOSED_OBJECT + (long) (one instanceof List<?> ? POINTER : MAP_ENTRY) * items.size();
+      return items instanceof List<?>
+          ? CLOSED_OBJECT + (long) POINTER * items.size()
+          : CLOSED_OBJECT + ofTable(items.size());
     }
     if (one instanceof Object[] items) {
       Arrays.stream(items).forEach(this::add);
@@ -107,11 +112,35 @@ final class Footprint {
         if (!isLeftOut(field, one.getClass())) {
           add(held);
         } else if (held != null) {
-          size += held.getClass().isArray() ? ofArray(held) : CLOSED_OBJECT;
+          size += field.getType() == Object.class ? CLOSED_OBJECT : measureLeftOut(held);
         }
       }
     }
     return aligned(size);
+  }
+
+  /** A constructor may have derived text from the other fields. All else may be shared. */
+  private long measureLeftOut(Object held) {
+    if (held instanceof String) {
+      add(held);
+      return 0;
+    }
+    Collection<?> items =
+        held instanceof Object[] array
+            ? Arrays.asList(array)
+            : held instanceof Collection<?> own && ClassFields.isOfJdk(held.getClass())
+                ? own
+                : null;
+    if (items == null || items.size() > MOST_OBJECTS) {
+      return held.getClass().isArray() ? ofArray(held) : CLOSED_OBJECT;
+    }
+    Object[] all = items.toArray();
+    Arrays.stream(all).filter(String.class::isInstance).forEach(this::add);
+    return CLOSED_OBJECT + ofArray(all);
+  }
+
+  private static long ofTable(int entries) {
+    return entries == 0 ? CLOSED_OBJECT : SMALLEST_TABLE + (long) MAP_ENTRY * entries;
   }
 
   private boolean isLeftOut(Field field, Class<?> owner) {

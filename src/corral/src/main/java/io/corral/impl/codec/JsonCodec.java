@@ -54,9 +54,9 @@ final class JsonCodec<V> implements Codec<V> {
   /** Empty unless the user has given a mapper. */
   private final String mapperDigest;
 
-  /** With any but the plain model, clients get the JSON of the fields, and no getter is called. */
+  /** If the model uses no accessors, clients get the JSON of the fields. */
   JsonCodec(Type declared, ClassModel model) {
-    this.callsGetters = model == ClassModel.PLAIN;
+    this.callsGetters = model.usesAccessors();
     TypeFactory types = Mappers.newTypeFactory();
     this.type = types.constructType(declared);
     TypeSurvey survey = new TypeSurvey(type, types);
@@ -65,7 +65,7 @@ final class JsonCodec<V> implements Codec<V> {
             ? Mappers.of(type)
             : Mappers.create(model, ValueAnnotations.holdsDecimals(type));
     this.immutable = survey.isImmutable();
-    this.onlyPlainRecords = survey.hasOnlyPlainRecords();
+    this.onlyPlainRecords = callsGetters && survey.hasOnlyPlainRecords();
     this.fields = new ExactJson<>(mappers.fields(), model, type, onlyPlainRecords);
     this.bare = new ExactJson<>(mappers.bare(), model, type, false);
     this.constructed = new ExactJson<>(mappers.accessors(), model, type, false);

@@ -2,7 +2,9 @@ package io.corral.impl.codec;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.ObjectIdGenerators;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.PropertyName;
@@ -55,6 +57,25 @@ class ValueAnnotations extends JacksonAnnotationIntrospector {
   @Override
   protected boolean _hasOneOf(Annotated annotated, Class<? extends Annotation>[] types) {
     return Arrays.stream(types).anyMatch(type -> _hasAnnotation(annotated, type));
+  }
+
+  /** Jackson finds {@code java.beans.Transient} without asking the methods above. */
+  @Override
+  public boolean hasIgnoreMarker(AnnotatedMember member) {
+    return model.heeds(JsonIgnore.class) && super.hasIgnoreMarker(member);
+  }
+
+  /** A subclass's name must not rely on a getter or on a field's new name, if neither counts. */
+  @Override
+  public JsonTypeInfo.@Nullable Value findPolymorphicTypeInfo(
+      MapperConfig<?> config, Annotated annotated) {
+    JsonTypeInfo.Value declared = super.findPolymorphicTypeInfo(config, annotated);
+    return declared == null || model.usesAccessors()
+        ? declared
+        : declared
+            .withInclusionType(JsonTypeInfo.As.PROPERTY)
+            .withPropertyName("@type")
+            .withIdVisible(false);
   }
 
   /** A record cannot be referred to before it is whole, so it is written again instead. */

@@ -4,10 +4,13 @@ import static io.corral.impl.codec.Copier.SHARE;
 
 import io.corral.impl.codec.Copier.OfWrapper;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -166,11 +169,22 @@ final class ValueSurvey {
       needsTrial = true;
       return jdkList ? plain : null;
     }
+    if (canBeDeclared(container.getClass())) {
+      // Its class may be the declared one, and then a plain container could not be written for it.
+      return null;
+    }
     return plain == null
             || jdkList
             || Containers.lostBetween(container, plain.copy(container)) == null
         ? plain
         : null;
+  }
+
+  private static boolean canBeDeclared(Class<?> container) {
+    return ClassFields.isOfJdk(container)
+        && Modifier.isPublic(container.getModifiers())
+        && container != HashMap.class
+        && container != HashSet.class;
   }
 
   /** Without the repeats at its end, so that a list of any length with like items has one. */

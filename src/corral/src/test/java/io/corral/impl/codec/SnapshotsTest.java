@@ -15,12 +15,14 @@ import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Hashtable;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.Vector;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -168,12 +170,30 @@ class SnapshotsTest {
     }
   }
 
+  static class Lazy {
+    private List<String> tags;
+
+    public List<String> getTags() {
+      if (tags == null) {
+        tags = new ArrayList<>();
+      }
+      return tags;
+    }
+  }
+
+  static class Legacy {
+    private final Map<String, Vector<Lazy>> lists = Map.of("a", new Vector<>(List.of(new Lazy())));
+    private final List<Hashtable<String, Lazy>> maps =
+        List.of(new Hashtable<>(Map.of("a", new Lazy())));
+  }
+
   static Stream<Supplier<Object>> misleading() {
     return Stream.of(
         Sorting::new,
         Wrapping::new,
         Copying::new,
         Hiding::new,
+        Legacy::new,
         () -> new Failing(null, List.of()),
         () -> new ClassShapesTest.Tickets());
   }

@@ -384,6 +384,24 @@ class TemplatesTest {
     transient Object logger = APPLICATION;
   }
 
+  static class Phrase {
+    final String text;
+    final transient List<String> words;
+
+    @JsonCreator
+    Phrase(@JsonProperty("text") String text) {
+      this.text = text;
+      this.words = List.of(text.split(" ", -1));
+    }
+  }
+
+  @Test
+  void textThatAConstructorDerivesIsWeighed() {
+    Phrase phrase = new Phrase("word ".repeat(200));
+
+    assertThat(Footprint.ofData(phrase, ClassModel.PLAIN)).isGreaterThan(200 * 48);
+  }
+
   @Test
   void templateIsWeighedWholeButWithoutWhatItOnlyPointsTo() {
     List<Date> dates = IntStream.range(0, 120_000).mapToObj(Date::new).toList();
