@@ -15,6 +15,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.corral.impl.vertx.Internals;
+import io.corral.impl.web.PageFiles;
 import io.corral.impl.wiring.Factory;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Completable;
@@ -31,7 +32,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The rules of the layout in {@code docs/design.md}. This module sees all the others. */
+/** The rules of the layout in {@code docs/design.md}. This module sees all but the starter. */
 class ArchitectureTest {
   private static final Pattern TESTS =
       Pattern.compile(".*(/test-classes/|-tests\\.jar|fixtures).*");
@@ -169,6 +170,8 @@ class ArchitectureTest {
     assertThat(SOURCE.stream().filter(type -> type.getPackageName().contains(".impl")))
         .filteredOn(
             type -> type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
+        // The starter serves the page too.
+        .filteredOn(not(belongToAnyOf(PageFiles.class)))
         .filteredOn(
             type ->
                 SOURCE.stream()

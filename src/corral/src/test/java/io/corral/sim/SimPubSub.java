@@ -1,10 +1,10 @@
 package io.corral.sim;
 
 import io.corral.impl.bus.NodeBus;
-import io.corral.impl.bus.PubSub;
 import io.corral.impl.bus.PubSubTransport;
 import io.corral.impl.coherence.Peers;
 import io.corral.impl.core.Network;
+import io.corral.impl.redis.PubSub;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Promise;

@@ -12,7 +12,7 @@ import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.util.Annotations;
 import io.corral.impl.codec.ClassFields.Part;
 import io.corral.impl.codec.ClassPlan.Making;
-import io.corral.impl.codec.ValueSurvey.Purpose;
+import io.corral.impl.codec.ValueSurvey.Goal;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -37,7 +37,7 @@ final class Snapshots {
   @SuppressWarnings("unchecked") // A container may change its class, but only Jackson gets it.
   <V> @Nullable V of(V value) {
     try {
-      ValueSurvey survey = new ValueSurvey(plans, Purpose.SNAPSHOT);
+      ValueSurvey survey = new ValueSurvey(plans, Goal.SNAPSHOT);
       Copier copier = survey.copierOf(value);
       V snapshot = copier == null ? null : (V) copier.copy(value);
       return snapshot == null || !survey.needsTrial() || isTrueTo(value, snapshot)

@@ -1,7 +1,7 @@
 package io.corral.impl.codec;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.corral.impl.codec.ValueSurvey.Purpose;
+import io.corral.impl.codec.ValueSurvey.Goal;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -33,7 +33,7 @@ final class Templates {
   /** Null unless its copies are sure to be what reading it again would give. */
   @Nullable Template of(Object decoded) {
     try {
-      ValueSurvey survey = new ValueSurvey(plans, Purpose.TEMPLATE);
+      ValueSurvey survey = new ValueSurvey(plans, Goal.TEMPLATE);
       Copier copier = survey.copierOf(decoded);
       if (copier == null
           || (survey.needsTrial()

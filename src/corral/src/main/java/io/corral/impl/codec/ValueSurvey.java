@@ -30,19 +30,19 @@ final class ValueSurvey {
   private final List<Object> path = new ArrayList<>();
   private final Set<Object> copied = Collections.newSetFromMap(new IdentityHashMap<>(8));
   private final ClassPlans plans;
-  private final Purpose purpose;
+  private final Goal goal;
   private boolean needsTrial;
 
-  enum Purpose {
+  enum Goal {
     /** A loaded value becomes what reading would give: a {@code List.of} an {@code ArrayList}. */
     SNAPSHOT,
     /** A decoded value keeps every class. */
     TEMPLATE
   }
 
-  ValueSurvey(ClassPlans plans, Purpose purpose) {
+  ValueSurvey(ClassPlans plans, Goal goal) {
     this.plans = plans;
-    this.purpose = purpose;
+    this.goal = goal;
   }
 
   @Nullable Copier copierOf(@Nullable Object value) {
@@ -72,7 +72,7 @@ final class ValueSurvey {
     Copier copier = ofObject(value, declared);
     path.remove(path.size() - 1);
     // What a snapshot holds twice is also read as two objects. A template's would have to be one.
-    return copier == SHARE || purpose == Purpose.SNAPSHOT || copied.add(value) ? copier : null;
+    return copier == SHARE || goal == Goal.SNAPSHOT || copied.add(value) ? copier : null;
   }
 
   @SuppressWarnings("ReferenceEquality") // A cycle is made of identities.
@@ -139,7 +139,7 @@ final class ValueSurvey {
     boolean allShared = items.equals(ALL_SHARED);
     Copier shallow = ShallowCopiers.exact(value);
     if (shallow == null) {
-      if (purpose == Purpose.TEMPLATE && allShared && ShallowCopiers.isImmutable(value)) {
+      if (goal == Goal.TEMPLATE && allShared && ShallowCopiers.isImmutable(value)) {
         return SHARE;
       }
       shallow = intoPlainClass(value);
@@ -155,7 +155,7 @@ final class ValueSurvey {
 
   /** As an ORM's list does, in a field that is read as an {@code ArrayList}. */
   private boolean standsInForTheJdks(Object container, Class<?> declared) {
-    return purpose == Purpose.SNAPSHOT
+    return goal == Goal.SNAPSHOT
         && INTERFACES.contains(declared)
         && !plans.model().fieldsOf(container.getClass()).annotated()
         && plans.model().fieldsOf(container.getClass()).kind() == ClassFields.ClassKind.CLOSED;
@@ -164,7 +164,7 @@ final class ValueSurvey {
   private @Nullable Copier intoPlainClass(Object container) {
     Copier plain = ShallowCopiers.plain(container);
     boolean jdkList = container instanceof List<?> && ClassFields.isOfJdk(container.getClass());
-    if (purpose == Purpose.TEMPLATE) {
+    if (goal == Goal.TEMPLATE) {
       // Its owner's constructor made it of a plain list, and the trial shows if it does so again.
       needsTrial = true;
       return jdkList ? plain : null;

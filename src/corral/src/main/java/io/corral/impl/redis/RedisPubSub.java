@@ -3,7 +3,6 @@ package io.corral.impl.redis;
 import static io.vertx.core.Future.failedFuture;
 
 import io.corral.RedisConfig;
-import io.corral.impl.bus.PubSub;
 import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;

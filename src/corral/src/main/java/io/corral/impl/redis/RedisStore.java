@@ -2,7 +2,6 @@ package io.corral.impl.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.corral.impl.bus.PubSub;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Settings;

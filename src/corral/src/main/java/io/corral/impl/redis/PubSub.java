@@ -1,4 +1,4 @@
-package io.corral.impl.bus;
+package io.corral.impl.redis;
 
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
