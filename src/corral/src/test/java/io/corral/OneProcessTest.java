@@ -180,8 +180,9 @@ class OneProcessTest {
     try {
       CorralCache<String> cache = catalog.on(result(Corral.create(measured, new CorralOptions())));
       catalog.hold();
-      List<Future<String>> reads = Stream.generate(() -> cache.get("42")).limit(5).toList();
-      catalog.awaitLoads(1);
+      // The last key's load shows that the node has taken up the reads before it.
+      List<Future<String>> reads = Stream.of("42", "42", "42", "43").map(cache::get).toList();
+      catalog.awaitLoads(2);
       catalog.release();
       Await.results(reads);
       result(cache.get("42"));
@@ -192,12 +193,12 @@ class OneProcessTest {
                   .tags("cache", "product", "source", "origin")
                   .functionCounter()
                   .count())
-          .isEqualTo(5);
+          .isEqualTo(4);
       assertThat(registry.get("corral.gets").tag("source", "local").functionCounter().count())
           .isOne();
       assertThat(registry.get("corral.loads").tag("outcome", "found").functionCounter().count())
           .isOne();
-      assertThat(registry.get("corral.prevented.stampede").functionCounter().count()).isEqualTo(4);
+      assertThat(registry.get("corral.prevented.stampede").functionCounter().count()).isEqualTo(2);
     } finally {
       result(measured.close());
     }

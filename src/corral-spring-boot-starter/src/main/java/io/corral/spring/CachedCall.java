@@ -92,14 +92,26 @@ final class CachedCall {
   private CompletableFuture<@Nullable Object> invoke(@Nullable Scope outer) {
     Scope own = new Scope(outer, null);
     scope = own;
-    return Scope.within(
-        own,
-        () -> {
-          try {
-            return body.call(own);
-          } catch (Throwable failure) {
-            return Outcome.failed(failure);
+    long rollbacksBefore = transactions.rollbacksOutsideScopes();
+    CompletableFuture<@Nullable Object> value =
+        Scope.within(
+            own,
+            () -> {
+              try {
+                return body.call(own);
+              } catch (Throwable failure) {
+                return Outcome.failed(failure);
+              }
+            });
+    if (setting.blocks()) {
+      return value;
+    }
+    return value.thenApply(
+        found -> {
+          if (transactions.rollbacksOutsideScopes() != rollbacksBefore) {
+            own.onRollback();
           }
+          return found;
         });
   }
 
@@ -137,7 +149,11 @@ final class CachedCall {
     }
     changes.forgetValues();
     var unused = changes.apply(setting, call.errors());
-    return changes.applyNow(setting, call.errors());
+    CompletableFuture<?> evicted = changes.applyNow(setting, call.errors());
+    // After a wait, the caller's next step would run on another thread, outside its transaction.
+    return !setting.blocks() && transactions.current() == transaction
+        ? completedFuture(null)
+        : evicted;
   }
 
   private int suspensions() {

@@ -29,6 +29,7 @@ final class Changes {
   private static final int MOST_PUTS = 100;
 
   private static final int MOST_KEYS = 10_000;
+  private static final int MOST_TAGS = 10_000;
 
   /**
    * A value to store.
@@ -64,7 +65,12 @@ final class Changes {
     add(new Place(cache, key), put);
   }
 
+  /** Refuses too many tags now, while the transaction can still be rolled back. */
   void addAll(Changes later) {
+    if (tags.size() + later.tags.stream().filter(tag -> !tags.contains(tag)).count() > MOST_TAGS) {
+      throw new IllegalStateException(
+          "a transaction may evict at most " + MOST_TAGS + " tags; clear the caches instead");
+    }
     later.changes.forEach(this::add);
     later.tags.forEach(tag -> evictTag(requireNonNull(later.manager), tag));
   }

@@ -84,7 +84,8 @@ public final class CorralCacheManager implements CacheManager, DisposableBean {
 
   /**
    * Evicts every value that has the {@linkplain CacheTags tag}, as {@code @CacheEvict} does a key:
-   * in a transaction, after the commit.
+   * in a transaction, after the commit. It blocks, and sees only its thread's transaction, so
+   * reactive code calls {@link Corral#invalidateTag} after its commit instead.
    */
   public void evictTag(String tag) {
     Changes changes = new Changes();

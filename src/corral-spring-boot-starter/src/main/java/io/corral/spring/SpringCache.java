@@ -216,6 +216,7 @@ final class SpringCache implements Cache {
 
   private CompletableFuture<@Nullable ValueWrapper> find(Key key, Setting setting) {
     valuesOf(UNTYPED, key);
+    Scope.onRead(setting.outer());
     Transaction transaction = setting.transaction();
     Invalidation pending = transaction == null ? null : transaction.pending();
     CompletableFuture<@Nullable ValueWrapper> found = completedFuture(null);

@@ -1,13 +1,15 @@
 package io.corral.spring;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.micrometer.observation.Observation;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ReactiveAdapter;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.Sinks;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
@@ -17,25 +19,32 @@ record Subscribed(Intercepted call, ReactiveAdapter adapter, Setting setting, Co
   static final String OBSERVATION = "micrometer.observation";
 
   /**
-   * The one value, or a list of all. A subscriber that leaves ends a read's load, which others then
-   * take over. A write goes on, since its eviction must follow it.
+   * The one value, or a list of all. If the subscriber leaves, the method goes on, since others may
+   * wait for its value and an eviction must follow its write. Only a read of many items is ended,
+   * as they may be endless.
    */
   Mono<Object> value() {
-    Sinks.Empty<Void> left = Sinks.empty();
+    CompletableFuture<Boolean> left = new CompletableFuture<>();
     CachedCall.Body body =
-        own -> {
-          Flux<Object> items = itemsOf(own);
-          Mono<Object> value =
-              adapter.isMultiValue()
-                  ? items.collectList().cast(Object.class)
-                  : items.singleOrEmpty();
-          return value.timeout(left.asMono()).toFuture();
-        };
-    return Mono.fromFuture(new CachedCall(call, setting, body).run(), /* suppressCancel= */ true)
+        own ->
+            adapter.isMultiValue()
+                ? itemsOf(own)
+                    .collectList()
+                    .cast(Object.class)
+                    .timeout(Mono.fromFuture(left, /* suppressCancel= */ true))
+                    .toFuture()
+                : itemsOf(own).singleOrEmpty().toFuture();
+    CompletableFuture<@Nullable Object> value =
+        new CachedCall(call, setting, body)
+            .run()
+            // Reactor would log a failure that finds no subscriber.
+            .exceptionallyCompose(
+                failure -> left.isDone() ? completedFuture(null) : Outcome.failed(failure));
+    return Mono.fromFuture(value, /* suppressCancel= */ true)
         .doOnCancel(
             () -> {
               if (call.onlyReads()) {
-                left.tryEmitEmpty();
+                left.complete(true);
               }
             });
   }
@@ -56,13 +65,28 @@ record Subscribed(Intercepted call, ReactiveAdapter adapter, Setting setting, Co
         new CachedCall(call, setting, body)
             .run()
             .whenComplete((none, failure) -> begun.complete(Flux.empty()));
+    AtomicBoolean writing = new AtomicBoolean();
     return Mono.fromFuture(begun, /* suppressCancel= */ true)
-        .flatMapMany(items -> items)
+        .doOnNext(items -> writing.set(!call.onlyReads()))
+        .flatMapMany(items -> writing.get() ? toTheLast(items, ended) : items)
         .doOnError(ended::completeExceptionally)
         .onErrorComplete()
         .doOnTerminate(() -> ended.complete(null))
-        .doOnCancel(() -> ended.complete(null))
+        .doOnCancel(
+            () -> {
+              if (!writing.get()) {
+                ended.complete(null);
+              }
+            })
         .concatWith(Mono.fromFuture(finished, /* suppressCancel= */ true).then(Mono.empty()));
+  }
+
+  /** A second subscriber stays, since only the last item shows that the write has been made. */
+  private static Flux<Object> toTheLast(
+      Flux<Object> items, CompletableFuture<@Nullable Object> ended) {
+    Flux<Object> shared = items.publish().autoConnect(2);
+    shared.subscribe(item -> {}, ended::completeExceptionally, () -> ended.complete(null));
+    return shared;
   }
 
   private Flux<Object> itemsOf(Scope own) throws Throwable {

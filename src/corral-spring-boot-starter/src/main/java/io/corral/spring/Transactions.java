@@ -17,6 +17,7 @@ import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.AbstractTransactionStatus;
 
 /** Follows the application's transactions, and knows what a caller can see of the database. */
 final class Transactions implements BeanPostProcessor, TransactionExecutionListener {
@@ -24,6 +25,7 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
   private final ThreadLocal<@Nullable LogPosition> requestStart = new ThreadLocal<>();
 
   private final LongAdder commits = new LongAdder();
+  private final LongAdder rollbacksOutsideScopes = new LongAdder();
   private volatile @Nullable RunningNode node;
 
   void follow(RunningNode running) {
@@ -60,7 +62,19 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
     Scope scope = Scope.current();
     if (scope != null) {
       scope.onRollback();
+    } else if (transaction instanceof AbstractTransactionStatus blocking
+        ? blocking.isLocalRollbackOnly()
+        : transaction.isRollbackOnly()) {
+      rollbacksOutsideScopes.increment();
     }
+  }
+
+  /**
+   * How many rollbacks were asked for, and so came with no exception, on threads where no method
+   * was known to run. Any of them may belong to a method that does not block.
+   */
+  long rollbacksOutsideScopes() {
+    return rollbacksOutsideScopes.sum();
   }
 
   /** How many commits have been tried, on any thread. */
@@ -106,7 +120,8 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
 
   /** Whether a caller would keep a connection of the pool while it waits. */
   static boolean holdsAConnection(Setting setting) {
-    return setting.blocks() && (setting.transaction() != null || Jpa.holdsAConnection());
+    return setting.blocks()
+        && (setting.transaction() != null || isSynchronizationActive() || Jpa.holdsAConnection());
   }
 
   /** What a method returns may show rows that its transaction or request has read before. */

@@ -4,6 +4,7 @@ import static io.corral.spring.Apps.result;
 import static io.vertx.core.Future.succeededFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.corral.CacheOptions;
 import io.corral.Corral;
@@ -192,6 +193,36 @@ class CachedMethodsTest {
 
     shop.product(1);
     assertThat(rows.reads()).isEqualTo(2);
+  }
+
+  @Test
+  void evictionFollowsTheWriteOfAFluxWhoseSubscriberHasLeft() {
+    CompletableFuture<Long> written = new CompletableFuture<>();
+    shop.product(1);
+    shop.evictAfter(Flux.just(0L).concatWith(Mono.fromFuture(written, true))).blockFirst();
+    shop.product(1);
+    assertThat(rows.reads()).isOne();
+
+    rows.put(1L, "torch");
+    written.complete(1L);
+
+    await().untilAsserted(() -> assertThat(shop.product(1).name()).isEqualTo("torch"));
+  }
+
+  @Test
+  void monoIsLoadedOnceThoughItsFirstSubscriberLeaves() {
+    CompletableFuture<Void> begun = new CompletableFuture<>();
+    CompletableFuture<String> part = new CompletableFuture<>();
+    var leaving =
+        shop.monoPage("a", () -> Mono.fromFuture(part).doOnSubscribe(to -> begun.complete(null)))
+            .subscribe();
+    result(begun);
+    var waiting = shop.monoPage("a", () -> Mono.just("a second load")).toFuture();
+
+    leaving.dispose();
+    part.complete("the first load");
+
+    assertThat(result(waiting)).isEqualTo("page of the first load");
   }
 
   @Test

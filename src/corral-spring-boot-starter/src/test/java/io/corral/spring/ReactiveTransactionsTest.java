@@ -9,6 +9,9 @@ import org.springframework.transaction.reactive.AbstractReactiveTransactionManag
 import org.springframework.transaction.reactive.GenericReactiveTransaction;
 import org.springframework.transaction.reactive.TransactionSynchronizationManager;
 import org.springframework.transaction.reactive.TransactionalOperator;
+import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.DefaultTransactionStatus;
+import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
@@ -35,8 +38,59 @@ class ReactiveTransactionsTest {
     }
   }
 
+  @Test
+  void valueOfATransactionThatItsMethodRolledBackIsNotStored() {
+    try (Apps apps = new Apps()) {
+      var context = apps.start(List.of(Shop.class, Manager.class));
+      Shop shop = context.getBean(Shop.class);
+      Mono<String> tried =
+          TransactionalOperator.create(context.getBean(Manager.class))
+              .execute(
+                  transaction -> {
+                    transaction.setRollbackOnly();
+                    return Mono.just("a draft");
+                  })
+              .single();
+
+      assertThat(shop.monoPage("a", () -> tried).block()).isEqualTo("page of a draft");
+
+      assertThat(shop.monoPage("a", () -> Mono.just("a row")).block()).isEqualTo("page of a row");
+    }
+  }
+
+  @Test
+  void chainInABlockingTransactionStaysOnItsThread() {
+    try (Apps apps = new Apps()) {
+      Shop shop = apps.start(List.of(Shop.class)).getBean(Shop.class);
+      Shop.rows = new Rows();
+      Mono<Thread> work =
+          shop.renameReactively(1, "torch").then(Mono.fromCallable(Thread::currentThread));
+
+      Thread after = new TransactionTemplate(new Blocking()).execute(status -> work.block());
+
+      assertThat(after).isSameAs(Thread.currentThread());
+    }
+  }
+
   @SuppressWarnings("serial")
-  private static final class Manager extends AbstractReactiveTransactionManager {
+  private static final class Blocking extends AbstractPlatformTransactionManager {
+    @Override
+    protected Object doGetTransaction() {
+      return new Object();
+    }
+
+    @Override
+    protected void doBegin(Object own, TransactionDefinition definition) {}
+
+    @Override
+    protected void doCommit(DefaultTransactionStatus status) {}
+
+    @Override
+    protected void doRollback(DefaultTransactionStatus status) {}
+  }
+
+  @SuppressWarnings("serial")
+  static final class Manager extends AbstractReactiveTransactionManager {
     @Override
     protected Object doGetTransaction(TransactionSynchronizationManager resources) {
       return new Object();

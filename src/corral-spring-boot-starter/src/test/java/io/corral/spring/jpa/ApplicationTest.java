@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
@@ -207,6 +208,22 @@ class ApplicationTest {
           });
 
       assertThat(owners.names()).startsWith("amy");
+    }
+
+    @Test
+    void tooManyTagsFailTheTransactionBeforeItsCommit() {
+      var caches = Clinic.bean(CorralCacheManager.class);
+
+      assertThatThrownBy(
+              () ->
+                  transaction.executeWithoutResult(
+                      status -> {
+                        owners.update(1, "amy");
+                        IntStream.rangeClosed(0, 10_000).forEach(i -> caches.evictTag("t" + i));
+                      }))
+          .hasMessageContaining("at most 10000 tags");
+
+      assertThat(owners.name(1)).isEqualTo("ann");
     }
 
     @Test

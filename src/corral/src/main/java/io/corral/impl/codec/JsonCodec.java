@@ -254,7 +254,8 @@ final class JsonCodec<V> implements Codec<V> {
       Encoded<V> content = inOneForm(kind, own.copy(), shown);
       return content != null ? content : encoded(shown.json(), kind, own, own.json());
     }
-    throw requireNonNull(refusal);
+    requireNonNull(refusal);
+    throw callsGetters ? refusal : Refusals.withoutAnnotations(refusal);
   }
 
   /** Null unless the JSON for clients, read in this way, gives back the value. */

@@ -54,6 +54,13 @@ final class Refusals {
     return place(root, path.toString());
   }
 
+  /** Takes back the advice that needs Jackson's annotations, for a model that sets them aside. */
+  static RuntimeException withoutAnnotations(RuntimeException refusal) {
+    String message = String.valueOf(refusal.getMessage());
+    return new IllegalArgumentException(
+        message.replace(WAYS_OUT, "change its type, or mark it transient"), refusal.getCause());
+  }
+
   static IllegalArgumentException tooDeep(JavaType root) {
     return new IllegalArgumentException(nameOf(root) + " is nested too deeply; " + FLATTEN);
   }

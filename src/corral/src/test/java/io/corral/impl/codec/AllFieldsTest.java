@@ -1,6 +1,7 @@
 package io.corral.impl.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -12,6 +13,7 @@ import java.beans.Transient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -106,5 +108,16 @@ class AllFieldsTest {
     assertThat(Anatomy.of(hits.next())).isEqualTo(Anatomy.of(value));
     assertThat(hits.next()).isNotSameAs(hits.next());
     hits.assertLikeDecoding();
+  }
+
+  record Job(@JsonIgnore Thread runner) {}
+
+  @Test
+  void refusalAdvisesNoAnnotation() {
+    Codec<Job> codec = Codecs.allFields(Job.class);
+
+    assertThatThrownBy(() -> Codecs.encode(codec, new Job(new Thread(() -> {}))))
+        .hasMessageContaining("Job.runner")
+        .hasMessageEndingWith("change its type, or mark it transient");
   }
 }
