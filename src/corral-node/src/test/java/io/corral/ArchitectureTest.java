@@ -59,13 +59,13 @@ class ArchitectureTest {
 
   private static final String[] API = {"io.corral", "io.corral.edge", "io.corral.spi"};
   private static final String[] PLUMBING =
-      inner(Stream.of("config", "key", "tls", "client", "cluster", "vertx"));
+      inner(Stream.of("config", "time", "key", "tls", "client", "cluster", "vertx"));
 
   @Test
   void roomUsesOnlyThoseBelowItAndNothingOfVertxButFutures() {
     for (int room = 0; room < ROOMS.size(); room++) {
       Stream<String> usable =
-          Stream.concat(ROOMS.stream().skip(room), Stream.of("config", "request", "codec"));
+          Stream.concat(ROOMS.stream().skip(room), Stream.of("config", "time", "request", "codec"));
       classes()
           .that()
           .resideInAPackage("io.corral.impl." + ROOMS.get(room))
@@ -136,12 +136,13 @@ class ArchitectureTest {
 
   @Test
   void modulesReachTheNodeOnlyThroughTheApi() {
+    Stream<String> outerParts = Stream.of("wiring", "redis", "bus", "origin", "metrics", "report");
     noClasses()
         .that()
         .resideInAnyPackage("..outbox", "..web", "..findings", "io.corral.node..")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("io.corral.impl.wiring")
+        .resideInAnyPackage(inner(Stream.concat(ROOMS.stream(), outerParts)))
         .check(SOURCE);
   }
 

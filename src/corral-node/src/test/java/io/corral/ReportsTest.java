@@ -9,6 +9,7 @@ import io.corral.testing.Await;
 import io.corral.testing.Bus;
 import io.corral.testing.Catalog;
 import io.corral.testing.Database;
+import io.corral.testing.LogLines;
 import io.corral.testing.Status;
 import io.corral.testing.TestCluster;
 import io.vertx.core.Future;
@@ -161,18 +162,24 @@ class ReportsTest {
     Corral node = cluster.start(0);
     CorralCache<String> products = catalog.on(node);
     String refusal = "no route to jdbc:postgresql://db/shop?user=shop&password=hunter2";
-    Await.failure(products.get("k", (key, load) -> failedFuture(refusal)), ErrorCode.LOAD_FAILED);
+    try (LogLines log = LogLines.of("io.corral.loader")) {
+      for (String failing : List.of("k", "l")) {
+        Await.failure(
+            products.get(failing, (key, load) -> failedFuture(refusal)), ErrorCode.LOAD_FAILED);
+      }
+      assertThat(log.lines()).first().asString().endsWith("jdbc:postgresql://db/shop?***");
+    }
     Await.failure(
         products.update("k", (key, load) -> failedFuture(refusal)), ErrorCode.WRITE_FAILED);
 
-    for (String calls : List.of("loads", "writes")) {
-      assertThat(
-              Status.cache(node)
-                  .getJsonObject(calls)
-                  .getJsonObject("lastFailure")
-                  .getString("error"))
-          .endsWith("no route to jdbc:postgresql://db/shop?***");
-    }
+    assertThat(Status.cache(node).getJsonObject("loads").getJsonObject("lastFailure").getMap())
+        .containsEntry("error", "the loader failed; the log of its node has the cause");
+    assertThat(
+            Status.cache(node)
+                .getJsonObject("writes")
+                .getJsonObject("lastFailure")
+                .getString("error"))
+        .endsWith("no route to jdbc:postgresql://db/shop?***");
     assertThat(Status.of(node).encode()).doesNotContain("hunter2");
 
     cluster.redis().kill();

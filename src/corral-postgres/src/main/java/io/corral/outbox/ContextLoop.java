@@ -2,7 +2,7 @@ package io.corral.outbox;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Context;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.random.RandomGenerator;

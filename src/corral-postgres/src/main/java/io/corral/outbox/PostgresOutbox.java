@@ -5,8 +5,8 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.Corral;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.outbox.Relaying;
+import io.corral.impl.time.Loop;
 import io.corral.spi.RunningNode;
 import io.vertx.core.Context;
 import io.vertx.core.Future;

@@ -5,12 +5,12 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.stream.Collectors.toSet;
 
 import io.corral.Invalidation;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
 import io.corral.impl.outbox.OutboxRow;
 import io.corral.impl.outbox.OutboxTable;
 import io.corral.impl.request.JsonBody;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.pgclient.PgConnection;

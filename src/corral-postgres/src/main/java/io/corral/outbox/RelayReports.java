@@ -2,10 +2,10 @@ package io.corral.outbox;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Text;
 import io.corral.impl.outbox.OutboxRow;
 import io.corral.impl.outbox.Relaying;
+import io.corral.impl.time.Loop;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Objects;

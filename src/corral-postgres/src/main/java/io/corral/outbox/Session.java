@@ -3,7 +3,7 @@ package io.corral.outbox;
 import static io.vertx.core.Future.failedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Context;
 import io.vertx.core.Future;

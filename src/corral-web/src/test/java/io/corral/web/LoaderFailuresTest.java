@@ -32,7 +32,9 @@ class LoaderFailuresTest {
         .allSatisfy(
             reply ->
                 assertThat(reply.problem(502, "LOAD_FAILED"))
-                    .isEqualTo("the loader failed; status shows the cause"));
-    assertThat(node.client.get("/v1/status").body()).contains("may not read db7");
+                    .isEqualTo("the loader failed; the log of its node has the cause"));
+    assertThat(node.client.get("/v1/status").body())
+        .contains("the loader failed")
+        .doesNotContain("db7", "FORBIDDEN", "LoadException");
   }
 }

@@ -1,8 +1,8 @@
 package io.corral.sim;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Peers;
 import io.corral.impl.core.Network;
+import io.corral.impl.time.Loop;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;

@@ -4,12 +4,12 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.impl.coherence.Log;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.mode.ModeTable;
 import io.corral.impl.mode.Modes;
 import io.corral.impl.purge.Cursors;
 import io.corral.impl.tier.EntryStore;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;

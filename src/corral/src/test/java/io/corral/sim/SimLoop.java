@@ -1,6 +1,6 @@
 package io.corral.sim;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;

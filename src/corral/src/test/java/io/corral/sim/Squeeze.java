@@ -1,9 +1,9 @@
 package io.corral.sim;
 
+import io.corral.impl.config.Use;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Budget;
 import io.corral.impl.memory.Charge;
-import io.corral.impl.memory.Use;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

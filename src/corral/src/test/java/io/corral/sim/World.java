@@ -1,6 +1,6 @@
 package io.corral.sim;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.impl.future.FutureBase;

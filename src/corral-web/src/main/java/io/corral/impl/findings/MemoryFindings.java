@@ -3,8 +3,8 @@ package io.corral.impl.findings;
 import static java.util.stream.Collectors.joining;
 
 import io.corral.impl.config.Fields;
+import io.corral.impl.config.Use;
 import io.corral.impl.findings.Finding.Level;
-import io.corral.impl.memory.Use;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;

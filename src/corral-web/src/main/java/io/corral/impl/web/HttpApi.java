@@ -14,13 +14,13 @@ import io.corral.Corral;
 import io.corral.DeadLetters;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
-import io.corral.impl.bus.LettersJson;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Text;
 import io.corral.impl.findings.ClusterStatus;
 import io.corral.impl.findings.Health;
 import io.corral.impl.http.Downstream;
 import io.corral.impl.http.Stalls;
+import io.corral.impl.request.LetterRequests;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.request.Requests;
 import io.corral.impl.web.Routing.Endpoint;
@@ -250,11 +250,11 @@ public final class HttpApi {
   }
 
   private Future<?> retry(RoutingContext context, @Nullable List<String> keys) {
-    return LettersJson.retry(lettersOf(context), keys).map(count -> sendJson(context, count));
+    return LetterRequests.retry(lettersOf(context), keys).map(count -> sendJson(context, count));
   }
 
   private Future<?> discard(RoutingContext context, @Nullable List<String> keys) {
-    return LettersJson.discard(lettersOf(context), keys).map(count -> sendJson(context, count));
+    return LetterRequests.discard(lettersOf(context), keys).map(count -> sendJson(context, count));
   }
 
   /** A key in a query or a body would otherwise be ignored, and all letters would go. */

@@ -7,12 +7,12 @@ import io.corral.ErrorCode;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.codec.ParsedSize;
 import io.corral.impl.config.Durations;
+import io.corral.impl.config.Limits;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
 import io.corral.impl.http.Stalls;
-import io.corral.impl.memory.Blocks;
+import io.corral.impl.request.Blocks;
 import io.corral.impl.request.JsonBody;
-import io.corral.impl.write.Change;
 import io.corral.spi.Reservation;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -87,7 +87,7 @@ final class Upload {
       throw badRequest("the body has a Content-Encoding; send the value as it is");
     }
     // A value needs this room when it is written, so its body may as well be refused without it.
-    Upload upload = new Upload(context, room, Change.COPIES);
+    Upload upload = new Upload(context, room, Limits.COPIES_OF_A_WRITE);
     return upload.read(upload.blocks::takeWhole, bytes -> use.apply(type, bytes));
   }
 

@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Text;
+import io.corral.impl.time.Loop;
 import io.vertx.core.eventbus.EventBus;
 import io.vertx.core.eventbus.Message;
 import io.vertx.core.eventbus.MessageConsumer;

@@ -1,8 +1,8 @@
 package io.corral.impl.bus;
 
 import io.corral.impl.config.Sizes;
-import io.corral.impl.memory.Blocks;
 import io.corral.impl.memory.Charge;
+import io.corral.impl.request.Blocks;
 import java.io.OutputStream;
 import java.util.Arrays;
 

@@ -3,13 +3,13 @@ package io.corral.impl.bus;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Peers;
 import io.corral.impl.config.Sizes;
+import io.corral.impl.config.Use;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Budget;
 import io.corral.impl.memory.Charge;
-import io.corral.impl.memory.Use;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.Arrays;

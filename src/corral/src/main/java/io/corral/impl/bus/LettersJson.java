@@ -1,12 +1,10 @@
 package io.corral.impl.bus;
 
-import io.corral.DeadLetters;
 import io.corral.impl.codec.JsonValues;
 import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.value.Content;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.WriteQueue;
-import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -14,25 +12,13 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The answers about dead letters, as the event bus and HTTP show them. */
+/** Dead letters, as the event bus and HTTP show them. */
 public final class LettersJson {
   private LettersJson() {}
 
   public static JsonObject of(List<WriteQueue.Letter> letters, JsonValues use) {
     return JsonObject.of(
         "deadLetters", new JsonArray(letters.stream().map(letter -> of(letter, use)).toList()));
-  }
-
-  /** With null for all keys. */
-  public static Future<JsonObject> retry(DeadLetters letters, @Nullable List<String> keys) {
-    return (keys == null ? letters.retryAll() : letters.retry(keys))
-        .map(count -> JsonObject.of("retried", count));
-  }
-
-  /** With null for all keys. */
-  public static Future<JsonObject> discard(DeadLetters letters, @Nullable List<String> keys) {
-    return (keys == null ? letters.discardAll() : letters.discard(keys))
-        .map(count -> JsonObject.of("discarded", count));
   }
 
   private static JsonObject of(WriteQueue.Letter letter, JsonValues use) {

@@ -3,9 +3,9 @@ package io.corral.impl.bus;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Peers;
 import io.corral.impl.coherence.Roster;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;

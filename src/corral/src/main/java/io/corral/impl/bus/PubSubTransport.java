@@ -5,11 +5,11 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNullElse;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
 import io.corral.impl.redis.PubSub;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Promise;

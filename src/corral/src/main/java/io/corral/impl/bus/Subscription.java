@@ -3,9 +3,9 @@ package io.corral.impl.bus;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Text;
 import io.corral.impl.redis.PubSub;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Promise;

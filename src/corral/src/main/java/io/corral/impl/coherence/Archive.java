@@ -3,6 +3,7 @@ package io.corral.impl.coherence;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.Arrays;

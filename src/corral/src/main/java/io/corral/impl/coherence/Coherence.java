@@ -9,6 +9,7 @@ import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Text;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.lang.System.Logger;

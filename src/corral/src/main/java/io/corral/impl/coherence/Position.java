@@ -1,5 +1,7 @@
 package io.corral.impl.coherence;
 
+import io.corral.impl.time.Loop;
+
 /**
  * Where a node was in the log, and when. What the origin showed from then on lacks only the changes
  * whose records come later.

@@ -3,6 +3,7 @@ package io.corral.impl.coherence;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import java.util.ArrayDeque;
 import java.util.Deque;

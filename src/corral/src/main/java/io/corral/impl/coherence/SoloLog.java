@@ -3,6 +3,7 @@ package io.corral.impl.coherence;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.impl.config.Durations;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.LongPredicate;

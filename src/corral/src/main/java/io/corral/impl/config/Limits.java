@@ -14,6 +14,9 @@ public final class Limits {
   public static final int KEYS_A_READ = 10_000;
   public static final int KEYS_A_WARMING = 100_000;
 
+  /** How often a written value is held on its way: as its own bytes, and in two buffers. */
+  public static final int COPIES_OF_A_WRITE = 3;
+
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_.-]{1,64}");
 
   private Limits() {}

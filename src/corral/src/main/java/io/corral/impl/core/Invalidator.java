@@ -5,14 +5,14 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.Invalidation;
 import io.corral.impl.coherence.Coherence;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.config.Sizes;
+import io.corral.impl.config.Use;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Budget;
 import io.corral.impl.memory.Charge;
-import io.corral.impl.memory.Use;
 import io.corral.impl.tier.TimelyStore;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Weights;
 import io.vertx.core.Future;

@@ -2,7 +2,7 @@ package io.corral.impl.election;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;

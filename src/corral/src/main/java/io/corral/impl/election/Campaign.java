@@ -3,7 +3,7 @@ package io.corral.impl.election;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

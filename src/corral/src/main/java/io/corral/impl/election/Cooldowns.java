@@ -1,6 +1,6 @@
 package io.corral.impl.election;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import java.util.HashMap;
 import java.util.Map;
 

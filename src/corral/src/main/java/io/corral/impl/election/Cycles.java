@@ -6,9 +6,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Peers;
 import io.corral.impl.config.Text;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

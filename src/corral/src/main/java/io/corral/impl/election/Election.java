@@ -3,10 +3,10 @@ package io.corral.impl.election;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Peers;
 import io.corral.impl.coherence.Roster;
 import io.corral.impl.coherence.Scopes;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.vertx.core.Future;
 import java.util.HashMap;

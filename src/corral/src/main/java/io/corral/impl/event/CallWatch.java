@@ -6,8 +6,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.WriteRejectedException;
-import io.corral.impl.coherence.Loop;
-import io.corral.impl.config.Text;
+import io.corral.impl.request.Failures;
+import io.corral.impl.time.Loop;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,7 @@ public final class CallWatch {
   /** One rejected write is its caller's mistake, but so many with no success between are not. */
   private static final int MOST_REJECTIONS = 3;
 
-  /** A failure, and when it came. */
+  /** A failure as an HTTP client may read it, and when it came. */
   public record LastFailure(String error, long at) {}
 
   /** The calls that are overdue, with the key and the age of the oldest. */
@@ -87,7 +87,7 @@ public final class CallWatch {
     boolean refused =
         failure instanceof CorralException coded && coded.code() == ErrorCode.OVERLOADED;
     if (!refused || last == null || now - last.at >= BETWEEN_REFUSALS) {
-      lastFailure = new LastFailure(Text.reason(failure), now);
+      lastFailure = new LastFailure(Failures.detailOf(failure), now);
     }
   }
 

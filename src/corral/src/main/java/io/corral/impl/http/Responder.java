@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.Source;
 import io.corral.impl.bus.Parcel;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Fields;
 import io.corral.impl.tier.Tiers;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;

@@ -5,6 +5,7 @@ import static io.vertx.core.Future.failedFuture;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.impl.config.Sizes;
+import io.corral.impl.config.Use;
 import io.vertx.core.Future;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.function.Function;

@@ -3,6 +3,7 @@ package io.corral.impl.memory;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.impl.config.Sizes;
+import io.corral.impl.config.Use;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;

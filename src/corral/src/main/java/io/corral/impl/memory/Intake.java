@@ -3,8 +3,9 @@ package io.corral.impl.memory;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Sizes;
+import io.corral.impl.config.Use;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayDeque;

@@ -4,7 +4,6 @@ import io.corral.CacheOptions;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Mode;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CacheListener;
 import io.corral.impl.event.CallWatch;
@@ -12,6 +11,7 @@ import io.corral.impl.event.Caller;
 import io.corral.impl.event.Counters;
 import io.corral.impl.event.LoadListener;
 import io.corral.impl.read.CacheState;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Stored;
@@ -28,6 +28,7 @@ public final class CacheMetrics implements CacheListener {
   private final Meters meters;
   private final Counters<CacheEvent> counters = new Counters<>(CacheEvent.class);
   private final CallWatch watch;
+  private final LoaderLog log;
   private final ReadMetrics reads;
   private final LongConsumer loadTimes;
   private final LongAdder loadTime = new LongAdder();
@@ -39,6 +40,7 @@ public final class CacheMetrics implements CacheListener {
     this.loop = loop;
     this.meters = meters;
     this.watch = new CallWatch(loop);
+    this.log = new LoaderLog(loop);
     this.reads = new ReadMetrics(loop, meters, watch);
     this.loadTimes =
         meters.histogram(
@@ -144,6 +146,10 @@ public final class CacheMetrics implements CacheListener {
   /** Of all loader calls together, in nanoseconds. */
   public long loadTime() {
     return loadTime.sum();
+  }
+
+  LoaderLog log() {
+    return log;
   }
 
   void addLoadTime(long nanos) {

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CallWatch;
 import io.corral.impl.event.LoadListener;
 import io.corral.impl.event.Purpose;
+import io.corral.impl.time.Loop;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +62,7 @@ final class MeasuredLoad implements LoadListener {
         count(late ? CacheEvent.LOAD_TIMED_OUT : CacheEvent.LOAD_FAILED);
       }
       running.end(failure);
+      cache.log().onFailed(failure);
     } else if (code != null) {
       cache.on(late ? CacheEvent.LOAD_WAITED_OUT : CacheEvent.LOAD_REFUSED);
       cache.loads().onEnded(failure);

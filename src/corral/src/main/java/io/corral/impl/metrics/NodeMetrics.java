@@ -3,12 +3,12 @@ package io.corral.impl.metrics;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.impl.coherence.Coherence;
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Use;
 import io.corral.impl.memory.Budget;
-import io.corral.impl.memory.Use;
 import io.corral.impl.purge.Purger;
 import io.corral.impl.redis.RedisCounts;
 import io.corral.impl.redis.RedisEvent;
+import io.corral.impl.time.Loop;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Map;
 import java.util.Set;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.Source;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.event.CallWatch;
 import io.corral.impl.event.Counters;
 import io.corral.impl.event.Operation;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Copy;
 import java.util.Arrays;

@@ -1,12 +1,12 @@
 package io.corral.impl.observe;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CacheListener;
 import io.corral.impl.event.Caller;
 import io.corral.impl.event.LoadListener;
 import io.corral.impl.event.TraceSpan;
 import io.corral.impl.metrics.CacheMetrics;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Weights;

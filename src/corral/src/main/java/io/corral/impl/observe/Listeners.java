@@ -2,9 +2,9 @@ package io.corral.impl.observe;
 
 import io.corral.CorralListener;
 import io.corral.Invalidation;
+import io.corral.impl.config.Use;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Budget;
-import io.corral.impl.memory.Use;
 import io.corral.impl.value.Weights;
 import io.vertx.core.json.JsonObject;
 import java.util.Map;

@@ -4,8 +4,8 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.CacheOptions;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.load.LoadLimiter;
+import io.corral.impl.time.Loop;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

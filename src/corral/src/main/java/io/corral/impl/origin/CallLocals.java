@@ -1,8 +1,8 @@
 package io.corral.impl.origin;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Parent;
+import io.corral.impl.time.Loop;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Context;
 import org.jspecify.annotations.Nullable;

@@ -4,9 +4,9 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Origin;
+import io.corral.impl.time.Loop;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Closeable;

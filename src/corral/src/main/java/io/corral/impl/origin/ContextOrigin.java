@@ -2,8 +2,8 @@ package io.corral.impl.origin;
 
 import static io.vertx.core.Future.failedFuture;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.load.Origin;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.Loaded;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Context;

@@ -1,7 +1,7 @@
 package io.corral.impl.origin;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.event.TraceSpan;
+import io.corral.impl.time.Loop;
 import io.corral.impl.vertx.Internals;
 import io.corral.impl.write.Change;
 import io.corral.impl.write.Sink;

@@ -1,6 +1,6 @@
 package io.corral.impl.origin;
 
-import io.corral.impl.memory.Blocks;
+import io.corral.impl.request.Blocks;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;

@@ -4,10 +4,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Coherence;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.View;
 import io.corral.impl.config.Text;
+import io.corral.impl.time.Loop;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.atomic.LongAdder;

@@ -5,11 +5,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.CacheOptions;
 import io.corral.CorralException;
+import io.corral.impl.config.Use;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.load.LoadLimiter;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Charge;
-import io.corral.impl.memory.Use;
 import org.jspecify.annotations.Nullable;
 
 /**

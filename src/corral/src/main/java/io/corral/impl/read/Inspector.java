@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.Mode;
 import io.corral.impl.coherence.Invalidated;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.View;
 import io.corral.impl.config.Text;
@@ -14,6 +13,7 @@ import io.corral.impl.load.QueueLookup;
 import io.corral.impl.read.Inspection.NextRead;
 import io.corral.impl.tier.Staleness;
 import io.corral.impl.tier.Tiers;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.EntryFormat;

@@ -4,7 +4,6 @@ import static io.vertx.core.Future.failedFuture;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.corral.CorralException;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Position;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.election.Cycles;
@@ -19,6 +18,7 @@ import io.corral.impl.memory.Charge;
 import io.corral.impl.memory.Incoming;
 import io.corral.impl.read.Order.Moment;
 import io.corral.impl.tier.Tiers;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Inheritance;

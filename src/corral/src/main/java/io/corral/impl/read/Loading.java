@@ -2,7 +2,6 @@ package io.corral.impl.read;
 
 import static io.vertx.core.Future.succeededFuture;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.election.Cooldowns;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.load.LoadLimiter;
@@ -12,6 +11,7 @@ import io.corral.impl.memory.Incoming;
 import io.corral.impl.read.Order.Moment;
 import io.corral.impl.tier.Lifetimes;
 import io.corral.impl.tier.Tiers;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Inheritance;

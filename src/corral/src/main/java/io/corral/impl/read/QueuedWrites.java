@@ -7,12 +7,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.corral.CacheOptions;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.View;
 import io.corral.impl.config.Text;
 import io.corral.impl.load.QueueLookup;
 import io.corral.impl.tier.Tiers;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 

@@ -1,13 +1,13 @@
 package io.corral.impl.read;
 
 import io.corral.CacheOptions;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.election.Cycles;
 import io.corral.impl.election.Election;
 import io.corral.impl.event.CacheListener;
 import io.corral.impl.load.QueueLookup;
 import io.corral.impl.memory.Account;
 import io.corral.impl.tier.Tiers;
+import io.corral.impl.time.Loop;
 
 /**
  * What the parts of one cache's read path share.

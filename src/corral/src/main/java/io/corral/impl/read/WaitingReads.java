@@ -2,8 +2,8 @@ package io.corral.impl.read;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.event.Caller;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.Copy;
 import java.util.ArrayList;
 import java.util.HashSet;

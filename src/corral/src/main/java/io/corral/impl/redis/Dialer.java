@@ -3,9 +3,9 @@ package io.corral.impl.redis;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.RedisConfig;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Hosts;
 import io.corral.impl.config.RedisUrl;
+import io.corral.impl.time.Loop;
 import io.corral.impl.tls.HostCheck;
 import io.corral.impl.vertx.Internals;
 import io.netty.util.NetUtil;

@@ -4,10 +4,10 @@ import static io.vertx.core.Future.failedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.RedisUrl;
 import io.corral.impl.config.Text;
+import io.corral.impl.time.Loop;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

@@ -3,8 +3,8 @@ package io.corral.impl.redis;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.tier.EntryStore;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Future;

@@ -3,7 +3,7 @@ package io.corral.impl.redis;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Encoding;
 import io.corral.impl.write.Change;

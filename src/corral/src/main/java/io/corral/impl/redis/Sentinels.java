@@ -6,12 +6,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.impl.coherence.Log;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Route;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.RedisUrl;
 import io.corral.impl.config.Text;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;

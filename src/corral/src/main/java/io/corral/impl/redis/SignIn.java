@@ -5,10 +5,10 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.RedisConfig;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Secrets;
 import io.corral.impl.config.Text;
+import io.corral.impl.time.Loop;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

@@ -11,10 +11,15 @@ public final class Failures {
   private Failures() {}
 
   /** What an HTTP client may be told. A loader's own words may hold a query or a user's data. */
-  public static String detailOf(CorralException failure) {
-    return failure.loaderFailure() == null
-        ? Text.reason(failure)
-        : "the loader failed; status shows the cause";
+  public static String detailOf(Throwable failure) {
+    return isOfLoader(failure)
+        ? "the loader failed; the log of its node has the cause"
+        : Text.reason(failure);
+  }
+
+  /** Whether it tells what the application's own loader failed with. */
+  public static boolean isOfLoader(Throwable failure) {
+    return failure instanceof CorralException coded && coded.loaderFailure() != null;
   }
 
   /** Reads "CODE message". A code that only a later release knows stays in the message. */

@@ -1,5 +1,6 @@
 /**
- * Checks what callers send, and refuses it with a {@code CorralException}. It uses {@code config}.
+ * Gathers and checks what others send, and refuses it with a {@code CorralException}. It uses
+ * {@code config}.
  */
 @NullMarked
 package io.corral.impl.request;

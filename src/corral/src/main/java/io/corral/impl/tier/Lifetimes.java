@@ -2,12 +2,12 @@ package io.corral.impl.tier;
 
 import io.corral.CacheOptions;
 import io.corral.impl.coherence.Coherence;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.config.Limits;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CacheListener;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;

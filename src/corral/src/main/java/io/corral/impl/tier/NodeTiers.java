@@ -1,9 +1,9 @@
 package io.corral.impl.tier;
 
 import io.corral.impl.coherence.Coherence;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.memory.Budget;
 import io.corral.impl.mode.Modes;
+import io.corral.impl.time.Loop;
 import java.util.concurrent.Executor;
 
 /**

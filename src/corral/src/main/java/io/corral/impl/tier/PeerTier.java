@@ -4,8 +4,8 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Coherence;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Peers;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.EntryFormat;

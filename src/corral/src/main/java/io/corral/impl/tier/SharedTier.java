@@ -2,10 +2,10 @@ package io.corral.impl.tier;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CacheListener;
 import io.corral.impl.memory.Charge;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.EntryFormat;
 import io.corral.impl.value.Stored;

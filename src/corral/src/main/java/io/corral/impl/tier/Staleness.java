@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.CacheOptions;
 import io.corral.Source;
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Stored;

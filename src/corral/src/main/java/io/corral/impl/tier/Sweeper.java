@@ -3,7 +3,7 @@ package io.corral.impl.tier;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.Copy;
 import java.util.Iterator;
 import java.util.function.BiPredicate;

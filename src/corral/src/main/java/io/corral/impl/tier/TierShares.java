@@ -2,10 +2,10 @@ package io.corral.impl.tier;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.config.Sizes;
+import io.corral.impl.config.Use;
 import io.corral.impl.memory.Budget;
-import io.corral.impl.memory.Use;
+import io.corral.impl.time.Loop;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

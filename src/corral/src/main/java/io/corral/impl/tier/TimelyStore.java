@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.vertx.core.Completable;
 import io.vertx.core.Future;

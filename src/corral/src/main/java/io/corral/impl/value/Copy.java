@@ -3,10 +3,10 @@ package io.corral.impl.value;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.View;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.Function;

@@ -7,6 +7,7 @@ import io.corral.Invalidation;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.bus.LettersJson;
 import io.corral.impl.codec.JsonValues;
+import io.corral.impl.request.LetterRequests;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.request.Requests;
 import io.corral.impl.value.Content;
@@ -71,9 +72,9 @@ final class BusActions {
                 .letters(afterOf(body))
                 .map(letters -> LettersJson.of(letters, JsonValues.FOR_BUS)),
         "retryDeadLetters",
-        body -> LettersJson.retry(cache.writes(), keysIfAny(body)),
+        body -> LetterRequests.retry(cache.writes(), keysIfAny(body)),
         "discardDeadLetters",
-        body -> LettersJson.discard(cache.writes(), keysIfAny(body)));
+        body -> LetterRequests.discard(cache.writes(), keysIfAny(body)));
   }
 
   private static Future<Void> put(CacheWrites writes, JsonObject body) {

@@ -2,7 +2,7 @@ package io.corral.impl.wiring;
 
 import io.corral.impl.bus.AddressClaim;
 import io.corral.impl.bus.BusService;
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;

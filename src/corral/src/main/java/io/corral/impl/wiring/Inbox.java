@@ -3,7 +3,7 @@ package io.corral.impl.wiring;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.IdentityHashMap;

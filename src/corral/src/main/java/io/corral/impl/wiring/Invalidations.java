@@ -2,10 +2,10 @@ package io.corral.impl.wiring;
 
 import io.corral.Invalidation;
 import io.corral.impl.config.Sizes;
+import io.corral.impl.config.Use;
 import io.corral.impl.event.TraceSpan;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Charge;
-import io.corral.impl.memory.Use;
 import io.corral.impl.metrics.InvalidationMetrics;
 import io.corral.impl.metrics.NodeMetrics;
 import io.corral.impl.value.Weights;

@@ -5,15 +5,15 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.impl.bus.Inquiries;
 import io.corral.impl.coherence.Coherence;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Roster;
 import io.corral.impl.coherence.Stamp;
+import io.corral.impl.config.Use;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.Counters;
-import io.corral.impl.memory.Use;
 import io.corral.impl.redis.RedisEvent;
 import io.corral.impl.report.Attendance;
 import io.corral.impl.report.RecentEvents;
+import io.corral.impl.time.Loop;
 import io.vertx.core.json.JsonObject;
 import java.util.HashMap;
 import java.util.HashSet;

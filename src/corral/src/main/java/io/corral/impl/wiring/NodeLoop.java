@@ -4,7 +4,7 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import io.corral.impl.vertx.Internals;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.DefaultThreadFactory;

@@ -3,8 +3,8 @@ package io.corral.impl.wiring;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Witnesses;
+import io.corral.impl.time.Loop;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;

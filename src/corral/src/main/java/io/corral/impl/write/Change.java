@@ -2,6 +2,7 @@ package io.corral.impl.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.corral.impl.config.Limits;
 import io.corral.impl.value.Content;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param content null for a removal
  */
 public record Change(Place place, long nonce, String key, int version, @Nullable Content content) {
-  /** How often a value is held on its way: as its own bytes, and in two buffers. */
-  public static final int COPIES = 3;
-
   /** Its futures, timers and invalidation. */
   private static final int WRITE_BYTES = 1500;
 
@@ -32,7 +30,7 @@ public record Change(Place place, long nonce, String key, int version, @Nullable
 
   /** The memory that a write of this size needs on its way. */
   public static long costOf(long size) {
-    return WRITE_BYTES + COPIES * size;
+    return WRITE_BYTES + Limits.COPIES_OF_A_WRITE * size;
   }
 
   Change at(Place other) {

@@ -3,13 +3,13 @@ package io.corral.impl.write;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.WriteRejectedException;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Text;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CallWatch;
 import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.LoadLimiter;
+import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;

@@ -5,14 +5,14 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.WriteRejectedException;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Text;
+import io.corral.impl.config.Use;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CallWatch;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Charge;
-import io.corral.impl.memory.Use;
+import io.corral.impl.time.Loop;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;

@@ -2,11 +2,11 @@ package io.corral.impl.write;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.config.Use;
 import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Origin;
 import io.corral.impl.memory.Charge;
-import io.corral.impl.memory.Use;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.Weights;
 import io.vertx.core.Future;
 import java.io.IOException;

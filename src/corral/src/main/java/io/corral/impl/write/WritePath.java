@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.coherence.Position;
 import io.corral.impl.config.Text;
 import io.corral.impl.event.CacheEvent;
@@ -15,6 +14,7 @@ import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Origin;
 import io.corral.impl.memory.Charge;
 import io.corral.impl.tier.Tiers;
+import io.corral.impl.time.Loop;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Loaded;
 import io.vertx.core.Future;

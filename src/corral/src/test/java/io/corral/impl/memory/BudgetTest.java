@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.impl.config.Sizes;
+import io.corral.impl.config.Use;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,11 +3,11 @@ package io.corral.impl.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import io.corral.impl.coherence.Loop;
 import io.corral.impl.event.Caller;
 import io.corral.impl.event.LoadListener;
 import io.corral.impl.event.Operation;
 import io.corral.impl.event.Purpose;
+import io.corral.impl.time.Loop;
 import io.corral.sim.SimLoop;
 import io.corral.sim.World;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -1,6 +1,6 @@
 package io.corral.impl.metrics;
 
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 
 /** Metrics with no registry, for the simulation. */
 public final class UnreadMetrics {

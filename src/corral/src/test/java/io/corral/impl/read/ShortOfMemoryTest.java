@@ -13,7 +13,7 @@ import io.corral.WriteMode;
 import io.corral.WriterOptions;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.config.Sizes;
-import io.corral.impl.memory.Use;
+import io.corral.impl.config.Use;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Loaded;
 import io.corral.sim.SimCluster;

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.CacheOptions;
 import io.corral.Source;
+import io.corral.impl.config.Use;
 import io.corral.impl.event.CacheEvent;
-import io.corral.impl.memory.Use;
 import io.corral.impl.value.Answer;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimLink;

@@ -4,7 +4,7 @@ import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.RedisConfig;
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import io.corral.sim.SimLoop;
 import io.corral.sim.World;
 import io.corral.testing.Await;

@@ -4,7 +4,7 @@ import static io.corral.sim.World.seconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.RedisConfig;
-import io.corral.impl.coherence.Loop;
+import io.corral.impl.time.Loop;
 import io.corral.sim.SimLoop;
 import io.corral.sim.World;
 import io.corral.testing.Await;

@@ -4,8 +4,8 @@ import static io.corral.sim.World.seconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.impl.config.Sizes;
+import io.corral.impl.config.Use;
 import io.corral.impl.memory.Budget;
-import io.corral.impl.memory.Use;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Stored;

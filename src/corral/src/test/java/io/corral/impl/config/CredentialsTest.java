@@ -1,4 +1,4 @@
-package io.corral.impl.report;
+package io.corral.impl.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.corral.impl.memory;
+package io.corral.impl.request;
 
 import io.corral.impl.config.Sizes;
 import java.io.ByteArrayOutputStream;

@@ -1,4 +1,4 @@
-package io.corral.impl.coherence;
+package io.corral.impl.time;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 

@@ -1,4 +1,4 @@
-package io.corral.impl.memory;
+package io.corral.impl.config;
 
 /** What a node's memory is used for. */
 public enum Use {

@@ -1,4 +1,4 @@
-package io.corral.impl.memory;
+package io.corral.impl.request;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.corral.impl.report;
+package io.corral.impl.config;
 
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Masks credentials in a report's errors. Corral's own messages hold none, but those of a loader, a
- * writer or an edge are the application's, and a driver may quote its connection string.
+ * Masks credentials in errors. Corral's own messages hold none, but those of a loader, a writer or
+ * an edge are the application's, and a driver may quote its connection string.
  */
 public final class Credentials {
   private static final Set<String> ERRORS = Set.of("error", "trouble");
@@ -41,7 +41,7 @@ public final class Credentials {
     return report;
   }
 
-  static String mask(String message) {
+  public static String mask(String message) {
     String masked = message;
     for (Pattern form : FORMS) {
       masked = form.matcher(masked).replaceAll("$1***");
