@@ -38,13 +38,11 @@ public final class Application extends VerticleBase {
   public static final String CACHE = "java";
 
   private final Thread closeOnExit = new Thread(() -> Wait.result(vertx.close()));
-  private final Endpoint origin;
+  private @Nullable Endpoint origin;
   private @Nullable Corral node;
   private @Nullable Catalog catalog;
 
-  private Application(Endpoint origin) {
-    this.origin = origin;
-  }
+  private Application() {}
 
   public static void main(String[] arguments) {
     JsonObject config = new JsonObject(arguments[0]);
@@ -54,13 +52,14 @@ public final class Application extends VerticleBase {
         started.compose(
             vertx ->
                 vertx.deployVerticle(
-                    new Application(new Endpoint(vertx, config.getInteger("originPort"))),
-                    new DeploymentOptions().setConfig(config))));
+                    new Application(), new DeploymentOptions().setConfig(config))));
   }
 
   @Override
   public Future<?> start() {
     Runtime.getRuntime().addShutdownHook(closeOnExit);
+    // Made here, its client is closed after stop() has ended the traffic, and not before.
+    origin = new Endpoint(vertx, config().getInteger("originPort"));
     return open(config().getJsonObject("options"))
         .compose(opened -> Commands.serve(vertx, config().getInteger("commandPort"), commands()));
   }
@@ -105,7 +104,8 @@ public final class Application extends VerticleBase {
         .compose(
             created -> {
               node = created;
-              catalog = new Catalog(vertx, origin, config().getString("name"), cache);
+              catalog =
+                  new Catalog(vertx, requireNonNull(origin), config().getString("name"), cache);
               return succeededFuture();
             });
   }
