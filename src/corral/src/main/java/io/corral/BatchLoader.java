@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
  * A loader that reads many keys in one call, which takes one permit. Pass it wherever a {@link
  * Loader} is taken.
  *
+ * <p>A large {@code getAll} goes a slice at a time: 512 keys without a batch loader, or else as
+ * many as the memory budget has room for. A batch in which one key reads another is loaded again,
+ * key by key.
+ *
  * @param <V> the type of the values
  */
 @FunctionalInterface

@@ -12,6 +12,10 @@ import io.vertx.core.json.JsonObject;
  * <p>Any number of verticles may each call {@link #create} and declare the same caches: they share
  * one node and one local tier. Every method may be called from any thread, and every future
  * completes on its caller's own context. A local hit's may be complete already and have none.
+ *
+ * <p>Once all verticles that share a node are undeployed, a new deployment may change the options.
+ * If the JVM exits while a node runs, a shutdown hook takes the node off the roster. It first waits
+ * until no read has come for 100 ms, but for no longer than 3 s.
  */
 public interface Corral {
 

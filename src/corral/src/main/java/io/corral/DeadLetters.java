@@ -8,6 +8,8 @@ import java.util.List;
  * The writes of a write-behind cache that the origin has rejected for good. A key has at most one,
  * which a later write of that key replaces. Until it is discarded, reads go on returning its value,
  * and it counts towards the backlog's bounds.
+ *
+ * <p>While Redis is unreachable, these calls fail with {@code UNCONFIRMED}.
  */
 public interface DeadLetters {
   /** Lists the oldest: up to 100, and fewer if they are large. */

@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Each call runs on a duplicate of its context. Until its future completes, a read of any cache
  * from that context is a nested read, as with {@link Load#get}.
  *
+ * <p>While it awaits a nested read, a blocking loader keeps its permit for half of {@code
+ * loadTimeout}, or for a hundredth if it reads its own cache. Only after that can its threads
+ * outnumber the permits.
+ *
  * @param <V> the type of the values
  */
 @FunctionalInterface

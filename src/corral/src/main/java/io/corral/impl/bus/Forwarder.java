@@ -26,6 +26,8 @@ import java.util.concurrent.TimeoutException;
  *
  * <p>Each errand is a read of its own there, which begins after its caller's did, and nothing that
  * it brings is kept here. So it is as fresh as a read on that node.
+ *
+ * <p>It polls for the result, and pulls a large one in pieces once it has room.
  */
 public final class Forwarder {
   /** A node that is running an errand says so four times as often. */

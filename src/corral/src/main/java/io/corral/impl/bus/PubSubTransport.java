@@ -20,7 +20,14 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The transport of nodes that share only Redis: requests and replies over its pub/sub. */
+/**
+ * The transport of nodes that share only Redis: requests and replies over its pub/sub.
+ *
+ * <p>The channels are on the server that has the log. On a Redis Cluster they are sharded, from
+ * Redis 7 on. A node sends itself a message twice a second, and subscribes again after 2 s without
+ * one. A message has at most 4MB, and so have all large replies on their way to one node. A
+ * follower that is refused a value reads it from Redis.
+ */
 public final class PubSubTransport implements Transport {
   /**
    * For one message, and for all large replies that are on their way to one node. Redis drops a

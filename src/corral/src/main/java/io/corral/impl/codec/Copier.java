@@ -14,6 +14,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * Copies the values of one shape, which a {@link ValueSurvey} has found, and looks at nothing that
  * it shares. It holds no part of a value, and equals the copier of any value of that shape.
+ *
+ * <p>A copy is made by the constructors that reading would call, so a field that is left out is new
+ * each time.
+ *
+ * <p>A hit parses the JSON instead if the value has a cycle, a mutable object as a map's key, or
+ * nesting deeper than 64 objects. It also does for a field or class with its own serializer or
+ * deserializer, a factory method as its {@code JsonCreator}, or the annotations {@code
+ * JsonUnwrapped}, {@code JsonAnySetter} and {@code JacksonInject}, and for a left-out field that a
+ * setter or builder fills, or that is a record's component.
+ *
+ * <p>Of mutable library types, only arrays, {@code Date}, {@code Optional}, {@code Buffer}, {@code
+ * JsonObject}, {@code JsonArray} and the ordinary collections are copied. A concurrent collection
+ * and a {@code JsonNode} are not, and neither is a {@code HashSet} or {@code HashMap} that a
+ * constructor makes from its argument.
  */
 interface Copier {
   /** For what cannot change. */

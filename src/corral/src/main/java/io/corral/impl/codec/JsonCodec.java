@@ -33,6 +33,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A user's mapper makes the JSON for clients, and takes the place of getters and setters. The
  * fields are read by Corral's own mappers all the same, since the user's may round or omit.
+ *
+ * <p>A miss serializes its value once. The codec takes a snapshot of the fields, writes the JSON
+ * for clients, reads that back, and compares it with the snapshot. It writes the fields as well if
+ * they differ, if the value cannot be copied, if a getter has another type than its field, or if
+ * the user gave a mapper.
  */
 final class JsonCodec<V> implements Codec<V> {
   private static final ByteBuffer NO_NOTES = ByteBuffer.allocate(0).asReadOnlyBuffer();

@@ -17,6 +17,10 @@ import java.util.Set;
  * Rules 7 and 12: sends logged records to every node that may be serving, and waits until none can
  * serve without them. It goes on after the caller has given up, since a warm reset would otherwise
  * keep values whose record died with its epoch.
+ *
+ * <p>It is not enough to wait for the vouches that are still running when the writer's own record
+ * is applied. A writer that pauses in between can find its vouch ended, though the rider has
+ * meanwhile used it for a warm reset.
  */
 final class Confirmations {
   private static final int MOST_PENDING = 10_000;

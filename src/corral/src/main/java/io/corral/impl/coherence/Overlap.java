@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 /**
  * How long a new epoch stays closed, since nodes may be using a deposed primary. In nanoseconds.
  *
+ * <p>On a Redis Cluster, a primary that is cut off stops taking writes by itself.
+ *
  * @param alone if no earlier node is known, as at a first start
  * @param together if all that are known have come along
  * @param longest if one has not

@@ -16,6 +16,15 @@ import org.jspecify.annotations.Nullable;
  * Watches one kind of call, such as a cache's loads, for an operator: the last failure, the last
  * success, and the calls under way that are overdue. Call it on the loop, unless a method says
  * otherwise.
+ *
+ * <p>The findings judge it so. A failed call is a problem for 10 s if no call succeeds after it,
+ * and so is the failure of over a tenth of the latest calls. The finding goes once a call has
+ * succeeded and none has failed for 5 s, or after 30 s with no calls. Writes that the origin
+ * rejects count from the third in a row.
+ *
+ * <p>A call is overdue after 2 s. Calls that are always slow get three times their usual time, up
+ * to half of {@code loadTimeout}. A backlog of writes or outbox rows is reported after 10 s, and
+ * one of purges after 3 s.
  */
 public final class CallWatch {
   private static final long SOONEST_OVERDUE = SECONDS.toNanos(2);

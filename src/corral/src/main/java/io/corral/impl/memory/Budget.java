@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The bytes that one node may hold. Work in flight gets two fifths, and a tenth is set aside for
  * work that a flood must not stop. The rest is for the local tiers. Any thread may call it.
+ *
+ * <p>One kind of work of one cache may hold three times the room that it leaves free, so a flood
+ * never takes all of it. An invalidation that names one cache and no tags counts as that cache's.
  */
 public final class Budget {
   /** More would only lengthen the queues. It has room for a value of the largest size. */

@@ -14,6 +14,11 @@ import java.util.function.LongSupplier;
 /**
  * Makes room for a cache's values before they arrive, by the sizes of those before them. Whoever
  * finds no room waits in line. Call it on the loop, unless a method says otherwise.
+ *
+ * <p>A load or a look at Redis waits until there is room for a value as large as the cache's
+ * latest, but at least four loads begin each second. A URL's answer is paused until it fits. If
+ * another loader returns more than there is room for, the value is dropped, and its key is loaded
+ * once more, in turn.
  */
 public final class Intake {
   /** Any thread may give room back, and none should pay for telling the loop. */

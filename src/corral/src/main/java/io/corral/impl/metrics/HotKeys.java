@@ -14,6 +14,9 @@ import java.util.stream.Stream;
  * The leading keys of one cache on one node, in two tables of a fixed size: this minute's and the
  * last. A full table keeps only its leaders. So a key's counts may start late, but its reads and
  * misses start together, and its hit ratio is true. Use it on the loop.
+ *
+ * <p>A table tracks 1,024 keys, and a full one keeps the leading 100 of each ranking. Above about
+ * 2,000 reads a second of one cache, the reads are sampled.
  */
 final class HotKeys {
   static final long PERIOD = SECONDS.toNanos(60);

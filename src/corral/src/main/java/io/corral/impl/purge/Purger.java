@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Rule 22: follows the log, and purges one edge while this node has the lease on that. No
  * invalidation waits for it, or needs its own node to live on. Call it on the loop.
+ *
+ * <p>One call purges up to 400 tags on Varnish, 256 on Fastly and 100 on Cloudflare. While Redis is
+ * unreachable, an invalidation gets one purge, and its usual three once it is logged.
  */
 public final class Purger implements Coherence.Copies {
   private static final Logger LOG = System.getLogger(Purger.class.getName());

@@ -2,7 +2,12 @@ package io.corral.impl.redis;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-/** Each kind of traffic has a connection of its own, so that none queues behind another. */
+/**
+ * Each kind of traffic has a connection of its own, so that none queues behind another.
+ *
+ * <p>A node has up to four connections to a primary, two more with write-behind, and two more
+ * without a cluster. While the entries' connection is down, reads skip Redis without waiting.
+ */
 enum Lane {
   SYNC(500),
   APPEND(1000),

@@ -30,7 +30,15 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Adds writes to a queue in Redis, if Redis would keep them, and waits for its replicas. */
+/**
+ * Adds writes to a queue in Redis, if Redis would keep them, and waits for its replicas.
+ *
+ * <p>It checks Redis's settings for every batch, which costs a round trip where scripts may not
+ * call INFO.
+ *
+ * <p>A write waits up to 1 s for every replica that was heard from in the last 3 s, and for at
+ * least one if any is connected.
+ */
 final class QueueIntake {
   private static final Script ADD = Script.load("queue/queue.lua", "queue/add.lua");
 

@@ -23,6 +23,45 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tries every command that a node needs, on spare keys. Reads pass over a Redis that fails, so
  * without this a node could seem well and never cache anything.
+ *
+ * <p>The spare keys are {@code corral:<namespace>:check*}.
+ *
+ * <p>How providers differ. {@code ProvidersTest} and {@code SecuredRedisTest} give a real Redis
+ * each difference that is called reproduced, by an ACL, a renamed command or a proxy. The rest was
+ * only read, in the provider's docs unless another source is named.
+ *
+ * <p>ElastiCache, with nodes. Reproduced: There is no {@code CONFIG} and no append-only file. A
+ * reader endpoint leads to a replica. Only read: A failover moves the endpoint's name in DNS. The
+ * default policy is {@code volatile-lru}.
+ *
+ * <p>ElastiCache Serverless. Reproduced: There is no {@code CONFIG} or {@code WAIT}. {@code INFO}
+ * has no {@code master_replid} (not in its docs). One endpoint shows one shard, and refuses keys of
+ * several slots. Only read: Every script needs a key, as Corral's have. Its docs do not say whether
+ * it honours {@code redis.set_repl}.
+ *
+ * <p>MemoryDB. Reproduced: There is no {@code CONFIG} and no append-only file. {@code INFO} says
+ * {@code os:Amazon MemoryDB} (seen in other clients' source). Only read: A write is in the
+ * transaction log before it is answered.
+ *
+ * <p>Memorystore for Redis. Reproduced: {@code CONFIG} is denied. Only read: A failover drops all
+ * connections. The Standard tier has a replica, and {@code WAIT} is allowed.
+ *
+ * <p>Memorystore for Redis Cluster or Valkey. Reproduced: {@code CONFIG} is denied. Only read:
+ * Every command that Corral needs is allowed.
+ *
+ * <p>Redis Cloud, Redis Enterprise, and Azure Managed Redis with the Enterprise policy. Reproduced:
+ * Scripts may not call {@code INFO}. {@code CLUSTER SLOTS} is refused. A replica that missed an
+ * invalidation takes over behind the same address. Only read: {@code MGET} and {@code UNLINK} may
+ * cross slots. {@code SELECT} does nothing. {@code INFO} has other fields, which the docs do not
+ * list. Only Redis Cloud's Flexible plans have {@code WAIT}.
+ *
+ * <p>Redis Cloud and Redis Enterprise with the OSS Cluster API, or Azure's OSS policy. Reproduced:
+ * Scripts may not call {@code INFO}. {@code CONFIG GET} has no {@code cluster-node-timeout}. Shards
+ * are announced by address, and the certificate holds a name (from users' reports). Only read:
+ * There is no {@code ASKING}.
+ *
+ * <p>Their Active-Active databases. Reproduced: There is no {@code redis.set_repl}, and {@code
+ * UNLINK} may not cross slots. Only read: Every region takes writes, so Fresh cannot hold.
  */
 final class RedisCheck {
   private static final Logger LOG = System.getLogger(RedisCheck.class.getName());

@@ -21,7 +21,11 @@ import java.util.function.Function;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Entries as plain strings, named {@code corral:namespace:cache:version:key}. */
+/**
+ * Entries as plain strings, named {@code corral:namespace:cache:version:key}.
+ *
+ * <p>A writer also unlinks an invalidated key's entry, but only to free memory.
+ */
 final class RedisEntries implements EntryStore {
   private static final int KEYS_A_COMMAND = 1000;
 

@@ -27,6 +27,10 @@ import java.util.random.RandomGenerator;
 
 /**
  * The log as the control hash, through the Lua scripts. Ids travel as hex, times as microseconds.
+ *
+ * <p>A node whose lease has ended is taken off the roster at once if a later node has its address.
+ * The scripts write even when Redis is full, since the control hash is bounded. They refuse to run
+ * on a replica.
  */
 final class RedisLog implements Log {
   private static final Script SYNC =

@@ -8,7 +8,11 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** The JSON of {@link Corral#top}. */
+/**
+ * The JSON of {@link Corral#top}.
+ *
+ * <p>{@code nodesWithoutLoads} names nodes of an earlier version, which report no loads.
+ */
 public final class TopReport {
   private static final int LENGTH = 20;
 

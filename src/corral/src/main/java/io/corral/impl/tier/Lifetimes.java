@@ -18,7 +18,16 @@ import java.util.Arrays;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides how long the result of a load lives. */
+/**
+ * Decides how long the result of a load lives.
+ *
+ * <p>A node limits an entry's lifetime to its own {@code ttl} or {@code negativeTtl}, and to the
+ * {@code ttl} of each cache that the value was made from. The exception is an entry whose loader
+ * gave it a longer one.
+ *
+ * <p>For {@code replicaLag}, it compares a load's start with the time of the last record of each of
+ * the value's scopes.
+ */
 public final class Lifetimes {
   /** Keys that are warmed together are spread over at least this share of their ttl. */
   private static final double WARM_JITTER = 0.75;

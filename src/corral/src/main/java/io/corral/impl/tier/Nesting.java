@@ -11,6 +11,9 @@ import io.corral.impl.value.Stored;
  *
  * <p>Only a value that a loader made can tell. The node that loads it tells the others by a record,
  * which also ends what they wrote while they believed otherwise. Use it on the loop.
+ *
+ * <p>To be safe, a node with several Java caches assumes that each uses nested reads, until it has
+ * seen one of its loaded values.
  */
 public final class Nesting {
   private final long scope;

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A key has two slots that it may be in, and loses its own when another needs it. Any thread may
  * call it.
+ *
+ * <p>It holds up to 65,536 copies. Their hits are reported to Caffeine only at gaps that double
+ * from 1 ms to a second.
  */
 final class Shortcuts {
   /** Of {@code localMaxSize}. A slot takes four. */

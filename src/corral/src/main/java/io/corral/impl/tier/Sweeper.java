@@ -13,6 +13,8 @@ import java.util.function.Supplier;
  * Walks a local tier, a slice at a time, and drops the copies that are expired or invalid. Checking
  * the rest raises their stamps, which keeps them ahead of the horizon. It also lets go of the
  * decoded objects of verticles that are gone.
+ *
+ * <p>A sweep runs every 5 s.
  */
 final class Sweeper {
   private static final long INTERVAL = SECONDS.toNanos(5);

@@ -15,6 +15,8 @@ import java.util.function.Supplier;
  * Divides the budget's room for local tiers among the caches. Each gets what it holds and a little
  * to grow into. When that is too much, the greediest are cut to equal shares, and those of idle
  * caches to less. Call it on the loop.
+ *
+ * <p>A tier that has not been read for 10 s gets an eighth of an equal share.
  */
 public final class TierShares {
   private static final long INTERVAL = SECONDS.toNanos(1);

@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * failure is shared out over the pass, so writes that keep failing delay the others by about one
  * pause. Where a writer fails batches as a whole, it starts again from batches of one, so that such
  * a write ends up alone.
+ *
+ * <p>Each failed call delays the other writes by at least 200 ms. A Java or event-bus writer then
+ * gets single writes until one succeeds.
  */
 final class Drainer {
   private static final Logger LOG = System.getLogger(Drainer.class.getName());

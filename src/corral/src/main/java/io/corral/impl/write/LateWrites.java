@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * Rule 18: follows the writes that nobody waits for any more. One may commit after the loads that
  * its first invalidation let in, so its key is invalidated whenever it ends. Its answer may never
  * come, so the key is also invalidated at doubling gaps, until it has succeeded. On the loop.
+ *
+ * <p>The gaps begin at 1 s, and go on for two minutes. An address or URL has a minute to answer, or
+ * 6 × {@code loadTimeout} if that is longer, and the two minutes then start again.
  */
 final class LateWrites {
   private static final long FIRST_GAP = SECONDS.toNanos(1);
