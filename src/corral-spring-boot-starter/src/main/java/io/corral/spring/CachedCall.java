@@ -187,7 +187,10 @@ final class CachedCall {
     if (operation.evictsAfter() && operation.applies(value)) {
       operation.evict(changes, value);
     } else if (operation.isPut() && own != null && operation.applies(result)) {
-      if (operation.mayStore(result) && !own.hasRolledBack() && !own.hasRead()) {
+      if (operation.mayStore(result)
+          && !own.hasRolledBack()
+          && !own.hasRead()
+          && !Transactions.mayShowUnsavedChanges(setting)) {
         Changes.Put put = new Changes.Put(call.returns().form(), value, own.tags(), asOf, null);
         operation.caches().forEach(cache -> changes.put(cache, operation.key(result), put));
       } else {

@@ -1,8 +1,14 @@
 package io.corral.spring;
 
+import static org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer.UNFETCHED_PROPERTY;
+
+import java.util.Arrays;
 import java.util.function.Predicate;
 import org.hibernate.Session;
+import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.type.Type;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
@@ -28,6 +34,11 @@ final class Jpa {
     return IS_PRESENT && Contexts.anyMayHoldChanges();
   }
 
+  /** Whether an entity may have a change that even a commit would not write. */
+  static boolean holdsUnwritableChanges() {
+    return IS_PRESENT && Contexts.anyMayHoldUnwritableChanges();
+  }
+
   static boolean holdsAConnection() {
     return IS_PRESENT && Contexts.anyMayHoldAConnection();
   }
@@ -44,6 +55,10 @@ final class Jpa {
 
     static boolean anyMayHoldChanges() {
       return any(holder -> !HAS_HIBERNATE || Sessions.mayHoldChanges(holder));
+    }
+
+    static boolean anyMayHoldUnwritableChanges() {
+      return any(holder -> HAS_HIBERNATE && Sessions.mayHoldUnwritableChanges(holder));
     }
 
     static boolean anyMayHoldAConnection() {
@@ -69,11 +84,40 @@ final class Jpa {
           && session.getJdbcCoordinator().getLogicalConnection().isPhysicallyConnected();
     }
 
-    /** It keeps nothing to compare a read-only entity with. */
     static boolean mayHoldChanges(EntityManagerHolder holder) {
       return !(holder.getEntityManager().getDelegate() instanceof Session session)
-          || session.isDefaultReadOnly()
-          || session.isDirty();
+          || session.isDirty()
+          || mayHoldUnwritableChanges(holder);
+    }
+
+    /** Hibernate calls only that dirty which it would write. */
+    static boolean mayHoldUnwritableChanges(EntityManagerHolder holder) {
+      return holder.getEntityManager().getDelegate() instanceof SessionImplementor session
+          && Arrays.stream(session.getPersistenceContextInternal().reentrantSafeEntityEntries())
+              .anyMatch(held -> mayHaveUnwritableChange(held.getKey(), held.getValue()));
+    }
+
+    /** It keeps nothing to compare a read-only or immutable entity with. */
+    private static boolean mayHaveUnwritableChange(Object entity, EntityEntry entry) {
+      if (!entry.isModifiableEntity()) {
+        return true;
+      }
+      Object[] loaded = entry.getLoadedState();
+      if (loaded == null) {
+        return false;
+      }
+      EntityPersister mapping = entry.getPersister();
+      Object[] now = mapping.getValues(entity);
+      boolean[] updatable = mapping.getPropertyUpdateability();
+      Type[] types = mapping.getPropertyTypes();
+      for (int i = 0; i < types.length; i++) {
+        if (!updatable[i]
+            && loaded[i] != now[i]
+            && (loaded[i] == UNFETCHED_PROPERTY || !types[i].isSame(loaded[i], now[i]))) {
+          return true;
+        }
+      }
+      return false;
     }
   }
 }

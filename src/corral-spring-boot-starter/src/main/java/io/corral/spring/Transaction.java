@@ -36,6 +36,10 @@ final class Transaction {
     return reactive;
   }
 
+  boolean isReadOnly() {
+    return readOnly;
+  }
+
   synchronized boolean mayHaveWritten() {
     return !readOnly || !changes.isEmpty();
   }

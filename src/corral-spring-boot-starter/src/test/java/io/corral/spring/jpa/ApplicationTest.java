@@ -4,6 +4,7 @@ import static io.corral.spring.jpa.Owners.LOADS;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.hibernate.jpa.HibernateHints.HINT_READ_ONLY;
 import static org.springframework.transaction.TransactionDefinition.ISOLATION_REPEATABLE_READ;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
 
@@ -16,15 +17,19 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.hibernate.Session;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.cache.CacheManager;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
@@ -44,8 +49,9 @@ class ApplicationTest {
   @BeforeEach
   void reset() {
     sql.execute(
-        "truncate pet, owner; insert into owner (id, name) values (1, 'ann'), (2, 'bob');"
-            + " insert into pet (id, owner_id) values (7, 1)");
+        "truncate breed, pet, owner; insert into owner (id, name) values (1, 'ann'), (2, 'bob');"
+            + " insert into pet (id, owner_id) values (7, 1);"
+            + " insert into breed (id, name) values (3, 'pug')");
     CacheManager caches = Clinic.bean(CacheManager.class);
     caches.getCacheNames().forEach(name -> caches.getCache(name).clear());
     LOADS.set(0);
@@ -322,6 +328,49 @@ class ApplicationTest {
           });
 
       assertThat(owners.name(1)).isEqualTo("ann");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"hint", "session", "immutable", "column"})
+    void changeThatHibernateWouldNeverWriteIsNotCached(String readOnlyBy) throws Exception {
+      String seen =
+          Clinic.inARequest(
+              () -> {
+                switch (readOnlyBy) {
+                  case "hint" ->
+                      entities.find(Owner.class, 1L, Map.of(HINT_READ_ONLY, true)).name = "masked";
+                  case "session" -> readOnlyOwner().name = "masked";
+                  case "immutable" -> entities.find(Breed.class, 3L).name = "masked";
+                  default -> entities.find(Owner.class, 1L).born = "masked";
+                }
+                return owners.page(() -> "masked");
+              });
+
+      assertThat(seen).isEqualTo("masked");
+      assertThat(owners.page(() -> "from the rows")).isEqualTo("from the rows");
+    }
+
+    @Test
+    void putOfAnEntityIsStoredOnlyIfItsCommitWritesIt() throws Exception {
+      Clinic.inARequest(() -> owners.saveEntity(1, "amy"));
+      assertThat(owners.name(1)).isEqualTo("amy");
+      assertThat(LOADS).hasValue(0);
+
+      Clinic.inARequest(() -> owners.saveEntity(readOnlyOwner().id, "in a request"));
+      assertThat(owners.name(1)).isEqualTo("amy");
+
+      transaction.executeWithoutResult(status -> owners.saveEntity(readOnlyOwner().id, "lost"));
+      assertThat(owners.name(1)).isEqualTo("amy");
+
+      transaction.setReadOnly(true);
+      transaction.executeWithoutResult(status -> owners.saveEntity(1, "never flushed"));
+      assertThat(owners.name(1)).isEqualTo("amy");
+    }
+
+    private Owner readOnlyOwner() {
+      Owner owner = entities.find(Owner.class, 1L);
+      entities.unwrap(Session.class).setReadOnly(owner, true);
+      return owner;
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.corral.spring.jpa;
 
+import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.OneToMany;
@@ -10,6 +11,9 @@ import java.util.List;
 public class Owner {
   @Id long id;
   String name;
+
+  @Column(updatable = false)
+  String born;
 
   @OneToMany(mappedBy = "owner")
   List<Pet> pets = new ArrayList<>();

@@ -86,6 +86,12 @@ class Owners {
     return name;
   }
 
+  @CachePut(cacheNames = "owner", key = "#id")
+  public String saveEntity(long id, String name) {
+    entities.find(Owner.class, id).name = name;
+    return name;
+  }
+
   @Transactional(propagation = Propagation.REQUIRES_NEW)
   @CacheEvict(cacheNames = "owner", key = "#id")
   public void renameForGood(long id, String name) {
