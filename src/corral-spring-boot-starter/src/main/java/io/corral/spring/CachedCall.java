@@ -45,7 +45,6 @@ final class CachedCall {
         .thenCompose(this::finish);
   }
 
-  /** In a transaction, a call that may not block stays on its thread, and so does not wait. */
   private CompletableFuture<?> evictBefore() {
     Changes changes = new Changes();
     for (Operation operation : call.operations()) {
@@ -53,13 +52,7 @@ final class CachedCall {
         operation.evict(changes, null);
       }
     }
-    if (changes.isEmpty()) {
-      return completedFuture(null);
-    }
-    CompletableFuture<?> evicted = changes.applyNow(setting, call.errors());
-    Transaction transaction = setting.transaction();
-    boolean repeated = transaction != null && transaction.defer(changes, call.errors());
-    return repeated && !setting.blocks() ? completedFuture(null) : evicted;
+    return changes.isEmpty() ? completedFuture(null) : evictNowAndAtTheEnd(changes);
   }
 
   private CompletableFuture<@Nullable Object> value() {
@@ -144,14 +137,19 @@ final class CachedCall {
     boolean mayHaveLeftIt =
         transaction != null
             && (suspensions() != suspensionsBefore || setting.blocks() == transaction.isReactive());
-    if (!mayHaveLeftIt) {
-      return changes.apply(setting, call.errors());
-    }
+    return mayHaveLeftIt ? evictNowAndAtTheEnd(changes) : changes.apply(setting, call.errors());
+  }
+
+  /**
+   * A call that does not block would go on from a wait on another thread, outside this thread's
+   * transaction. So it leaves the waiting to the end of that.
+   */
+  private CompletableFuture<?> evictNowAndAtTheEnd(Changes changes) {
     changes.forgetValues();
-    var unused = changes.apply(setting, call.errors());
+    Transaction transaction = setting.transaction();
+    boolean deferred = transaction != null && transaction.defer(changes, call.errors());
     CompletableFuture<?> evicted = changes.applyNow(setting, call.errors());
-    // After a wait, the caller's next step would run on another thread, outside its transaction.
-    return !setting.blocks() && transactions.current() == transaction
+    return deferred && !setting.blocks() && transactions.current() == transaction
         ? completedFuture(null)
         : evicted;
   }

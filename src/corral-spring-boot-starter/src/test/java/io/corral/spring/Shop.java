@@ -180,6 +180,11 @@ class Shop {
     work.run();
   }
 
+  @CacheEvict(cacheNames = "product", key = "#id", beforeInvocation = true)
+  public Mono<Void> evictFirstReactively(long id, Runnable work) {
+    return Mono.fromRunnable(work);
+  }
+
   @CacheEvict(cacheNames = "product", key = "#id")
   public void evictLast(long id, Runnable work) {
     work.run();

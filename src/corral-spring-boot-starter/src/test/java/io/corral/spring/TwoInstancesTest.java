@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.ApplicationContext;
+import org.springframework.transaction.reactive.TransactionalOperator;
 
 /** Fresh and Once, in two applications that share a real Redis. */
 class TwoInstancesTest {
@@ -146,6 +148,22 @@ class TwoInstancesTest {
     result(later);
     result(reactively);
     assertThat(other.product(1).name()).isEqualTo("torch");
+  }
+
+  @Test
+  void methodInAReactiveTransactionWaitsForItsEarlyEviction() {
+    AtomicBoolean ran = new AtomicBoolean();
+    var transaction = TransactionalOperator.create(new ReactiveTransactionsTest.Manager());
+
+    redis.call("CLIENT", "PAUSE", 60_000, "WRITE");
+    var ended =
+        transaction.transactional(one.evictFirstReactively(1, () -> ran.set(true))).toFuture();
+    boolean early = ran.get();
+    redis.call("CLIENT", "UNPAUSE");
+
+    result(ended);
+    assertThat(early).isFalse();
+    assertThat(ran).isTrue();
   }
 
   @Test
