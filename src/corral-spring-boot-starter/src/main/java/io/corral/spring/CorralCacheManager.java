@@ -85,12 +85,16 @@ public final class CorralCacheManager implements CacheManager, DisposableBean {
   /**
    * Evicts every value that has the {@linkplain CacheTags tag}, as {@code @CacheEvict} does a key:
    * in a transaction, after the commit. It blocks, and sees only its thread's transaction, so
-   * reactive code calls {@link Corral#invalidateTag} after its commit instead.
+   * reactive code calls {@link ReactiveCacheTags#evict} instead.
    */
   public void evictTag(String tag) {
+    blocking(setting -> evictTag(tag, setting));
+  }
+
+  CompletableFuture<?> evictTag(String tag, Setting setting) {
     Changes changes = new Changes();
     changes.evictTag(this, new Invalidation().tag(tag).getTags().get(0));
-    blocking(setting -> changes.apply(setting, SpringCache.THROWING));
+    return changes.apply(setting, SpringCache.THROWING);
   }
 
   @Override

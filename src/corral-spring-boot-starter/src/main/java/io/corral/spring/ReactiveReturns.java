@@ -41,7 +41,8 @@ record ReactiveReturns(ValueForm form, ReactiveAdapter adapter) implements Retur
     return adapter.fromPublisher(Flux.deferContextual(subscriptions.andThen(Subscribed::items)));
   }
 
-  private static Setting settingOf(
+  /** That of a subscriber. */
+  static Setting settingOf(
       CorralCacheManager manager, ContextView context, @Nullable Scope assembledIn) {
     Setting ofThread = manager.asyncSetting();
     Transaction reactive = ReactiveTransactions.current(context);

@@ -26,18 +26,20 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.cache.Cache;
-import org.springframework.cache.CacheManager;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Sort;
+import org.springframework.transaction.reactive.TransactionalOperator;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import reactor.util.context.Context;
 
 /** What the annotations do in one process, with no Redis. */
 class CachedMethodsTest {
   private static final Apps APPS = new Apps();
   private static final Product LAMP = new Product(1, "lamp");
   private static Shop shop;
-  private static CacheManager caches;
+  private static CorralCacheManager caches;
   private static Corral corral;
 
   private final Rows rows = new Rows();
@@ -46,7 +48,7 @@ class CachedMethodsTest {
   static void start() {
     var context = APPS.start(List.of(Shop.class));
     shop = context.getBean(Shop.class);
-    caches = context.getBean(CacheManager.class);
+    caches = context.getBean(CorralCacheManager.class);
     corral = context.getBean(Corral.class);
   }
 
@@ -356,6 +358,27 @@ class CachedMethodsTest {
     shop.fromCorral("eur", rates);
 
     assertThat(rows.reads()).isEqualTo(3);
+  }
+
+  @Test
+  void reactiveCodeTagsOnAnyThreadAndEvictsTheTagAfterItsCommit() {
+    Mono<String> page =
+        shop.monoPage(
+            "a", () -> ReactiveCacheTags.add("brand:7").then(Mono.fromCallable(() -> rows.read(1L))));
+    Mono<String> ofOthers = page.contextWrite(context -> Context.empty());
+    Mono<Void> evict = ReactiveCacheTags.evict(caches, "brand:7");
+    var transaction = TransactionalOperator.create(new ReactiveTransactionsTest.Manager());
+    page.block();
+
+    rows.put(1L, "torch");
+    Mono<List<String>> work = evict.thenMany(page.concatWith(ofOthers)).collectList();
+    assertThat(transaction.transactional(work).block())
+        .containsExactly("page of torch", "page of lamp");
+    assertThat(page.block()).isEqualTo("page of torch");
+
+    rows.put(1L, "light");
+    assertThat(evict.then(page).subscribeOn(Schedulers.parallel()).block())
+        .isEqualTo("page of light");
   }
 
   @Test
