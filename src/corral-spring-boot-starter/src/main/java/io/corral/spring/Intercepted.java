@@ -40,6 +40,16 @@ record Intercepted(
         : cache.valuesOf(returns.form(), key).getLocal(key.text());
   }
 
+  /** Call it on the caller's thread, since a key may be made of that thread's user or tenant. */
+  void fixEarlyKeys() {
+    operations.forEach(Operation::fixEarlyKey);
+  }
+
+  Intercepted forAnotherRun() {
+    return new Intercepted(
+        invocation, operations.stream().map(Operation::forAnotherRun).toList(), returns, errors);
+  }
+
   boolean onlyReads() {
     return operations.stream().allMatch(Operation::isRead);
   }

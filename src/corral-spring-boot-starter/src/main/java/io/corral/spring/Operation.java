@@ -77,9 +77,28 @@ final class Operation {
     return key;
   }
 
+  /** Works its condition and key out now, if they are due before the method. */
+  void fixEarlyKey() {
+    if (isEarly() && applies(null) && !evictsAll()) {
+      key(null);
+    }
+  }
+
+  /** For one more run of the method, whose result may give another key. */
+  Operation forAnotherRun() {
+    return isEarly() ? this : new Operation(declared, expressions);
+  }
+
   /** Adds the eviction of its key, or of all entries. */
   void evict(Changes changes, @Nullable Object result) {
-    boolean all = declared instanceof CacheEvictOperation evict && evict.isCacheWide();
-    caches().forEach(cache -> changes.evict(cache, all ? null : key(result)));
+    caches().forEach(cache -> changes.evict(cache, evictsAll() ? null : key(result)));
+  }
+
+  private boolean isEarly() {
+    return isRead() || evictsBefore();
+  }
+
+  private boolean evictsAll() {
+    return declared instanceof CacheEvictOperation evict && evict.isCacheWide();
   }
 }

@@ -31,10 +31,15 @@ record ReactiveReturns(ValueForm form, ReactiveAdapter adapter) implements Retur
 
   @Override
   public Object run(Intercepted call) {
+    call.fixEarlyKeys();
     Scope assembledIn = Scope.current();
     Function<ContextView, Subscribed> subscriptions =
         context ->
-            new Subscribed(call, adapter, settingOf(call.manager(), context, assembledIn), context);
+            new Subscribed(
+                call.forAnotherRun(),
+                adapter,
+                settingOf(call.manager(), context, assembledIn),
+                context);
     if (!adapter.isMultiValue()) {
       return adapter.fromPublisher(Mono.deferContextual(subscriptions.andThen(Subscribed::value)));
     }

@@ -66,8 +66,11 @@ interface Returns {
   record Promised(ValueForm form) implements Returns {
     @Override
     public CompletableFuture<?> run(Intercepted call) {
+      call.fixEarlyKeys();
+      // A caller that cancelled the last step's own future would keep its evictions from running.
       return new CachedCall(call, call.manager().asyncSetting(), inner -> flatten(call.proceed()))
-          .run();
+          .run()
+          .copy();
     }
 
     private static CompletableFuture<@Nullable Object> flatten(@Nullable Object returned) {

@@ -17,6 +17,7 @@ import io.vertx.core.ThreadingModel;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -209,6 +210,38 @@ class CachedMethodsTest {
     written.complete(1L);
 
     await().untilAsserted(() -> assertThat(shop.product(1).name()).isEqualTo("torch"));
+  }
+
+  @Test
+  void evictionFollowsTheWriteOfAFutureThatItsCallerHasCancelled() {
+    CompletableFuture<Void> due = new CompletableFuture<>();
+    shop.product(1);
+
+    shop.renameLater(1, "torch", due).cancel(true);
+    due.complete(null);
+
+    await().untilAsserted(() -> assertThat(shop.product(1).name()).isEqualTo("torch"));
+  }
+
+  @Test
+  void eachSubscriptionPutsItsResultUnderItsOwnKey() {
+    Iterator<Product> made = List.of(new Product(5, "bed"), new Product(6, "sofa")).iterator();
+
+    shop.createReactively(Mono.fromSupplier(made::next)).repeat(1).blockLast();
+
+    assertThat(shop.product(5)).isEqualTo(new Product(5, "bed"));
+    assertThat(shop.product(6)).isEqualTo(new Product(6, "sofa"));
+  }
+
+  @Test
+  void keyOfAMonoIsMadeWhenItsMethodIsCalled() {
+    ThreadLocal<String> tenant = new ThreadLocal<>();
+    tenant.set("ann");
+    Mono<String> anns = shop.ofTenant(tenant, "ann's");
+    tenant.set("bob");
+
+    assertThat(anns.block()).isEqualTo("ann's");
+    assertThat(shop.ofTenant(tenant, "bob's").block()).isEqualTo("bob's");
   }
 
   @Test

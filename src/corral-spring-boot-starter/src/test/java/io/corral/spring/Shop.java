@@ -152,6 +152,16 @@ class Shop {
     return new Product(4, name);
   }
 
+  @CachePut(cacheNames = "product", key = "#result.id")
+  public Mono<Product> createReactively(Mono<Product> made) {
+    return made;
+  }
+
+  @Cacheable(cacheNames = "page", key = "#tenant.get()")
+  public Mono<String> ofTenant(ThreadLocal<String> tenant, String page) {
+    return Mono.just(page);
+  }
+
   @CachePut(cacheNames = "page", key = "#name")
   public String putPage(String name, Supplier<Object> parts) {
     return "page of " + parts.get();
