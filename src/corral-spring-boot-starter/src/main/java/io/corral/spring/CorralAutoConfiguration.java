@@ -5,6 +5,7 @@ import io.corral.CorralOptions;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import io.vertx.core.Vertx;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -43,8 +44,8 @@ public final class CorralAutoConfiguration {
   }
 
   @Bean
-  CorralProperties corralProperties(ConfigurableEnvironment environment) {
-    return new CorralProperties(environment);
+  CorralProperties corralProperties(ConfigurableEnvironment environment, BeanFactory beans) {
+    return new CorralProperties(environment, beans);
   }
 
   @Bean

@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.context.properties.bind.AbstractBindHandler;
 import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindException;
@@ -67,7 +68,7 @@ final class CorralProperties {
   private final Map<String, CacheOptions> byRelaxedName = new LinkedHashMap<>();
   private final List<String> names = new ArrayList<>();
 
-  CorralProperties(ConfigurableEnvironment environment) {
+  CorralProperties(ConfigurableEnvironment environment, BeanFactory beans) {
     ApplicationConversionService conversions = new ApplicationConversionService();
     // Each long among the options is a size.
     conversions.addConverter(String.class, Long.class, size -> DataSize.parse(size).toBytes());
@@ -79,7 +80,7 @@ final class CorralProperties {
     sources.forEach(source -> withoutUrl.add(source.filter(name -> !name.equals(REDIS))));
     SpringSettings spring = new SpringSettings(binder);
     this.defaults = spring.defaults();
-    setNode(bindNode(new Binder(withoutUrl, placeholders)), spring);
+    setNode(bindNode(new Binder(withoutUrl, placeholders)), spring, beans);
     bindCaches();
   }
 
@@ -112,7 +113,7 @@ final class CorralProperties {
     }
   }
 
-  private void setNode(Node given, SpringSettings spring) {
+  private void setNode(Node given, SpringSettings spring, BeanFactory beans) {
     node.setNamespace(spring.namespace().orElse("application"));
     set("namespace", given.namespace, node::setNamespace);
     set("max-memory", given.maxMemory, size -> node.setMaxMemory(size.toBytes()));
@@ -125,7 +126,7 @@ final class CorralProperties {
         "redis",
         given.redis != null ? given.redis : RedisProperties.NONE,
         redis -> {
-          RedisConfig config = redis.toConfig(binder);
+          RedisConfig config = redis.toConfig(binder, beans);
           if (config != null) {
             node.setRedis(config);
           }

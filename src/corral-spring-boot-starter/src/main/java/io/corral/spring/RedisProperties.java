@@ -5,13 +5,15 @@ import java.io.FileNotFoundException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ResourceUtils;
 
 /**
- * {@code corral.redis}. Without a URL or endpoints, it adds to what {@code spring.data.redis} says.
+ * {@code corral.redis}. Without a URL or endpoints, it adds to what Spring Data is told.
  */
 record RedisProperties(
     @Nullable List<String> endpoints,
@@ -27,12 +29,16 @@ record RedisProperties(
       new RedisProperties(null, null, null, null, null, null, null, null);
 
   private static final String SPRING = "spring.data.redis.";
+  private static final boolean HAS_CONNECTION_DETAILS =
+      ClassUtils.isPresent(
+          "org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails",
+          RedisProperties.class.getClassLoader());
 
   /** Null if neither names a Redis. */
-  @Nullable RedisConfig toConfig(Binder binder) {
+  @Nullable RedisConfig toConfig(Binder binder, BeanFactory beans) {
     List<String> urls =
         endpoints != null ? endpoints : text(binder, "corral.redis").stream().toList();
-    RedisConfig config = urls.isEmpty() ? ofSpring(binder) : new RedisConfig().setEndpoints(urls);
+    RedisConfig config = urls.isEmpty() ? ofSpring(binder, beans) : new RedisConfig().setEndpoints(urls);
     if (config == null) {
       if (!equals(NONE)) {
         throw new IllegalArgumentException("endpoints is missing; give Redis's URL");
@@ -55,7 +61,16 @@ record RedisProperties(
     return "corral.redis";
   }
 
-  private @Nullable RedisConfig ofSpring(Binder binder) {
+  static String inUrl(String host) {
+    return host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
+  }
+
+  private @Nullable RedisConfig ofSpring(Binder binder, BeanFactory beans) {
+    RedisConfig ofBean = HAS_CONNECTION_DETAILS ? ServiceConnection.toConfig(beans, this) : null;
+    return ofBean != null ? ofBean : ofSpringsProperties(binder);
+  }
+
+  private @Nullable RedisConfig ofSpringsProperties(Binder binder) {
     Optional<String> url = text(binder, SPRING + "url");
     Optional<String> bundle = text(binder, SPRING + "ssl.bundle");
     boolean tls = binder.bind(SPRING + "ssl.enabled", Boolean.class).orElseGet(bundle::isPresent);
@@ -73,15 +88,14 @@ record RedisProperties(
     } else if (!shards.isEmpty()) {
       config.setType(RedisConfig.Type.CLUSTER);
       config.setEndpoints(shards.stream().map(node -> scheme + node).toList());
-    } else if (url.isPresent()) {
-      config.setEndpoints(List.of(url.get().replaceFirst("^redis://", scheme)));
-    } else if (host.isPresent() || port.isPresent() || isSet(binder, "password", "database")) {
-      String name = host.orElse("localhost");
-      String at = name.contains(":") && !name.startsWith("[") ? "[" + name + "]" : name;
-      config.setEndpoints(List.of(scheme + at + ":" + port.orElse("6379") + database));
     } else if (!list(binder, "masterreplica.nodes").isEmpty()) {
       throw new IllegalArgumentException(
           "it is missing, and " + SPRING + "masterreplica names no primary; give that one's URL");
+    } else if (url.isPresent()) {
+      config.setEndpoints(List.of(url.get().replaceFirst("^redis://", scheme)));
+    } else if (host.isPresent() || port.isPresent() || isSet(binder, "password", "database")) {
+      String at = inUrl(host.orElse("localhost"));
+      config.setEndpoints(List.of(scheme + at + ":" + port.orElse("6379") + database));
     } else {
       return null;
     }

@@ -11,6 +11,7 @@ import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.RecordComponent;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -23,7 +24,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.BeanUtils;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.support.StaticListableBeanFactory;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
+import org.springframework.boot.ssl.SslBundle;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.support.NoOpCacheManager;
 import org.springframework.core.env.MapPropertySource;
@@ -33,6 +40,8 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.util.ClassUtils;
 
 class PropertiesTest {
+  private static final BeanFactory NO_BEANS = new StaticListableBeanFactory();
+
   @Test
   void cacheTakesTheDefaultsAndItsOwnOptionsInAnySpelling() {
     CorralProperties properties =
@@ -70,7 +79,7 @@ class PropertiesTest {
                 Map.of(
                     "CORRAL_CACHES_PRODUCTBYID_TTL", "2m", "CORRAL_TOKEN", "another program's")));
 
-    assertThat(new CorralProperties(environment).optionsOf("productById").getTtl()).hasMinutes(2);
+    assertThat(new CorralProperties(environment, NO_BEANS).optionsOf("productById").getTtl()).hasMinutes(2);
   }
 
   @Test
@@ -162,6 +171,47 @@ class PropertiesTest {
         .isEqualTo("p");
     assertThatThrownBy(() -> redisOf(host, "spring.data.redis.ssl.bundle=b"))
         .hasMessageContaining("corral.redis.ca-file");
+    assertThatThrownBy(
+            () ->
+                redisOf("spring.data.redis.masterreplica.nodes=a:1", "spring.data.redis.password=p"))
+        .hasMessageContaining("names no primary");
+  }
+
+  @Test
+  void connectionDetailsComeBeforeSpringsPropertiesAndAfterCorrals() {
+    var cluster =
+        new DataRedisConnectionDetails() {
+          @Override
+          public Cluster getCluster() {
+            return () -> List.of(new Node("::1", 1), new Node("b", 2));
+          }
+
+          @Override
+          public String getPassword() {
+            return "p@ss+";
+          }
+
+          @Override
+          public SslBundle getSslBundle() {
+            return SslBundle.systemDefault();
+          }
+        };
+
+    RedisConfig config = redisWith(cluster, "spring.data.redis.host=other");
+
+    assertThat(config.getEndpoints()).containsExactly("rediss://[::1]:1", "rediss://b:2");
+    assertThat(config.getType()).isEqualTo(RedisConfig.Type.CLUSTER);
+    assertThat(config.getPassword()).isEqualTo("p@ss+");
+    assertThat(redisWith(cluster, "corral.redis=redis://c:1").getEndpoints())
+        .containsExactly("redis://c:1");
+  }
+
+  @Test
+  void bootsOwnConnectionDetailsNameNoRedis() throws ReflectiveOperationException {
+    String name = DataRedisProperties.class.getPackageName() + ".PropertiesDataRedisConnectionDetails";
+    Constructor<?> boots = Class.forName(name).getDeclaredConstructors()[0];
+
+    assertThat(redisWith(BeanUtils.instantiateClass(boots, new DataRedisProperties(), null))).isNull();
   }
 
   @Test
@@ -217,8 +267,13 @@ class PropertiesTest {
     return read(properties).node().getRedis();
   }
 
+  private static RedisConfig redisWith(Object details, String... properties) {
+    BeanFactory beans = new StaticListableBeanFactory(Map.of("details", details));
+    return new CorralProperties(environment(properties), beans).node().getRedis();
+  }
+
   private static CorralProperties read(String... properties) {
-    return new CorralProperties(environment(properties));
+    return new CorralProperties(environment(properties), NO_BEANS);
   }
 
   private static StandardEnvironment environment(String... properties) {

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
 import org.springframework.context.ApplicationContext;
 import org.springframework.transaction.reactive.TransactionalOperator;
 
@@ -40,16 +41,24 @@ class TwoInstancesTest {
   @BeforeAll
   static void start() {
     redis = new RedisServer();
-    var first = start("spring.data.redis.host=127.0.0.1", "spring.data.redis.port=" + redis.port());
+    var first = start(List.of(Shop.class), "spring.data.redis.host=127.0.0.1", "spring.data.redis.port=" + redis.port());
     one = first.getBean(Shop.class);
     corral = first.getBean(Corral.class);
-    other = start("corral.redis=" + redis.url()).getBean(Shop.class);
+    other = start(List.of(Shop.class, Container.class)).getBean(Shop.class);
   }
 
-  private static ApplicationContext start(String... where) {
+  private static ApplicationContext start(List<Class<?>> beans, String... where) {
     List<String> properties = new ArrayList<>(List.of(where));
     properties.addAll(List.of("spring.application.name=the shop", "corral.failover-overlap=0"));
-    return APPS.start(List.of(Shop.class), properties.toArray(String[]::new));
+    return APPS.start(beans, properties.toArray(String[]::new));
+  }
+
+  /** What Testcontainers or Docker Compose would give. */
+  static class Container implements DataRedisConnectionDetails {
+    @Override
+    public Standalone getStandalone() {
+      return Standalone.of("127.0.0.1", redis.port());
+    }
   }
 
   @AfterAll
