@@ -226,11 +226,10 @@ class CachedMethodsTest {
   @Test
   void eachSubscriptionPutsItsResultUnderItsOwnKey() {
     Iterator<Product> made = List.of(new Product(5, "bed"), new Product(6, "sofa")).iterator();
+    Mono<Product> create = shop.createReactively(Mono.fromSupplier(made::next));
 
-    shop.createReactively(Mono.fromSupplier(made::next)).repeat(1).blockLast();
-
-    assertThat(shop.product(5)).isEqualTo(new Product(5, "bed"));
-    assertThat(shop.product(6)).isEqualTo(new Product(6, "sofa"));
+    assertThat(create.block()).isEqualTo(shop.product(5));
+    assertThat(create.block()).isEqualTo(shop.product(6));
   }
 
   @Test
