@@ -94,6 +94,10 @@ final class Changes {
     changes.replaceAll((place, put) -> null);
   }
 
+  boolean takesPuts() {
+    return changes.size() < MOST_PUTS;
+  }
+
   boolean isEmpty() {
     return changes.isEmpty() && tags.isEmpty();
   }
@@ -161,7 +165,7 @@ final class Changes {
     }
     manager = place.cache.manager();
     caches.add(place.cache);
-    changes.put(place, changes.size() < MOST_PUTS ? put : null);
+    changes.put(place, takesPuts() ? put : null);
   }
 
   private List<Place> wholeCaches() {

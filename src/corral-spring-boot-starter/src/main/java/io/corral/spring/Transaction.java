@@ -36,8 +36,9 @@ final class Transaction {
     return reactive;
   }
 
-  boolean isReadOnly() {
-    return readOnly;
+  /** Whether one more put may be stored after its commit. */
+  synchronized boolean takesPuts() {
+    return !readOnly && changes.takesPuts();
   }
 
   synchronized boolean mayHaveWritten() {

@@ -118,13 +118,13 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
     return transaction == null ? Visibility.LATEST : Visibility.since(transaction.start());
   }
 
-  /** Whether what a method has just returned may show a change that no commit is going to write. */
-  static boolean mayShowUnsavedChanges(Setting setting) {
+  /** Not if what a method has just returned may show a change that no commit is going to write. */
+  static boolean mayStoreAPut(Setting setting) {
     Transaction transaction = setting.transaction();
     if (transaction == null) {
-      return setting.blocks() && Jpa.holdsChanges();
+      return !setting.blocks() || !Jpa.holdsChanges();
     }
-    return transaction.isReadOnly() || (setting.blocks() && Jpa.holdsUnwritableChanges());
+    return transaction.takesPuts() && (!setting.blocks() || !Jpa.holdsUnwritableChanges());
   }
 
   /** Whether a caller would keep a connection of the pool while it waits. */
