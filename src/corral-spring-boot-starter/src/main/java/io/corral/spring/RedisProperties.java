@@ -12,9 +12,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ResourceUtils;
 
-/**
- * {@code corral.redis}. Without a URL or endpoints, it adds to what Spring Data is told.
- */
+/** {@code corral.redis}. Without a URL or endpoints, it adds to what Spring Data is told. */
 record RedisProperties(
     @Nullable List<String> endpoints,
     RedisConfig.@Nullable Type type,
@@ -38,7 +36,8 @@ record RedisProperties(
   @Nullable RedisConfig toConfig(Binder binder, BeanFactory beans) {
     List<String> urls =
         endpoints != null ? endpoints : text(binder, "corral.redis").stream().toList();
-    RedisConfig config = urls.isEmpty() ? ofSpring(binder, beans) : new RedisConfig().setEndpoints(urls);
+    RedisConfig config =
+        urls.isEmpty() ? ofSpring(binder, beans) : new RedisConfig().setEndpoints(urls);
     if (config == null) {
       if (!equals(NONE)) {
         throw new IllegalArgumentException("endpoints is missing; give Redis's URL");

@@ -28,14 +28,21 @@ final class ServiceConnection {
       requireFilesFor(bundle, own);
     }
     RedisConfig config = serversOf(details, bundle != null ? "rediss://" : "redis://");
-    Optional.ofNullable(details.getUsername()).filter(StringUtils::hasText).ifPresent(config::setUser);
-    Optional.ofNullable(details.getPassword()).filter(StringUtils::hasText).ifPresent(config::setPassword);
+    Optional.ofNullable(details.getUsername())
+        .filter(StringUtils::hasText)
+        .ifPresent(config::setUser);
+    Optional.ofNullable(details.getPassword())
+        .filter(StringUtils::hasText)
+        .ifPresent(config::setPassword);
     return config;
   }
 
   /** Boot's own bean does, and names localhost even if none is set. Its class is not public. */
   private static boolean repeatsTheProperties(DataRedisConnectionDetails details) {
-    return details.getClass().getPackageName().equals(DataRedisConnectionDetails.class.getPackageName());
+    return details
+        .getClass()
+        .getPackageName()
+        .equals(DataRedisConnectionDetails.class.getPackageName());
   }
 
   private static RedisConfig serversOf(DataRedisConnectionDetails details, String scheme) {

@@ -396,7 +396,8 @@ class CachedMethodsTest {
   void reactiveCodeTagsOnAnyThreadAndEvictsTheTagAfterItsCommit() {
     Mono<String> page =
         shop.monoPage(
-            "a", () -> ReactiveCacheTags.add("brand:7").then(Mono.fromCallable(() -> rows.read(1L))));
+            "a",
+            () -> ReactiveCacheTags.add("brand:7").then(Mono.fromCallable(() -> rows.read(1L))));
     Mono<String> ofOthers = page.contextWrite(context -> Context.empty());
     Mono<Void> evict = ReactiveCacheTags.evict(caches, "brand:7");
     var transaction = TransactionalOperator.create(new ReactiveTransactionsTest.Manager());

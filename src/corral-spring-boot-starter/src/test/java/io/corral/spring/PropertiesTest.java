@@ -79,7 +79,8 @@ class PropertiesTest {
                 Map.of(
                     "CORRAL_CACHES_PRODUCTBYID_TTL", "2m", "CORRAL_TOKEN", "another program's")));
 
-    assertThat(new CorralProperties(environment, NO_BEANS).optionsOf("productById").getTtl()).hasMinutes(2);
+    assertThat(new CorralProperties(environment, NO_BEANS).optionsOf("productById").getTtl())
+        .hasMinutes(2);
   }
 
   @Test
@@ -173,7 +174,8 @@ class PropertiesTest {
         .hasMessageContaining("corral.redis.ca-file");
     assertThatThrownBy(
             () ->
-                redisOf("spring.data.redis.masterreplica.nodes=a:1", "spring.data.redis.password=p"))
+                redisOf(
+                    "spring.data.redis.masterreplica.nodes=a:1", "spring.data.redis.password=p"))
         .hasMessageContaining("names no primary");
   }
 
@@ -208,10 +210,12 @@ class PropertiesTest {
 
   @Test
   void bootsOwnConnectionDetailsNameNoRedis() throws ReflectiveOperationException {
-    String name = DataRedisProperties.class.getPackageName() + ".PropertiesDataRedisConnectionDetails";
+    String name =
+        DataRedisProperties.class.getPackageName() + ".PropertiesDataRedisConnectionDetails";
     Constructor<?> boots = Class.forName(name).getDeclaredConstructors()[0];
 
-    assertThat(redisWith(BeanUtils.instantiateClass(boots, new DataRedisProperties(), null))).isNull();
+    assertThat(redisWith(BeanUtils.instantiateClass(boots, new DataRedisProperties(), null)))
+        .isNull();
   }
 
   @Test

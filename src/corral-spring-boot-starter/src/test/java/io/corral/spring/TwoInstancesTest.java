@@ -41,7 +41,11 @@ class TwoInstancesTest {
   @BeforeAll
   static void start() {
     redis = new RedisServer();
-    var first = start(List.of(Shop.class), "spring.data.redis.host=127.0.0.1", "spring.data.redis.port=" + redis.port());
+    var first =
+        start(
+            List.of(Shop.class),
+            "spring.data.redis.host=127.0.0.1",
+            "spring.data.redis.port=" + redis.port());
     one = first.getBean(Shop.class);
     corral = first.getBean(Corral.class);
     other = start(List.of(Shop.class, Container.class)).getBean(Shop.class);
