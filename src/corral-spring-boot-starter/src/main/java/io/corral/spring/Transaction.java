@@ -36,6 +36,11 @@ final class Transaction {
     return reactive;
   }
 
+  /** Whether one more put may be stored after its commit. */
+  synchronized boolean takesPuts() {
+    return !readOnly && changes.takesPuts();
+  }
+
   synchronized boolean mayHaveWritten() {
     return !readOnly || !changes.isEmpty();
   }

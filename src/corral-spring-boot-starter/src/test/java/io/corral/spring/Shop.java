@@ -152,6 +152,16 @@ class Shop {
     return new Product(4, name);
   }
 
+  @CachePut(cacheNames = "product", key = "#result.id")
+  public Mono<Product> createReactively(Mono<Product> made) {
+    return made;
+  }
+
+  @Cacheable(cacheNames = "page", key = "#tenant.get()")
+  public Mono<String> ofTenant(ThreadLocal<String> tenant, String page) {
+    return Mono.just(page);
+  }
+
   @CachePut(cacheNames = "page", key = "#name")
   public String putPage(String name, Supplier<Object> parts) {
     return "page of " + parts.get();
@@ -178,6 +188,11 @@ class Shop {
   @CacheEvict(cacheNames = "product", key = "#id", beforeInvocation = true)
   public void evictFirst(long id, Runnable work) {
     work.run();
+  }
+
+  @CacheEvict(cacheNames = "product", key = "#id", beforeInvocation = true)
+  public Mono<Void> evictFirstReactively(long id, Runnable work) {
+    return Mono.fromRunnable(work);
   }
 
   @CacheEvict(cacheNames = "product", key = "#id")

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -23,7 +24,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
 import org.springframework.context.ApplicationContext;
+import org.springframework.transaction.reactive.TransactionalOperator;
 
 /** Fresh and Once, in two applications that share a real Redis. */
 class TwoInstancesTest {
@@ -38,16 +41,28 @@ class TwoInstancesTest {
   @BeforeAll
   static void start() {
     redis = new RedisServer();
-    var first = start("spring.data.redis.host=127.0.0.1", "spring.data.redis.port=" + redis.port());
+    var first =
+        start(
+            List.of(Shop.class),
+            "spring.data.redis.host=127.0.0.1",
+            "spring.data.redis.port=" + redis.port());
     one = first.getBean(Shop.class);
     corral = first.getBean(Corral.class);
-    other = start("corral.redis=" + redis.url()).getBean(Shop.class);
+    other = start(List.of(Shop.class, Container.class)).getBean(Shop.class);
   }
 
-  private static ApplicationContext start(String... where) {
+  private static ApplicationContext start(List<Class<?>> beans, String... where) {
     List<String> properties = new ArrayList<>(List.of(where));
     properties.addAll(List.of("spring.application.name=the shop", "corral.failover-overlap=0"));
-    return APPS.start(List.of(Shop.class), properties.toArray(String[]::new));
+    return APPS.start(beans, properties.toArray(String[]::new));
+  }
+
+  /** What Testcontainers or Docker Compose would give. */
+  static class Container implements DataRedisConnectionDetails {
+    @Override
+    public Standalone getStandalone() {
+      return Standalone.of("127.0.0.1", redis.port());
+    }
   }
 
   @AfterAll
@@ -146,6 +161,22 @@ class TwoInstancesTest {
     result(later);
     result(reactively);
     assertThat(other.product(1).name()).isEqualTo("torch");
+  }
+
+  @Test
+  void methodInAReactiveTransactionWaitsForItsEarlyEviction() {
+    AtomicBoolean ran = new AtomicBoolean();
+    var transaction = TransactionalOperator.create(new ReactiveTransactionsTest.Manager());
+
+    redis.call("CLIENT", "PAUSE", 60_000, "WRITE");
+    var ended =
+        transaction.transactional(one.evictFirstReactively(1, () -> ran.set(true))).toFuture();
+    boolean early = ran.get();
+    redis.call("CLIENT", "UNPAUSE");
+
+    result(ended);
+    assertThat(early).isFalse();
+    assertThat(ran).isTrue();
   }
 
   @Test
