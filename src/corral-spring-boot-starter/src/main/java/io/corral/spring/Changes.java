@@ -192,6 +192,10 @@ final class Changes {
       return null;
     }
     CorralCacheManager manager = place.cache.manager();
+    // Only a load notes its reads of those caches, and a put's value may be made from them.
+    if (manager.node().hasTypedCaches()) {
+      return null;
+    }
     CallerCache<Object> values = place.cache.valuesOf(put.form, key);
     return manager
         .node()

@@ -373,21 +373,28 @@ class CachedMethodsTest {
     assertThat(rows.reads()).isOne();
   }
 
+  /** With its own application, since a cache of the bean keeps every later put from storing. */
   @Test
-  void methodDependsOnItsTagsAndOnCachesOfTheCorralBean() {
+  void methodDependsOnItsTagsAndOnCachesOfTheCorralBean() throws Exception {
+    var context = APPS.start(List.of(Shop.class));
+    Shop own = context.getBean(Shop.class);
+    Corral bean = context.getBean(Corral.class);
     CorralCache<String> rates =
-        corral.cache(
+        bean.cache(
             "rate",
             String.class,
             new CacheOptions().setTtl(Duration.ofHours(1)),
             (key, load) -> succeededFuture(key));
-    shop.fromCorral("eur", rates);
-    shop.fromCorral("eur", rates);
+    own.putPage("a", () -> rates.get("usd").await());
+    rates.invalidate("usd").await();
+    assertThat(own.page("a", () -> "a new load")).isEqualTo("page of a new load");
 
+    own.fromCorral("eur", rates);
+    own.fromCorral("eur", rates);
     rates.invalidate("eur").await();
-    shop.fromCorral("eur", rates);
-    corral.invalidateTag("brand:7").await();
-    shop.fromCorral("eur", rates);
+    own.fromCorral("eur", rates);
+    bean.invalidateTag("brand:7").await();
+    own.fromCorral("eur", rates);
 
     assertThat(rows.reads()).isEqualTo(3);
   }

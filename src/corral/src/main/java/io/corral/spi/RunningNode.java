@@ -93,6 +93,9 @@ public interface RunningNode {
    */
   <V> CallerCache<V> valuesOf(String cache, String label, Type type);
 
+  /** Whether {@link Corral#cache} has given out a cache, which any code may then have read. */
+  boolean hasTypedCaches();
+
   /** Where the node is now. */
   LogPosition position();
 

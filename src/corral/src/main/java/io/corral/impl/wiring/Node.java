@@ -82,6 +82,7 @@ final class Node implements RunningNode {
   private final Downloads downloads;
   private final SpareLoop spare;
   private boolean closed;
+  private volatile boolean hasTypedCaches;
 
   private Node(Vertx vertx, CorralOptions options, NodeLoop loop) {
     this.options = options;
@@ -291,6 +292,11 @@ final class Node implements RunningNode {
   }
 
   @Override
+  public boolean hasTypedCaches() {
+    return hasTypedCaches;
+  }
+
+  @Override
   public LogPosition position() {
     return new LabelledCache.Noted(Position.of(engine.core().coherence(), loop));
   }
@@ -347,6 +353,7 @@ final class Node implements RunningNode {
 
   /** Java has declared a cache. Its loader may read the others, and theirs may read it. */
   synchronized void onTyped() {
+    hasTypedCaches = true;
     List<NodeCache> typed = caches.values().stream().filter(NodeCache::isTyped).toList();
     if (typed.size() > 1) {
       typed.forEach(NodeCache::mayNest);
