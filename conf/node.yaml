@@ -26,6 +26,9 @@ http:
   # readToken: "${CORRAL_READ_TOKEN}"
   # tls: {certFile: /etc/corral/http.crt, keyFile: /etc/corral/http.key}
 
+# Invalidates what PostgreSQL's committed changes concern. See docs/changes.md.
+# changes: {url: "postgresql://corral@127.0.0.1:5432/shop", password: "${PGPASSWORD}", tables: {products: {caches: [product]}}}
+
 # Relays the invalidations that transactions insert into PostgreSQL. See docs/outbox.md.
 # outbox: {url: "postgresql://corral@127.0.0.1:5432/shop", password: "${PGPASSWORD}"}
 

@@ -13,7 +13,7 @@
 
   <artifactId>corral-postgres</artifactId>
   <name>Corral for PostgreSQL</name>
-  <description>Invalidations that commit with a PostgreSQL transaction.</description>
+  <description>Invalidations from PostgreSQL: its change stream, and an outbox.</description>
 
   <properties>
     <module.name>io.corral.postgres</module.name>
@@ -28,6 +28,12 @@
     <dependency>
       <groupId>io.vertx</groupId>
       <artifactId>vertx-pg-client</artifactId>
+    </dependency>
+    <dependency>
+      <!-- Vert.x's client does not speak the replication protocol. -->
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
     </dependency>
     <dependency>
       <groupId>io.corral</groupId>

@@ -51,6 +51,7 @@ class ArchitectureTest {
           "load",
           "election",
           "tier",
+          "changes",
           "mode",
           "event",
           "value",
@@ -139,7 +140,13 @@ class ArchitectureTest {
     Stream<String> outerParts = Stream.of("wiring", "redis", "bus", "origin", "metrics", "report");
     noClasses()
         .that()
-        .resideInAnyPackage("..outbox", "..web", "..findings", "io.corral.node..")
+        .resideInAnyPackage(
+            "..outbox",
+            "io.corral.changes",
+            "..postgres",
+            "..web",
+            "..findings",
+            "io.corral.node..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(inner(Stream.concat(ROOMS.stream(), outerParts)))

@@ -33,6 +33,7 @@ class DocsTest {
       """
       import com.fasterxml.jackson.core.type.TypeReference;
       import io.corral.*;
+      import io.corral.changes.*;
       import io.corral.outbox.*;
       import io.corral.edge.*;
       import io.corral.spi.*;

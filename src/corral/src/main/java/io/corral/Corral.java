@@ -171,6 +171,16 @@ public interface Corral {
   Future<Void> invalidateTag(String tag);
 
   /**
+   * Waits for the change stream, so that a writer reads what it has written. Call it after the
+   * commit, on any node, whether or not that runs the stream.
+   *
+   * @return a future that succeeds once every change that PostgreSQL had committed before the call
+   *     is invalidated on all nodes. It fails with {@link ErrorCode#UNCONFIRMED} if that takes
+   *     longer than {@code confirmTimeout}, or if there is no stream.
+   */
+  Future<Void> barrier();
+
+  /**
    * Tells a listener of this node's loads and evictions, and of every node's invalidations, until
    * it is removed, the calling verticle is undeployed, or this handle is closed.
    *

@@ -141,6 +141,11 @@ public final class PostgresServer implements AutoCloseable {
     process.endWith("QUIT", "CONT");
   }
 
+  /** Shuts it down as {@code pg_ctl stop} does, which waits for the readers of slots. */
+  public void stop() {
+    process.endWith("INT");
+  }
+
   public void freeze() {
     // The server first, so that it starts no process meanwhile.
     process.signal("STOP");

@@ -26,9 +26,11 @@ import picocli.CommandLine.ScopeType;
       GetCommand.class,
       PutCommand.class,
       InvalidateCommand.class,
+      BarrierCommand.class,
       ModeCommand.class,
       WarmCommand.class,
       DeadLettersCommand.class,
+      RemoveSlotCommand.class,
       SavingsCommand.class
     })
 public final class Main {

@@ -134,11 +134,18 @@ final class NodeClient {
   }
 
   void send(String method, String path, String mediaType, byte[] body) throws InterruptedException {
-    HttpResponse<byte[]> response =
-        exchange(
-            request(path)
-                .header("Content-Type", mediaType)
-                .method(method, BodyPublishers.ofByteArray(body)));
+    send(
+        request(path)
+            .header("Content-Type", mediaType)
+            .method(method, BodyPublishers.ofByteArray(body)));
+  }
+
+  void send(String method, String path) throws InterruptedException {
+    send(request(path).method(method, BodyPublishers.noBody()));
+  }
+
+  private void send(HttpRequest.Builder request) throws InterruptedException {
+    HttpResponse<byte[]> response = exchange(request);
     if (response.statusCode() != 204) {
       throw failureOf(response);
     }

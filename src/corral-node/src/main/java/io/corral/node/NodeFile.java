@@ -3,6 +3,7 @@ package io.corral.node;
 import io.corral.ClusterOptions;
 import io.corral.CorralOptions;
 import io.corral.RedisConfig;
+import io.corral.changes.ChangeOptions;
 import io.corral.impl.config.Fields;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
@@ -21,13 +22,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cluster null for a node on its own
  * @param outbox null for a node that has nothing to do with one
+ * @param changes null for a node that never reads the change stream
  */
 record NodeFile(
     Path path,
     CorralOptions corral,
     @Nullable ClusterOptions cluster,
     HttpOptions http,
-    @Nullable OutboxOptions outbox) {
+    @Nullable OutboxOptions outbox,
+    @Nullable ChangeOptions changes) {
   private static final int MOST_BYTES = (int) (2 * Sizes.MB);
   private static final String[] CORRAL_OPTIONS = {
     "namespace",
@@ -69,12 +72,14 @@ record NodeFile(
   private static NodeFile of(Path path, JsonObject json) {
     AtomicReference<@Nullable ClusterOptions> cluster = new AtomicReference<>();
     AtomicReference<@Nullable OutboxOptions> outbox = new AtomicReference<>();
+    AtomicReference<@Nullable ChangeOptions> changes = new AtomicReference<>();
     HttpOptions http = new HttpOptions();
     Fields.of(json)
         .skip(CORRAL_OPTIONS)
         .object("cluster", section -> cluster.set(new ClusterOptions(section)))
         .object("http", http::read)
         .object("outbox", section -> outbox.set(new OutboxOptions(section).check()))
+        .object("changes", section -> changes.set(new ChangeOptions(section).check()))
         .refuseOthers();
     JsonObject rest = json.copy();
     rest.fieldNames().retainAll(List.of(CORRAL_OPTIONS));
@@ -92,6 +97,6 @@ record NodeFile(
       }
       Fields.within("cluster", joined::check);
     }
-    return new NodeFile(path, corral, joined, http, outbox.get());
+    return new NodeFile(path, corral, joined, http, outbox.get(), changes.get());
   }
 }

@@ -8,6 +8,8 @@ import io.corral.CorralCluster;
 import io.corral.CorralException;
 import io.corral.CorralOptions;
 import io.corral.ErrorCode;
+import io.corral.changes.ChangeOptions;
+import io.corral.changes.ChangeStream;
 import io.corral.impl.config.Durations;
 import io.corral.impl.config.Hosts;
 import io.corral.impl.config.Text;
@@ -28,6 +30,8 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.net.ServerSocket;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,17 +46,20 @@ final class StandaloneNode implements AutoCloseable {
   private static final Logger LOG = System.getLogger(StandaloneNode.class.getName());
   private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
-  private static final Duration RELAY_TIMEOUT = Duration.ofSeconds(3);
+  private static final Duration SOURCE_TIMEOUT = Duration.ofSeconds(3);
 
   private final NodeFile file;
   private final PrometheusMeterRegistry metrics =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final Vertx front = Vertx.vertx(vertxOptions());
+
+  /** The deployments of the outbox's relay and the change stream. */
+  private final List<String> sources = new CopyOnWriteArrayList<>();
+
   private volatile int port;
   private volatile @Nullable String servers;
   private volatile @Nullable Vertx vertx;
   private volatile @Nullable Corral corral;
-  private volatile @Nullable String relay;
   private volatile @Nullable Corral serving;
   private volatile boolean stopping;
 
@@ -87,7 +94,12 @@ final class StandaloneNode implements AutoCloseable {
     corral = await("the node cannot start", Corral.create(joined, options));
     OutboxOptions outbox = file.outbox();
     if (outbox != null) {
-      relay = await("outbox cannot be used", joined.deployVerticle(new OutboxRelay(outbox)));
+      sources.add(await("outbox cannot be used", joined.deployVerticle(new OutboxRelay(outbox))));
+    }
+    ChangeOptions changes = file.changes();
+    if (changes != null) {
+      sources.add(
+          await("changes cannot be used", joined.deployVerticle(new ChangeStream(changes))));
     }
     serving = Corral.of(joined);
   }
@@ -116,9 +128,10 @@ final class StandaloneNode implements AutoCloseable {
       finish("HTTP", HttpVerticle.DRAIN_TIMEOUT.plusSeconds(1), () -> front.undeploy(deployment));
     }
     Vertx joined = vertx;
-    String outbox = relay;
-    if (joined != null && outbox != null) {
-      finish("The outbox", RELAY_TIMEOUT, () -> joined.undeploy(outbox));
+    if (joined != null) {
+      sources.forEach(
+          source ->
+              finish("A source of invalidations", SOURCE_TIMEOUT, () -> joined.undeploy(source)));
     }
     if (corral != null) {
       finish("Corral", CLOSE_TIMEOUT, corral::close);

@@ -38,7 +38,7 @@ class NodeFileTest {
     String sample =
         Files.readString(Path.of("conf/node.yaml"))
             .replaceFirst("(?m)^redis: .*", "")
-            .replaceAll("# (redis|token|headers|outbox): ", "$1: ");
+            .replaceAll("# (redis|token|headers|outbox|changes): ", "$1: ");
     Path path = Files.writeString(path(), sample);
 
     NodeFile file =
@@ -57,6 +57,7 @@ class NodeFileTest {
     assertThat(file.corral().getRedis().getPassword()).isEqualTo("r");
     assertThat(file.http().admin().getToken()).isEqualTo("c");
     assertThat(file.outbox().getPassword()).isEqualTo("p");
+    assertThat(file.changes().getTables()).containsOnlyKeys("products");
   }
 
   @Test

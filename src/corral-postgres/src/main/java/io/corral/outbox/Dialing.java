@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.corral.impl.config.Text;
+import io.corral.impl.postgres.PostgresUrl;
 import io.corral.impl.tls.HostCheck;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.ClientSSLOptions;

@@ -53,6 +53,15 @@ public interface RunningNode {
    */
   void showInStatus(String name, Supplier<@Nullable JsonObject> state);
 
+  /** Makes this node one that may read a source of changes, until the result is closed. */
+  ChangeSource.Attachment attach(ChangeSource source);
+
+  /**
+   * Has all nodes forget a source that nobody will read again, so that its values live out their
+   * ttl. It fails with {@link ErrorCode#ABSENT} if there is none of that name.
+   */
+  Future<Void> forgetSource(String name);
+
   /**
    * Room for invalidations that a module is reading. A flood of reads or writes cannot take it all.
    */

@@ -26,7 +26,7 @@ enum Safeguard {
       "while (more.after().epoch() == epoch && !stamp().reaches(more.after())) { apply(Records.at(0, stamp(), 99)); } if (more.after().epoch() != epoch) {"),
   EPOCH_OF_A_STAMP("View", "return NOWHERE; }", "return Math.min(base + stamp.seq(), pos); }"),
   NEVER_REWIND("LogFollower", "reply.reset() && !view.stamp().reaches(from)", "reply.reset()"),
-  UNKNOWN_TAGS("Scopes", "scopes.add(UNKNOWN_TAGS);", ""),
+  UNKNOWN_TAGS("Scopes", "scopes.add(unknown);", ""),
   POSITION_ON_ARRIVAL("Read", "&& copy.stamp() >= pos", "&& copy.stamp() >= 0"),
   LEASE_ON_ARRIVAL("Read", "return leased &&", "return"),
   LOAD_BEGUN_AFTER_ARRIVAL("Read", "number <= load.arrivals()", "true"),

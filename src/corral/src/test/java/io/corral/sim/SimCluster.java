@@ -29,7 +29,11 @@ public final class SimCluster {
   private static final java.util.logging.Logger BUS_LOG =
       java.util.logging.Logger.getLogger("io.corral.impl.bus");
 
+  private static final java.util.logging.Logger LOADER_LOG =
+      java.util.logging.Logger.getLogger("io.corral.loader");
+
   static {
+    LOADER_LOG.setLevel(java.util.logging.Level.OFF);
     BUS_LOG.setLevel(java.util.logging.Level.OFF);
     PROTOCOL_LOG.setLevel(java.util.logging.Level.OFF);
     PURGE_LOG.setLevel(java.util.logging.Level.OFF);
@@ -49,6 +53,7 @@ public final class SimCluster {
   private long maxMemory = 1L << 30;
   private boolean seesVacancies;
   private boolean pubSub;
+  private boolean streams;
 
   public SimCluster(World world, Settings settings, long overlap, CacheOptions options) {
     this(world, new SimSetup(settings, Overlap.of(overlap)), options, /* tellsWhoItIs= */ true);
@@ -90,6 +95,15 @@ public final class SimCluster {
   /** The nodes that join from now on talk through Redis, and have no event bus. */
   public void usePubSub() {
     pubSub = true;
+  }
+
+  /** The nodes that join from now on ask Redis about change streams. */
+  void useStreams() {
+    streams = true;
+  }
+
+  boolean usesStreams() {
+    return streams;
   }
 
   boolean usesPubSub() {

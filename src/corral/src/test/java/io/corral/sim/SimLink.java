@@ -3,6 +3,7 @@ package io.corral.sim;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
+import io.corral.impl.changes.StreamState;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.mode.ModeTable;
@@ -196,6 +197,10 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   @Override
   public Future<ModeTable> merge(ModeTable table) {
     return send(appends, redis -> redis.merge(table));
+  }
+
+  Future<List<StreamState>> report(List<StreamState> reports) {
+    return send(appends, redis -> redis.report(reports));
   }
 
   Future<Cursors.Claimed> claim(long node, long lease, Stamp done) {

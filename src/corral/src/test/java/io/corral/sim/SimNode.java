@@ -5,8 +5,10 @@ import io.corral.Invalidation;
 import io.corral.Loader;
 import io.corral.Mode;
 import io.corral.Source;
+import io.corral.impl.changes.Streams;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.coherence.Coherence;
+import io.corral.impl.coherence.Scopes;
 import io.corral.impl.config.Use;
 import io.corral.impl.core.CacheCore;
 import io.corral.impl.core.NodeCore;
@@ -102,6 +104,7 @@ public final class SimNode {
                 link,
                 link,
                 link,
+                cluster.usesStreams() ? link::report : Future::succeededFuture,
                 pubSub == null ? cluster.bus().connect(this) : pubSub.connect(),
                 () -> cluster.witnessesOf(address, setup.settings()),
                 Runnable::run));
@@ -201,15 +204,28 @@ public final class SimNode {
     return core.modes();
   }
 
+  public Streams streams() {
+    return core.streams();
+  }
+
+  public Future<Void> barrier() {
+    return core.barriers().await();
+  }
+
   public Mode mode() {
     return modes().table().modeOf(CACHE);
   }
 
   public Future<Void> invalidate(Invalidation invalidation) {
+    return invalidate(invalidation, Scopes.UNKNOWN_TAGS);
+  }
+
+  Future<Void> invalidate(Invalidation invalidation, long unknown) {
     return core.invalidator()
         .invalidate(
             invalidation,
             invalidation.getKeys(),
+            unknown,
             budget.urgentAccount(Use.INVALIDATIONS, CACHE),
             any -> 1,
             Supplier::get);
@@ -241,9 +257,10 @@ public final class SimNode {
   public List<String> leftovers() {
     CacheState state = cache.reader().state();
     // The next sync, sweep, review of shares and exchange of modes, that exchange's timeout, the
+    // next exchange of streams' reports, the
     // start of a ride, the next look at a queue, and the next check of a subscription.
     int idleTimers =
-        stopped ? 0 : 6 + (behind ? 1 : 0) + (link.isDialling() ? 1 : 0) + (pubSub == null ? 0 : 1);
+        stopped ? 0 : 7 + (behind ? 1 : 0) + (link.isDialling() ? 1 : 0) + (pubSub == null ? 0 : 1);
     return Map.of(
             "flights",
             state.flights(),

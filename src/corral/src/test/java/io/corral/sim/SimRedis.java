@@ -1,5 +1,6 @@
 package io.corral.sim;
 
+import io.corral.impl.changes.StreamState;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.mode.ModeTable;
@@ -9,14 +10,19 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** One simulated Redis primary. */
 public final class SimRedis {
   /** Its data at some moment. */
   public record Snapshot(
-      Control control, Map<CacheKey, byte[]> entries, ModeTable modes, Cursor cursor) {
+      Control control,
+      Map<CacheKey, byte[]> entries,
+      ModeTable modes,
+      Map<String, StreamState> streams,
+      Cursor cursor) {
     public static final Snapshot EMPTY =
-        new Snapshot(new Control(), Map.of(), ModeTable.EMPTY, Cursor.NONE);
+        new Snapshot(new Control(), Map.of(), ModeTable.EMPTY, Map.of(), Cursor.NONE);
   }
 
   /** That of the one edge. */
@@ -30,6 +36,7 @@ public final class SimRedis {
   private Control control = new Control();
   private Map<CacheKey, byte[]> entries = new LinkedHashMap<>();
   private ModeTable modes = ModeTable.EMPTY;
+  private Map<String, StreamState> streams = new TreeMap<>();
   private Cursor cursor = Cursor.NONE;
   private final List<SimPubSub.Subscriber> subscribers = new ArrayList<>();
   private boolean up = true;
@@ -80,6 +87,13 @@ public final class SimRedis {
     return modes;
   }
 
+  List<StreamState> report(List<StreamState> reports) {
+    reports.stream()
+        .filter(report -> report.outranks(streams.get(report.name())))
+        .forEach(report -> streams.put(report.name(), report));
+    return List.copyOf(streams.values());
+  }
+
   Cursors.Claimed claim(long node, long lease, Stamp done) {
     boolean taken = cursor.holder == node || (lease > 0 && cursor.until <= world.now());
     if (taken) {
@@ -97,7 +111,8 @@ public final class SimRedis {
   }
 
   public Snapshot snapshot() {
-    return new Snapshot(control.copy(), new LinkedHashMap<>(entries), modes, cursor);
+    return new Snapshot(
+        control.copy(), new LinkedHashMap<>(entries), modes, Map.copyOf(streams), cursor);
   }
 
   public void kill() {
@@ -130,6 +145,7 @@ public final class SimRedis {
   private void restore(Snapshot snapshot) {
     control = snapshot.control.copy();
     modes = snapshot.modes;
+    streams = new TreeMap<>(snapshot.streams);
     cursor = snapshot.cursor;
     rollBackEntries(snapshot);
   }
@@ -151,6 +167,7 @@ public final class SimRedis {
     entries.clear();
     cursor = Cursor.NONE;
     modes = ModeTable.EMPTY;
+    streams.clear();
   }
 
   public void evictControl() {

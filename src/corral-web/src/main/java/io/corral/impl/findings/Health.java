@@ -42,6 +42,7 @@ public record Health(List<String> problems, List<String> notes) {
     new NodeFindings(status, found).judge();
     new MemoryFindings(status, found).judge();
     new RelayFindings(status, found).judge();
+    new StreamFindings(status, found).judge();
     status.caches().forEach(cache -> new CacheFindings(status, cache, found).judge());
     return found.worstFirst();
   }

@@ -55,9 +55,12 @@ public final class HttpApi {
           "/v1/caches/{cache}/get-all",
           "/v1/caches/{cache}/warm",
           "/v1/invalidations",
+          "/v1/barrier",
+          "/v1/changes/{slot}",
           "/v1/mode",
           "/v1/status",
           "/v1/missing/{node}");
+  private static final String CHANGES = "/v1/changes/";
   private static final String MISSING = "/v1/missing/";
   private static final String KEYS_EXAMPLE = "{\"keys\": [\"42\"]}";
   private static final String INVALIDATION_EXAMPLE = "{\"tags\": [\"brand:7\"]}";
@@ -109,6 +112,8 @@ public final class HttpApi {
     serve(router.routeWithRegex("/v1/caches/[^/]+/top"), Map.of(GET, this::top));
     serve(router.routeWithRegex("(?s)/v1/caches/[^/]+/copies/.*"), Map.of(GET, this::inspect));
     serve(router.route("/v1/invalidations"), Map.of(POST, waiting(this::invalidate)));
+    serve(router.route("/v1/barrier"), Map.of(POST, waiting(this::barrier)));
+    serve(router.routeWithRegex(CHANGES + "[^/]+"), Map.of(DELETE, this::forgetStream));
     serve(router.route("/v1/mode"), Map.of(PUT, this::setMode));
     serve(router.route("/v1/status"), Map.of(GET, this::status));
     serve(router.routeWithRegex(MISSING + "[^/]+"), Map.of(DELETE, this::dismiss));
@@ -196,6 +201,16 @@ public final class HttpApi {
             INVALIDATION_EXAMPLE,
             body -> node.invalidate(new Invalidation(body)))
         .map(confirmed -> sendNothing(context));
+  }
+
+  private Future<?> barrier(RoutingContext context) {
+    return corral.get().barrier().map(confirmed -> sendNothing(context));
+  }
+
+  private Future<?> forgetStream(RoutingContext context) {
+    return node()
+        .forgetSource(pathOf(context).substring(CHANGES.length()))
+        .map(forgotten -> sendNothing(context));
   }
 
   private Future<?> setMode(RoutingContext context) {

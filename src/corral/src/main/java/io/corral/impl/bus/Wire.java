@@ -2,6 +2,8 @@ package io.corral.impl.bus;
 
 import static java.util.Objects.requireNonNull;
 
+import io.corral.impl.changes.Barriers;
+import io.corral.impl.changes.StreamState;
 import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Notice;
 import io.corral.impl.coherence.Records;
@@ -128,6 +130,13 @@ final class Wire {
               (m, out) -> {},
               in -> new Announcements.Listening()),
           new MessageKind<>(64, ModeTable.class, (m, out) -> out.modes(m), WireIn::modes),
+          new MessageKind<>(
+              65, StreamState.class, (m, out) -> out.text(m.name()).text(m.text()), WireIn::stream),
+          new MessageKind<>(
+              66,
+              Barriers.Passage.class,
+              (m, out) -> out.text(m.stream()).numbers(m.parts()),
+              in -> new Barriers.Passage(in.text(), in.numbers())),
           new MessageKind<>(
               80,
               Dispatch.Survey.class,

@@ -3,6 +3,7 @@ package io.corral.impl.bus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.Mode;
+import io.corral.impl.changes.StreamState;
 import io.corral.impl.coherence.Records;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.election.Leader;
@@ -86,6 +87,14 @@ record WireIn(ByteBuffer buffer) {
       }
     }
     return new ModeTable(byCache);
+  }
+
+  StreamState stream() {
+    StreamState report = StreamState.parse(text(), text());
+    if (report == null) {
+      throw Wire.unknownFormat();
+    }
+    return report;
   }
 
   <T> List<T> each(Supplier<T> reader) {

@@ -4,6 +4,7 @@ import io.corral.Invalidation;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A scope is what one record invalidates: a 63-bit hash of a key, a tag or a whole cache. A
@@ -21,6 +22,9 @@ public final class Scopes {
    */
   public static final long ANY_RECORD = 3;
 
+  /** As {@link #UNKNOWN_TAGS}, for the tags that a change stream invalidates. */
+  public static final long UNKNOWN_ROWS = 4;
+
   /** Hashes stay this far from 0, which marks an empty slot in {@link Floors}. */
   private static final long RESERVED = 16;
 
@@ -36,6 +40,17 @@ public final class Scopes {
 
   public static long ofTag(String tag) {
     return finish(fold(fold(FNV_BASIS, "t"), tag));
+  }
+
+  /** That of every value with a tag of one of the table's rows. */
+  public static long ofRows(String table) {
+    return ofTag(table + ":*");
+  }
+
+  /** The table of a tag such as {@code products:id=42}, or null for a tag of another form. */
+  public static @Nullable String tableOf(String tag) {
+    int colon = tag.indexOf(':');
+    return colon > 0 && tag.indexOf('=', colon) > 0 ? tag.substring(0, colon) : null;
   }
 
   public static long ofCache(String cache) {
@@ -57,19 +72,28 @@ public final class Scopes {
     return ~scope;
   }
 
+  /** Whether it is one of the constants here, and so names no key, tag or cache. */
+  public static boolean isReserved(long scope) {
+    return scope < RESERVED;
+  }
+
   public static boolean isSoft(long record) {
     return record < 0;
   }
 
-  /** The records that an invalidation of these keys, which are its own, appends. */
-  public static long[] of(Invalidation invalidation, Map<String, List<String>> keys) {
+  /**
+   * The records that an invalidation of these keys, which are its own, appends.
+   *
+   * @param unknown the scope of the values that may have one of its tags without saying so
+   */
+  public static long[] of(Invalidation invalidation, Map<String, List<String>> keys, long unknown) {
     LongStream.Builder scopes = LongStream.builder();
     keys.forEach((cache, named) -> named.forEach(key -> scopes.add(ofKey(cache, key))));
     invalidation.getCaches().forEach(cache -> scopes.add(ofCache(cache)));
     List<String> tags = invalidation.getTags();
     tags.forEach(tag -> scopes.add(ofTag(tag)));
     if (!tags.isEmpty()) {
-      scopes.add(UNKNOWN_TAGS);
+      scopes.add(unknown);
     }
     return scopes.build().map(scope -> invalidation.isSoft() ? soft(scope) : scope).toArray();
   }

@@ -57,19 +57,21 @@ public final class Invalidator {
    * Works it out on the calling thread, since it may be large.
    *
    * @param named its keys, of which each {@code getKeys} makes a copy
+   * @param unknown as for {@link Scopes#of}
    * @param versions gives each cache's version
    * @param onLoop runs a task there, and brings its result back
    */
   public Future<Void> invalidate(
       Invalidation invalidation,
       Map<String, List<String>> named,
+      long unknown,
       Account account,
       ToIntFunction<String> versions,
       Function<Supplier<Future<Void>>, Future<Void>> onLoop) {
     return account.admit(
         CALL_BYTES + (long) RECORD_BYTES * invalidation.size(),
         charge -> {
-          long[] scopes = Scopes.of(invalidation, named);
+          long[] scopes = Scopes.of(invalidation, named, unknown);
           List<CacheKey> entries =
               entriesOf(invalidation.isSoft() ? Map.of() : named, versions, charge);
           return onLoop.apply(

@@ -1,6 +1,9 @@
 package io.corral.impl.core;
 
 import io.corral.CacheOptions;
+import io.corral.impl.changes.Barriers;
+import io.corral.impl.changes.StreamState;
+import io.corral.impl.changes.Streams;
 import io.corral.impl.coherence.Ask;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Log;
@@ -49,6 +52,7 @@ public final class NodeCore {
       Log log,
       EntryStore entries,
       Modes.Store modes,
+      Streams.Store streams,
       Network network,
       Supplier<Witnesses> witnesses,
       Executor housekeeping) {}
@@ -59,6 +63,8 @@ public final class NodeCore {
   private final Election election;
   private final Cycles cycles;
   private final Modes modes;
+  private final Streams streams;
+  private final Barriers barriers;
   private final NodeTiers shared;
   private final Invalidator invalidator;
 
@@ -81,6 +87,8 @@ public final class NodeCore {
     this.cycles = new Cycles(loop, election, network.peers(Void.class));
     this.modes =
         new Modes(loop, coherence, outside.modes, network.peers(ModeTable.class), confirmTimeout);
+    this.streams = new Streams(loop, coherence, outside.streams, network.peers(Void.class));
+    this.barriers = new Barriers(loop, self, streams, network.peers(Boolean.class), confirmTimeout);
     PeerTier peers = new PeerTier(loop, coherence, network.peers(PeerTier.Offer.class));
     this.shared =
         new NodeTiers(
@@ -100,16 +108,18 @@ public final class NodeCore {
     network.route(Probe.class, cycles);
     network.route(ModeTable.class, modes);
     network.route(PeerTier.Wanted.class, peers);
+    network.route(StreamState.class, streams);
+    network.route(Barriers.Passage.class, barriers);
   }
 
-  /** Joins the roster, has Redis checked, and learns the modes. */
+  /** Joins the roster, has Redis checked, and learns of the modes and the change streams. */
   public Future<Void> start(Supplier<Future<Void>> checkRedis) {
     Future<Void> joined = coherence.start();
     return joined
         // After a refusal too, since the check names the missing command and the log does not.
         .transform(ended -> checkRedis.get())
         .compose(fit -> joined)
-        .compose(fit -> modes.start());
+        .compose(fit -> Future.all(modes.start(), streams.start()).mapEmpty());
   }
 
   /** Makes a cache, on any thread. The loop starts it, ahead of any read that follows. */
@@ -152,6 +162,8 @@ public final class NodeCore {
   /** Leaves, and fails the invalidations under way. */
   public Future<Void> stop() {
     modes.stop();
+    streams.stop();
+    barriers.stop();
     election.resign();
     return coherence.stop();
   }
@@ -183,6 +195,14 @@ public final class NodeCore {
 
   public Cycles cycles() {
     return cycles;
+  }
+
+  public Streams streams() {
+    return streams;
+  }
+
+  public Barriers barriers() {
+    return barriers;
   }
 
   public Modes modes() {

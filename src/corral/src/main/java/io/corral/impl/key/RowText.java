@@ -5,13 +5,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Several texts as one, exactly as PostgreSQL prints {@code ROW(a, b)::text}. */
-final class RowText {
+public final class RowText {
   /** PostgreSQL looks at bytes, so only ASCII's white space counts. */
   private static final String NEED_QUOTES = "\"\\(), \t\n\013\f\r";
 
   private RowText() {}
 
-  static String join(List<@Nullable String> parts) {
+  public static String join(List<@Nullable String> parts) {
     StringBuilder row = new StringBuilder("(");
     for (int i = 0; i < parts.size(); i++) {
       if (i > 0) {

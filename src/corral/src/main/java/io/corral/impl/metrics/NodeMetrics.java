@@ -2,6 +2,7 @@ package io.corral.impl.metrics;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.corral.impl.changes.Streams;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.config.Use;
 import io.corral.impl.memory.Budget;
@@ -85,6 +86,17 @@ public final class NodeMetrics {
   public CacheMetrics cache(String name) {
     return caches.computeIfAbsent(
         name, absent -> new CacheMetrics(loop, meters.with("cache", name)));
+  }
+
+  public void watch(Streams streams) {
+    meters.time(
+        "corral.changes.lag",
+        "How far behind the slowest change stream may be",
+        () -> streams.progress().stream().mapToLong(one -> one.lag(loop.now())).max().orElse(0));
+    meters.flag(
+        "corral.changes.late",
+        "1 while a change stream is more than maxLag behind",
+        () -> streams.progress().stream().anyMatch(one -> one.isLate(loop.now())));
   }
 
   public void addEdge(String name, Purger purger) {

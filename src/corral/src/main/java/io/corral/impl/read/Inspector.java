@@ -161,12 +161,17 @@ record Inspector(Loop loop, Tiers tiers, Rounds rounds, QueueLookup queue) {
     for (Copy copy : copies) {
       Arrays.stream(copy.scopes())
           .forEach(scope -> names.putIfAbsent(scope, "a value that it was made from"));
-      copy.stored()
-          .tags()
-          .forEach(tag -> names.put(Scopes.ofTag(tag), "the tag " + Text.quote(tag)));
+      for (String tag : copy.stored().tags()) {
+        names.put(Scopes.ofTag(tag), "the tag " + Text.quote(tag));
+        String table = Scopes.tableOf(tag);
+        if (table != null) {
+          names.put(Scopes.ofRows(table), "all rows of " + Text.quote(table));
+        }
+      }
     }
     names.replace(Scopes.ANY_RECORD, "something (what it was made from is unknown)");
     names.replace(Scopes.UNKNOWN_TAGS, "some tag (its own are unknown)");
+    names.replace(Scopes.UNKNOWN_ROWS, "some row (its own are unknown)");
     names.put(Scopes.ofKey(key.cache(), key.key()), "the key");
     names.put(Scopes.ofCache(key.cache()), "the cache");
     names.put(Scopes.ALL, "everything");

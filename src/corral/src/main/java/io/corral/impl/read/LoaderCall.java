@@ -201,7 +201,8 @@ final class LoaderCall {
     return loaded.future();
   }
 
-  private Found.Own valueOf(Read read, Loaded given, Inheritance inherited, Moment moment) {
+  private Found.Own valueOf(Read read, Loaded given, Inheritance ofParts, Moment moment) {
+    Inheritance inherited = tiers.rowTags().complete(given, ofParts);
     Position asOf = origin.asOf();
     Loaded loaded =
         asOf == null || isStillTrue(asOf, read, given, inherited) ? given : given.unstored();

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 
 /** The off switch in a hash of its own, which no new epoch clears. */
 final class RedisModes implements Modes.Store {
-  private static final Script MERGE = Script.load("modes.lua");
+  static final Script MERGE = Script.load("modes.lua");
   private static final Pattern SETTING =
       Pattern.compile("1:(\\p{XDigit}{16}):(\\p{XDigit}{16}):(NORMAL|NO_ELECTION|BYPASS)");
 

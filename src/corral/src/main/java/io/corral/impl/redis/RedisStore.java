@@ -2,6 +2,7 @@ package io.corral.impl.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.corral.impl.changes.Streams;
 import io.corral.impl.coherence.Log;
 import io.corral.impl.coherence.Overlap;
 import io.corral.impl.coherence.Settings;
@@ -16,14 +17,15 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's Redis: the log, the entries, the modes, the queues, the edges' cursors and the channels
- * of its namespace. Make and use it on the loop.
+ * A node's Redis: the log, the entries, the modes, the streams' reports, the queues, the edges'
+ * cursors and the channels of its namespace. Make and use it on the loop.
  */
 public final class RedisStore {
   private final Topology topology;
   private final Log log;
   private final RedisEntries entries;
   private final Modes.Store modes;
+  private final Streams.Store streams;
   private final Cursors cursors;
   private final PubSub channels;
   private final RedisCheck check;
@@ -50,6 +52,7 @@ public final class RedisStore {
     this.entries = new RedisEntries(topology, dialer.loop(), namespace, entriesAReply);
     this.log = new RedisLog(topology, namespace, settings, entries::sendUnlinks);
     this.modes = new RedisModes(topology, namespace);
+    this.streams = new RedisStreams(topology, namespace);
     this.cursors = new RedisCursors(topology, namespace);
     this.channels = new RedisPubSub(dialer, topology, namespace);
     this.check = new RedisCheck(dialer, topology, namespace);
@@ -76,6 +79,10 @@ public final class RedisStore {
 
   public Modes.Store modes() {
     return modes;
+  }
+
+  public Streams.Store streams() {
+    return streams;
   }
 
   public Cursors cursors() {

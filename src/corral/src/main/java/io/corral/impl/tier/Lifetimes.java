@@ -117,7 +117,9 @@ public final class Lifetimes {
             : new long[] {nesting.scopeOfUnknownParts()};
     if (written.tags().isEmpty()) {
       scopes =
-          LongStream.concat(Arrays.stream(scopes), LongStream.of(Scopes.UNKNOWN_TAGS)).toArray();
+          LongStream.concat(
+                  Arrays.stream(scopes), LongStream.of(Scopes.UNKNOWN_TAGS, Scopes.UNKNOWN_ROWS))
+              .toArray();
     }
     long lifetime = Math.max(0, Math.min(ttl(written, false), inherited.expiresAt() - now));
     return new Stored(

@@ -65,7 +65,7 @@ public final class Nesting {
 
   private boolean hasParts(Stored stored) {
     for (long part : stored.inherited()) {
-      if (part != scope && part != Scopes.ANY_RECORD && part != Scopes.UNKNOWN_TAGS) {
+      if (part != scope && !Scopes.isReserved(part)) {
         return true;
       }
     }

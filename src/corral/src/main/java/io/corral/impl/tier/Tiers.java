@@ -44,6 +44,7 @@ public final class Tiers implements Coherence.Copies {
   private final NodeTiers node;
   private final SharedTier shared;
   private final Nesting nesting;
+  private final RowTags rowTags = new RowTags();
   private final SwitchBacks switchBacks;
   private final Lifetimes lifetimes;
   private final Staleness staleness;
@@ -223,6 +224,10 @@ public final class Tiers implements Coherence.Copies {
     return nesting;
   }
 
+  public RowTags rowTags() {
+    return rowTags;
+  }
+
   public Staleness staleness() {
     return staleness;
   }
@@ -324,7 +329,9 @@ public final class Tiers implements Coherence.Copies {
    * own if that is the same value: it knows of the loads that have failed.
    */
   public Copy keep(Copy copy) {
-    nesting.learnFrom(copy.stored());
+    Stored stored = copy.stored();
+    nesting.learnFrom(stored);
+    rowTags.learnFrom(stored);
     Copy held = local().peek(copy.key());
     if (held != null && held.isSameLoad(copy) && isValid(held)) {
       return held;

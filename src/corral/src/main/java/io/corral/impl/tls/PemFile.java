@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The file that an option names. No error shows any of its content. */
-final class PemFile {
+public final class PemFile {
   private static final int MOST_BYTES = (int) Sizes.MB;
   private static final Pattern CERTIFICATE = Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*)");
   private static final String NO_CERTIFICATE =
@@ -31,7 +31,7 @@ final class PemFile {
   private final Buffer content;
 
   /** Reads it, which blocks. */
-  PemFile(String option, @Nullable String path) {
+  public PemFile(String option, @Nullable String path) {
     if (path == null) {
       throw new IllegalArgumentException(option + " is missing; give the path of a PEM file");
     }
@@ -56,7 +56,7 @@ final class PemFile {
   }
 
   /** At least one, in the file's order. Anything else in it, such as a key, is passed over. */
-  List<X509Certificate> certificates() {
+  public List<X509Certificate> certificates() {
     List<X509Certificate> certificates =
         CERTIFICATE
             .matcher(content.toString())

@@ -130,7 +130,9 @@ public final class Copy {
 
   /** Those of a value that is yet to be loaded. With no earlier one to tell, any tag may be its. */
   public static long[] likelyScopes(CacheKey key, @Nullable Copy earlier) {
-    return earlier != null ? earlier.scopes() : Stored.scopes(key, null, List.of(), new long[0]);
+    return earlier != null
+        ? earlier.scopes()
+        : Stored.scopes(key, null, List.of(), new long[] {Scopes.UNKNOWN_ROWS});
   }
 
   /** Puts the value together again. */

@@ -3,6 +3,7 @@ package io.corral.impl.value;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.Stamp;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,15 +60,26 @@ public record Stored(
     // An absent value might have any tag once it exists, unless its loader said which (rule 9).
     boolean tagsUnknown = content == null && tags.isEmpty();
     int own = 3 + (tagsUnknown ? 1 : tags.size());
-    long[] scopes = new long[own + inherited.length];
+    long[] tables = tags.isEmpty() ? Inheritance.NONE.scopes() : tablesOf(tags);
+    long[] scopes = new long[own + tables.length + inherited.length];
     scopes[0] = Scopes.ofKey(key.cache(), key.key());
     scopes[1] = Scopes.ofCache(key.cache());
     scopes[2] = Scopes.ALL;
     for (int i = 3; i < own; i++) {
       scopes[i] = tagsUnknown ? Scopes.UNKNOWN_TAGS : Scopes.ofTag(tags.get(i - 3));
     }
-    System.arraycopy(inherited, 0, scopes, own, inherited.length);
+    System.arraycopy(tables, 0, scopes, own, tables.length);
+    System.arraycopy(inherited, 0, scopes, own + tables.length, inherited.length);
     return scopes;
+  }
+
+  private static long[] tablesOf(List<String> tags) {
+    return tags.stream()
+        .map(Scopes::tableOf)
+        .filter(Objects::nonNull)
+        .distinct()
+        .mapToLong(Scopes::ofRows)
+        .toArray();
   }
 
   /** Whether it may be served after its lifetime. */

@@ -38,6 +38,8 @@ final class BusActions {
           ModeChange asked = ModeChange.of(body);
           return offBus.check(asked).compose(allowed -> node.setMode(asked)).map(new JsonObject());
         },
+        "barrier",
+        body -> node.barrier().map(new JsonObject()),
         "status",
         body -> node.report(() -> reports.status(Audience.BUS)),
         "inspect",

@@ -102,6 +102,7 @@ final class Engine {
                 redis == null ? new SoloLog(loop) : redis.log(),
                 redis == null ? EntryStore.NONE : redis.entries(),
                 redis == null ? Future::succeededFuture : redis.modes(),
+                redis == null ? Future::succeededFuture : redis.streams(),
                 bus,
                 witnesses,
                 loop::execute));

@@ -221,6 +221,11 @@ final class Handle implements Corral {
   }
 
   @Override
+  public Future<Void> barrier() {
+    return node.barrier();
+  }
+
+  @Override
   public Future<Void> addListener(CorralListener listener) {
     Internals.Lifetime lifetime = Internals.lifetimeOf(vertx.getOrCreateContext());
     Subscriber subscriber = new Subscriber(this, requireNonNull(listener, "listener"), lifetime);

@@ -1,6 +1,7 @@
 package io.corral.impl.wiring;
 
 import io.corral.Invalidation;
+import io.corral.impl.coherence.Scopes;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Use;
 import io.corral.impl.event.TraceSpan;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 final class Invalidations {
   /** Listeners are not told of more keys or tags than this holds. */
   private static final long MOST_ANNOUNCED = 256 * Sizes.KB;
+
+  /** A call, with its futures and its timer. */
+  private static final long BARRIER_BYTES = Sizes.KB;
 
   private final NodeLoop loop;
   private final Engine engine;
@@ -49,8 +53,10 @@ final class Invalidations {
   /**
    * One that concerns a single cache pays from that cache's account. Each account's invalidations
    * wait for the loop in a line of their own. Bind the result.
+   *
+   * @param unknown as for {@link Scopes#of}
    */
-  Future<Void> run(Invalidation invalidation) {
+  Future<Void> run(Invalidation invalidation, long unknown) {
     Map<String, List<String>> keys = invalidation.getKeys();
     Set<String> named = new HashSet<>(invalidation.getCaches());
     named.addAll(keys.keySet());
@@ -63,6 +69,7 @@ final class Invalidations {
         .invalidate(
             invalidation,
             keys,
+            unknown,
             account,
             this::versionOf,
             task -> {
@@ -71,6 +78,12 @@ final class Invalidations {
               return submit(named, tags, account, announced)
                   .andThen(ended -> span.end(ended.cause()));
             });
+  }
+
+  /** Bind the result. */
+  Future<Void> barrier() {
+    return shared.admit(
+        BARRIER_BYTES, charge -> loop.call(shared, engine.core().barriers()::await));
   }
 
   private TraceSpan spanOf(@Nullable NodeCache only, Map<String, List<String>> keys) {

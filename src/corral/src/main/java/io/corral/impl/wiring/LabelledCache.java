@@ -127,7 +127,8 @@ final class LabelledCache<V> implements CallerCache<V> {
 
   @Override
   public Future<@Nullable Present<V>> getIfPresent(String key, Invalidation pending) {
-    return getIfPresent(key, ofCaller(), Scopes.of(pending, pending.getKeys()));
+    return getIfPresent(
+        key, ofCaller(), Scopes.of(pending, pending.getKeys(), Scopes.UNKNOWN_TAGS));
   }
 
   private Future<@Nullable Present<V>> getIfPresent(String key, Query query, long[] ended) {

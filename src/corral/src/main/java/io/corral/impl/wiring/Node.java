@@ -14,6 +14,7 @@ import io.corral.Invalidation;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.coherence.Position;
+import io.corral.impl.coherence.Scopes;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Text;
 import io.corral.impl.config.Use;
@@ -27,6 +28,7 @@ import io.corral.impl.origin.Threads;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.vertx.Internals;
 import io.corral.spi.CallerCache;
+import io.corral.spi.ChangeSource;
 import io.corral.spi.LogPosition;
 import io.corral.spi.RawCache;
 import io.corral.spi.RawReads;
@@ -104,6 +106,7 @@ final class Node implements RunningNode {
             engine.budget(),
             engine.redisCounts(),
             engine.directory().undeclared());
+    metrics.watch(engine.core().streams());
     this.edges =
         new Edges(
             options.getEdges(),
@@ -317,7 +320,21 @@ final class Node implements RunningNode {
   }
 
   Future<Void> invalidate(Invalidation invalidation) {
-    return callers.bind(invalidations.run(invalidation));
+    return callers.bind(invalidations.run(invalidation, Scopes.UNKNOWN_TAGS));
+  }
+
+  Future<Void> barrier() {
+    return callers.bind(invalidations.barrier());
+  }
+
+  @Override
+  public ChangeSource.Attachment attach(ChangeSource source) {
+    return new SourceAttachment(loop, engine.core().streams(), invalidations, source);
+  }
+
+  @Override
+  public Future<Void> forgetSource(String name) {
+    return report(() -> engine.core().streams().forget(name));
   }
 
   Future<Void> addListener(CorralListener listener) {

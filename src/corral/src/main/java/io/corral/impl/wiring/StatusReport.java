@@ -6,6 +6,7 @@ import io.corral.Corral;
 import io.corral.CorralOptions;
 import io.corral.impl.bus.Inquiries;
 import io.corral.impl.bus.PubSubTransport;
+import io.corral.impl.changes.Streams;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Outlook;
 import io.corral.impl.coherence.Roster;
@@ -27,6 +28,7 @@ import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -85,12 +87,32 @@ final class StatusReport {
             .put("redisErrors", counts(engine.redisCounts().events(), RedisEvent.values()))
             .put("undeclaredInvalidations", engine.directory().undeclared().sum())
             .put("caches", byName);
+    List<Streams.Progress> streams = engine.core().streams().progress();
+    if (!streams.isEmpty()) {
+      status.put("changes", changes(streams, now));
+    }
     if (engine.transport() instanceof PubSubTransport pubSub) {
       status.put("pubSub", JsonObject.of("refusal", pubSub.refusal()));
     }
     return engine.redisRefusal() == null
         ? status
         : status.put("redisRefusal", engine.redisRefusal());
+  }
+
+  /**
+   * Where this node needs more of a stream than its reader follows, that comes last, and counts.
+   */
+  private static JsonObject changes(List<Streams.Progress> streams, long now) {
+    JsonObject byName = new JsonObject();
+    for (Streams.Progress stream : streams) {
+      byName.put(
+          stream.name(),
+          new JsonObject()
+              .put("reader", stream.reader() == 0 ? null : Inquiries.nameOf(stream.reader()))
+              .put("lagMs", NANOSECONDS.toMillis(stream.lag(now)))
+              .put("maxLagMs", NANOSECONDS.toMillis(stream.maxLag())));
+    }
+    return byName;
   }
 
   private static JsonObject memory(Budget budget) {

@@ -1,6 +1,7 @@
 -- MODES: merges settings of the off switch into the hash KEYS[1], and returns all that it holds.
 -- ARGV is pairs of a cache (or * for all) and its setting. A setting is "1:counter:node:mode", with
 -- the format first and both numbers as 16 hex digits, so that the higher one is the greater text.
+-- The change streams' reports have a hash of their own, without *, which is merged the same way.
 
 local key = KEYS[1]
 

@@ -1,4 +1,4 @@
-package io.corral.outbox;
+package io.corral.impl.postgres;
 
 import io.corral.impl.config.Limits;
 import io.corral.impl.config.RedisUrl;
@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A PostgreSQL URL. It may hold a password, so no error here quotes it. */
-record PostgresUrl(
+public record PostgresUrl(
     String host, int port, String database, @Nullable String user, @Nullable String password) {
   // As in a Redis URL, the last @ ends the password.
   private static final Pattern FORM =
@@ -16,7 +16,7 @@ record PostgresUrl(
               + "(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?/(?<db>[\\w.$-]{1,63})",
           Pattern.CASE_INSENSITIVE);
 
-  static PostgresUrl parse(String url) {
+  public static PostgresUrl parse(String url) {
     if (url.contains("?")) {
       throw new IllegalArgumentException(
           "url has a ?; it takes no parameters, so use the options tls, user and password, and"

@@ -1,0 +1,90 @@
+package io.corral.changes;
+
+import io.corral.Invalidation;
+import io.corral.impl.config.Text;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A mapping, with what the catalog has under its name.
+ *
+ * @param tree the table and then all that is below it, or nothing if there is no such table
+ */
+record MappedTable(String name, List<String> caches, List<String> by, List<Relation> tree) {
+
+  /** Adds all that can depend on a table's rows. */
+  static void addAll(String name, List<String> caches, Invalidation to) {
+    caches.forEach(to::cache);
+    to.tag(name).tag(name + ":*");
+  }
+
+  List<String> key() {
+    return tree.get(0).key();
+  }
+
+  /** Those that a publication must name. It has a partition by way of its parent. */
+  List<Relation> members() {
+    return Stream.concat(
+            tree.stream().limit(1), tree.stream().skip(1).filter(part -> !part.partition()))
+        .toList();
+  }
+
+  boolean isBrokenByPublishing() {
+    return tree.stream().anyMatch(part -> part.kind().equals("r") && part.identity().isEmpty());
+  }
+
+  /** Refuses a table that publishing would break, or whose changes would not say enough. */
+  void check() throws Unfit {
+    refuseIf(
+        tree.isEmpty(),
+        "there is no such table; give its exact letter case, and its schema unless the role's"
+            + " search_path has that");
+    for (Relation part : tree) {
+      String it = Text.escape(part.name());
+      refuseIf(
+          !part.isPartitioned() && !part.kind().equals("r"),
+          it + " is a view or the like, whose changes are in no log; name the tables behind it");
+      refuseIf(!part.logged(), "%1$s is unlogged; run ALTER TABLE %1$s SET LOGGED;".formatted(it));
+      // A later partition gets its parent's key, but not its replica identity.
+      refuseIf(
+          part.isPartitioned()
+              ? part.key().isEmpty()
+              : part.identity().isEmpty() && part.key().isEmpty(),
+          it
+              + " has no primary key, so publishing it would make every UPDATE and DELETE on it fail; add one");
+    }
+    refuseIf(
+        key().isEmpty() && !caches.isEmpty(),
+        "it has no primary key to name the keys of its caches; add one, or use only tags");
+    checkColumns();
+  }
+
+  private void checkColumns() throws Unfit {
+    List<String> needed = Stream.concat(key().stream(), by.stream()).toList();
+    for (String column : needed) {
+      refuseIf(
+          !tree.get(0).columns().contains(column),
+          "it has no column %s, or that is a generated one, which PostgreSQL does not publish"
+              .formatted(Text.quote(column)));
+    }
+    List<String> statements =
+        tree.stream()
+            .filter(part -> !part.isPartitioned() && !part.identity().containsAll(needed))
+            .map(part -> "ALTER TABLE " + Text.escape(part.name()) + " REPLICA IDENTITY FULL;")
+            .toList();
+    refuseIf(
+        !statements.isEmpty(),
+        (isBrokenByPublishing()
+                ? "it has no replica identity, so publishing it would make every UPDATE and DELETE on it fail"
+                : "an UPDATE or DELETE would not give the old values of "
+                    + Text.escape(String.join(", ", needed)))
+            + "; run "
+            + String.join(" ", statements));
+  }
+
+  private void refuseIf(boolean fault, String why) throws Unfit {
+    if (fault) {
+      throw new Unfit("table " + name + " cannot be followed: " + why);
+    }
+  }
+}

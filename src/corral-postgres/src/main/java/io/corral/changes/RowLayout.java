@@ -1,0 +1,78 @@
+package io.corral.changes;
+
+import io.corral.impl.key.RowText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the changed rows of one relation into the keys and tags of a mapping. */
+final class RowLayout {
+  /** PostgreSQL's {@code char(n)}, whose padding is no part of its value. */
+  private static final int PADDED = 1042;
+
+  /**
+   * One column, as the stream describes it.
+   *
+   * @param inIdentity whether a change gives its old value
+   */
+  record Column(String name, int type, boolean inIdentity) {}
+
+  private final MappedTable table;
+  private final List<Column> columns;
+  private final List<Integer> key;
+  private final List<Integer> tagged;
+  private final boolean complete;
+
+  /** The stream may describe the relation as it was some time ago, and not as it is now. */
+  RowLayout(MappedTable table, List<Column> columns) {
+    this.table = table;
+    this.columns = columns;
+    List<String> names = columns.stream().map(Column::name).toList();
+    this.key = table.key().stream().map(names::indexOf).toList();
+    // Whoever writes products:sku=… for the primary key need not list it as well.
+    this.tagged =
+        Stream.concat(
+                table.by().stream().map(names::indexOf),
+                key.size() == 1 ? key.stream() : Stream.empty())
+            .distinct()
+            .toList();
+    this.complete =
+        Stream.concat(key.stream(), tagged.stream())
+            .allMatch(at -> at >= 0 && columns.get(at).inIdentity);
+  }
+
+  /**
+   * Adds a row as it was or as it is.
+   *
+   * @param earlier the same row before the update, if the stream gave that
+   */
+  void add(Tuple row, @Nullable Tuple earlier, Commits to) {
+    if (to.hasAll(table)) {
+      return;
+    }
+    if (!complete
+        || Stream.concat(key.stream(), tagged.stream())
+            .anyMatch(at -> row.lacks(at) && (earlier == null || earlier.lacks(at)))) {
+      to.addAll(table);
+      return;
+    }
+    List<@Nullable String> parts = new ArrayList<>();
+    key.forEach(at -> parts.add(textAt(at, row, earlier)));
+    if (!parts.isEmpty()) {
+      String text = parts.size() == 1 ? String.valueOf(parts.get(0)) : RowText.join(parts);
+      to.addKey(table, text);
+      to.addTag(table, table.name() + ":id=" + text);
+    }
+    for (int at : tagged) {
+      to.addTag(table, table.name() + ":" + columns.get(at).name + "=" + textAt(at, row, earlier));
+    }
+  }
+
+  private @Nullable String textAt(int at, Tuple row, @Nullable Tuple earlier) {
+    String text = (row.lacks(at) && earlier != null ? earlier : row).text(at);
+    return text != null && columns.get(at).type == PADDED
+        ? text.replaceFirst("(?<! ) +$", "")
+        : text;
+  }
+}

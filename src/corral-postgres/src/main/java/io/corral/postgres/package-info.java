@@ -1,0 +1,5 @@
+/** The options that the change stream and the outbox share. */
+@NullMarked
+package io.corral.postgres;
+
+import org.jspecify.annotations.NullMarked;
