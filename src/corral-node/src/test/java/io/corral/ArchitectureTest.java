@@ -45,6 +45,7 @@ class ArchitectureTest {
   private static final List<String> ROOMS =
       List.of(
           "core",
+          "audit",
           "read",
           "write",
           "purge",

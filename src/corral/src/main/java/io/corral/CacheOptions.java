@@ -37,6 +37,7 @@ public final class CacheOptions {
   private Duration replicaLag = Duration.ZERO;
   private @Nullable LoaderOptions loader;
   private @Nullable WriterOptions writer;
+  private @Nullable AuditOptions audit;
   private HttpCaching http = new HttpCaching();
 
   /** The defaults. */
@@ -65,6 +66,7 @@ public final class CacheOptions {
     loader = other.loader;
     http = new HttpCaching(other.http);
     writer = other.writer == null ? null : new WriterOptions(other.writer);
+    audit = other.audit == null ? null : new AuditOptions(other.audit);
   }
 
   /** Reads options by their setters' names. An unknown name is refused. */
@@ -91,6 +93,7 @@ public final class CacheOptions {
         .object("loader", loader -> setLoader(LoaderOptions.fromJson(loader)))
         .object("writer", writer -> setWriter(new WriterOptions(writer)))
         .object("http", http -> setHttp(new HttpCaching(http)))
+        .object("audit", audit -> setAudit(new AuditOptions(audit)))
         .refuseOthers();
   }
 
@@ -359,6 +362,19 @@ public final class CacheOptions {
     return http;
   }
 
+  /**
+   * Has this node compare some of the values that it serves with the origin. It needs a declared
+   * loader, and nodes may differ in it. It is off by default.
+   */
+  public CacheOptions setAudit(@Nullable AuditOptions audit) {
+    this.audit = audit;
+    return this;
+  }
+
+  public @Nullable AuditOptions getAudit() {
+    return audit;
+  }
+
   /** These options, defaults included and secrets masked. */
   public JsonObject toJson() {
     JsonObject json = new JsonObject();
@@ -383,6 +399,9 @@ public final class CacheOptions {
         .put("replicaLag", Durations.format(replicaLag))
         .put("http", http.toJson());
 
+    if (audit != null) {
+      json.put("audit", audit.toJson());
+    }
     if (loader != null) {
       json.put("loader", loader.toJson());
     }

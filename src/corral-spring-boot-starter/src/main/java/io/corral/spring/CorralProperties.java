@@ -29,6 +29,7 @@ import org.springframework.boot.context.properties.bind.handler.NoUnboundElement
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyState;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
 import org.springframework.boot.convert.ApplicationConversionService;
@@ -163,6 +164,7 @@ final class CorralProperties {
   }
 
   private void bind(ConfigurationPropertyName name, CacheOptions options) {
+    refuseAudit(name.append("audit"));
     if (!binder.bind(name, Bindable.of(String.class)).orElseGet(() -> "").isEmpty()) {
       throw wrong(name.toString(), "it takes options, as in " + name + ".ttl");
     }
@@ -185,6 +187,17 @@ final class CorralProperties {
                   instanceof IllegalArgumentException refusal
           ? wrong(String.valueOf(last.get()), refusal.getMessage())
           : failure;
+    }
+  }
+
+  private void refuseAudit(ConfigurationPropertyName audit) {
+    for (ConfigurationPropertySource source : sources) {
+      if (source.getConfigurationProperty(audit) != null
+          || source.containsDescendantOf(audit) == ConfigurationPropertyState.PRESENT) {
+        throw wrong(
+            audit.toString(),
+            "an audit loads keys by itself, but a cached method runs only for its caller; remove it");
+      }
     }
   }
 

@@ -104,6 +104,8 @@ class PropertiesTest {
     "corral.lease=1ms, corral.lease",
     "corral.namespace=a b, corral.namespace",
     "corral.defaults.tll=5m, corral.defaults.tll",
+    "corral.caches.product.audit.per-second=5, product.audit is wrong: an audit loads keys",
+    "corral.defaults.audit=true, defaults.audit is wrong: an audit loads keys",
     "corral.defaults.ttl=soon, corral.defaults.ttl",
     "corral.caches.product.tll=5m, corral.caches.product.tll",
     "corral.caches.product.jitter=2, corral.caches.product.jitter",

@@ -46,6 +46,12 @@ public enum CacheEvent {
   REDIS_READ_SKIPPED,
   /** For the same reason, a value was not sent to Redis, or its write was overdue. */
   REDIS_WRITE_SKIPPED,
+  /** The origin gave the bytes of a served copy. */
+  AUDIT_SAME,
+  /** It gave another value, and no invalidation explained that. */
+  AUDIT_DIFFERS,
+  /** It gave other bytes, which need not mean that the copy was old. */
+  AUDIT_UNSURE,
   WRITE_CONFIRMED,
   WRITE_UNCONFIRMED,
   WRITE_FAILED,

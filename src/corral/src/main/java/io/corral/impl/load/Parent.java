@@ -37,6 +37,10 @@ public final class Parent {
   private boolean mayOutlive = true;
   private int unanswered;
 
+  // By Redis's clock: when all parts had been loaded, and when the first may have been refreshed.
+  private long partsFrom = Long.MIN_VALUE;
+  private long partsUntil = Long.MAX_VALUE;
+
   /** In a batch, it takes the reads that name none of its keys, and so count for all. */
   private Parent ofCall = this;
 
@@ -84,13 +88,25 @@ public final class Parent {
     inherit(child.copy().scopes());
     expiresAt = Math.min(expiresAt, child.expiresAt());
     noStore |= child.noStore();
-    mayOutlive &= child.copy().stored().mayOutlive();
+    Stored part = child.copy().stored();
+    mayOutlive &= part.mayOutlive();
+    partsFrom = Math.max(partsFrom, part.loadedAt());
+    partsUntil = Math.min(partsUntil, part.loadedAt() + part.lifetime() / 3 * 2);
     lowerTrust(child.stale() ? Stored.Trust.STALE : child.copy().trust());
   }
 
   /** The loader has been told that no tier holds this key, whose tags are therefore unknown. */
   public synchronized void useAbsence(CacheKey child) {
     inherit(Copy.likelyScopes(child, null));
+    partsFrom = Long.MAX_VALUE;
+  }
+
+  /**
+   * Whether a load that ended at that time, by Redis's clock, would have got the same loads of
+   * these parts. In the last third of a part's life, another node may hold its refresh instead.
+   */
+  public synchronized boolean hadPartsAt(long time) {
+    return partsFrom <= time && time < partsUntil;
   }
 
   /** A read must wait. Until it has ended, a value would have been made without it. */

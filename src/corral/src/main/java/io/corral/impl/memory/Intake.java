@@ -11,6 +11,7 @@ import io.vertx.core.Promise;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes room for a cache's values before they arrive, by the sizes of those before them. Whoever
@@ -85,6 +86,16 @@ public final class Intake {
             arriving, incoming.charge(), () -> Math.max(toReserve(values), capped(costOf(seen))))
         .onFailure(refusal -> incoming.charge().release())
         .map(turn -> incoming.onReserved());
+  }
+
+  /** Room for one value of about this size, or null unless there is some that nobody waits for. */
+  public @Nullable Incoming tryReserve(long size) {
+    Incoming incoming = new Incoming(this, 1);
+    if (!polling && incoming.charge().tryResize(Math.max(toReserve(1), costOf(size)))) {
+      return lapsing(incoming);
+    }
+    incoming.charge().release();
+    return null;
   }
 
   Future<Incoming> reserveFor(Incoming incoming) {

@@ -165,6 +165,7 @@ public final class CacheMetrics implements CacheListener {
       case STALE_REVALIDATING, REFRESH_STALE -> revalidates;
       case STALE_ERROR -> revalidates || !options.getStaleIfError().isZero();
       case STALE_SLOW -> !options.getSoftTimeout().isZero();
+      case AUDIT_SAME, AUDIT_DIFFERS, AUDIT_UNSURE -> options.getAudit() != null;
       default -> true;
     };
   }
@@ -198,6 +199,7 @@ public final class CacheMetrics implements CacheListener {
         new Family("corral.unreadable.entries", "Stored values that were treated as misses");
     Family skipped =
         new Family("corral.skipped.redis.calls", "Calls that were given up because Redis was slow");
+    Family audit = new Family("corral.audit", "Served values that were compared with the origin");
     Family writes = new Family("corral.writes", "Writes that have ended");
     Family deliveries =
         new Family("corral.deliveries", "Queued writes that the origin has answered");
@@ -236,6 +238,9 @@ public final class CacheMetrics implements CacheListener {
       case UNDECODABLE_VALUE -> unreadable.by("reason", "undecodable");
       case REDIS_READ_SKIPPED -> skipped.by("call", "read");
       case REDIS_WRITE_SKIPPED -> skipped.by("call", "write");
+      case AUDIT_SAME -> audit.by("outcome", "same");
+      case AUDIT_DIFFERS -> audit.by("outcome", "differs");
+      case AUDIT_UNSURE -> audit.by("outcome", "unsure");
       case WRITE_CONFIRMED -> writes.by("outcome", "confirmed");
       case WRITE_UNCONFIRMED -> writes.by("outcome", "unconfirmed");
       case WRITE_FAILED -> writes.by("outcome", "failed");

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.Source;
+import io.corral.impl.audit.Auditor;
 import io.corral.impl.event.CallWatch;
 import io.corral.impl.event.Counters;
 import io.corral.impl.event.Operation;
@@ -19,6 +20,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Measures one cache's reads. Counts are exact. The times of local hits, and the hot keys, come
@@ -41,6 +43,7 @@ public final class ReadMetrics {
   private final HotKeys hotKeys;
   private final CallWatch loads;
   private volatile Set<String> hottest = Set.of();
+  private volatile @Nullable Auditor auditor;
   private long rankAt;
 
   ReadMetrics(Loop loop, Meters meters, CallWatch loads) {
@@ -121,6 +124,11 @@ public final class ReadMetrics {
     hotKeys.addLoad(key, refresh);
   }
 
+  /** From now on, this is told the sampled keys. */
+  public void setAuditor(@Nullable Auditor auditor) {
+    this.auditor = auditor;
+  }
+
   /** How many reads have ended so. */
   public long count(Outcome outcome) {
     return counts.keySet().stream().mapToLong(operation -> sum(operation, outcome)).sum();
@@ -138,7 +146,9 @@ public final class ReadMetrics {
   long collect(long roomForKeys) {
     hotKeys.limitTo(roomForKeys);
     collect();
-    return hotKeys.bytes() + localHits.bytes() + redisHits.bytes() + misses.bytes();
+    Auditor audit = auditor;
+    long served = audit == null ? 0 : audit.bytes();
+    return served + hotKeys.bytes() + localHits.bytes() + redisHits.bytes() + misses.bytes();
   }
 
   private void collect() {
@@ -149,12 +159,28 @@ public final class ReadMetrics {
         (key, size, weight, age, latency) -> {
           hotKeys.add(key, weight, 0, size);
           record(Outcome.LOCAL, latency, age);
+          offerToAudit(key, /* hit= */ true);
         });
-    redisHits.drain((key, size, weight, age, latency) -> hotKeys.add(key, weight, 0, size));
-    misses.drain((key, size, weight, age, latency) -> hotKeys.add(key, weight, weight, size));
+    redisHits.drain(
+        (key, size, weight, age, latency) -> {
+          hotKeys.add(key, weight, 0, size);
+          offerToAudit(key, /* hit= */ true);
+        });
+    misses.drain(
+        (key, size, weight, age, latency) -> {
+          hotKeys.add(key, weight, weight, size);
+          offerToAudit(key, /* hit= */ false);
+        });
     if (now >= rankAt) {
       rankAt = now + RANKING_INTERVAL;
       hottest = hotKeys.mostRead(HOT);
+    }
+  }
+
+  private void offerToAudit(String key, boolean hit) {
+    Auditor audit = auditor;
+    if (audit != null) {
+      audit.onServed(key, hit);
     }
   }
 

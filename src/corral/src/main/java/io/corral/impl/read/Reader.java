@@ -200,6 +200,11 @@ public final class Reader {
     return succeededFuture(keys).compose(given -> warming.submit(origin, given, callers));
   }
 
+  /** Makes what loads keys for an audit, within this cache's permits. */
+  public Reloader newReloader() {
+    return new Reloader(reading, rounds.limiter());
+  }
+
   /** Looks at a key, and loads nothing. On the loop. */
   public Future<Inspection> inspect(String key) {
     return inspector.inspect(tiers.keyOf(key));

@@ -45,6 +45,8 @@ public final class Differences {
   private static void compare(String path, Map<String, JsonObject> byNode, JsonArray differences) {
     Set<String> names = new TreeSet<>();
     byNode.values().forEach(options -> names.addAll(options.fieldNames()));
+    // It is fine to audit on only some nodes, or at different rates.
+    names.remove("audit");
     for (String name : names) {
       JsonObject values = new JsonObject();
       byNode.forEach(

@@ -217,6 +217,7 @@ final class Node implements RunningNode {
         new NodeCache(
             new NodeCache.Parts(name, copy, loop, engine, doors, edges, declaredKeys),
             metrics.cache(name));
+    cache.startAudit(key -> invalidations.run(new Invalidation().key(name, key)));
     caches.put(name, cache);
     cache.adopt(copy, codec, declarer);
     return cache;

@@ -4,12 +4,15 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.Collections.singleton;
 import static java.util.Objects.requireNonNull;
 
+import io.corral.AuditOptions;
 import io.corral.BatchLoader;
 import io.corral.CacheOptions;
 import io.corral.Codec;
 import io.corral.Entry;
 import io.corral.Loader;
 import io.corral.LoaderOptions;
+import io.corral.impl.audit.Auditing;
+import io.corral.impl.audit.Auditor;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.bus.ValuesJson;
 import io.corral.impl.codec.Codecs;
@@ -48,7 +51,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +85,7 @@ final class NodeCache {
 
   private volatile boolean doorClosed;
   private volatile boolean canLoad;
+  private volatile @Nullable Auditor auditor;
 
   /** What a cache is made of. */
   record Parts(
@@ -132,6 +138,31 @@ final class NodeCache {
             loop);
     metrics.watch(options, core.reader()::state, core.writes()::backlog);
     this.service = parts.doors.service("." + name, BusActions.of(this));
+  }
+
+  /** Starts the audit, if the options ask for one, with what invalidates a key. */
+  void startAudit(Consumer<String> invalidate) {
+    AuditOptions audit = options.getAudit();
+    if (audit != null) {
+      LongSupplier grace =
+          () -> Math.max(audit.getGrace().toNanos(), options.getReplicaLag().toNanos());
+      auditor =
+          new Auditor(
+              new Auditing(
+                  name,
+                  audit.getPerSecond(),
+                  grace,
+                  tiers(),
+                  reader().newReloader(),
+                  loaders,
+                  listener,
+                  invalidate));
+    }
+    metrics.reads().setAuditor(auditor);
+  }
+
+  @Nullable Auditor auditor() {
+    return auditor;
   }
 
   Future<Entry<Content>> getContent(String key) {
@@ -317,6 +348,10 @@ final class NodeCache {
 
   /** On the loop. */
   void close() {
+    Auditor audit = auditor;
+    if (audit != null) {
+      audit.close();
+    }
     core.close();
   }
 

@@ -14,6 +14,7 @@ import io.corral.impl.config.Credentials;
 import io.corral.impl.config.Text;
 import io.corral.impl.event.CallWatch;
 import io.corral.impl.report.Attendance;
+import io.corral.impl.report.AuditReport;
 import io.corral.impl.report.CallsReport;
 import io.corral.impl.report.CopiesReport;
 import io.corral.impl.report.Differences;
@@ -83,6 +84,7 @@ final class Reports {
                     .get(0)
                     .copy()
                     .put("nodes", new JsonArray(nodes))
+                    .put("audits", AuditReport.merge(nodes))
                     .put("missing", Attendance.missing(nodes))
                     .put("differences", Differences.of(nodes)));
   }

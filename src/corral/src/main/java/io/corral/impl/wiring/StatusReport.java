@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.Corral;
 import io.corral.CorralOptions;
+import io.corral.impl.audit.Auditor;
 import io.corral.impl.bus.Inquiries;
 import io.corral.impl.bus.PubSubTransport;
 import io.corral.impl.coherence.Coherence;
@@ -20,6 +21,7 @@ import io.corral.impl.metrics.CacheMetrics;
 import io.corral.impl.metrics.Outcome;
 import io.corral.impl.read.CacheState;
 import io.corral.impl.redis.RedisEvent;
+import io.corral.impl.report.AuditReport;
 import io.corral.impl.report.CallsReport;
 import io.corral.impl.write.WritePath;
 import io.corral.impl.write.WriteQueue;
@@ -144,6 +146,10 @@ final class StatusReport {
             .put("writes", CallsReport.of(cache.writes().path().watch(), timeout, now))
             .put("loadTimeMs", cache.metrics().loadTime() / 1e6)
             .put("counts", counts(cache.metrics()));
+    Auditor auditor = cache.auditor();
+    if (auditor != null) {
+      json.put("audit", AuditReport.of(cache.metrics().counters(), auditor.latest(), now));
+    }
     return cache.options().writesBehind()
         ? json.put("backlog", backlog(cache.writes().path()))
         : json;
