@@ -40,6 +40,8 @@ class OptionsTest {
           {"caches": {"product": {"earlyRefresh": "maybe"}}} => caches.product.earlyRefresh is maybe; it must be true or false
           {"caches": {"product": {"traceKeys": "all"}}} => caches.product.traceKeys is all; it must be true or false
           {"caches": {"product": {"eventBus": "private"}}} => caches.product.eventBus is private; it must be true or false
+          {"caches": {"product": {"audit": {"perSecond": 0}}}} => caches.product.audit.perSecond is 0.0; it must be from
+          {"caches": {"product": {"audit": {"grace": 10}}}} => caches.product.audit.grace is "10"; add a unit
           {"caches": {"product": {"loader": {}}}} => caches.product.loader.url is missing
           {"caches": {"product": {"loader": {"url": "http://h/p"}}}} => caches.product.loader.url must have {key}
           {"caches": {"product": {"loader": {"url": "http://{key}/p/{key}"}}}} => caches.product.loader.url must have {key}

@@ -322,6 +322,28 @@ final class Checker {
         .mapEmpty();
   }
 
+  /**
+   * An audit may find a difference only where an edit has gone unconfirmed for all of its grace.
+   */
+  void checkAlarm(SimNode node, String key) {
+    world.note("%s finds that %s differs", node, key);
+    // With room for clocks that drift.
+    long then = world.now() - (long) (0.98 * cluster.options().getAudit().getGrace().toNanos());
+    if (!wasLeftUnconfirmed(key, then)) {
+      fail("Audit: %s says that %s differs, though every edit was invalidated in time", node, key);
+    }
+  }
+
+  private boolean wasLeftUnconfirmed(String key, long since) {
+    List<String> parts = cluster.origin().pages.get(key);
+    if (parts != null) {
+      return parts.stream().anyMatch(part -> wasLeftUnconfirmed(part, since));
+    }
+    int softly = softened.containsKey(key) ? softened.get(key).version : 0;
+    return cluster.origin().versionAt(key, since)
+        > Math.max(confirmed.getOrDefault(key, 0), softly);
+  }
+
   void checkHeldByAnEdge(Map<String, Integer> rows) {
     rows.forEach(
         (row, version) -> {

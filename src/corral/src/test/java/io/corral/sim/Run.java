@@ -3,6 +3,7 @@ package io.corral.sim;
 import static io.corral.sim.World.millis;
 import static io.corral.sim.World.seconds;
 
+import io.corral.AuditOptions;
 import io.corral.CacheOptions;
 import io.corral.Consistency;
 import io.corral.Mode;
@@ -48,6 +49,9 @@ public final class Run extends SeededRun {
               .setBatchSize(world.pick(List.of(2, 100)))
               .setMaxBacklog(world.pick(List.of(4, 100))));
     }
+    if (seed % 13 == 8 || seed % 19 == 4) {
+      options.setAudit(new AuditOptions().setPerSecond(20).setGrace(Duration.ofSeconds(3)));
+    }
     this.cluster = pickCluster(options, 3, 20, 1000, 5000);
     this.keys = IntStream.range(0, 2 + world.random().nextInt(6)).mapToObj(i -> "k" + i).toList();
     this.readable = new ArrayList<>(keys);
@@ -61,6 +65,8 @@ public final class Run extends SeededRun {
     cluster.origin().takesBatches = world.chance(0.5);
     cluster.origin().replicaLag = options.getReplicaLag().toNanos() * 8 / 10;
     this.checker = new Checker(cluster, readable);
+    cluster.samples = false;
+    cluster.onDiffers = checker::checkAlarm;
   }
 
   public static Run of(long seed) {
@@ -92,7 +98,10 @@ public final class Run extends SeededRun {
       world.run(cluster.timeToSettle());
       calm("before");
     }
+    // In the calm, every load is counted.
+    cluster.samples = true;
     storm();
+    cluster.samples = false;
     if (cluster.usesPubSub()) {
       upgradeAll();
     }

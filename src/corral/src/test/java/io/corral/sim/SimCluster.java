@@ -11,6 +11,7 @@ import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -26,10 +27,13 @@ public final class SimCluster {
       java.util.logging.Logger.getLogger("io.corral.impl.write");
   private static final java.util.logging.Logger PURGE_LOG =
       java.util.logging.Logger.getLogger("io.corral.impl.purge");
+  private static final java.util.logging.Logger AUDIT_LOG =
+      java.util.logging.Logger.getLogger("io.corral.impl.audit");
   private static final java.util.logging.Logger BUS_LOG =
       java.util.logging.Logger.getLogger("io.corral.impl.bus");
 
   static {
+    AUDIT_LOG.setLevel(java.util.logging.Level.OFF);
     BUS_LOG.setLevel(java.util.logging.Level.OFF);
     PROTOCOL_LOG.setLevel(java.util.logging.Level.OFF);
     PURGE_LOG.setLevel(java.util.logging.Level.OFF);
@@ -49,6 +53,12 @@ public final class SimCluster {
   private long maxMemory = 1L << 30;
   private boolean seesVacancies;
   private boolean pubSub;
+
+  /** Whether the audits hear of the keys that are served. */
+  boolean samples = true;
+
+  /** Is told when a node's audit finds that a key differs. */
+  BiConsumer<SimNode, String> onDiffers = (node, key) -> {};
 
   public SimCluster(World world, Settings settings, long overlap, CacheOptions options) {
     this(world, new SimSetup(settings, Overlap.of(overlap)), options, /* tellsWhoItIs= */ true);

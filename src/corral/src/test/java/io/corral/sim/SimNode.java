@@ -5,6 +5,7 @@ import io.corral.Invalidation;
 import io.corral.Loader;
 import io.corral.Mode;
 import io.corral.Source;
+import io.corral.impl.audit.Auditor;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.config.Use;
@@ -70,6 +71,7 @@ public final class SimNode {
   private final SimWrites origin;
   private final boolean behind;
   private final Future<Void> ready;
+  private final SimAudit audit;
   private boolean stopped;
 
   SimNode(
@@ -110,6 +112,7 @@ public final class SimNode {
         core.open(
             CACHE, options, new SimQueue(link, origin), origin.sinkOf(this), metrics, ON_THE_SPOT);
     this.decoder = Rows.decoder(cache.tiers().weights());
+    this.audit = options.getAudit() == null ? null : new SimAudit(cluster, this, options, metrics);
     this.ready = core.start(Future::succeededFuture);
   }
 
@@ -132,6 +135,7 @@ public final class SimNode {
     if (!got.succeeded() || !Objects.equals(got.result(), decoder.valueOf(copy))) {
       throw new AssertionError("Fresh: a hit of " + key + " is not the value of its copy");
     }
+    onServed(key);
     return Future.succeededFuture(Answer.of(copy, Source.LOCAL));
   }
 
@@ -150,7 +154,18 @@ public final class SimNode {
 
   private Answer decoded(Answer answer) {
     decoder.valueOf(answer.copy());
+    onServed(answer.copy().key());
     return answer;
+  }
+
+  private void onServed(String key) {
+    if (audit != null) {
+      audit.onServed(key);
+    }
+  }
+
+  public Auditor auditor() {
+    return audit.auditor();
   }
 
   public Future<Void> warm(List<String> keys) {
@@ -228,6 +243,9 @@ public final class SimNode {
   /** Leaves, and fails its calls. */
   public Future<Void> stop() {
     stopped = true;
+    if (audit != null) {
+      audit.auditor().close();
+    }
     cache.close();
     return pubSub == null ? core.stop() : core.stop().andThen(left -> pubSub.close());
   }

@@ -85,6 +85,10 @@ public final class SimOrigin {
     return commits.getOrDefault(key, List.of()).size();
   }
 
+  int versionAt(String key, long time) {
+    return (int) commits.getOrDefault(key, List.of()).stream().filter(at -> at <= time).count();
+  }
+
   /** When each load of the key began. */
   public List<Long> loadTimes(String key) {
     return loads.getOrDefault(key, List.of());
@@ -162,8 +166,7 @@ public final class SimOrigin {
       // A node that has just started knows nothing of an earlier epoch's invalidations.
       boolean primary = request.recentlyInvalidated() || node.loop().now() < 2 * replicaLag;
       long asOf = world.now() - (primary ? 0 : replicaLag);
-      int version =
-          (int) commits.getOrDefault(key, List.of()).stream().filter(at -> at <= asOf).count();
+      int version = versionAt(key, asOf);
       world.note("%s loads %s and finds v%d", node, key, version);
       return succeededFuture(
           notes.apply(key, version == 0 ? null : contentOf(Map.of(key, version))));
