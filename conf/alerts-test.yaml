@@ -320,6 +320,25 @@ tests:
               summary: "Invalidations are not reaching orphan"
               runbook: docs/runbook.md#corraledgepurgeslate
 
+  - name: audit
+    interval: 1m
+    input_series:
+      - {series: 'corral_audit_total{job="shop", instance="a", cache="forgot", outcome="differs"}', values: 0x4 1x25}
+      - {series: 'corral_audit_total{job="shop", instance="b", cache="forgot", outcome="differs"}', values: 0x30}
+      - {series: 'corral_audit_total{job="shop", cache="well", outcome="same"}', values: 0+300x30}
+      - {series: 'corral_audit_total{job="shop", cache="well", outcome="unsure"}', values: 0+30x30}
+      - {series: 'corral_audit_total{job="shop", cache="restarted", outcome="differs"}', values: 7x3 0x26}
+    alert_rule_test:
+      - {alertname: CorralAuditDiffers, eval_time: 4m, exp_alerts: []}
+      - alertname: CorralAuditDiffers
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: shop, cache: forgot, severity: warning}
+            exp_annotations:
+              summary: "forgot has served values that differ from its origin"
+              runbook: docs/runbook.md#corralauditdiffers
+      - {alertname: CorralAuditDiffers, eval_time: 25m, exp_alerts: []}
+
   - name: failing loads
     interval: 1m
     input_series:

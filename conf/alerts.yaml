@@ -150,6 +150,13 @@ groups:
           summary: "{{ $labels.cache }} serves writes that the origin has rejected: {{ $value }}"
           runbook: docs/runbook.md#corraldeadletters
 
+      - alert: CorralAuditDiffers
+        expr: sum by (job, cache) (increase(corral_audit_total{outcome="differs"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.cache }} has served values that differ from its origin"
+          runbook: docs/runbook.md#corralauditdiffers
+
       - alert: CorralOutboxBacklogGrowing
         expr: |
           job:corral_outbox_backlog:max > 1000 and delta(job:corral_outbox_backlog:max[5m]) > 100

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * The shipped dashboard and alerts, against a Prometheus that scrapes the demo's nodes under its
- * traffic. The demo has no outbox and no edge, so one node with both is scraped too.
+ * traffic. The demo has no outbox, edge or audit, so one node with them is scraped too.
  */
 class MonitoringTest {
   private static final Pattern SELECTOR = Pattern.compile("([\\w:]*corral_[\\w:]+)(?:\\{[^}]*})?");
@@ -61,6 +61,7 @@ class MonitoringTest {
         priceList
             .addNode(
                 /* relay= */ true,
+                "    audit: {perSecond: 1}",
                 "edges: [{type: varnish, url: \"http://127.0.0.1:" + Ports.free() + "\"}]")
             .http());
     prometheus = Prometheus.scraping(vertx, processes, nodes);
@@ -68,6 +69,7 @@ class MonitoringTest {
         List.of(
             "count(count_over_time(corral_lease_held[5m]) >= 2) == " + nodes.size(),
             "corral_outbox_backlog",
+            "increase(corral_audit_total[5m])",
             "rate(corral_confirmation_duration_seconds_count[5m]) > 0",
             "rate(corral_load_duration_seconds_count[5m]) > 0",
             "job_cache_le:corral_nonlocal_read_duration_seconds_bucket:rate5m > 0",

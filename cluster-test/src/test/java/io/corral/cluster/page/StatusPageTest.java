@@ -45,6 +45,7 @@ class StatusPageTest {
         odd: {ttl: 1d, loader: {url: "%<s"}}
         price: {ttl: 1d, staleIfError: 1h, loader: {url: "%<s"}}
         viewed: {ttl: 1d, loader: {url: "%<s"}, writer: {url: "%<s", mode: behind}}
+        watched: {ttl: 1d, audit: {perSecond: 50, grace: 20ms}, loader: {url: "%<s?edition"}}
       """;
 
   @AutoClose private final Stage stage = new Stage();
@@ -52,13 +53,13 @@ class StatusPageTest {
   private RedisServer server;
   private Node open;
   private Node locked;
+  private volatile String edition = "first";
 
   @BeforeAll
   void start() throws IOException {
     server = new RedisServer(stage.processes, "--appendonly", "yes");
     String redis = server.url();
-    String origin =
-        "http://127.0.0.1:" + stage.serve(StatusPageTest::origin).actualPort() + "/{key}";
+    String origin = "http://127.0.0.1:" + stage.serve(this::origin).actualPort() + "/{key}";
     Object name = stage.processes.directory().getFileName();
     int first = Ports.free();
     open = stage.startNode("", NODE_FILE.formatted(redis, name, first, first, "1d", origin));
@@ -148,6 +149,11 @@ class StatusPageTest {
     open.read("odd", hostile);
     browser.open(open.http().url("/#cache=odd"));
     browser.awaitText("#hot", shown);
+    open.read("watched", hostile);
+    browser.awaitText("#audits", "100% of 1 check");
+    edition = "second";
+    open.read("watched", hostile);
+    browser.awaitText("#audits", "50% of 2 checks", shown, "<b>\\u202ebold</b>");
 
     browser.click("#hot button");
     browser.awaitText("#inspection h3", shown + " at");
@@ -328,7 +334,7 @@ class StatusPageTest {
   }
 
   /** A value tells the path that it was loaded from. No write is taken. */
-  private static void origin(HttpServerRequest request) {
+  private void origin(HttpServerRequest request) {
     if (request.method().equals(HttpMethod.PUT)) {
       request.response().setStatusCode(request.path().equals("/rejected") ? 400 : 503).end();
       return;
@@ -337,7 +343,7 @@ class StatusPageTest {
         .response()
         .putHeader("Content-Type", "text/html")
         .putHeader("Surrogate-Key", Stage.header("brand:7 <b>" + RIGHT_TO_LEFT + "bold</b>"))
-        .end(request.path() + " " + MARKUP);
+        .end(request.path() + " " + MARKUP + (request.query() == null ? "" : edition));
   }
 
   private void inspect(String typed, String... expected) {

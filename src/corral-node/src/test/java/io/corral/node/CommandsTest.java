@@ -57,6 +57,7 @@ class CommandsTest {
         TestNode.start(
             "http: {port: 0, token: hunter2}\ncaches:\n"
                 + caches
+                + cache("audited", "audit: {perSecond: 50, grace: 20ms},")
                 + cache("stale", "staleIfError: 1h,")
                 + cache("full", "maxConcurrentLoads: 1, maxWaitQueueSize: 0,")
                 + cache("written", "writer: {url: '%s/writes/{key}'},".formatted(site.url()))
@@ -416,6 +417,23 @@ class CommandsTest {
     assertThat(warm(numbers(2001, 2300) + "k".repeat(1025)).failure(2))
         .contains("keys.txt: line 301: key ");
     assertThat(site.requests("/warmed/2001")).isZero();
+  }
+
+  @Test
+  void statusShowsTheAuditsFreshnessAndTheKeyThatDiffered() {
+    String uri = "/audited/a%1Bb";
+    corral.ok("get", "audited", "a\u001bb");
+    Await.until(() -> assertThat(corral.run("status").out()).contains("100% of 1 check"));
+    site.on(uri, asked -> asked.response().end("edited"));
+
+    corral.ok("get", "audited", "a\u001bb");
+
+    Await.until(
+        () ->
+            assertThat(corral.run("status").out())
+                .contains("50% of 2 checks", "\"a\\u001bb\"  []")
+                .contains("Note: cache audited has served values that differ from its origin")
+                .doesNotContainPattern(CONTROLS));
   }
 
   private static String cache(String name, String options) {

@@ -34,6 +34,7 @@ public final class StatusView {
       lines.add("Over all nodes, each since its start:");
       lines.addAll(caches(status).lines());
     }
+    lines.addAll(AuditView.of(status.audits()));
     return lines;
   }
 

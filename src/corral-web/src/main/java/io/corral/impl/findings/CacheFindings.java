@@ -19,6 +19,7 @@ record CacheFindings(ClusterStatus status, String cache, Findings found) {
     found.judgeCalls("writes of " + name(), parts, "writes", "Their callers were told.");
     judgeValues(parts);
     judgeBacklog(parts);
+    new AuditFindings(status, cache, found).judge();
   }
 
   private void judgeMode() {

@@ -44,6 +44,11 @@ public record ClusterStatus(JsonObject json) {
     return json.containsKey("missing") ? objects(json, "missing") : List.of();
   }
 
+  /** Each audited cache's totals, by its name. A node of an earlier version knows of none. */
+  public JsonObject audits() {
+    return json.getJsonObject("audits", new JsonObject());
+  }
+
   /** The cache on each node that declares it, with the id of that {@code node}. */
   List<JsonObject> nodesOf(String cache) {
     return partsOf(cache).entrySet().stream()

@@ -24,6 +24,7 @@ public final class PageFiles {
           "page.css",
           "icon.svg",
           "api.js",
+          "audit.js",
           "caches.js",
           "chart.js",
           "dom.js",

@@ -1,6 +1,7 @@
 // Polls the node, and keeps what the user has chosen.
 
 import * as api from "./api.js";
+import { audits, auditsOf } from "./audit.js";
 import { backlogs, cacheList, tiers } from "./caches.js";
 import { showChart } from "./chart.js";
 import { byId, el, note, onPick, show, text } from "./dom.js";
@@ -123,6 +124,8 @@ function draw() {
     el("b", {}, "No node that answered declares the cache ", text(cache), "."),
     cacheNames(status).length > 0 && " Choose one below."));
   show(byId("caches"), cacheList(status, past, cache));
+  byId("audit-card").hidden = auditsOf(status).length === 0;
+  show(byId("audits"), audits(status));
   show(byId("nodes"), nodeList(status));
   show(byId("memory"), budgets(status));
   show(byId("differences"), differences(status));
