@@ -57,19 +57,17 @@ class MonitoringTest {
     outboxProcesses = new Processes("monitoring-outbox");
     priceList = new PriceList(outboxProcesses, 1, "--fsync=off");
     List<Endpoint> nodes = new ArrayList<>(shop.nodes());
-    nodes.add(
-        priceList
-            .addNode(
-                /* relay= */ true,
-                "    audit: {perSecond: 1}",
-                "edges: [{type: varnish, url: \"http://127.0.0.1:" + Ports.free() + "\"}]")
-            .http());
+    PriceList.Node audited =
+        priceList.addNode(
+            /* relay= */ true,
+            "    audit: {perSecond: 1}",
+            "edges: [{type: varnish, url: \"http://127.0.0.1:" + Ports.free() + "\"}]");
+    nodes.add(audited.http());
     prometheus = Prometheus.scraping(vertx, processes, nodes);
     for (String sign :
         List.of(
             "count(count_over_time(corral_lease_held[5m]) >= 2) == " + nodes.size(),
             "corral_outbox_backlog",
-            "increase(corral_audit_total[5m])",
             "rate(corral_confirmation_duration_seconds_count[5m]) > 0",
             "rate(corral_load_duration_seconds_count[5m]) > 0",
             "job_cache_le:corral_nonlocal_read_duration_seconds_bucket:rate5m > 0",
@@ -78,6 +76,10 @@ class MonitoringTest {
             "job:corral_outbox_backlog:max")) {
       prometheus.process().await("has " + sign, () -> !prometheus.query(sign).isEmpty());
     }
+    // Only now, so that Prometheus sees the count rise.
+    Wait.result(audited.price(1));
+    String checked = "increase(corral_audit_total[5m]) > 0";
+    prometheus.process().await("has a check", () -> !prometheus.query(checked).isEmpty());
   }
 
   @AfterAll
