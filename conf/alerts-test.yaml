@@ -246,6 +246,33 @@ tests:
               runbook: docs/runbook.md#corraldeadletters
       - {alertname: CorralDeadLetters, eval_time: 9m, exp_alerts: []}
 
+  - name: the change stream
+    interval: 1m
+    input_series:
+      - {series: 'corral_changes_late{job="shop", instance="a"}', values: 0 1 0 0 1 1 1 0 0}
+      - {series: 'corral_changes_late{job="shop", instance="b"}', values: 0x8}
+      - {series: 'corral_changes_wal_bytes{job="shop", instance="a", slot="corral_shop"}', values: 2147483648x8}
+      - {series: 'corral_changes_wal_bytes{job="shop", instance="b", slot="corral_shop"}', values: NaN NaN NaN NaN NaN NaN NaN NaN NaN}
+      - {series: 'corral_changes_wal_bytes{job="blog", instance="a", slot="corral_blog"}', values: 1000000x8}
+    alert_rule_test:
+      - {alertname: CorralChangeStreamLate, eval_time: 2m, exp_alerts: []}
+      - alertname: CorralChangeStreamLate
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: shop, severity: critical}
+            exp_annotations:
+              summary: The change stream is behind, so values expire after maxLag
+              runbook: docs/runbook.md#corralchangestreamlate
+      - {alertname: CorralChangeStreamLate, eval_time: 8m, exp_alerts: []}
+      - {alertname: CorralSlotHoldsWal, eval_time: 4m, exp_alerts: []}
+      - alertname: CorralSlotHoldsWal
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: shop, slot: corral_shop, severity: critical}
+            exp_annotations:
+              summary: PostgreSQL keeps 2GiB of WAL for the slot corral_shop
+              runbook: docs/runbook.md#corralslotholdswal
+
   - name: the outbox backlog
     interval: 1m
     input_series:
@@ -319,6 +346,25 @@ tests:
             exp_annotations:
               summary: "Invalidations are not reaching orphan"
               runbook: docs/runbook.md#corraledgepurgeslate
+
+  - name: audit
+    interval: 1m
+    input_series:
+      - {series: 'corral_audit_total{job="shop", instance="a", cache="forgot", outcome="differs"}', values: 0x4 1x25}
+      - {series: 'corral_audit_total{job="shop", instance="b", cache="forgot", outcome="differs"}', values: 0x30}
+      - {series: 'corral_audit_total{job="shop", cache="well", outcome="same"}', values: 0+300x30}
+      - {series: 'corral_audit_total{job="shop", cache="well", outcome="unsure"}', values: 0+30x30}
+      - {series: 'corral_audit_total{job="shop", cache="restarted", outcome="differs"}', values: 7x3 0x26}
+    alert_rule_test:
+      - {alertname: CorralAuditDiffers, eval_time: 4m, exp_alerts: []}
+      - alertname: CorralAuditDiffers
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: shop, cache: forgot, severity: warning}
+            exp_annotations:
+              summary: "forgot has served values that differ from its origin"
+              runbook: docs/runbook.md#corralauditdiffers
+      - {alertname: CorralAuditDiffers, eval_time: 25m, exp_alerts: []}
 
   - name: failing loads
     interval: 1m

@@ -150,6 +150,30 @@ groups:
           summary: "{{ $labels.cache }} serves writes that the origin has rejected: {{ $value }}"
           runbook: docs/runbook.md#corraldeadletters
 
+      - alert: CorralAuditDiffers
+        expr: sum by (job, cache) (increase(corral_audit_total{outcome="differs"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.cache }} has served values that differ from its origin"
+          runbook: docs/runbook.md#corralauditdiffers
+
+      - alert: CorralChangeStreamLate
+        expr: max by (job) (corral_changes_late) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The change stream is behind, so values expire after maxLag
+          runbook: docs/runbook.md#corralchangestreamlate
+
+      # A node that cannot ask PostgreSQL gives NaN, which max passes over.
+      - alert: CorralSlotHoldsWal
+        expr: max by (job, slot) (corral_changes_wal_bytes) > 1024 * 1024 * 1024
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "PostgreSQL keeps {{ $value | humanize1024 }}B of WAL for the slot {{ $labels.slot }}"
+          runbook: docs/runbook.md#corralslotholdswal
+
       - alert: CorralOutboxBacklogGrowing
         expr: |
           job:corral_outbox_backlog:max > 1000 and delta(job:corral_outbox_backlog:max[5m]) > 100

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * The shipped dashboard and alerts, against a Prometheus that scrapes the demo's nodes under its
- * traffic. The demo has no outbox and no edge, so one node with both is scraped too.
+ * traffic. The demo has no outbox, edge or audit, so one node with them is scraped too.
  */
 class MonitoringTest {
   private static final Pattern SELECTOR = Pattern.compile("([\\w:]*corral_[\\w:]+)(?:\\{[^}]*})?");
@@ -57,12 +57,12 @@ class MonitoringTest {
     outboxProcesses = new Processes("monitoring-outbox");
     priceList = new PriceList(outboxProcesses, 1, "--fsync=off");
     List<Endpoint> nodes = new ArrayList<>(shop.nodes());
-    nodes.add(
-        priceList
-            .addNode(
-                /* relay= */ true,
-                "edges: [{type: varnish, url: \"http://127.0.0.1:" + Ports.free() + "\"}]")
-            .http());
+    PriceList.Node audited =
+        priceList.addNode(
+            /* relay= */ true,
+            "    audit: {perSecond: 1}",
+            "edges: [{type: varnish, url: \"http://127.0.0.1:" + Ports.free() + "\"}]");
+    nodes.add(audited.http());
     prometheus = Prometheus.scraping(vertx, processes, nodes);
     for (String sign :
         List.of(
@@ -76,6 +76,10 @@ class MonitoringTest {
             "job:corral_outbox_backlog:max")) {
       prometheus.process().await("has " + sign, () -> !prometheus.query(sign).isEmpty());
     }
+    // Only now, so that Prometheus sees the count rise.
+    Wait.result(audited.price(1));
+    String checked = "increase(corral_audit_total[5m]) > 0";
+    prometheus.process().await("has a check", () -> !prometheus.query(checked).isEmpty());
   }
 
   @AfterAll

@@ -221,6 +221,8 @@ final class Node implements RunningNode {
         new NodeCache(
             new NodeCache.Parts(name, copy, loop, engine, doors, edges, declaredKeys),
             metrics.cache(name));
+    cache.startAudit(
+        key -> invalidations.run(new Invalidation().key(name, key)), engine.core().streams());
     caches.put(name, cache);
     cache.adopt(copy, codec, declarer);
     return cache;

@@ -4,14 +4,18 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.Collections.singleton;
 import static java.util.Objects.requireNonNull;
 
+import io.corral.AuditOptions;
 import io.corral.BatchLoader;
 import io.corral.CacheOptions;
 import io.corral.Codec;
 import io.corral.Entry;
 import io.corral.Loader;
 import io.corral.LoaderOptions;
+import io.corral.impl.audit.Auditing;
+import io.corral.impl.audit.Auditor;
 import io.corral.impl.bus.BusService;
 import io.corral.impl.bus.ValuesJson;
+import io.corral.impl.changes.Streams;
 import io.corral.impl.codec.Codecs;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.config.Use;
@@ -48,7 +52,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +86,7 @@ final class NodeCache {
 
   private volatile boolean doorClosed;
   private volatile boolean canLoad;
+  private volatile @Nullable Auditor auditor;
 
   /** What a cache is made of. */
   record Parts(
@@ -132,6 +139,36 @@ final class NodeCache {
             loop);
     metrics.watch(options, core.reader()::state, core.writes()::backlog);
     this.service = parts.doors.service("." + name, BusActions.of(this));
+  }
+
+  /** Starts the audit, if the options ask for one, with what invalidates a key. */
+  void startAudit(Consumer<String> invalidate, Streams streams) {
+    AuditOptions audit = options.getAudit();
+    if (audit != null) {
+      long least = Math.max(audit.getGrace().toNanos(), options.getReplicaLag().toNanos());
+      // By then, a change stream has brought the invalidation or has had the copy expire.
+      LongSupplier grace =
+          () ->
+              streams.progress().stream()
+                  .mapToLong(one -> 2 * one.maxLag())
+                  .reduce(least, Math::max);
+      auditor =
+          new Auditor(
+              new Auditing(
+                  name,
+                  audit.getPerSecond(),
+                  grace,
+                  tiers(),
+                  reader().newReloader(),
+                  loaders,
+                  listener,
+                  invalidate));
+    }
+    metrics.reads().setAuditor(auditor);
+  }
+
+  @Nullable Auditor auditor() {
+    return auditor;
   }
 
   Future<Entry<Content>> getContent(String key) {
@@ -317,6 +354,10 @@ final class NodeCache {
 
   /** On the loop. */
   void close() {
+    Auditor audit = auditor;
+    if (audit != null) {
+      audit.close();
+    }
     core.close();
   }
 
