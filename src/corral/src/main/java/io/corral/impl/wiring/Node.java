@@ -222,7 +222,8 @@ final class Node implements RunningNode {
             new NodeCache.Parts(name, copy, loop, engine, doors, edges, declaredKeys),
             metrics.cache(name));
     cache.startAudit(
-        key -> invalidations.run(new Invalidation().key(name, key)), engine.core().streams());
+        key -> invalidations.run(new Invalidation().key(name, key), Scopes.UNKNOWN_TAGS),
+        engine.core().streams());
     caches.put(name, cache);
     cache.adopt(copy, codec, declarer);
     return cache;
