@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChangeStream extends VerticleBase {
   private final @Nullable ChangeOptions options;
-  private @Nullable Candidate candidate;
+  private @Nullable SlotCandidate candidate;
 
   /** A stream that reads its options from the deployment's config. */
   public ChangeStream() {
@@ -46,9 +46,9 @@ public final class ChangeStream extends VerticleBase {
    * @throws SQLException if a node is reading it, or PostgreSQL cannot be used
    */
   public static boolean removeSlot(ChangeOptions options, String namespace) throws SQLException {
-    try (Link link = Link.forQueries(options.check())) {
+    try (JdbcLink link = JdbcLink.forQueries(options.check())) {
       String name = options.slotIn(namespace);
-      boolean existed = new Slot(link, name).remove();
+      boolean existed = new ReplicationSlot(link, name).remove();
       new Publication(link, name).remove();
       return existed;
     }
@@ -57,7 +57,7 @@ public final class ChangeStream extends VerticleBase {
   @Override
   public Future<?> start() {
     ChangeOptions checked = (options != null ? options : new ChangeOptions(config())).check();
-    candidate = new Candidate(Corral.of(vertx), checked);
+    candidate = new SlotCandidate(Corral.of(vertx), checked);
     return Future.fromCompletionStage(candidate.start(), context);
   }
 

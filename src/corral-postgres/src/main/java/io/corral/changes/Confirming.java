@@ -21,7 +21,7 @@ import java.util.function.Predicate;
  * Invalidates changes on all nodes, once every session can see them. Its calls block, and throw
  * unless that is confirmed.
  */
-record Confirming(Link link, Corral corral, ChangeSource.Attachment node) {
+record Confirming(JdbcLink link, Corral corral, ChangeSource.Attachment node) {
   /** A commit is invisible while it waits for a synchronous standby, which may be down. */
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
 

@@ -53,7 +53,7 @@ final class Markers {
   }
 
   /** In a transaction, since only a commit has the server flush it, and so decode it at once. */
-  void set(Link link, long time) throws SQLException {
+  void set(JdbcLink link, long time) throws SQLException {
     link.value("SELECT pg_logical_emit_message(true, ?::text, ?::text)::text", PREFIX, id + time);
   }
 

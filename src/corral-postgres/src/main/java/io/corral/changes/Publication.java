@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The publication, which says whose changes the slot gives. It has the mapped tables and no other.
  */
-record Publication(Link link, String name) {
+record Publication(JdbcLink link, String name) {
   // Each partition's changes then come in its own name, with its own replica identity, and so does
   // its truncation.
   private static final String SETTINGS =
@@ -48,7 +48,7 @@ record Publication(Link link, String name) {
                 new Published(
                     row.getBoolean(1),
                     row.getBoolean(2),
-                    Set.copyOf(Link.texts(row, "tables")),
+                    Set.copyOf(JdbcLink.texts(row, "tables")),
                     row.getBoolean(4),
                     row.getString(5)),
             name);

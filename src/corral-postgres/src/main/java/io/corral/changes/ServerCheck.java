@@ -13,7 +13,7 @@ final class ServerCheck {
 
   private ServerCheck() {}
 
-  static void run(Link link) throws SQLException {
+  static void run(JdbcLink link) throws SQLException {
     link.rows(
         SETTINGS,
         row -> {
@@ -36,14 +36,14 @@ final class ServerCheck {
   }
 
   /** Opens the connection that reads the slot. */
-  static Link replicate(ChangeOptions options) throws SQLException {
+  static JdbcLink replicate(ChangeOptions options) throws SQLException {
     try {
-      return Link.forReplication(options);
+      return JdbcLink.forReplication(options);
     } catch (SQLException e) {
       refuseIf(
           Unfit.isForbidden(e),
           "the role may not read a slot; as a superuser, run ALTER ROLE %s REPLICATION;"
-              .formatted(Link.quote(String.valueOf(options.getUser()))));
+              .formatted(JdbcLink.quote(String.valueOf(options.getUser()))));
       throw e;
     }
   }

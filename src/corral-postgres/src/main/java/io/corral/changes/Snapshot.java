@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
  */
 record Snapshot(int oldestRunning, int next, Set<Integer> running) {
 
-  static Snapshot take(Link link) throws SQLException {
+  static Snapshot take(JdbcLink link) throws SQLException {
     return parse(link.value("SELECT pg_current_snapshot()::text"));
   }
 

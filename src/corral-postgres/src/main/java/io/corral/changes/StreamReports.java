@@ -2,7 +2,7 @@ package io.corral.changes;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.changes.Slot.SlotState;
+import io.corral.changes.ReplicationSlot.SlotState;
 import io.corral.spi.RunningNode;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;

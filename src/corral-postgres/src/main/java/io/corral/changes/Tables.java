@@ -48,7 +48,8 @@ final class Tables {
   private Tables() {}
 
   /** One for each mapping, in their order. */
-  static List<MappedTable> look(Link link, Map<String, TableMapping> mappings) throws SQLException {
+  static List<MappedTable> look(JdbcLink link, Map<String, TableMapping> mappings)
+      throws SQLException {
     List<List<Relation>> trees =
         Stream.<List<Relation>>generate(ArrayList::new).limit(mappings.size()).toList();
     Object names = mappings.keySet().stream().map(Tables::quote).toArray(String[]::new);
@@ -64,9 +65,9 @@ final class Tables {
                         row.getString(4),
                         row.getBoolean(5),
                         row.getBoolean(6),
-                        Link.texts(row, "columns"),
-                        Link.texts(row, "key"),
-                        Link.texts(row, "identity"),
+                        JdbcLink.texts(row, "columns"),
+                        JdbcLink.texts(row, "key"),
+                        JdbcLink.texts(row, "identity"),
                         row.getString(10))),
         names);
     List<MappedTable> tables = new ArrayList<>();
@@ -79,6 +80,6 @@ final class Tables {
   }
 
   private static String quote(String table) {
-    return Arrays.stream(table.split("\\.", -1)).map(Link::quote).collect(joining("."));
+    return Arrays.stream(table.split("\\.", -1)).map(JdbcLink::quote).collect(joining("."));
   }
 }

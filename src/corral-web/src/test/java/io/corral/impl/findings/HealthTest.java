@@ -26,6 +26,29 @@ class HealthTest {
         .containsExactly("no node can read the outbox");
   }
 
+  @Test
+  void streamThatIsBehindIsAProblemWithTheCauseFromAnyNode() {
+    JsonObject late =
+        JsonObject.of("s", JsonObject.of("reader", "a", "lagMs", 9000, "maxLagMs", 5000));
+    JsonObject timely =
+        JsonObject.of("s", JsonObject.of("reader", "a", "lagMs", 900, "maxLagMs", 5000));
+    JsonObject own =
+        JsonObject.of("changes.s", JsonObject.of("trouble", "refused", "walBytes", 3L << 30));
+
+    assertThat(
+            problemsOf(
+                node(null, new JsonObject()).put("changes", late),
+                node(null, new JsonObject()).put("modules", own)))
+        .containsExactly("the change stream s is " + Shown.time(9000) + " behind: refused");
+    Health bearable =
+        healthOf(node(null, new JsonObject()).put("changes", timely).put("modules", own));
+    assertThat(bearable.problems()).isEmpty();
+    assertThat(bearable.notes())
+        .containsExactly(
+            "node a cannot read the change stream s: refused",
+            "the slot s holds " + Shown.size(3L << 30) + " of WAL");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "1000, 9000, 0.06, 1, 0",

@@ -94,7 +94,7 @@ public final class Barriers implements Peers.Receiver<Barriers.Passage, Boolean>
     next = null;
     long deadline = loop.now() + timeout;
     List<String> names =
-        streams.progress().stream().map(Streams.Progress::name).distinct().toList();
+        streams.progress().stream().map(Streams.StreamProgress::name).distinct().toList();
     Future<?> passed =
         names.isEmpty()
             ? failedFuture("the stream has been removed")
@@ -136,7 +136,7 @@ public final class Barriers implements Peers.Receiver<Barriers.Passage, Boolean>
       long reader =
           streams.progress().stream()
               .filter(stream -> stream.name().equals(name))
-              .mapToLong(Streams.Progress::reader)
+              .mapToLong(Streams.StreamProgress::reader)
               .findFirst()
               .orElse(0);
       (reader == 0 || reader == self ? receive(self, passage) : peers.ask(reader, passage))

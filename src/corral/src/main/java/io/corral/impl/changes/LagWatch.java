@@ -22,7 +22,7 @@ final class LagWatch {
 
   private final Loop loop;
   private final Coherence coherence;
-  private final Supplier<List<Streams.Progress>> streams;
+  private final Supplier<List<Streams.StreamProgress>> streams;
 
   /** When this node last asked for each soft record. Without Redis, the log does not show that. */
   private final Map<Long, Long> askedAt = new LinkedHashMap<>();
@@ -31,7 +31,7 @@ final class LagWatch {
   private Loop.Timer timer = Loop.Timer.NONE;
   private boolean stopped;
 
-  LagWatch(Loop loop, Coherence coherence, Supplier<List<Streams.Progress>> streams) {
+  LagWatch(Loop loop, Coherence coherence, Supplier<List<Streams.StreamProgress>> streams) {
     this.loop = loop;
     this.coherence = coherence;
     this.streams = streams;
@@ -45,17 +45,18 @@ final class LagWatch {
   /** Looks now, and again for as long as there is a stream. It ends with the latest expiry. */
   Future<Void> check() {
     timer.cancel();
-    List<Streams.Progress> all = streams.get();
+    List<Streams.StreamProgress> all = streams.get();
     if (stopped || all.isEmpty()) {
       askedAt.clear();
       return succeededFuture();
     }
     long now = loop.now();
-    long gap = all.stream().mapToLong(Streams.Progress::maxLag).min().orElseThrow() / LOOKS_A_LAG;
+    long gap =
+        all.stream().mapToLong(Streams.StreamProgress::maxLag).min().orElseThrow() / LOOKS_A_LAG;
     // Out of step with the other nodes, so that one's records spare the rest theirs.
     timer = loop.schedule(gap - loop.random().nextLong(gap / 2), this::check);
     List<Long> due = new ArrayList<>();
-    for (Streams.Progress stream : all) {
+    for (Streams.StreamProgress stream : all) {
       // Early by the time until the next look, and by as much again for the records to spread.
       long oldest = now - stream.maxLag() + 2 * gap;
       if (stream.asOf() <= oldest) {

@@ -31,7 +31,7 @@ public final class Streams implements Peers.Receiver<StreamState, Void> {
   private static final int MOST = 100;
 
   /** The reports in Redis. */
-  public interface Store {
+  public interface ReportStore {
     /** Keeps those that outrank its own, and returns all that it has. */
     Future<List<StreamState>> merge(List<StreamState> reports);
   }
@@ -41,7 +41,7 @@ public final class Streams implements Peers.Receiver<StreamState, Void> {
    *
    * @param reader the node that last reported, or 0 if none follows all that this node needs
    */
-  public record Progress(String name, long reader, long asOf, long maxLag, long[] scopes) {
+  public record StreamProgress(String name, long reader, long asOf, long maxLag, long[] scopes) {
     public long lag(long now) {
       return Math.max(0, now - asOf);
     }
@@ -56,7 +56,7 @@ public final class Streams implements Peers.Receiver<StreamState, Void> {
 
   private final Loop loop;
   private final Coherence coherence;
-  private final Store store;
+  private final ReportStore store;
   private final Peers<StreamState, Void> peers;
   private final Map<String, Heard> heard = new TreeMap<>();
   private final Map<String, StreamState> stored = new HashMap<>();
@@ -66,10 +66,11 @@ public final class Streams implements Peers.Receiver<StreamState, Void> {
 
   private final LagWatch watch;
   private Loop.Timer timer = Loop.Timer.NONE;
-  private volatile List<Progress> progress = List.of();
+  private volatile List<StreamProgress> progress = List.of();
   private boolean stopped;
 
-  public Streams(Loop loop, Coherence coherence, Store store, Peers<StreamState, Void> peers) {
+  public Streams(
+      Loop loop, Coherence coherence, ReportStore store, Peers<StreamState, Void> peers) {
     this.loop = loop;
     this.coherence = coherence;
     this.store = store;
@@ -157,18 +158,19 @@ public final class Streams implements Peers.Receiver<StreamState, Void> {
   }
 
   /** That of each stream, and again for each that this node may read. Any thread may ask. */
-  public List<Progress> progress() {
+  public List<StreamProgress> progress() {
     return progress;
   }
 
   private void onChange() {
-    List<Progress> all = new ArrayList<>();
+    List<StreamProgress> all = new ArrayList<>();
     heard.forEach(
         (name, last) -> {
           StreamState report = last.report;
           if (!report.isRemoved()) {
             all.add(
-                new Progress(name, report.reader(), last.asOf, report.maxLag(), report.scopes()));
+                new StreamProgress(
+                    name, report.reader(), last.asOf, report.maxLag(), report.scopes()));
           }
         });
     own.forEach(
@@ -176,7 +178,7 @@ public final class Streams implements Peers.Receiver<StreamState, Void> {
           Heard last = heard.get(stream.name());
           boolean followed = last != null && follows(last, stream);
           all.add(
-              new Progress(
+              new StreamProgress(
                   stream.name(),
                   last != null && followed ? last.report.reader() : 0,
                   last != null && followed ? last.asOf : asOf,

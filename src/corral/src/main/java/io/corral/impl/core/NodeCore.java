@@ -52,7 +52,7 @@ public final class NodeCore {
       Log log,
       EntryStore entries,
       Modes.Store modes,
-      Streams.Store streams,
+      Streams.ReportStore streams,
       Network network,
       Supplier<Witnesses> witnesses,
       Executor housekeeping) {}

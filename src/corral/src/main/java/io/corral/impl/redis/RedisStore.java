@@ -25,7 +25,7 @@ public final class RedisStore {
   private final Log log;
   private final RedisEntries entries;
   private final Modes.Store modes;
-  private final Streams.Store streams;
+  private final Streams.ReportStore streams;
   private final Cursors cursors;
   private final PubSub channels;
   private final RedisCheck check;
@@ -81,7 +81,7 @@ public final class RedisStore {
     return modes;
   }
 
-  public Streams.Store streams() {
+  public Streams.ReportStore streams() {
     return streams;
   }
 

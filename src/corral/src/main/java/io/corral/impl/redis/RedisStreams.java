@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The change streams' reports, in a hash that is merged as that of the modes is. */
-final class RedisStreams implements Streams.Store {
+final class RedisStreams implements Streams.ReportStore {
   private final Topology redis;
   private final String key;
 

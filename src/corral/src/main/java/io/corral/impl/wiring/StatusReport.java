@@ -89,7 +89,7 @@ final class StatusReport {
             .put("redisErrors", counts(engine.redisCounts().events(), RedisEvent.values()))
             .put("undeclaredInvalidations", engine.directory().undeclared().sum())
             .put("caches", byName);
-    List<Streams.Progress> streams = engine.core().streams().progress();
+    List<Streams.StreamProgress> streams = engine.core().streams().progress();
     if (!streams.isEmpty()) {
       status.put("changes", changes(streams, now));
     }
@@ -104,9 +104,9 @@ final class StatusReport {
   /**
    * Where this node needs more of a stream than its reader follows, that comes last, and counts.
    */
-  private static JsonObject changes(List<Streams.Progress> streams, long now) {
+  private static JsonObject changes(List<Streams.StreamProgress> streams, long now) {
     JsonObject byName = new JsonObject();
-    for (Streams.Progress stream : streams) {
+    for (Streams.StreamProgress stream : streams) {
       byName.put(
           stream.name(),
           new JsonObject()

@@ -17,7 +17,7 @@ import org.postgresql.Driver;
 import org.postgresql.jdbc.PgConnection;
 
 /** One connection to PostgreSQL. Its calls block, and each statement is a transaction. */
-final class Link implements AutoCloseable {
+final class JdbcLink implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
   // The server gives up before the client does. A marker must reach the disk, since only then is it
@@ -51,7 +51,8 @@ final class Link implements AutoCloseable {
   private final PgConnection connection;
   private final int pid;
 
-  private Link(ChangeOptions options, Properties properties, String settings) throws SQLException {
+  private JdbcLink(ChangeOptions options, Properties properties, String settings)
+      throws SQLException {
     PostgresUrl url = PostgresUrl.parse(requireNonNull(options.getUrl()));
     set(properties, "user", options.getUser());
     // Even an empty one, or the driver would look in .pgpass.
@@ -72,20 +73,20 @@ final class Link implements AutoCloseable {
     try {
       run(settings);
     } catch (SQLException e) {
-      close();
+      abort();
       throw e;
     }
   }
 
-  static Link forQueries(ChangeOptions options) throws SQLException {
-    return new Link(options, new Properties(), FOR_QUERIES);
+  static JdbcLink forQueries(ChangeOptions options) throws SQLException {
+    return new JdbcLink(options, new Properties(), FOR_QUERIES);
   }
 
-  static Link forReplication(ChangeOptions options) throws SQLException {
+  static JdbcLink forReplication(ChangeOptions options) throws SQLException {
     Properties properties = new Properties();
     set(properties, "replication", "database");
     set(properties, "preferQueryMode", "simple");
-    return new Link(options, properties, FOR_REPLICATION);
+    return new JdbcLink(options, properties, FOR_REPLICATION);
   }
 
   /** A name as SQL has it. */
@@ -143,9 +144,13 @@ final class Link implements AutoCloseable {
   }
 
   /** Any thread may call it. A call that is waiting for the server then fails. */
-  @Override
-  public void close() {
+  void abort() {
     connection.getQueryExecutor().abort();
+  }
+
+  @Override
+  public void close() throws SQLException {
+    connection.close();
   }
 
   private static void set(Properties properties, String name, @Nullable String value) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.PGReplicationStream;
 
 /** The replication slot. One client at a time can read it, which is all the election there is. */
-record Slot(Link link, String name) {
+record ReplicationSlot(JdbcLink link, String name) {
   /** Creating one waits for the transactions that are writing. It holds nobody up. */
   private static final Duration LONGEST_CREATION = Duration.ofMinutes(10);
 

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.Corral;
 import io.corral.Invalidation;
-import io.corral.changes.Slot.SlotState;
+import io.corral.changes.ReplicationSlot.SlotState;
 import io.corral.spi.ChangeSource;
 import io.corral.spi.RunningNode;
 import io.vertx.core.Future;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One node's part in a stream: on a thread of its own, it takes a turn whenever the slot is free.
  */
-final class Candidate implements ChangeSource {
+final class SlotCandidate implements ChangeSource {
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
   private static final int START_SECONDS = 10;
   private static final int STOP_SECONDS = 2;
@@ -37,12 +37,12 @@ final class Candidate implements ChangeSource {
   private final Thread thread = new Thread(this::run, "corral-changes");
   private final CompletableFuture<@Nullable Void> started = new CompletableFuture<>();
   private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
-  private volatile @Nullable Link queries;
-  private volatile @Nullable Link replication;
-  private volatile @Nullable Turn turn;
+  private volatile @Nullable JdbcLink queries;
+  private volatile @Nullable JdbcLink replication;
+  private volatile @Nullable ReadingTurn turn;
   private volatile boolean stopped;
 
-  Candidate(Corral corral, ChangeOptions options) {
+  SlotCandidate(Corral corral, ChangeOptions options) {
     RunningNode node = RunningNode.of(corral);
     this.corral = corral;
     this.options = options;
@@ -101,7 +101,7 @@ final class Candidate implements ChangeSource {
 
   @Override
   public Future<Void> barrier() {
-    Turn current = turn;
+    ReadingTurn current = turn;
     return current == null ? Future.failedFuture("another node is the reader") : current.barrier();
   }
 
@@ -131,12 +131,14 @@ final class Candidate implements ChangeSource {
 
   /** Until something fails. */
   private void serve(Attachment node) throws Throwable {
-    Link link = connect();
-    Slot slot = new Slot(link, name);
+    JdbcLink link = connect();
+    ReplicationSlot slot = new ReplicationSlot(link, name);
     ServerCheck.run(link);
     // First, since a stream that is refused is the one whose WAL piles up.
     reports.onSlot(slot.look());
+    // A node that stands by shows its faults now, and not when it is needed.
     check(link);
+    ServerCheck.replicate(options).close();
     while (!stopped) {
       SlotState state = slot.look();
       if (state == null || state.reader() == 0) {
@@ -148,9 +150,9 @@ final class Candidate implements ChangeSource {
     }
   }
 
-  private Link connect() throws SQLException {
+  private JdbcLink connect() throws SQLException {
     try {
-      Link link = Link.forQueries(options);
+      JdbcLink link = JdbcLink.forQueries(options);
       queries = link;
       return link;
     } catch (SQLException e) {
@@ -159,47 +161,47 @@ final class Candidate implements ChangeSource {
     }
   }
 
-  /** A node that stands by shows its faults now, and not when it is needed. */
-  private List<MappedTable> check(Link link) throws SQLException {
+  private List<MappedTable> check(JdbcLink link) throws SQLException {
     List<MappedTable> tables = Tables.look(link, mappings);
     new Publication(link, name).spare(tables);
     for (MappedTable table : tables) {
       table.check();
     }
-    ServerCheck.replicate(options).close();
     return tables;
   }
 
-  private void takeATurn(Attachment node, Slot slot, @Nullable SlotState state) throws Throwable {
-    Link link = slot.link();
+  private void takeATurn(Attachment node, ReplicationSlot slot, @Nullable SlotState state)
+      throws Throwable {
+    JdbcLink link = slot.link();
     Publication publication = new Publication(link, name);
     ServerCheck.run(link);
     List<MappedTable> tables = check(link);
     // Before the slot, which reads each change with the publication as it was at the time.
     publication.fit(tables);
-    Turn.Outline outline = new Turn.Outline(tables, publication.look());
+    ReadingTurn.Outline outline = new ReadingTurn.Outline(tables, publication.look());
     Checkpoint last = Checkpoint.parse(Confirming.await(node.checkpoint()));
-    Link reader = ServerCheck.replicate(options);
+    JdbcLink reader = ServerCheck.replicate(options);
     replication = reader;
     if (state != null && state.lost()) {
       slot.remove();
     }
     if (state == null || state.lost()) {
-      new Slot(reader, name).create();
+      new ReplicationSlot(reader, name).create();
     }
-    Turn mine =
-        new Turn(slot, reader, outline, new Confirming(link, corral, node), maxLag(), reports);
+    ReadingTurn mine =
+        new ReadingTurn(
+            slot, reader, outline, new Confirming(link, corral, node), maxLag(), reports);
     turn = mine;
     try {
       mine.run(
           last,
           () -> {
             ServerCheck.run(link);
-            return new Turn.Outline(Tables.look(link, mappings), publication.look());
+            return new ReadingTurn.Outline(Tables.look(link, mappings), publication.look());
           });
       awaitRelease(slot, reader);
     } catch (SQLException e) {
-      if (Slot.isRuinedBy(e)) {
+      if (ReplicationSlot.isRuinedBy(e)) {
         awaitRelease(slot, reader);
         slot.remove();
       }
@@ -211,7 +213,7 @@ final class Candidate implements ChangeSource {
   }
 
   /** The server frees the slot a moment after the connection has closed. */
-  private static void awaitRelease(Slot slot, Link reader)
+  private static void awaitRelease(ReplicationSlot slot, JdbcLink reader)
       throws SQLException, InterruptedException {
     for (int looks = 0; looks < 50; looks++) {
       SlotState state = slot.look();
@@ -236,9 +238,9 @@ final class Candidate implements ChangeSource {
   }
 
   private void disconnect() {
-    for (Link link : new Link[] {replication, queries}) {
+    for (JdbcLink link : new JdbcLink[] {replication, queries}) {
       if (link != null) {
-        link.close();
+        link.abort();
       }
     }
   }

@@ -3,7 +3,7 @@ package io.corral.changes;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.changes.Publication.Published;
-import io.corral.changes.Slot.SlotState;
+import io.corral.changes.ReplicationSlot.SlotState;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
@@ -20,7 +20,7 @@ import org.postgresql.replication.PGReplicationStream;
  * Nothing is lost by that: the slot advances only past what is confirmed, and the next reader
  * compares the catalog with this one's {@link Checkpoint}.
  */
-final class Turn {
+final class ReadingTurn {
   private static final Duration TICK = Duration.ofMillis(500);
   private static final Duration LONGEST_BEAT = Duration.ofSeconds(1);
   private static final int BEATS_A_LAG = 5;
@@ -29,7 +29,7 @@ final class Turn {
   record Outline(List<MappedTable> tables, @Nullable Published publication) {}
 
   /** Looks at the catalog again. */
-  interface Survey {
+  interface CatalogLook {
     Outline take() throws SQLException;
   }
 
@@ -37,8 +37,8 @@ final class Turn {
     void run() throws Exception;
   }
 
-  private final Slot slot;
-  private final Link replication;
+  private final ReplicationSlot slot;
+  private final JdbcLink replication;
   private final Outline outline;
   private final Confirming confirming;
   private final StreamReports reports;
@@ -49,9 +49,9 @@ final class Turn {
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
   /** With the slot as the connection for queries sees it. */
-  Turn(
-      Slot slot,
-      Link replication,
+  ReadingTurn(
+      ReplicationSlot slot,
+      JdbcLink replication,
       Outline outline,
       Confirming confirming,
       Duration maxLag,
@@ -69,13 +69,13 @@ final class Turn {
   }
 
   /** Takes the slot, and reads it until the catalog changes. It throws whatever else ends that. */
-  void run(@Nullable Checkpoint last, Survey survey) throws Throwable {
+  void run(@Nullable Checkpoint last, CatalogLook survey) throws Throwable {
     try {
       String server =
           replication
               .rows("IDENTIFY_SYSTEM", row -> row.getString(1) + " " + row.getString(2))
               .get(0);
-      PGReplicationStream stream = new Slot(replication, slot.name()).open();
+      PGReplicationStream stream = new ReplicationSlot(replication, slot.name()).open();
       SlotState taken = requireHeld();
       String source = server + " " + requireNonNull(outline.publication).version();
       Checkpoint first = Checkpoint.of(taken.confirmed(), source, outline.tables);
@@ -98,7 +98,7 @@ final class Turn {
 
   private void end() throws InterruptedException {
     markers.close();
-    replication.close();
+    replication.abort();
     threads.forEach(Thread::interrupt);
     for (Thread thread : threads) {
       thread.join(TICK.toMillis());
@@ -109,7 +109,7 @@ final class Turn {
    * A marker vouches for what the stream does not show as well, such as a rewritten table. So its
    * time is from before the look at the catalog.
    */
-  private void watch(Survey survey) throws SQLException, InterruptedException {
+  private void watch(CatalogLook survey) throws SQLException, InterruptedException {
     for (long time = System.nanoTime(); failure.get() == null; time = markers.awaitNext(beat)) {
       if (!survey.take().equals(outline)) {
         return;
