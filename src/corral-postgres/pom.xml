@@ -36,6 +36,13 @@
       <version>42.7.15</version>
     </dependency>
     <dependency>
+      <!-- The compiler warns unless it can read the driver's annotations. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.corral</groupId>
       <artifactId>corral-fixtures</artifactId>
       <version>${project.version}</version>

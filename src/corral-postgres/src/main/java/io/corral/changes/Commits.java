@@ -8,7 +8,6 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ final class Commits {
     boolean all;
   }
 
-  private final Map<MappedTable, Rows> byTable = new IdentityHashMap<>();
+  private final IdentityHashMap<MappedTable, Rows> byTable = new IdentityHashMap<>();
   private final List<Integer> transactions = new ArrayList<>();
   private long bytes;
   private long end;

@@ -98,7 +98,7 @@ public final class Barriers implements Peers.Receiver<Barriers.Passage, Boolean>
     Future<?> passed =
         names.isEmpty()
             ? failedFuture("the stream has been removed")
-            : Future.join(names.stream().map(name -> new Asking(name, deadline).begin()).toList());
+            : Future.join(names.stream().map(name -> new Inquiry(name, deadline).begin()).toList());
     passed.onComplete(
         ended -> {
           asking = false;
@@ -108,13 +108,13 @@ public final class Barriers implements Peers.Receiver<Barriers.Passage, Boolean>
   }
 
   /** Asks again and again, since the reader may change. Any one answer will do. */
-  private final class Asking {
+  private final class Inquiry {
     private final String name;
     private final long deadline;
     private final Promise<Void> passed = Promise.promise();
     private Loop.Timer again = Loop.Timer.NONE;
 
-    Asking(String name, long deadline) {
+    Inquiry(String name, long deadline) {
       this.name = name;
       this.deadline = deadline;
     }
