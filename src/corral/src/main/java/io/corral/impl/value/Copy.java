@@ -8,6 +8,7 @@ import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.View;
 import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -323,7 +324,7 @@ public final class Copy {
 
   /** Whether it was written, or made from other values, which may be older than its load. */
   public boolean inherits() {
-    return traits.inherited().length > 0;
+    return Arrays.stream(traits.inherited()).anyMatch(scope -> scope != Scopes.UNKNOWN_ROWS);
   }
 
   public long loadTime() {
