@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -150,6 +151,16 @@ public final class PostgresServer implements AutoCloseable {
     // The server first, so that it starts no process meanwhile.
     process.signal("STOP");
     process.signalChildren("STOP");
+  }
+
+  /** Freezes one of its processes for a time. */
+  public void pause(int backend, Duration time) {
+    Command.run("sh", "-c", "kill -STOP " + backend);
+    try {
+      Wait.pass(time);
+    } finally {
+      Command.run("sh", "-c", "kill -CONT " + backend);
+    }
   }
 
   public void thaw() {

@@ -17,10 +17,12 @@ import picocli.CommandLine.Parameters;
     name = "remove-slot",
     description = {
       "Drop a change stream's slot and publication, and have the nodes forget it.",
-      "First stop the stream on every node. It is safe to run again."
+      "First restart the nodes without the section changes. It is safe to run again."
     })
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class RemoveSlotCommand extends ClientCommand {
+  private static final String DEFAULT_NAMESPACE = "default";
+
   @Parameters(paramLabel = "FILE", description = "A node file that still has the section changes.")
   Path file;
 
@@ -31,7 +33,7 @@ final class RemoveSlotCommand extends ClientCommand {
     if (changes == null) {
       throw misuse(file + " has no section changes");
     }
-    String namespace = requireNonNullElse(read.corral().getNamespace(), "default");
+    String namespace = requireNonNullElse(read.corral().getNamespace(), DEFAULT_NAMESPACE);
     String slot = changes.slotIn(namespace);
     boolean existed;
     try {
@@ -39,11 +41,11 @@ final class RemoveSlotCommand extends ClientCommand {
     } catch (SQLException e) {
       throw new CommandFailure(Exit.FAILED, Text.reason(e));
     }
-    boolean forgotten = forget(node, slot);
+    boolean forgotten = forget(node, namespace, slot);
     if (!forgotten) {
       tell(
           "Warning: the nodes have not been told, so the stream's values expire after maxLag;"
-              + " run this again with the --url of a node");
+              + " run this again with the --url of a node of that namespace");
     }
     return report(
         JsonObject.of("slot", slot, "removed", existed, "forgotten", forgotten),
@@ -51,8 +53,13 @@ final class RemoveSlotCommand extends ClientCommand {
   }
 
   /** Freeing the database's disk must not wait for a node to be up. */
-  private static boolean forget(NodeClient node, String slot) throws InterruptedException {
+  private static boolean forget(NodeClient node, String namespace, String slot)
+      throws InterruptedException {
     try {
+      JsonObject options = node.status().nodes().get(0).getJsonObject("options");
+      if (!namespace.equals(options.getString("namespace", DEFAULT_NAMESPACE))) {
+        return false;
+      }
       node.send("DELETE", "/v1/changes/" + slot);
       return true;
     } catch (CommandFailure failure) {

@@ -1,11 +1,13 @@
 package io.corral.changes;
 
+import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.Corral;
 import io.corral.spi.RunningNode;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
+import io.vertx.core.shareddata.LocalMap;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -57,14 +59,33 @@ public final class ChangeStream extends VerticleBase {
   @Override
   public Future<?> start() {
     ChangeOptions checked = (options != null ? options : new ChangeOptions(config())).check();
-    candidate = new SlotCandidate(Corral.of(vertx), checked);
-    return Future.fromCompletionStage(candidate.start(), context);
+    Corral corral = Corral.of(vertx);
+    String slot = checked.slotIn(RunningNode.of(corral).namespace());
+    String running = deployments().putIfAbsent(slot, deploymentID());
+    if (running != null) {
+      // One instance does the work of all.
+      return running.equals(deploymentID())
+          ? succeededFuture()
+          : failedFuture(
+              "this node runs the change stream "
+                  + slot
+                  + " already; give another one another slot");
+    }
+    candidate = new SlotCandidate(corral, checked);
+    return Future.fromCompletionStage(candidate.start(), context)
+        .recover(unfit -> stop().transform(ended -> failedFuture(unfit)));
   }
 
   @Override
   public Future<?> stop() {
-    return candidate == null
+    SlotCandidate own = candidate;
+    return own == null
         ? succeededFuture()
-        : Future.fromCompletionStage(candidate.stop(), context);
+        : Future.fromCompletionStage(own.stop(), context)
+            .andThen(ended -> deployments().remove(own.name()));
+  }
+
+  private LocalMap<String, String> deployments() {
+    return vertx.sharedData().getLocalMap(ChangeStream.class.getName());
   }
 }

@@ -21,7 +21,8 @@ import java.util.function.Predicate;
  * Invalidates changes on all nodes, once every session can see them. Its calls block, and throw
  * unless that is confirmed.
  */
-record Confirming(JdbcLink link, Corral corral, ChangeSource.Attachment node) {
+record Confirming(
+    JdbcLink link, Corral corral, ChangeSource.Attachment node, StreamReports reports) {
   /** A commit is invisible while it waits for a synchronous standby, which may be down. */
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
 
@@ -40,7 +41,9 @@ record Confirming(JdbcLink link, Corral corral, ChangeSource.Attachment node) {
     if (transactions.isEmpty()) {
       return;
     }
-    awaitSnapshot(seen -> transactions.stream().allMatch(seen::hasEnded));
+    awaitSnapshot(
+        seen -> transactions.stream().allMatch(seen::hasEnded),
+        "a commit is not visible yet; it may be waiting for a synchronous standby");
     try {
       await(node.invalidate(commits.invalidation()));
     } catch (ExecutionException e) {
@@ -60,7 +63,9 @@ record Confirming(JdbcLink link, Corral corral, ChangeSource.Attachment node) {
   void invalidateAfterAGap(List<MappedTable> tables)
       throws SQLException, InterruptedException, ExecutionException, TimeoutException {
     int now = Snapshot.idOf(link.value("SELECT pg_current_xact_id()::text"));
-    awaitSnapshot(seen -> seen.hasEndedAllBefore(now));
+    awaitSnapshot(
+        seen -> seen.hasEndedAllBefore(now),
+        "after a gap, it waits for the transactions that are writing, in any database");
     // Not as rows: values that an earlier release stored without tags must end too.
     await(corral.invalidate(allOf(tables)));
   }
@@ -79,14 +84,17 @@ record Confirming(JdbcLink link, Corral corral, ChangeSource.Attachment node) {
     return all;
   }
 
-  private void awaitSnapshot(Predicate<Snapshot> enough)
+  private void awaitSnapshot(Predicate<Snapshot> enough, String why)
       throws SQLException, InterruptedException, TimeoutException {
     long begunAt = System.nanoTime();
     for (long pause = FIRST_PAUSE; !enough.test(Snapshot.take(link)); pause *= 2) {
       if (System.nanoTime() - begunAt > LONGEST_WAIT.toNanos()) {
         throw new TimeoutException("a transaction has not ended in 10 minutes");
       }
-      pause = Math.min(pause, LONGEST_PAUSE);
+      if (pause >= LONGEST_PAUSE) {
+        pause = LONGEST_PAUSE;
+        reports.onWaiting(why);
+      }
       LockSupport.parkNanos(pause);
       if (Thread.interrupted()) {
         throw new InterruptedException();

@@ -4,6 +4,7 @@ import io.corral.Invalidation;
 import io.corral.impl.config.Text;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A mapping, with what the catalog has under its name.
@@ -59,27 +60,45 @@ record MappedTable(String name, List<String> caches, List<String> by, List<Relat
     checkColumns();
   }
 
+  /**
+   * What to do about partitions whose updates invalidate the whole table, or null. A new one lacks
+   * its parent's replica identity, and that must not stop the stream.
+   */
+  @Nullable String advice() {
+    List<String> statements =
+        withoutOldValues()
+            .map(part -> "ALTER TABLE " + Text.escape(part.name()) + " REPLICA IDENTITY FULL;")
+            .toList();
+    return statements.isEmpty()
+        ? null
+        : "an UPDATE or DELETE would not give the old values of %s; run %s"
+            .formatted(Text.escape(String.join(", ", needed())), String.join(" ", statements));
+  }
+
   private void checkColumns() throws Unfit {
-    List<String> needed = Stream.concat(key().stream(), by.stream()).toList();
-    for (String column : needed) {
+    for (String column : needed()) {
       refuseIf(
           !tree.get(0).columns().contains(column),
           "it has no column %s, or that is a generated one, which PostgreSQL does not publish"
               .formatted(Text.quote(column)));
     }
-    List<String> statements =
-        tree.stream()
-            .filter(part -> !part.isPartitioned() && !part.identity().containsAll(needed))
-            .map(part -> "ALTER TABLE " + Text.escape(part.name()) + " REPLICA IDENTITY FULL;")
-            .toList();
     refuseIf(
-        !statements.isEmpty(),
-        (isBrokenByPublishing()
-                ? "it has no replica identity, so publishing it would make every UPDATE and DELETE on it fail"
-                : "an UPDATE or DELETE would not give the old values of "
-                    + Text.escape(String.join(", ", needed)))
-            + "; run "
-            + String.join(" ", statements));
+        isBrokenByPublishing(),
+        "it has no replica identity, so publishing it would make every UPDATE and DELETE on it fail, and "
+            + advice());
+    long lacking = withoutOldValues().count();
+    refuseIf(
+        lacking > 0 && lacking == tree.stream().filter(part -> !part.isPartitioned()).count(),
+        String.valueOf(advice()));
+  }
+
+  private List<String> needed() {
+    return Stream.concat(key().stream(), by.stream()).toList();
+  }
+
+  private Stream<Relation> withoutOldValues() {
+    return tree.stream()
+        .filter(part -> !part.isPartitioned() && !part.identity().containsAll(needed()));
   }
 
   private void refuseIf(boolean fault, String why) throws Unfit {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +24,11 @@ final class PgOutput {
   private int transaction;
 
   /** With what gives a marker's time, or null for a message that is not one of this reader's. */
-  PgOutput(List<MappedTable> tables, Function<String, @Nullable Long> markers) {
+  PgOutput(
+      List<MappedTable> tables, Set<String> published, Function<String, @Nullable Long> markers) {
     this.tables = tables;
     this.markers = markers;
+    published.forEach(oid -> byRelation.put(Long.valueOf(oid), new ArrayList<>()));
     for (MappedTable table : tables) {
       table
           .tree()
@@ -39,7 +42,8 @@ final class PgOutput {
     switch (message.get()) {
       case 'B' -> transaction = skip(message, 2 * Long.BYTES).getInt();
       case 'R' -> onRelation(message);
-      case 'I', 'U', 'D' -> onRow(message);
+      case 'I' -> onRow(message, /* inserted= */ true);
+      case 'U', 'D' -> onRow(message, /* inserted= */ false);
       case 'T' -> onTruncate(message);
       case 'M' -> onMessage(message);
       case 'C' -> {
@@ -74,7 +78,7 @@ final class PgOutput {
   }
 
   /** An update that leaves the identity's columns as they are has no old row. */
-  private void onRow(ByteBuffer message) {
+  private void onRow(ByteBuffer message, boolean inserted) {
     long oid = oidIn(message);
     List<RowLayout> known = layouts.get(oid);
     if (known == null) {
@@ -85,7 +89,11 @@ final class PgOutput {
     while (message.hasRemaining()) {
       Tuple row = new Tuple(skip(message, 1));
       for (RowLayout layout : known) {
-        layout.add(row, earlier, open);
+        if (inserted) {
+          layout.addInserted(row, open);
+        } else {
+          layout.addChanged(row, earlier, open);
+        }
       }
       earlier = row;
     }

@@ -128,12 +128,19 @@ final class ReadingTurn {
     return state;
   }
 
+  /**
+   * The driver tells the server that it is alive only between two reads. A read that blocked could
+   * outlast the server's patience, which says nothing while it decodes the rewrite of a table. Each
+   * of these waits up to a millisecond, and ends as soon as a message comes.
+   */
   private void decode(PGReplicationStream stream) throws SQLException, InterruptedException {
-    PgOutput output = new PgOutput(outline.tables, markers::timeOf);
-    for (ByteBuffer message = stream.read(); message != null; message = stream.read()) {
-      Commits ended = output.read(message);
+    PgOutput output =
+        new PgOutput(
+            outline.tables, requireNonNull(outline.publication).relations(), markers::timeOf);
+    while (!stream.isClosed()) {
+      ByteBuffer message = stream.readPending();
+      Commits ended = message == null ? null : output.read(message);
       while (ended != null && !handover.offer(ended, TICK)) {
-        // The driver tells the server that it is alive only while it reads.
         stream.forceUpdateStatus();
       }
     }

@@ -78,8 +78,8 @@ record ReplicationSlot(JdbcLink link, String name) {
             // Or the driver would confirm positions of its own accord.
             .withAutomaticFlush(false)
             .start();
-    // The driver has set the status interval as the socket's timeout, and a read that times out
-    // ends its copy operation. Markers and the server's pings give it the chance to report anyway.
+    // The driver has set the status interval as the socket's timeout, which a large message
+    // may outlast.
     link.restoreTimeout();
     return stream;
   }

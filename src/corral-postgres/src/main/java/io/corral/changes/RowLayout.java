@@ -22,7 +22,9 @@ final class RowLayout {
   private final List<Column> columns;
   private final List<Integer> key;
   private final List<Integer> tagged;
-  private final boolean complete;
+  private final List<Integer> needed;
+  private final boolean hasAll;
+  private final boolean hasOldValues;
 
   /** The stream may describe the relation as it was some time ago, and not as it is now. */
   RowLayout(MappedTable table, List<Column> columns) {
@@ -30,29 +32,35 @@ final class RowLayout {
     this.columns = columns;
     List<String> names = columns.stream().map(Column::name).toList();
     this.key = table.key().stream().map(names::indexOf).toList();
-    // Whoever writes products:sku=… for the primary key need not list it as well.
-    this.tagged =
-        Stream.concat(
-                table.by().stream().map(names::indexOf),
-                key.size() == 1 ? key.stream() : Stream.empty())
-            .distinct()
-            .toList();
-    this.complete =
-        Stream.concat(key.stream(), tagged.stream())
-            .allMatch(at -> at >= 0 && columns.get(at).inIdentity);
+    // Whoever writes products:sku=… for the primary key need not list it under by. Nor need one
+    // whose key has gained a column, as that of a partitioned table must.
+    Stream<String> ofKey =
+        table.key().stream().filter(name -> key.size() == 1 || name.equals("id"));
+    this.tagged = Stream.concat(table.by().stream(), ofKey).distinct().map(names::indexOf).toList();
+    this.needed = Stream.concat(key.stream(), tagged.stream()).toList();
+    this.hasAll = !needed.contains(-1);
+    this.hasOldValues = hasAll && needed.stream().allMatch(at -> columns.get(at).inIdentity);
+  }
+
+  void addInserted(Tuple row, Commits to) {
+    add(row, null, hasAll, to);
   }
 
   /**
-   * Adds a row as it was or as it is.
+   * Adds an updated or deleted row, as it was or as it is.
    *
    * @param earlier the same row before the update, if the stream gave that
    */
-  void add(Tuple row, @Nullable Tuple earlier, Commits to) {
+  void addChanged(Tuple row, @Nullable Tuple earlier, Commits to) {
+    add(row, earlier, hasOldValues, to);
+  }
+
+  private void add(Tuple row, @Nullable Tuple earlier, boolean known, Commits to) {
     if (to.hasAll(table)) {
       return;
     }
-    if (!complete
-        || Stream.concat(key.stream(), tagged.stream())
+    if (!known
+        || needed.stream()
             .anyMatch(at -> row.lacks(at) && (earlier == null || earlier.lacks(at)))) {
       to.addAll(table);
       return;

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -53,7 +54,7 @@ final class SlotCandidate implements ChangeSource {
 
   /**
    * Ends once the stream is read, here or elsewhere, or cannot be just now. It fails only for what
-   * waiting cannot mend, and has then stopped.
+   * waiting cannot mend.
    */
   CompletableFuture<@Nullable Void> start() {
     thread.setDaemon(true);
@@ -137,8 +138,9 @@ final class SlotCandidate implements ChangeSource {
     // First, since a stream that is refused is the one whose WAL piles up.
     reports.onSlot(slot.look());
     // A node that stands by shows its faults now, and not when it is needed.
-    check(link);
+    List<MappedTable> tables = check(link);
     ServerCheck.replicate(options).close();
+    new Publication(link, name).rehearse(tables);
     while (!stopped) {
       SlotState state = slot.look();
       if (state == null || state.reader() == 0) {
@@ -167,6 +169,8 @@ final class SlotCandidate implements ChangeSource {
     for (MappedTable table : tables) {
       table.check();
     }
+    reports.onAdvice(
+        tables.stream().map(MappedTable::advice).filter(Objects::nonNull).findFirst().orElse(null));
     return tables;
   }
 
@@ -177,8 +181,7 @@ final class SlotCandidate implements ChangeSource {
     ServerCheck.run(link);
     List<MappedTable> tables = check(link);
     // Before the slot, which reads each change with the publication as it was at the time.
-    publication.fit(tables);
-    ReadingTurn.Outline outline = new ReadingTurn.Outline(tables, publication.look());
+    ReadingTurn.Outline outline = new ReadingTurn.Outline(tables, publication.fit(tables));
     Checkpoint last = Checkpoint.parse(Confirming.await(node.checkpoint()));
     JdbcLink reader = ServerCheck.replicate(options);
     replication = reader;
@@ -186,11 +189,12 @@ final class SlotCandidate implements ChangeSource {
       slot.remove();
     }
     if (state == null || state.lost()) {
+      reports.onWaiting("a new slot waits for the transactions that are writing, in any database");
       new ReplicationSlot(reader, name).create();
     }
     ReadingTurn mine =
         new ReadingTurn(
-            slot, reader, outline, new Confirming(link, corral, node), maxLag(), reports);
+            slot, reader, outline, new Confirming(link, corral, node, reports), maxLag(), reports);
     turn = mine;
     try {
       mine.run(
@@ -231,8 +235,8 @@ final class SlotCandidate implements ChangeSource {
       return;
     }
     Unfit unfit = Unfit.of(failure);
-    if (unfit != null && started.completeExceptionally(unfit)) {
-      stopped = true;
+    if (unfit != null) {
+      started.completeExceptionally(unfit);
     }
     reports.onTrouble(Unfit.reason(unfit != null ? unfit : failure));
   }

@@ -12,6 +12,7 @@ import io.vertx.core.json.JsonObject;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,8 @@ final class StreamReports {
   private final LongAdder transactions = new LongAdder();
   private volatile @Nullable SlotState slot;
   private volatile @Nullable String trouble;
+  private volatile @Nullable String waiting;
+  private volatile @Nullable String advice;
   private volatile boolean reading;
   private volatile boolean closed;
   private long loggedAt;
@@ -60,7 +63,21 @@ final class StreamReports {
 
   void onStandingBy(SlotState state) {
     onSlot(state);
+    // Only the reader goes on looking at the tables.
+    advice = null;
     onWorking();
+  }
+
+  void onWaiting(String why) {
+    waiting = why;
+  }
+
+  /** With null if every table is as it should be. */
+  void onAdvice(@Nullable String now) {
+    if (now != null && !now.equals(advice)) {
+      log(Level.WARNING, "invalidates a whole table for a change to some partitions: " + now);
+    }
+    advice = now;
   }
 
   void onGap() {
@@ -88,6 +105,7 @@ final class StreamReports {
       log(Level.WARNING, "cannot be read by this node: " + why);
     }
     trouble = why;
+    waiting = null;
     onKnown.run();
   }
 
@@ -99,6 +117,7 @@ final class StreamReports {
   }
 
   private void onWorking() {
+    waiting = null;
     if (trouble != null) {
       trouble = null;
       log(Level.INFO, "works again");
@@ -116,7 +135,9 @@ final class StreamReports {
     if (known != null) {
       status.put("walBytes", known.heldBytes()).put("walIsBounded", known.bounded());
     }
-    return trouble == null ? status : status.put("trouble", trouble);
+    String why = waiting != null ? waiting : trouble;
+    status.put("trouble", why).put("advice", advice).getMap().values().removeIf(Objects::isNull);
+    return status;
   }
 
   private List<Meter> register(MeterRegistry to) {

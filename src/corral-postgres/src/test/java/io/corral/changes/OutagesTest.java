@@ -76,17 +76,15 @@ class OutagesTest extends OnAStream {
   }
 
   @Test
-  void idleReaderKeepsItsConnection() {
-    following(ofProducts());
+  void readerSaysThatItIsAliveWhileTheServerSaysNothing() {
+    Corral node = following(ofProducts());
     String reader = ofSlot("active_pid");
-    // Longer than the server lets a silent reader keep the slot.
-    String later = run("SELECT (now() + '4s')::text");
 
-    Await.until(
-        () ->
-            assertThat(run("SELECT max(reply_time) > '" + later + "' FROM pg_stat_replication"))
-                .isEqualTo("true"));
+    // As while it decodes a large rewrite, and for longer than it lets a silent reader keep the
+    // slot.
+    postgres.pause(Integer.parseInt(reader), Duration.ofSeconds(4));
 
+    pass(node);
     assertThat(ofSlot("active_pid")).isEqualTo(reader);
   }
 
@@ -188,6 +186,9 @@ class OutagesTest extends OnAStream {
             assertThat(run("SELECT max(write_lsn) > '" + end + "' FROM pg_stat_replication"))
                 .isEqualTo("true"));
     assertThat(read(prices, "1")).isEqualTo("40");
+    Await.until(
+        () ->
+            assertThat(stateOf(node).getString("trouble")).contains("waits for the transactions"));
     result(writer.query("COMMIT").execute().eventually(writer::close));
     pass(node);
 

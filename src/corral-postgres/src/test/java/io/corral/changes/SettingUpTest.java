@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.Corral;
+import io.corral.spi.RunningNode;
 import io.corral.testing.Authority;
 import io.corral.testing.Await;
 import io.corral.testing.Certificates;
+import io.vertx.core.DeploymentOptions;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -93,6 +96,86 @@ class SettingUpTest extends OnAStream {
     passInTheEnd(node);
     assertThat(read(prices, "1")).isEqualTo("35");
     assertThat(stateOf(node).getMap()).doesNotContainKey("trouble");
+  }
+
+  @Test
+  void roleThatOwnsNothingIsToldAheadOfARolloutAndOfWritersThatFail() {
+    run("ALTER TABLE products OWNER TO postgres; CREATE TABLE brands (id int PRIMARY KEY)");
+    run("CREATE PUBLICATION " + slot() + " FOR TABLE products");
+    List<Corral> nodes = nodes(2);
+    deploy(nodes.get(0), ofProducts());
+    ChangeOptions more = ofProducts().addTable("brands", new TableMapping());
+
+    String refusal = refusal(nodes.get(1), more);
+    run(refusal.substring(refusal.indexOf("ALTER PUBLICATION")));
+    deploy(nodes.get(1), more);
+    Corral old = nodes.get(0);
+    passInTheEnd(old);
+    var prices = prices(old);
+    read(prices, "1");
+    run("INSERT INTO brands VALUES (7)");
+    pass(old);
+    read(prices, "1");
+    assertThat(loads("product", "1")).isOne();
+
+    run("ALTER TABLE products REPLICA IDENTITY NOTHING");
+    Await.until(
+        () ->
+            assertThat(stateOf(old).getString("trouble"))
+                .contains(
+                    "every UPDATE and DELETE on it fails", "DROP TABLE ONLY public.products;"));
+  }
+
+  @Test
+  void newPartitionWithoutItsIdentityIsNamedAndStopsNothing() {
+    asOwner(
+        """
+        CREATE TABLE sales (id int, year int, shop int, PRIMARY KEY (id, year)) PARTITION BY LIST (year);
+        CREATE TABLE early PARTITION OF sales FOR VALUES IN (1);
+        ALTER TABLE early REPLICA IDENTITY FULL
+        """);
+    Corral node = following(options().addTable("sales", new TableMapping().addBy("shop")));
+    var shops =
+        cache(
+            node,
+            "shop",
+            (id, load) -> {
+              load.tag("sales:id=" + id);
+              return "SELECT shop FROM sales WHERE id = " + id;
+            });
+
+    asOwner("CREATE TABLE late PARTITION OF sales FOR VALUES IN (2)");
+    pass(node);
+    read(shops, "1");
+    read(shops, "2");
+    run("INSERT INTO sales VALUES (1, 2, 7)");
+    pass(node);
+    assertThat(read(shops, "1")).isEqualTo("7");
+    read(shops, "2");
+    assertThat(loads("shop", "2")).isOne();
+
+    run("UPDATE sales SET shop = 8");
+    pass(node);
+    assertThat(read(shops, "1")).isEqualTo("8");
+    assertThat(stateOf(node).getString("advice"))
+        .endsWith("run ALTER TABLE public.late REPLICA IDENTITY FULL;");
+  }
+
+  @Test
+  void instancesShareOneConnectionAndASecondDeploymentIsRefused() {
+    Corral node = alone();
+    Await.result(
+        RunningNode.of(node)
+            .vertx()
+            .deployVerticle(
+                () -> new ChangeStream(ofProducts()), new DeploymentOptions().setInstances(3)));
+
+    passInTheEnd(node);
+    assertThat(refusal(node, ofProducts())).contains("already");
+    Await.until(
+        () ->
+            assertThat(run("SELECT count(*) FROM pg_stat_activity WHERE usename = '" + name + "'"))
+                .isEqualTo("2"));
   }
 
   @Test

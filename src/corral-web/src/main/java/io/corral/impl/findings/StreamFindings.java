@@ -3,6 +3,7 @@ package io.corral.impl.findings;
 import io.corral.impl.config.Sizes;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 
 /**
@@ -47,6 +48,12 @@ record StreamFindings(ClusterStatus status, Findings found) {
       found.warning(
           found.nameOf(troubled) + " cannot read " + stream, trouble, "It is not behind.");
     }
+    running.stream()
+        .map(node -> own.apply(node).getString("advice"))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .ifPresent(
+            advice -> found.warning(stream + " invalidates more than it needs to", advice, ""));
     long held =
         running.stream().mapToLong(node -> own.apply(node).getLong("walBytes", 0L)).max().orElse(0);
     if (held > MUCH_WAL) {
