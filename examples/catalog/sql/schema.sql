@@ -1,4 +1,4 @@
--- The shop's tables, and the triggers that tell the outbox. Run conf/outbox.sql first.
+-- The shop's tables and its role. The server needs wal_level = logical.
 
 CREATE TABLE brands (id integer PRIMARY KEY, name text NOT NULL);
 CREATE TABLE categories (id integer PRIMARY KEY, name text NOT NULL);
@@ -9,7 +9,9 @@ CREATE TABLE products (
   brand_id    integer NOT NULL REFERENCES brands,
   category_id integer NOT NULL REFERENCES categories
 );
-CREATE INDEX ON products (category_id, id);
+CREATE UNIQUE INDEX products_by_category ON products (category_id, id);
+-- So that the change stream learns which category a product has left.
+ALTER TABLE products REPLICA IDENTITY USING INDEX products_by_category;
 CREATE TABLE stock (
   product_id integer PRIMARY KEY REFERENCES products ON DELETE CASCADE,
   units      integer NOT NULL,
@@ -17,39 +19,11 @@ CREATE TABLE stock (
 );
 CREATE TABLE viewed (shopper text PRIMARY KEY, ids text[] NOT NULL, write_id text COLLATE "C" NOT NULL);
 
-CREATE FUNCTION invalidate(cache text, key integer) RETURNS void LANGUAGE sql STRICT AS $$
-  INSERT INTO corral_outbox (invalidation)
-  VALUES (json_build_object('keys', json_build_object(cache, ARRAY[key::text])))
-$$;
+-- The change stream needs only REPLICATION. The grants are for the shop's own queries.
+CREATE ROLE shop LOGIN REPLICATION;
+GRANT SELECT ON brands, categories, products, stock, viewed TO shop;
+GRANT UPDATE (price) ON products TO shop;
+GRANT INSERT, UPDATE ON viewed TO shop;
 
-CREATE FUNCTION invalidate_tag(tag text) RETURNS void LANGUAGE sql STRICT AS $$
-  INSERT INTO corral_outbox (invalidation) VALUES (json_build_object('tags', ARRAY[tag]))
-$$;
-
--- An insert has no OLD and a delete no NEW. Being STRICT, the functions above skip a null.
-CREATE FUNCTION changed() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-  CASE TG_TABLE_NAME
-  WHEN 'products' THEN
-    PERFORM invalidate('card', OLD.id);
-    -- A page depends on the cards that it has. It must be told when it should have others.
-    IF (NEW.id, NEW.category_id) IS DISTINCT FROM (OLD.id, OLD.category_id) THEN
-      PERFORM invalidate('card', NEW.id),
-        invalidate_tag('listing:' || OLD.category_id), invalidate_tag('listing:' || NEW.category_id);
-    END IF;
-  WHEN 'brands' THEN
-    PERFORM invalidate_tag('brand:' || OLD.id);
-  WHEN 'categories' THEN
-    PERFORM invalidate_tag('category:' || OLD.id),
-      invalidate_tag('listing:' || OLD.id), invalidate_tag('listing:' || NEW.id);
-  WHEN 'stock' THEN
-    PERFORM invalidate('card', OLD.product_id), invalidate('card', NEW.product_id);
-  END CASE;
-  RETURN NULL;
-END
-$$;
-
-CREATE TRIGGER changed AFTER INSERT OR UPDATE OR DELETE ON products FOR EACH ROW EXECUTE FUNCTION changed();
-CREATE TRIGGER changed AFTER INSERT OR UPDATE OR DELETE ON brands FOR EACH ROW EXECUTE FUNCTION changed();
-CREATE TRIGGER changed AFTER INSERT OR UPDATE OR DELETE ON categories FOR EACH ROW EXECUTE FUNCTION changed();
-CREATE TRIGGER changed AFTER INSERT OR UPDATE OR DELETE ON stock FOR EACH ROW EXECUTE FUNCTION changed();
+-- Only the tables' owner may publish them. They must be exactly those of mappings.json.
+CREATE PUBLICATION corral_catalog FOR TABLE products, stock, brands, categories;

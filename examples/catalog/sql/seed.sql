@@ -1,9 +1,6 @@
 -- 25,000 generated products, 50 to a category. Each ten categories share ten brands.
 
 BEGIN;
--- Nothing is cached yet, so the triggers have nothing to tell.
-SET LOCAL session_replication_role = replica;
-
 INSERT INTO brands
 SELECT n, ('{Alder,Birch,Cedar,Elm,Fir,Hazel,Larch,Maple,Oak,Rowan}'::text[])[1 + n % 10] || ' Works ' || n
 FROM generate_series(1, 500) n;

@@ -2,20 +2,25 @@ package example.catalog;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.corral.Corral;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.RoutingContext;
 import java.math.BigDecimal;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Edits a price. It has no sign-in, which is why the shop listens on loopback only. */
-record Admin(Prices prices, Pages pages) {
+record Admin(Corral corral, Prices prices, Pages pages) {
+  /** With the time that a save may take, it is less than Varnish waits. */
+  private static final int BARRIER_SECONDS = 5;
+
   void show(RoutingContext http) {
     String id = field(http, "id");
     if (id.isEmpty()) {
       Pages.send(http, 200, pages.findProduct("", ""));
     } else if (isId(http, id)) {
-      form(http, 200, id, http.queryParams().contains("saved") ? "Saved." : "");
+      form(http, 200, id, note(http.queryParams()));
     }
   }
 
@@ -37,14 +42,30 @@ record Admin(Prices prices, Pages pages) {
 
   private void report(RoutingContext http, String id, Prices.Outcome outcome) {
     switch (outcome) {
-      // After a redirect, a reload reads the page instead of sending the form again.
-      case SAVED ->
-          http.response().setStatusCode(303).putHeader("Location", "/admin?saved&id=" + id).end();
+      case SAVED -> confirm(http, id);
       case OVERTAKEN -> form(http, 409, id, "Not saved: the price has been changed meanwhile.");
       case NOT_SAVED ->
           Pages.send(http, 503, pages.unsaved(id, "Not saved", "The price is as it was."));
       case UNKNOWN -> Pages.send(http, 504, pages.unsaved(id, "Perhaps saved", "Check the price."));
     }
+  }
+
+  /** The editor will look at the product next, on whichever node. */
+  private void confirm(RoutingContext http, String id) {
+    corral
+        .barrier()
+        .timeout(BARRIER_SECONDS, TimeUnit.SECONDS)
+        .map("/admin?saved&id=" + id)
+        .otherwise("/admin?late&id=" + id)
+        // After a redirect, a reload reads the page instead of sending the form again.
+        .onSuccess(next -> http.response().setStatusCode(303).putHeader("Location", next).end());
+  }
+
+  private static String note(MultiMap query) {
+    if (query.contains("late")) {
+      return "Saved, but pages may still show the old price.";
+    }
+    return query.contains("saved") ? "Saved." : "";
   }
 
   private void form(RoutingContext http, int status, String id, String note) {

@@ -6,6 +6,7 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
+import io.corral.AuditOptions;
 import io.corral.BatchLoader;
 import io.corral.CacheOptions;
 import io.corral.Consistency;
@@ -38,26 +39,27 @@ final class Caches {
                           (id, card) ->
                               loads
                                   .apply(id)
-                                  .tag("brand:" + card.brandId())
-                                  .tag("category:" + card.categoryId()));
+                                  .tag("brands:id=" + card.brandId())
+                                  .tag("categories:id=" + card.categoryId()));
                       return found;
                     });
-    cards = corral.cache("card", Card.class, page().setMaxConcurrentLoads(8), loader);
+    cards = corral.cache("card", Card.class, audited().setMaxConcurrentLoads(8), loader);
 
     categories =
         corral.cache(
             "category",
             Shelf.class,
-            page(),
+            audited(),
             (key, load) -> {
               // The key is a category and a page. A product that comes or goes moves all pages.
               String[] parts = key.split("/", -1);
-              load.tag("listing:" + parts[0]);
+              load.tag("categories:id=" + parts[0]).tag("products:category_id=" + parts[0]);
               return database
                   .category(Integer.parseInt(parts[0]), Integer.parseInt(parts[1]))
                   .compose(found -> found == null ? succeededFuture() : fill(found, load));
             });
 
+    // Not audited: a sale changes the ranking, and that is left to the ttl.
     bestSellers =
         corral.cache(
             "best-sellers",
@@ -94,6 +96,10 @@ final class Caches {
 
   private static CacheOptions query(Duration ttl) {
     return new CacheOptions().setTtl(ttl).setLoadTimeout(ofSeconds(5)).setMaxConcurrentLoads(4);
+  }
+
+  private static CacheOptions audited() {
+    return page().setAudit(new AuditOptions().setPerSecond(5));
   }
 
   private static CacheOptions page() {

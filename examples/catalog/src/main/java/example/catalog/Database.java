@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The shop's SQL. It invalidates nothing: the triggers of {@code sql/schema.sql} do. */
+/** The shop's SQL. It invalidates nothing: the change stream does. */
 final class Database {
   record Listing(String title, List<String> ids, boolean more) {}
 

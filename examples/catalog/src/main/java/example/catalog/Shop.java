@@ -5,8 +5,6 @@ import io.corral.CorralCache;
 import io.corral.CorralException;
 import io.corral.CorralOptions;
 import io.corral.edge.Edge;
-import io.corral.outbox.OutboxOptions;
-import io.corral.outbox.OutboxRelay;
 import io.corral.web.AdminOptions;
 import io.corral.web.CorralAdmin;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -25,7 +23,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Starts Corral, the outbox's relay and the web server. */
+/** Starts Corral, the change stream and the web server. */
 final class Shop extends VerticleBase {
   /** One spelling for each id: nothing would invalidate the key "042". */
   static final String ID = "[1-9][0-9]{0,8}";
@@ -45,8 +43,7 @@ final class Shop extends VerticleBase {
     String url = config.getString("database");
     String password = config.getString("password");
     Database database = new Database(vertx, url, password);
-    OutboxOptions outbox =
-        new OutboxOptions().setUrl(url).setPassword(password).setRelay(config.getBoolean("relay"));
+    Mappings mappings = new Mappings(vertx, config.getString("mappings"), url, password);
     CorralOptions options =
         new CorralOptions()
             .setNamespace("catalog")
@@ -54,8 +51,8 @@ final class Shop extends VerticleBase {
             .addEdge(Edge.varnish(config.getString("varnish")))
             .setMeterRegistry(metrics);
     return Corral.create(vertx, options)
-        .map(corral -> routes(corral, database))
-        .compose(router -> vertx.deployVerticle(new OutboxRelay(outbox)).map(router))
+        .map(corral -> routes(corral, database, mappings))
+        .compose(router -> mappings.load().map(router))
         .compose(
             router ->
                 vertx
@@ -64,11 +61,12 @@ final class Shop extends VerticleBase {
                     .listen(config.getInteger("port"), "127.0.0.1"));
   }
 
-  private Router routes(Corral corral, Database database) {
+  private Router routes(Corral corral, Database database, Mappings mappings) {
     Caches caches = new Caches(corral, database, assets);
     Router router = Router.router(vertx);
-    // Before the guard, which would refuse the command line's posts. Varnish hides this path.
+    // Before the guard, which would refuse the command line's posts. Varnish hides these paths.
     router.route("/corral/*").subRouter(CorralAdmin.router(corral, new AdminOptions()));
+    router.post("/reload").handler(http -> reload(http, mappings));
     router.route().handler(Shop::guard).failureHandler(this::apologise);
     read(router, "/").handler(http -> page(http, caches.bestSellers, "all", pages::bestSellers));
     read(router, "/products/(?<id>" + ID + ")")
@@ -78,7 +76,7 @@ final class Shop extends VerticleBase {
     read(router, "/assets/(?<name>[\\w.-]{1,100})").handler(http -> asset(http, caches.assets));
     router.postWithRegex("/me/viewed/(?<id>" + ID + ")").handler(new Shopper(caches)::view);
 
-    Admin admin = new Admin(new Prices(database.pool), pages);
+    Admin admin = new Admin(corral, new Prices(database.pool), pages);
     read(router, "/admin").handler(admin::show);
     router
         .post("/admin")
@@ -94,6 +92,14 @@ final class Shop extends VerticleBase {
                     .end(metrics.scrape()));
     router.route().handler(http -> http.fail(404));
     return router.errorHandler(400, http -> Pages.send(http, 400, pages.error(400)));
+  }
+
+  private static void reload(RoutingContext http, Mappings mappings) {
+    http.response().putHeader("Content-Type", "text/plain; charset=utf-8");
+    mappings
+        .load()
+        .onSuccess(loaded -> http.response().setStatusCode(204).end())
+        .onFailure(failure -> http.response().setStatusCode(500).end(failure.getMessage() + "\n"));
   }
 
   private static Route read(Router router, String pattern) {

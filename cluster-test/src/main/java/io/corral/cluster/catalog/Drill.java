@@ -27,22 +27,20 @@ public final class Drill {
    *
    * @param edits in each of drills 1 and 2, up to 200
    * @param limit how long after a commit an old page is a miss
-   * @param outage of the database
+   * @param outage how long the database stays down once the nodes have found the stream late
    * @param others reads a second of cards other than the hot one
    */
   record Plan(int edits, Duration limit, Duration outage, int others) {
-    static final Plan FULL = new Plan(200, Duration.ofSeconds(2), Duration.ofSeconds(65), 300);
+    static final Plan FULL = new Plan(200, Duration.ofSeconds(2), Duration.ofSeconds(60), 300);
   }
 
   final Stack stack;
   final Visitors visitors;
-  private final Vertx vertx;
   private final SlowLine line = new SlowLine();
   private final Verdicts verdicts = new Verdicts();
 
   Drill(Vertx vertx, Processes processes) throws IOException {
-    this.vertx = vertx;
-    stack = new Stack(vertx, processes, node -> node == FaultDrills.RELAY, line.vcl());
+    stack = new Stack(vertx, processes, line.vcl());
     line.open(vertx, stack.nodes.get(0).http);
     visitors = new Visitors(vertx, stack.port);
   }
@@ -63,8 +61,11 @@ public final class Drill {
     Processes processes = new Processes("drill");
     try {
       System.out.println("Starting PostgreSQL, Redis, three nodes and Varnish...");
-      Drill drill = new Drill(Vertx.vertx(), processes);
-      drill.run(Plan.FULL, keys);
+      Vertx vertx = Vertx.vertx();
+      Drill drill = new Drill(vertx, processes);
+      try (Browser browser = new Browser(vertx, processes)) {
+        drill.run(browser, Plan.FULL, keys);
+      }
       drill.verdicts.judge(
           drill.visitors.hot.varnishPercent() > 99,
           "The hot card's hit ratio in Varnish was %.2f%%. It must be above 99%%.",
@@ -84,14 +85,15 @@ public final class Drill {
   }
 
   /** Runs the five drills, and returns the targets that were missed. It leaves a node dead. */
-  List<String> run(Plan plan, List<String> keys) {
+  List<String> run(Browser browser, Plan plan, List<String> keys) {
     EditDrills edits = new EditDrills(stack, visitors, line, verdicts, plan);
     FaultDrills faults = new FaultDrills(stack, visitors, edits, verdicts, plan);
     List<String> paths = pathsOf(keys);
     List<Edit> plain = new ArrayList<>();
     List<Edit> raced = new ArrayList<>();
     List<Runnable> streams = new ArrayList<>();
-    try (Browser browser = new Browser(vertx, stack.processes)) {
+    Audits audits = new Audits(stack);
+    try {
       streams.add(visitors.stream(600, i -> Visitors.HOT));
       streams.add(visitors.stream(plan.others, i -> paths.get(i % paths.size())));
       phase(
@@ -106,9 +108,11 @@ public final class Drill {
       phase("1 and 2, in Chromium", tally -> edits.inChromium(browser));
       phase("3. The database is stopped, then started", tally -> faults.databaseStops());
       phase(
-          "4. The relay is stopped, a price edited, the relay started",
-          tally -> faults.relayStops());
-      phase("5. Redis is restarted, and a node killed", faults::redisRestartsAndANodeDies);
+          "4. The change stream is stopped, a price edited, the stream started",
+          withoutFailures(faults::streamStops));
+      phase(
+          "5. Redis is restarted, and a node killed",
+          tally -> faults.redisRestartsAndANodeDies(tally, audits));
     } finally {
       streams.forEach(Runnable::run);
     }
@@ -116,6 +120,7 @@ public final class Drill {
     System.out.println("\nThe whole run\n  Hot card  " + visitors.hot);
     edits.judge("Drill 1", plain);
     edits.judge("Drill 2", raced);
+    audits.judge(verdicts);
     return verdicts.missed();
   }
 

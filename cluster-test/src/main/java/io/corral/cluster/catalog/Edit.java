@@ -59,6 +59,11 @@ final class Edit {
         .split("\\|", -1);
   }
 
+  /** Of an edit of a price, as the admin page takes it. */
+  String newPrice() {
+    return after.replaceAll(".*\\$|<", "");
+  }
+
   void commit(Psql psql) {
     begin();
     psql.run(sql);

@@ -80,7 +80,7 @@ record EditDrills(
           price,
           edit -> {
             browser.open(stack.url("/admin?id=" + edit.product));
-            browser.type("[name=price]", edit.after.replaceAll(".*\\$|<", ""));
+            browser.type("[name=price]", edit.newPrice());
             edit.begin();
             browser.click("button");
           });

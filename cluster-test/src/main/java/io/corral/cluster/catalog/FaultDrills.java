@@ -3,8 +3,11 @@ package io.corral.cluster.catalog;
 import io.corral.testing.Psql;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
+import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -15,15 +18,18 @@ import java.util.stream.IntStream;
  */
 record FaultDrills(
     Stack stack, Visitors visitors, EditDrills edits, Verdicts verdicts, Drill.Plan plan) {
-  /** The one node that relays the outbox. The others only measure it. */
-  static final int RELAY = 2;
+  /** The example's {@code maxLag}. */
+  private static final Duration MAX_LAG = Duration.ofSeconds(5);
 
   /** The example's {@code maxConcurrentLoads} for cards. Its pool would allow 20. */
   private static final int LOADS = 8;
 
   private static final int BURST = 150;
 
-  /** Drill 3. */
+  private static final String END_THE_READER =
+      "SELECT pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE active;";
+
+  /** Drill 3. With the stream late, the cards expire, and only their stale windows keep them. */
   void databaseStops() {
     List<String> cached =
         IntStream.rangeClosed(24_801, 24_900).mapToObj(id -> "/products/" + id).toList();
@@ -36,7 +42,9 @@ record FaultDrills(
     long hotReads = visitors.hot.reads();
 
     // A fast shutdown, which keeps the counts of queries.
-    stack.postgres.process().endWith("INT");
+    stack.postgres.stop();
+    long stoppedAt = System.nanoTime();
+    awaitLate(true);
     long end = System.nanoTime() + plan.outage().toNanos();
     long reads = 0;
     long lost = 0;
@@ -45,57 +53,75 @@ record FaultDrills(
       lost += cached.stream().map(visitors::get).filter(page -> page.status() != 200).count();
       Wait.pass(Duration.ofSeconds(1));
     } while (System.nanoTime() < end);
+    // Varnish's copies could hide that the nodes have none.
+    List<Page> fromANode = cached.stream().map(stack.nodes.get(0).visitors::get).toList();
+    long stale =
+        fromANode.stream()
+            .filter(page -> page.status() == 200 && page.header("Cache-Status").contains("ttl=-"))
+            .count();
+    Duration outage = Duration.ofNanos(System.nanoTime() - stoppedAt);
     int uncached = visitors.get("/products/24999").status();
     stack.postgres.start();
     Wait.until("an uncached card loads", () -> visitors.get("/products/24999").status() == 200);
-    stack.awaitRelay();
+    stack.awaitStream();
 
     hotFailures = visitors.hot.failed() - hotFailures;
     verdicts.judge(
         lost == 0 && hotFailures == 0,
         "In %d s without a database, %d of %,d reads of 100 cached cards failed, and %d of %,d of the hot one. An uncached card was a %d until it was back.",
-        plan.outage().toSeconds(),
+        outage.toSeconds(),
         lost,
         reads,
         hotFailures,
         visitors.hot.reads() - hotReads,
         uncached);
+    verdicts.judge(
+        stale == cached.size(),
+        "A node served %d of those cards itself, and marked them as stale.",
+        stale);
   }
 
-  /** Drill 4. */
-  void relayStops() {
-    Stack.Node relay = stack.nodes.get(RELAY);
-    Stack.Node other = stack.nodes.get(0);
-    relay.process.stop();
+  /** Drill 4. No node can read the slot while the role lacks the right. */
+  void streamStops() {
     try (Psql psql = stack.postgres.psql()) {
       Edit edit = Edit.ofPrice(psql, EditDrills.productIn(491));
       edits.prepare(edit);
-      edit.commit(psql);
-      Wait.until(
-          "the metrics show the waiting row", () -> other.metric("corral_outbox_age_seconds") >= 1);
-      double backlog = other.metric("corral_outbox_backlog");
-      boolean old = visitors.get(edit.paths.get(0)).body().contains(edit.before);
-      verdicts.judge(
-          backlog == 1,
-          "Without a relay, corral_outbox_backlog was %.0f and corral_outbox_age_seconds %.1f. The card was %s.",
-          backlog,
-          other.metric("corral_outbox_age_seconds"),
-          old ? "still old" : "new, having expired");
+      psql.run("ALTER ROLE shop NOREPLICATION;");
+      Wait.until("nobody reads the slot", () -> psql.run(END_THE_READER).isEmpty());
+      double delivered = sum("corral_changes_transactions_total");
 
-      relay.restart();
-      Duration back = edit.age();
-      edits.follow(edit);
-      Duration took = edit.age().minus(back);
-      Wait.until("the backlog is 0", () -> other.metric("corral_outbox_backlog") == 0);
+      edit.begin();
+      Future<Page> saved =
+          visitors.send(
+              HttpMethod.POST,
+              "/admin",
+              Map.of("Origin", stack.url("")),
+              "id=" + edit.product + "&price=" + edit.newPrice());
+      Duration took = edits.follow(edit).lastOld();
+      awaitLate(true);
       verdicts.judge(
-          took.compareTo(plan.limit()) < 0,
-          "Both pages were new %,d ms after the relay's node was back, and the backlog went to 0.",
-          took.toMillis());
+          took.compareTo(MAX_LAG.plus(plan.limit())) < 0,
+          "Without a reader, corral_changes_late was 1 on every node, and the old pages lasted %,d ms. maxLag is %d s.",
+          took.toMillis(),
+          MAX_LAG.toSeconds());
+      verdicts.judge(
+          visitors.get(Wait.result(saved).header("Location")).body().contains("the old price"),
+          "The admin page must warn that pages may show the old price.");
+
+      psql.run("ALTER ROLE shop REPLICATION;");
+      long allowedAt = System.nanoTime();
+      stack.awaitStream();
+      Duration back = Duration.ofNanos(System.nanoTime() - allowedAt);
+      awaitLate(false);
+      verdicts.judge(
+          back.compareTo(plan.limit()) < 0 && sum("corral_changes_transactions_total") > delivered,
+          "A barrier passed %,d ms after the right was given back, and the edit had waited in the slot.",
+          back.toMillis());
     }
   }
 
   /** Drill 5. */
-  void redisRestartsAndANodeDies(Tally tally) {
+  void redisRestartsAndANodeDies(Tally tally, Audits audits) {
     Wait.until(
         "the nodes can ride",
         () -> stack.nodes.stream().noneMatch(node -> node.status().ride().isZero()));
@@ -105,10 +131,15 @@ record FaultDrills(
         () -> stack.nodes.stream().allMatch(node -> node.metric("corral_lease_riding") == 1));
     int withoutRedis = mostQueriesInABurst(Stack.PRODUCTS + 1);
     stack.redis.start();
-    stack.awaitRelay();
+    stack.awaitStream();
 
-    // Of the two that do not relay, the one that purges Varnish, if either does.
-    stack.nodes.get(stack.nodes.get(0).metric("corral_edge_purging") == 1 ? 0 : 1).process.kill();
+    Stack.Node purging =
+        stack.nodes.stream()
+            .max(Comparator.comparingDouble(node -> node.metric("corral_edge_purging")))
+            .orElseThrow();
+    boolean wasReading = purging.metric("corral_changes_reading") == 1;
+    audits.collect(purging);
+    purging.process.kill();
     int withoutANode = mostQueriesInABurst(Stack.PRODUCTS + 1 + BURST);
     try (Psql psql = stack.postgres.psql()) {
       Edit edit = Edit.ofPrice(psql, EditDrills.productIn(492));
@@ -117,7 +148,8 @@ record FaultDrills(
       Duration took = edits.follow(edit).lastOld();
       verdicts.judge(
           took.compareTo(plan.limit()) < 0,
-          "An edit after the kill took %,d ms to replace the old pages.",
+          "After the kill of the node that purged Varnish%s, an edit took %,d ms to replace the old pages.",
+          wasReading ? " and read the slot" : "",
           took.toMillis());
     }
 
@@ -133,6 +165,16 @@ record FaultDrills(
         limit,
         limit - LOADS);
     verdicts.judge(tally.failed() == 0, "%d reads failed.", tally.failed());
+  }
+
+  private void awaitLate(boolean late) {
+    Wait.until(
+        "the stream is " + (late ? "late" : "on time") + " on every node",
+        () -> sum("corral_changes_late") == (late ? Stack.NODES : 0));
+  }
+
+  private double sum(String metric) {
+    return stack.nodes.stream().mapToDouble(node -> node.metric(metric)).sum();
   }
 
   /** A query takes too little time to pile up by itself, so this makes them wait for a second. */

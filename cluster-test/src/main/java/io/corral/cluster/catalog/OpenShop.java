@@ -23,7 +23,7 @@ public final class OpenShop {
     try {
       System.out.println(
           "Starting PostgreSQL, Redis, three nodes and Varnish, in about half a minute...");
-      describe(new Stack(Vertx.vertx(), processes, node -> true, ""));
+      describe(new Stack(Vertx.vertx(), processes, ""));
       new CountDownLatch(1).await();
     } catch (IOException | RuntimeException e) {
       // After Ctrl-C, the start fails only because the servers have gone.
@@ -49,6 +49,7 @@ public final class OpenShop {
       System.out.printf(
           "  Node          %s (pid %d)%n", node.http.url("/corral/"), node.process.handle().pid());
     }
+    System.out.println("  Mappings      " + stack.mappings);
     System.out.println("  Logs          " + stack.processes.directory());
     System.out.println("\nCtrl-C stops it, and deletes its data and logs.");
   }

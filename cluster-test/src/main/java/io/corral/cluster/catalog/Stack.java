@@ -14,14 +14,16 @@ import io.corral.testing.ProxyServer;
 import io.corral.testing.Psql;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Wait;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntPredicate;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** The shop's servers, seeded and ready for edits: PostgreSQL, Redis, three nodes and Varnish. */
@@ -34,24 +36,31 @@ final class Stack {
   final Processes processes;
   final PostgresServer postgres;
   final RedisServer redis;
+
+  /** The copy of the example's file that the nodes read. */
+  final Path mappings;
+
   final int port = Ports.free();
   final List<Node> nodes = new ArrayList<>();
+  private final String password = UUID.randomUUID().toString();
 
   /** One JVM of the example. */
   final class Node {
     final int port = Ports.free();
     final Endpoint http;
-    private final String name;
-    private final List<String> command;
-    Child process;
+
+    /** They go past Varnish. */
+    final Visitors visitors;
+
+    final Child process;
 
     private Node(Vertx vertx, String name, JsonObject config) throws IOException {
-      this.name = name;
       http = new Endpoint(vertx, port);
+      visitors = new Visitors(vertx, port);
       Path file = processes.directory().resolve(name + ".json");
       Files.writeString(file, config.put("port", port).encodePrettily());
       String libraries = Files.readString(EXAMPLE.resolve("target/classpath"));
-      command =
+      List<String> command =
           Jvm.command(
               Jvm.OPTIONS,
               List.of("" + EXAMPLE.resolve("target/classes"), libraries),
@@ -60,47 +69,59 @@ final class Stack {
       process = processes.start(name, command);
     }
 
-    void restart() {
-      process = processes.start(name, command);
-      process.awaitPort(port);
+    /** Succeeds once all that has been committed is invalidated on every node. */
+    Future<?> barrier() {
+      return http.send(HttpMethod.POST, "/corral/v1/barrier");
     }
 
     NodeStatus status() {
       return new NodeStatus(Wait.result(http.get("/corral/v1/status")).body().toJsonObject());
     }
 
-    /** The sum of a metric's series. */
-    double metric(String metric) {
+    /** The sum of those of a metric's series whose labels have this text. */
+    double metric(String metric, String labels) {
       return Wait.result(http.get("/metrics"))
           .body()
           .toString()
           .lines()
           .filter(line -> line.startsWith(metric + "{") || line.startsWith(metric + " "))
+          .filter(line -> line.contains(labels))
           .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
           .sum();
+    }
+
+    double metric(String metric) {
+      return metric(metric, "");
     }
   }
 
   /**
    * Starts them.
    *
-   * @param relays which nodes, from 0, relay the outbox
    * @param moreVcl goes after the shop's own
    */
-  Stack(Vertx vertx, Processes processes, IntPredicate relays, String moreVcl) throws IOException {
+  Stack(Vertx vertx, Processes processes, String moreVcl) throws IOException {
     this.processes = processes;
     redis = new RedisServer(processes, "--appendonly", "yes");
-    postgres = new PostgresServer(processes, "--shared_preload_libraries=pg_stat_statements");
+    postgres =
+        new PostgresServer(
+            processes,
+            "--shared_preload_libraries=pg_stat_statements",
+            "--wal_level=logical",
+            "--max_slot_wal_keep_size=1GB");
+    mappings =
+        Files.copy(
+            EXAMPLE.resolve("mappings.json"), processes.directory().resolve("mappings.json"));
     try (Psql psql = postgres.psql()) {
       psql.run("CREATE EXTENSION pg_stat_statements;");
-      psql.run(Files.readString(Checkout.resolve("conf/outbox.sql")));
       psql.run(Files.readString(EXAMPLE.resolve("sql/schema.sql")));
-      startNodes(vertx, relays);
+      psql.run("ALTER ROLE shop PASSWORD '" + password + "';");
+      startNodes(vertx);
       psql.run(Files.readString(EXAMPLE.resolve("sql/seed.sql")));
     }
     startVarnish(moreVcl);
     nodes.forEach(node -> node.process.awaitPort(node.port));
-    awaitRelay();
+    awaitStream();
     Endpoint varnish = new Endpoint(vertx, port);
     Wait.until(
         "Varnish keeps a page",
@@ -117,16 +138,13 @@ final class Stack {
     return "http://" + LOOPBACK + ":" + port + path;
   }
 
-  /** Waits until a new row of the outbox, and all before it, have been confirmed. */
-  void awaitRelay() {
-    try (Psql psql = postgres.psql()) {
-      psql.run("SELECT invalidate_tag('ready');");
-      Wait.until(
-          "the outbox is empty", () -> psql.run("SELECT count(*) FROM corral_outbox;").equals("0"));
-    }
+  /** Waits until the change stream is read, and has invalidated all that was committed before. */
+  void awaitStream() {
+    Wait.until(
+        "a barrier passes", () -> Wait.result(nodes.get(0).barrier().map(true).otherwise(false)));
   }
 
-  private void startNodes(Vertx vertx, IntPredicate relays) throws IOException {
+  private void startNodes(Vertx vertx) throws IOException {
     List<Integer> ports = Stream.generate(Ports::free).limit(NODES).toList();
     List<String> members = ports.stream().map(member -> LOOPBACK + ":" + member).toList();
     for (int i = 0; i < NODES; i++) {
@@ -137,9 +155,9 @@ final class Stack {
                       "name", "catalog-" + port, "port", ports.get(i), "members", members),
               "redis", redis.url(),
               "varnish", url(""),
-              "database", postgres.url(),
-              "password", postgres.password(),
-              "relay", relays.test(i));
+              "database", postgres.url().replace("//postgres@", "//shop@"),
+              "password", password,
+              "mappings", "" + mappings);
       nodes.add(new Node(vertx, "node" + (i + 1), config));
     }
   }

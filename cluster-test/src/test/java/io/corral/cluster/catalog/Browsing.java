@@ -6,15 +6,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.corral.cluster.browser.Browser;
 import io.corral.testing.Psql;
 import io.corral.testing.Wait;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a shopper and an editor do, in Chromium. Each test has products of its own. */
 abstract class Browsing {
+  /** The place of the tests that stop the database, and so the change stream. */
+  static final int OUTAGE = Integer.MAX_VALUE;
+
   private static final String PRICE = "input[name=price]";
   private static final String NOTE = "[role=status]";
 
@@ -104,16 +110,14 @@ abstract class Browsing {
   }
 
   @Test
+  @Order(OUTAGE)
   void categoryThatWasBuiltFromAStaleCardOutlastsTheDatabaseAndAnUncachedPageApologises() {
     awaitInVarnish("15201", "/products/15201");
-    sql(
-        """
-        INSERT INTO corral_outbox (invalidation) VALUES ('{"keys": {"card": ["15201"]}, "soft": true}');
-        """);
-    stack.awaitRelay();
+    Buffer expiry = Buffer.buffer("{\"keys\": {\"card\": [\"15201\"]}, \"soft\": true}");
+    Wait.result(stack.nodes.get(0).http.send(HttpMethod.POST, "/corral/v1/invalidations", expiry));
     assertThat(visitors.get("/categories/305").header("Cache-Status")).contains("ttl=-");
 
-    stack.postgres.process().endWith("INT");
+    stack.postgres.stop();
     try {
       open("/categories/305");
       assertThat(count("article")).isEqualTo(50);
@@ -123,11 +127,12 @@ abstract class Browsing {
       }
     } finally {
       stack.postgres.start();
-      stack.awaitRelay();
+      stack.awaitStream();
     }
   }
 
   @Test
+  @Order(OUTAGE)
   void saveThatAFrozenDatabaseDoesNotAnswerIsNeverApplied() {
     String before = priceOf(15301);
     open("/admin?id=15301");
@@ -229,7 +234,7 @@ abstract class Browsing {
         INSERT INTO categories VALUES (901, 'Large');
         INSERT INTO products SELECT n, 'Hook', 1, 1, 901 FROM generate_series(91001, 91200) n;
         """);
-    stack.awaitRelay();
+    stack.awaitStream();
     assertThat(leafThrough()).isEqualTo(ids(91_200, 200));
     assertThat(visitors.get("/categories/901/3").status()).isEqualTo(404);
 

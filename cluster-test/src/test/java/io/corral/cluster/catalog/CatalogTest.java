@@ -10,6 +10,7 @@ import io.corral.testing.Wait;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -36,13 +37,15 @@ class CatalogTest {
   private Drill drill;
   private Visitors visitors;
   private Browser browser;
+  private Tutorial tutorial;
   private String origin;
 
   @BeforeAll
-  void open() throws IOException {
+  void open(@TempDir Path directory) throws IOException {
     drill = new Drill(vertx, processes);
     visitors = drill.visitors;
     browser = new Browser(vertx, processes);
+    tutorial = new Tutorial(drill.stack, directory);
     origin = drill.stack.url("");
   }
 
@@ -54,17 +57,31 @@ class CatalogTest {
     Wait.result(vertx.close());
   }
 
+  /** The tests that follow run during the audit's grace, while {@code stock} is not mapped. */
   @Test
   @Order(1)
-  void tutorialsCommandsPrintWhatItShows(@TempDir Path directory) throws Exception {
-    new Tutorial(drill.stack, directory).follow();
+  void tutorialsCommandsPrintWhatItShows() throws Exception {
+    tutorial.followUntilTheAuditWaits();
   }
 
   @Nested
   @Order(1)
+  @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
   class InChromium extends Browsing {
     InChromium() {
       super(drill, browser);
+    }
+
+    /** Before any outage, which would expire the card that the audit is to find. */
+    @Test
+    @Order(OUTAGE - 1)
+    void tutorialsAuditFindsTheMissingMappingAndPuttingItBackMendsIt() throws Exception {
+      tutorial.followToTheEnd();
+
+      drill.stack.awaitStream();
+      awaitKept("/products/7000", page -> page.body().contains(">9 in stock"));
+      sql("UPDATE stock SET units = 3 WHERE product_id = 7000;");
+      changed("/products/7000", page -> page.body().contains(">3 in stock"));
     }
   }
 
@@ -81,7 +98,7 @@ class CatalogTest {
     void editsReachVisitorsAndChromiumAndFaultsCostThemNothing() {
       Drill.Plan brief = new Drill.Plan(4, Duration.ofSeconds(9), Duration.ZERO, 30);
 
-      assertThat(drill.run(brief, SkewedKeys.generate(10_000, 1_000))).isEmpty();
+      assertThat(drill.run(browser, brief, SkewedKeys.generate(10_000, 1_000))).isEmpty();
     }
 
     @Test
@@ -116,6 +133,9 @@ class CatalogTest {
     sql("UPDATE products SET category_id = 900 WHERE id = 90000;");
     changed("/categories/900", page -> page.body().contains(link));
     changed("/categories/231", page -> !page.body().contains(link));
+
+    sql("UPDATE categories SET name = 'Renamed' WHERE id = 900;");
+    changed("/products/90000", page -> page.body().contains(">Renamed<"));
 
     sql("DELETE FROM products WHERE id = 90000;");
     changed("/products/90000", page -> page.status() == 404);
@@ -169,8 +189,23 @@ class CatalogTest {
     assertThat(tooLong.status()).isEqualTo(413);
     assertThat(tooLong.body()).contains("<nav>");
     assertThat(sql("SELECT price FROM products WHERE id = 9;")).isEqualTo(price);
+    assertThat(visitors.post("/reload", ours, "").status()).isEqualTo(404);
     assertThat(visitors.get("/metrics").status()).isEqualTo(404);
     assertThat(visitors.get("/corral/v1/status").status()).isEqualTo(404);
+  }
+
+  @Test
+  void mistypedMappingsAreRefusedByNameAndTheStreamGoesOn() throws IOException {
+    String right = Files.readString(drill.stack.mappings);
+    Files.writeString(drill.stack.mappings, right.replace("caches", "cashes"));
+    try {
+      for (Stack.Node node : drill.stack.nodes) {
+        assertThat(node.visitors.post("/reload", Map.of(), "").body()).contains("cashes");
+      }
+      Wait.result(drill.stack.nodes.get(0).barrier());
+    } finally {
+      Files.writeString(drill.stack.mappings, right);
+    }
   }
 
   @Test
@@ -182,11 +217,11 @@ class CatalogTest {
     assertThat(visitors.get("/assets/0-shop.css").status()).isEqualTo(404);
   }
 
-  /** Asks a node, once the outbox is empty, so that no expiry can pass for an invalidation. */
+  /** Asks a node, straight after a barrier, so that no expiry can pass for an invalidation. */
   private String changed(String path, Predicate<Page> isNew) {
-    drill.stack.awaitRelay();
-    Visitors direct = new Visitors(vertx, drill.stack.nodes.get(0).port);
-    assertThat(direct.get(path)).matches(isNew);
+    Stack.Node node = drill.stack.nodes.get(0);
+    Wait.result(node.barrier());
+    assertThat(node.visitors.get(path)).matches(isNew);
     awaitKept(path, isNew);
     return visitors.get(path).body();
   }

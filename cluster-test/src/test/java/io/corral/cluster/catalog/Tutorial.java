@@ -7,27 +7,47 @@ import io.corral.testing.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** Types the tutorial's commands into a shell, and compares what they print with what it shows. */
-record Tutorial(Stack stack, Path directory) {
+final class Tutorial {
   private static final Pattern STEP = Pattern.compile("(?ms)^\\$ ([^\\n]+)\\n(.*?)(?=^\\$ |^```)");
 
   /** The shop's promise, which a loaded machine may break. */
   private static final String PAUSE = "sleep 2; ";
 
-  /** All but the killing of a node, which the drill does. */
-  void follow() throws IOException, InterruptedException {
-    List<MatchResult> steps =
-        STEP.matcher(Files.readString(Checkout.resolve("docs/tutorial.md")))
-            .results()
-            .filter(step -> !step.group(1).startsWith("kill "))
-            .toList();
+  private final Stack stack;
+  private final Path directory;
+  private final Deque<MatchResult> steps = new ArrayDeque<>();
+
+  /** With all steps but the killing of a node, which the drill does. */
+  Tutorial(Stack stack, Path directory) throws IOException {
+    this.stack = stack;
+    this.directory = directory;
+    STEP.matcher(Files.readString(Checkout.resolve("docs/tutorial.md")))
+        .results()
+        .filter(step -> !step.group(1).startsWith("kill "))
+        .forEach(steps::add);
     assertThat(steps).hasSizeGreaterThan(10);
-    for (MatchResult step : steps) {
+  }
+
+  /** Stops before the first step that waits in a loop, which is the one for the audit. */
+  void followUntilTheAuditWaits() throws IOException, InterruptedException {
+    followWhile(command -> !command.startsWith("until "));
+  }
+
+  void followToTheEnd() throws IOException, InterruptedException {
+    followWhile(command -> true);
+  }
+
+  private void followWhile(Predicate<String> wanted) throws IOException, InterruptedException {
+    while (!steps.isEmpty() && wanted.test(steps.element().group(1))) {
+      MatchResult step = steps.remove();
       String command = step.group(1).replace(PAUSE, "");
       String shown = plain(step.group(2));
       if (step.group(1).startsWith(PAUSE)) {
@@ -52,6 +72,8 @@ record Tutorial(Stack stack, Path directory) {
                 "SHOP", stack.url(""),
                 "NODE1", stack.nodes.get(0).http.url(""),
                 "NODE2", stack.nodes.get(1).http.url(""),
+                "NODE3", stack.nodes.get(2).http.url(""),
+                "MAPPINGS", "" + stack.mappings,
                 "DB", stack.postgres.url(),
                 "PGPASSWORD", stack.postgres.password(),
                 "no_proxy", "*"));
