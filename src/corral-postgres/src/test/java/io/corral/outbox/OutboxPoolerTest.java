@@ -117,7 +117,7 @@ class OutboxPoolerTest extends OnPostgres {
     stage.awaitMeter(1501, "rows", "outcome", "relayed");
     stage.awaitMeter(1, "rows", "outcome", "set_aside");
     assertThat(stage.read("é")).isEqualTo("new");
-    assertThat(stage.meter("errors", "kind", "postgres")).as("%s", stage.log).isZero();
+    assertThat(stage.meter("errors", "kind", "postgres")).as("%s", stage.log.lines()).isZero();
   }
 
   private OutboxOptions pooled(String... settings) throws IOException {

@@ -70,7 +70,7 @@ class OutboxTlsTest extends OnPostgres {
     stage.deploy(trusting().setUrl("postgresql://127.0.0.1:" + proxy.actualPort() + "/shop"));
 
     stage.awaitLog("cannot be used");
-    assertThat(stage.log).noneMatch(line -> line.contains(UNTRUSTED));
+    assertThat(stage.log.lines()).noneMatch(line -> line.contains(UNTRUSTED));
   }
 
   @Test

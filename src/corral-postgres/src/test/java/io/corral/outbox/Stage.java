@@ -9,28 +9,21 @@ import io.corral.CorralCache;
 import io.corral.CorralOptions;
 import io.corral.testing.Await;
 import io.corral.testing.Catalog;
+import io.corral.testing.LogLines;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Vertx;
 import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.logging.Handler;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 
 /** A node with the cache {@code product}, its meters, and what its relays log. */
-final class Stage extends Handler implements AutoCloseable {
-  private static final Logger LOG = Logger.getLogger("io.corral.outbox");
-
+final class Stage implements AutoCloseable {
   final Vertx vertx = Vertx.vertx();
   final MeterRegistry meters = new SimpleMeterRegistry();
   final Catalog catalog = new Catalog();
-  final List<String> log = new CopyOnWriteArrayList<>();
+  final LogLines log = LogLines.of("io.corral.outbox");
   final CorralCache<String> products;
 
   Stage(CorralOptions options) {
-    LOG.addHandler(this);
     Corral node = result(Corral.create(vertx, options.setMeterRegistry(meters)));
     CacheOptions cache = Catalog.options().setStaleWhileRevalidate(Duration.ofHours(1));
     products = catalog.on(node, cache);
@@ -74,21 +67,13 @@ final class Stage extends Handler implements AutoCloseable {
   }
 
   void awaitLog(String part) {
-    Await.until(() -> assertThat(log).anyMatch(line -> line.contains(part)));
+    Await.until(() -> assertThat(log.lines()).anyMatch(line -> line.contains(part)));
   }
-
-  @Override
-  public void publish(LogRecord record) {
-    log.add(record.getMessage());
-  }
-
-  @Override
-  public void flush() {}
 
   @Override
   public void close() {
     result(vertx.close());
-    LOG.removeHandler(this);
-    assertThat(log).noneMatch(line -> line.contains(Database.PASSWORD));
+    log.close();
+    assertThat(log.lines()).noneMatch(line -> line.contains(Database.PASSWORD));
   }
 }
