@@ -21,6 +21,9 @@ import java.util.Locale;
  * stuck. Standalone and under Sentinel, Redis evicts entries, and then the log. Under Sentinel and
  * on a Cluster, the primary fails over, or is deposed while one node still reaches it.
  *
+ * <p>PostgreSQL is stopped and started, crashes, or loses the change stream's slot, and the node
+ * that reads the slot is killed or frozen.
+ *
  * <p>Nodes that share only Redis are spared the split, stuck DNS and the ridden faults, but have
  * their subscriptions dropped.
  */
@@ -46,7 +49,12 @@ public enum Fault {
   OTHER_SETTINGS,
   RIDDEN_OUTAGE,
   RIDDEN_FAILOVER,
-  DROPPED_SUBSCRIPTIONS;
+  DROPPED_SUBSCRIPTIONS,
+  KILL_READER,
+  FREEZE_READER,
+  POSTGRES_RESTART,
+  POSTGRES_CRASH,
+  LOST_SLOT;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace('_', ' ');
@@ -82,7 +90,15 @@ public enum Fault {
   }
 
   boolean splitsHazelcast() {
-    return this == FREEZE || this == SPLIT;
+    return this == FREEZE || this == FREEZE_READER || this == SPLIT;
+  }
+
+  boolean strikesTheReader() {
+    return this == KILL_READER || this == FREEZE_READER;
+  }
+
+  boolean endsPostgres() {
+    return this == POSTGRES_RESTART || this == POSTGRES_CRASH;
   }
 
   void run(Trial trial, Program victim) {
@@ -107,6 +123,11 @@ public enum Fault {
       case FLOOD -> Chores.flood(trial, victim);
       case DROPPED_SUBSCRIPTIONS -> Chores.dropSubscriptions(trial);
       case OTHER_SETTINGS -> NodeFaults.changeSettings(trial, victim);
+      case KILL_READER -> trial.changeFaults().killReader(victim);
+      case FREEZE_READER -> trial.changeFaults().freezeReader(victim);
+      case POSTGRES_RESTART -> trial.changeFaults().stopPostgres();
+      case POSTGRES_CRASH -> trial.changeFaults().crashPostgres();
+      case LOST_SLOT -> trial.changeFaults().loseSlot();
       case RIDDEN_OUTAGE -> Rides.outage(trial);
       case RIDDEN_FAILOVER -> Rides.failOver(trial.cluster());
     }

@@ -20,10 +20,15 @@ final class NodeFaults {
   }
 
   static void freeze(Trial trial, Program victim) {
+    freeze(trial, victim, () -> {});
+  }
+
+  static void freeze(Trial trial, Program victim, Runnable beforeTheThaw) {
     List<Program> others = trial.allBut(victim);
     victim.process().signal("STOP");
     Health.awaitGroupOf(trial.cluster(), others);
     trial.awaitExposure(others, others);
+    beforeTheThaw.run();
     victim.process().signal("CONT");
   }
 

@@ -62,6 +62,12 @@ final class OutboxSideline implements Sideline {
             () -> running.relayed() >= relayed && reads() >= reads);
   }
 
+  /** Its editor could not tell whether a commit that an outage cuts short has left a row. */
+  @Override
+  public boolean sitsOut(Fault fault) {
+    return fault.endsPostgres();
+  }
+
   @Override
   public void stop() {
     requireNonNull(editor).finish();

@@ -42,6 +42,11 @@ final class Summary {
   private long confirmed;
   private long commits;
   private long relayed;
+  private long changes;
+  private long barriers;
+  private long passed;
+  private long readsOfChanges;
+  private long failedQueries;
   private long staleReads;
   private long lost;
   private long reordered;
@@ -60,6 +65,11 @@ final class Summary {
     }
     commits += history.all(Event.Commit.class).count();
     relayed += history.relayed().count();
+    changes += history.all(Event.Change.class).map(Event::began).distinct().count();
+    barriers += history.all(Event.Barrier.class).count();
+    passed += history.passed().count();
+    readsOfChanges += history.readsOfChanges().count();
+    failedQueries += history.all(Event.FailedQuery.class).count();
     staleReads += count(violations, Violation.Kind.STALE_READ);
     lost += count(violations, Violation.Kind.LOST_WRITE);
     reordered += count(violations, Violation.Kind.REORDERED_WRITE);
@@ -81,6 +91,7 @@ final class Summary {
           Write-through: %s
           Write-behind: %s
           Outbox: %,d rows, of which %,d relayed
+          Change stream: %,d commits; %,d barriers, of which %,d passed; %,d reads; %,d failed queries
           Stale reads: %,d; lost writes: %,d; reordered writes: %,d
           Failed calls: %,d
           Most loads at once from one node: %d, of %d allowed
@@ -99,6 +110,11 @@ final class Summary {
             stock.get(WriteMode.BEHIND),
             commits,
             relayed,
+            changes,
+            barriers,
+            passed,
+            readsOfChanges,
+            failedQueries,
             staleReads,
             lost,
             reordered,

@@ -1,5 +1,7 @@
 package io.corral.cluster.chaos;
 
+import static java.util.Objects.requireNonNull;
+
 import io.corral.WriteMode;
 import io.corral.cluster.history.Checker;
 import io.corral.cluster.history.Event;
@@ -20,8 +22,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Traffic on every node of a cluster, the faults that it meets, and the history that it leaves.
@@ -42,14 +44,15 @@ public final class Trial {
   private final Journal journal;
   private final List<Program> busy = new ArrayList<>();
   private final List<Sideline> sidelines;
+  private final @Nullable ChangeFaults changeFaults;
   private int size;
 
   /** Returns once so many nodes are healthy and under traffic. */
   public Trial(Cluster cluster, int size, long seed) {
-    this(cluster, size, seed, journal -> List.of());
+    this(cluster, size, seed, null);
   }
 
-  private Trial(Cluster cluster, int size, long seed, Function<Journal, List<Sideline>> sidelines) {
+  private Trial(Cluster cluster, int size, long seed, @Nullable PriceTable prices) {
     this.cluster = cluster;
     this.random = new Random(seed);
     try {
@@ -58,7 +61,19 @@ public final class Trial {
       throw new UncheckedIOException(e);
     }
     journal = new Journal(history, "origin");
-    this.sidelines = sidelines.apply(journal);
+    if (prices == null) {
+      sidelines = List.of();
+      changeFaults = null;
+    } else {
+      ChangeSideline changes = new ChangeSideline(prices.postgres(), journal);
+      sidelines =
+          List.of(
+              new StockSideline(cluster, WriteMode.THROUGH, journal),
+              new StockSideline(cluster, WriteMode.BEHIND, journal),
+              new OutboxSideline(prices, journal),
+              changes);
+      changeFaults = new ChangeFaults(this, prices, changes, journal);
+    }
     cluster.warehouse().setWitness(journal::add);
     cluster.origin().setDelay(LOAD_TIME);
     cluster
@@ -67,17 +82,12 @@ public final class Trial {
     resize(size);
   }
 
-  /** A trial whose traffic also writes through, behind, and to PostgreSQL with an outbox. */
+  /**
+   * A trial whose traffic also writes through, behind, and to PostgreSQL with an outbox and a
+   * change stream.
+   */
   static Trial withWrites(Cluster cluster, PriceTable prices, int size, long seed) {
-    return new Trial(
-        cluster,
-        size,
-        seed,
-        journal ->
-            List.of(
-                new StockSideline(cluster, WriteMode.THROUGH, journal),
-                new StockSideline(cluster, WriteMode.BEHIND, journal),
-                new OutboxSideline(prices, journal)));
+    return new Trial(cluster, size, seed, prices);
   }
 
   /** Sets no option of the nodes, and only what the checker needs of the cache. */
@@ -104,7 +114,10 @@ public final class Trial {
 
   /** Runs a fault, and returns once it has taken effect, been lifted, and been recovered from. */
   public void inflict(Fault fault) {
-    Program victim = busy.get(random.nextInt(busy.size()));
+    Program victim =
+        fault.strikesTheReader()
+            ? ChangeSideline.readerAmong(busy)
+            : busy.get(random.nextInt(busy.size()));
     spareSidelines(fault);
     long began = System.nanoTime();
     fault.run(this, victim);
@@ -163,6 +176,10 @@ public final class Trial {
     Program next = cluster.restart(node, setup);
     resize(size);
     return next;
+  }
+
+  ChangeFaults changeFaults() {
+    return requireNonNull(changeFaults, "this trial has no PostgreSQL");
   }
 
   List<Program> allBut(Program victim) {

@@ -5,8 +5,8 @@
  * same for all processes.
  *
  * <p>The nodes set no option but their namespace, their Redis and, on the bus, their {@code
- * cluster}. They have four caches: one with a loader, one each with write-through and write-behind,
- * and one behind an outbox in a real PostgreSQL.
+ * cluster}. They have six caches: one with a loader, one each with write-through and write-behind,
+ * one behind an outbox in a real PostgreSQL, and two behind its change stream.
  */
 @NullMarked
 package io.corral.cluster.chaos;

@@ -1,13 +1,17 @@
 package io.corral.cluster.history;
 
+import io.corral.Source;
 import io.corral.WriteMode;
+import io.corral.cluster.history.Event.Barrier;
 import io.corral.cluster.history.Event.Commit;
 import io.corral.cluster.history.Event.Disturbance;
 import io.corral.cluster.history.Event.Drain;
 import io.corral.cluster.history.Event.Edit;
+import io.corral.cluster.history.Event.FailedQuery;
 import io.corral.cluster.history.Event.Failure;
 import io.corral.cluster.history.Event.Load;
 import io.corral.cluster.history.Event.Lookup;
+import io.corral.cluster.history.Event.Outage;
 import io.corral.cluster.history.Event.Read;
 import io.corral.cluster.history.Event.Receipt;
 import io.corral.cluster.history.Event.Write;
@@ -26,11 +30,12 @@ import java.util.stream.Stream;
  * Judges a finished history. It knows nothing of how Corral works.
  *
  * <p>No read may be older than an invalidation or write that had succeeded when it began, or than a
- * commit whose outbox row was gone. Every accepted write must reach the origin, unless a newer one
- * does, and every outbox row must be relayed. No write may reach the origin after a newer one of
- * its key, unless it is a repeat or that one was {@code UNCONFIRMED}. No node may have more than
- * {@code maxConcurrentLoads} loads in the origin. After each fault there must be hits, confirmed
- * invalidations and writes.
+ * commit whose outbox row was gone or after which a barrier had passed. Every accepted write must
+ * reach the origin, unless a newer one does, and every outbox row must be relayed. No write may
+ * reach the origin after a newer one of its key, unless it is a repeat or that one was {@code
+ * UNCONFIRMED}. No node may have more than {@code maxConcurrentLoads} loads in the origin. After
+ * each fault there must be hits, confirmed invalidations, writes and passed barriers. A query may
+ * fail only while PostgreSQL is down.
  */
 public final class Checker {
   /** The least that shows a cache at work: one that never hits or confirms is never stale. */
@@ -53,7 +58,9 @@ public final class Checker {
     return new Checker(history, false).judge(maxConcurrentLoads);
   }
 
-  /** Also requires that write-through, write-behind and the outbox were at work. */
+  /**
+   * Also requires that write-through, write-behind, the outbox and the change stream were at work.
+   */
   public static List<Violation> checkWithWrites(History history, int maxConcurrentLoads) {
     return new Checker(history, true).judge(maxConcurrentLoads);
   }
@@ -63,6 +70,7 @@ public final class Checker {
     found.addAll(StockChecker.check(history));
     checkRelayed();
     checkCalls();
+    checkQueries();
     checkLoads(maxConcurrentLoads);
     checkRecoveries();
     checkSubstance();
@@ -72,8 +80,7 @@ public final class Checker {
   private void checkFresh() {
     Queue<Edit> coming =
         new ArrayDeque<>(
-            history
-                .all(Edit.class)
+            Stream.<Edit>concat(history.all(Edit.class), history.changesBehindBarriers().stream())
                 .filter(Edit::confirmed)
                 .sorted(Comparator.comparingLong(Edit::ended))
                 .toList());
@@ -123,6 +130,16 @@ public final class Checker {
             call ->
                 report(
                     Kind.FAILED_CALL, call.node() + " at " + call.began() + ": " + call.reason()));
+  }
+
+  private void checkQueries() {
+    List<Outage> outages = history.all(Outage.class).toList();
+    for (FailedQuery query : history.all(FailedQuery.class).toList()) {
+      if (outages.stream()
+          .noneMatch(down -> down.began() < query.ended() && query.began() < down.ended())) {
+        report(Kind.FAILED_CALL, query.node() + " at " + query.began() + ": " + query.reason());
+      }
+    }
   }
 
   private void checkLoads(int limit) {
@@ -179,6 +196,12 @@ public final class Checker {
       require(period, LEAST_CONFIRMED, "relayed rows", history.relayed().map(Commit::ended));
       require(
           period, LEAST_CONFIRMED, "reads of commits", history.readsOfCommits().map(Read::began));
+      require(period, LEAST_CONFIRMED, "passed barriers", history.passed().map(Barrier::began));
+      require(
+          period,
+          LEAST_CONFIRMED,
+          "local hits of changed rows",
+          history.readsOfChanges().filter(read -> read.source() == Source.LOCAL).map(Read::began));
     }
   }
 

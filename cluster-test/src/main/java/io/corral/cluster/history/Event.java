@@ -64,6 +64,40 @@ public sealed interface Event {
     }
   }
 
+  /** A key's new revision, from a commit that only the change stream invalidates. */
+  record Change(String node, long began, long ended, String key, int revision) implements Event {
+    @Override
+    public String line() {
+      return join("change", node, began, ended, key, revision);
+    }
+  }
+
+  /**
+   * A call of {@code barrier()}. If it passed, it confirms each change that ended before it began.
+   */
+  record Barrier(String node, long began, long ended, boolean passed) implements Event {
+    @Override
+    public String line() {
+      return join("barrier", node, began, ended, passed);
+    }
+  }
+
+  /** A load from PostgreSQL, or an edit in it, that failed. Only an {@link Outage} excuses it. */
+  record FailedQuery(String node, long began, long ended, String reason) implements Event {
+    @Override
+    public String line() {
+      return join("query", node, began, ended, reason.replaceAll("\\s+", " "));
+    }
+  }
+
+  /** A time in which PostgreSQL was down. */
+  record Outage(String node, long began, long ended) implements Event {
+    @Override
+    public String line() {
+      return join("outage", node, began, ended);
+    }
+  }
+
   /** A put or a removal, noted before the call: it may take effect though its node is killed. */
   record Offer(String node, long began, WriteMode mode, String key, long value) implements OfStock {
     @Override
@@ -166,6 +200,12 @@ public sealed interface Event {
                 words[4],
                 Integer.parseInt(words[5]),
                 Boolean.parseBoolean(words[6]));
+        case "change" ->
+            new Change(node, began, Long.parseLong(words[3]), words[4], Integer.parseInt(words[5]));
+        case "barrier" ->
+            new Barrier(node, began, Long.parseLong(words[3]), Boolean.parseBoolean(words[4]));
+        case "query" -> new FailedQuery(node, began, Long.parseLong(words[3]), words[4]);
+        case "outage" -> new Outage(node, began, Long.parseLong(words[3]));
         case "offer" ->
             new Offer(node, began, WriteMode.valueOf(words[3]), words[4], Long.parseLong(words[5]));
         case "receipt" ->

@@ -3,6 +3,8 @@ package io.corral.cluster.history;
 import io.corral.Source;
 import io.corral.WriteMode;
 import io.corral.cluster.history.Event.Arrival;
+import io.corral.cluster.history.Event.Barrier;
+import io.corral.cluster.history.Event.Change;
 import io.corral.cluster.history.Event.Commit;
 import io.corral.cluster.history.Event.Disturbance;
 import io.corral.cluster.history.Event.Fate;
@@ -13,7 +15,10 @@ import io.corral.cluster.history.Event.Receipt;
 import io.corral.cluster.history.Event.Write;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +76,40 @@ public record History(List<Event> events) {
   /** The reads of keys that are edited in PostgreSQL. */
   public Stream<Read> readsOfCommits() {
     Set<String> keys = all(Commit.class).map(Commit::key).collect(Collectors.toSet());
+    return all(Read.class).filter(read -> keys.contains(read.key()));
+  }
+
+  public Stream<Barrier> passed() {
+    return all(Barrier.class).filter(Barrier::passed);
+  }
+
+  /**
+   * Each change as a write, confirmed by the first barrier to pass of those that began after it.
+   */
+  public List<Write> changesBehindBarriers() {
+    Deque<Change> waiting =
+        new ArrayDeque<>(
+            all(Change.class).sorted(Comparator.comparingLong(Change::ended)).toList());
+    List<Write> writes = new ArrayList<>();
+    for (Barrier barrier : passed().sorted(Comparator.comparingLong(Barrier::ended)).toList()) {
+      while (!waiting.isEmpty() && waiting.element().ended() < barrier.began()) {
+        Change change = waiting.remove();
+        writes.add(
+            new Write(
+                barrier.node(),
+                change.began(),
+                barrier.ended(),
+                change.key(),
+                change.revision(),
+                true));
+      }
+    }
+    return writes;
+  }
+
+  /** The reads of keys that only the change stream invalidates. */
+  public Stream<Read> readsOfChanges() {
+    Set<String> keys = all(Change.class).map(Change::key).collect(Collectors.toSet());
     return all(Read.class).filter(read -> keys.contains(read.key()));
   }
 

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What a node says of itself, through any of its doors. */
 public record NodeStatus(JsonObject json) {
@@ -73,8 +74,33 @@ public record NodeStatus(JsonObject json) {
     return json.getJsonObject("log").getLong("position");
   }
 
+  /** The id of the node that it last heard from as the reader of its one change stream. */
+  public @Nullable String slotReader() {
+    return stream().getString("reader");
+  }
+
+  public boolean readsTheSlot() {
+    return id().equals(slotReader());
+  }
+
+  public Duration streamLag() {
+    return Duration.ofMillis(stream().getLong("lagMs"));
+  }
+
+  public boolean isStreamLate() {
+    return streamLag().toMillis() > stream().getLong("maxLagMs");
+  }
+
   public int flights(String cache) {
     return json.getJsonObject("caches").getJsonObject(cache).getInteger("flights");
+  }
+
+  private JsonObject stream() {
+    JsonObject streams = json.getJsonObject("changes", new JsonObject());
+    return streams.fieldNames().stream()
+        .map(streams::getJsonObject)
+        .findFirst()
+        .orElseGet(JsonObject::new);
   }
 
   private boolean hasReachedExactly(Set<String> ids) {

@@ -9,15 +9,16 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Answers {@code GET /ID} from the table. Requests that arrive during one query share the next. */
 final class PriceOrigin implements Handler<HttpServerRequest> {
   private final Vertx vertx;
-  private final Psql psql;
+  private final Supplier<Psql> psql;
   private final List<HttpServerRequest> waiting = new ArrayList<>();
   private boolean querying;
 
-  PriceOrigin(Vertx vertx, Psql psql) {
+  PriceOrigin(Vertx vertx, Supplier<Psql> psql) {
     this.vertx = vertx;
     this.psql = psql;
   }
@@ -38,7 +39,7 @@ final class PriceOrigin implements Handler<HttpServerRequest> {
     String ids = requests.stream().map(PriceOrigin::idOf).collect(joining(","));
     String query = "SELECT json_object_agg(id, price) FROM products WHERE id IN (" + ids + ");";
     vertx
-        .executeBlocking(() -> new JsonObject(psql.run(query)))
+        .executeBlocking(() -> new JsonObject(psql.get().run(query)))
         .onComplete(
             prices -> requests.forEach(request -> answer(request, prices)),
             failure -> requests.forEach(request -> request.response().setStatusCode(500).end()))

@@ -15,15 +15,15 @@ public final class PriceTable implements AutoCloseable {
 
   private final Vertx vertx = Vertx.vertx();
   private final PostgresServer postgres;
-  private final Psql origin;
+  private volatile Psql origin;
   private final int originPort = Ports.free();
 
   public PriceTable(Processes processes) {
-    this(processes, PRODUCTS, "--fsync=off");
+    this(processes, PRODUCTS, "--fsync=off", "--wal_level=logical");
   }
 
   /** The products have the ids 1 to {@code products}, and every price starts at 0. */
-  PriceTable(Processes processes, int products, String... postgresArguments) {
+  public PriceTable(Processes processes, int products, String... postgresArguments) {
     postgres = new PostgresServer(processes, postgresArguments);
     origin = postgres.psql();
     origin.run(
@@ -39,12 +39,19 @@ public final class PriceTable implements AutoCloseable {
     Wait.result(
         vertx
             .createHttpServer()
-            .requestHandler(new PriceOrigin(vertx, origin))
+            .requestHandler(new PriceOrigin(vertx, () -> origin))
             .listen(originPort, Ports.LOOPBACK));
   }
 
   public PostgresServer postgres() {
     return postgres;
+  }
+
+  /** Starts the server after it has ended, and gives the origin a new session. */
+  public void startAgain() {
+    origin.close();
+    postgres.start();
+    origin = postgres.psql();
   }
 
   public int originPort() {

@@ -73,6 +73,8 @@ public final class Application extends VerticleBase {
     Map<String, Command> all =
         new HashMap<>(
             new WriteCommands(vertx, config().getString("name"), () -> catalog().options()).all());
+    all.putAll(
+        new ChangeCommands(vertx, config().getString("name"), () -> catalog().options()).all());
     all.put("/get", Commands.reads(key -> catalog().read(key)));
     all.put("/invalidate", params -> catalog().invalidate(params.get("key")));
     all.put("/confirms", params -> Catalog.isConfirmed(catalog().invalidate(params.get("key"))));

@@ -10,14 +10,18 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.corral.Source;
 import io.corral.WriteMode;
 import io.corral.cluster.history.Event.Arrival;
+import io.corral.cluster.history.Event.Barrier;
+import io.corral.cluster.history.Event.Change;
 import io.corral.cluster.history.Event.Commit;
 import io.corral.cluster.history.Event.Disturbance;
 import io.corral.cluster.history.Event.Drain;
+import io.corral.cluster.history.Event.FailedQuery;
 import io.corral.cluster.history.Event.Failure;
 import io.corral.cluster.history.Event.Fate;
 import io.corral.cluster.history.Event.Load;
 import io.corral.cluster.history.Event.Lookup;
 import io.corral.cluster.history.Event.Offer;
+import io.corral.cluster.history.Event.Outage;
 import io.corral.cluster.history.Event.Read;
 import io.corral.cluster.history.Event.Receipt;
 import io.corral.cluster.history.Event.Write;
@@ -141,6 +145,37 @@ class CheckerTest {
   }
 
   @Test
+  void oldRowReadAfterABarrierIsStale() {
+    add(new Change("editor", 10, 20, "k", 2), new Barrier("a", 21, 30, true), read(1, 29));
+    assertThat(violations()).isEmpty();
+
+    add(read(1, 31));
+    assertThat(kinds()).containsExactly(Kind.STALE_READ);
+  }
+
+  @Test
+  void changeIsOwedOnceAnyBarrierThatBeganAfterItHasPassed() {
+    add(new Change("editor", 10, 20, "k", 2), read(1, 41));
+    add(
+        new Barrier("a", 19, 30, true),
+        new Barrier("a", 21, 30, false),
+        new Barrier("a", 22, 50, true));
+    assertThat(violations()).isEmpty();
+
+    add(new Barrier("c", 35, 40, true));
+    assertThat(kinds()).containsExactly(Kind.STALE_READ);
+  }
+
+  @Test
+  void queryMayFailOnlyWhilePostgresIsDown() {
+    add(new Outage("postgres", 10, 20), new FailedQuery("a", 9, 11, "closed"));
+    assertThat(violations()).isEmpty();
+
+    add(new FailedQuery("a", 8, 9, "closed"), new FailedQuery("a", 21, 22, "closed"));
+    assertThat(kinds()).containsExactly(Kind.FAILED_CALL, Kind.FAILED_CALL);
+  }
+
+  @Test
   void valueOrAbsenceReadAfterANewerWriteWasAcceptedIsStale() {
     queue(1, 10, 20, Fate.ACCEPTED);
     queue(2, 30, 40, Fate.ACCEPTED);
@@ -257,6 +292,8 @@ class CheckerTest {
             event -> event instanceof Lookup lookup && lookup.mode() == BEHIND,
             event -> event instanceof Commit commit && commit.revision() > 1,
             event -> event instanceof Read read && read.key().equals("price"),
+            event -> event instanceof Read read && read.key().equals("item"),
+            Barrier.class::isInstance,
             Drain.class::isInstance);
     for (Predicate<Event> missing : parts) {
       History rest = new History(events.stream().filter(missing.negate()).toList());
@@ -272,7 +309,7 @@ class CheckerTest {
     events.addAll(writesAt(100));
     add(new Disturbance("a", 300, 400, "kill"));
     assertThat(Checker.checkWithWrites(new History(events), LIMIT))
-        .hasSize(6)
+        .hasSize(8)
         .allMatch(one -> one.kind() == Kind.NO_RECOVERY);
 
     events.addAll(writesAt(1000));
@@ -282,6 +319,7 @@ class CheckerTest {
   @Test
   void journalKeepsEveryEventAndDropsOnlyATornLastLine(@TempDir Path history) throws IOException {
     add(new Failure("a", 1, "lost"), new Disturbance("a", 2, 3, "old snapshot"));
+    add(new FailedQuery("a", 4, 5, "closed"), new Outage("postgres", 3, 6));
     events.addAll(writesAt(1000));
     try (Journal journal = new Journal(history, "a")) {
       events.forEach(journal::add);
@@ -315,6 +353,9 @@ class CheckerTest {
         work.add(new Receipt("c", time, time + 2, mode, key, Fate.ACCEPTED));
         work.add(new Lookup("c", time + 3, time + 4, mode, key, i));
       }
+      work.add(new Change("editor", time, time + 1, "item", i));
+      work.add(new Barrier("c", time + 2, time + 3, true));
+      work.add(new Read("c", time + 4, "item", Checker.LEAST_CONFIRMED, Source.LOCAL));
       work.add(new Commit("outbox", time, time + 1, "price", i, true));
       work.add(new Read("c", time + 2, "price", Checker.LEAST_CONFIRMED, Source.ORIGIN));
     }
