@@ -16,6 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Nodes come and go under traffic. They get SIGTERM while their own traffic is running. */
+@SecondLane
 class ScalingTest {
   private final Cluster cluster = new Cluster("scaling", Trial.defaults(Topology.STANDALONE));
   private final List<String> keys = IntStream.range(0, 50).mapToObj(i -> "kept-" + i).toList();

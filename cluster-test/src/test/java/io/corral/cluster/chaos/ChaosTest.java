@@ -2,6 +2,7 @@ package io.corral.cluster.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.cluster.SecondLane;
 import io.corral.cluster.history.Checker;
 import io.corral.cluster.history.History;
 import io.corral.cluster.history.Violation;
@@ -15,17 +16,21 @@ import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The quick faults once each, on three JVMs under traffic, with a {@code rideThrough} of 0. */
+/**
+ * The quick faults once each, on three JVMs under traffic, with a {@code rideThrough} of 0. The
+ * node that is killed or frozen is the one that reads the slot, which shows all that any other
+ * would.
+ */
 @EnabledOnOs(value = OS.LINUX, disabledReason = "cutting a link needs /proc")
-@Execution(ExecutionMode.CONCURRENT)
+@SecondLane
+@Order(1)
 class ChaosTest {
   private static final int NODES = 3;
 
@@ -52,8 +57,8 @@ class ChaosTest {
 
   @ParameterizedTest(name = "{1} on {0}")
   @CsvSource({
-    "STANDALONE, KILL",
-    "STANDALONE, FREEZE",
+    "STANDALONE, KILL_READER",
+    "STANDALONE, FREEZE_READER",
     "STANDALONE, CLOSED_LINK",
     "STANDALONE, SILENT_LINK",
     "STANDALONE, SPLIT",
@@ -67,7 +72,6 @@ class ChaosTest {
     "CLUSTER, FAILOVER",
     "CLUSTER, DEPOSED_PRIMARY"
   })
-  @Execution(ExecutionMode.SAME_THREAD)
   void readsStayFreshWritesArriveAndTheOriginStaysUnderItsLimit(Topology topology, Fault fault) {
     Trial trial = trialWith(Trial.tuned(topology, Duration.ZERO));
 
@@ -77,7 +81,6 @@ class ChaosTest {
   }
 
   @Test
-  @Execution(ExecutionMode.SAME_THREAD)
   void checkerFindsTheStaleReadsOfAnEventualCacheThatIsCutOff() {
     Trial trial =
         trialWith(

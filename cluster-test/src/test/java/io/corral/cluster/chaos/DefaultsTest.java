@@ -32,6 +32,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  */
 @EnabledOnOs(value = OS.LINUX, disabledReason = "cutting a link needs /proc")
 @Execution(ExecutionMode.CONCURRENT)
+@Order(2)
 @TestMethodOrder(OrderAnnotation.class)
 class DefaultsTest {
   private static final int NODES = 3;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.Corral;
 import io.corral.CorralOptions;
+import io.corral.cluster.SecondLane;
 import io.corral.cluster.history.Checker;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Setup;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
 /** Three JVMs under traffic, with a {@code rideThrough} that is set, lose their primary. */
+@SecondLane
 class RideThroughTest {
   private static final Duration RIDE = Duration.ofSeconds(25);
   private static final List<Topology> TOPOLOGIES = List.of(Topology.SENTINEL, Topology.CLUSTER);
