@@ -1,6 +1,7 @@
 package io.corral.cluster.bench;
 
 import io.corral.cluster.bench.bulk.BulkInvalidation;
+import io.corral.cluster.bench.changes.Changes;
 import io.corral.cluster.bench.compare.Comparison;
 import io.corral.cluster.bench.compare.CorrectnessTable;
 import io.corral.cluster.bench.expiry.Expiry;
@@ -45,6 +46,7 @@ public final class Bench {
           Map.entry("bulk", new Command(BulkInvalidation::run, QUICK)),
           Map.entry("outbox", new Command(OutboxLatency::run, QUICK)),
           Map.entry("writers", new Command(OutboxWriters::run, QUICK)),
+          Map.entry("changes", new Command(Changes::run, QUICK)),
           Map.entry("hits", new Command(Host.running(Hits::run), QUICK)),
           Map.entry(
               "invalidations",

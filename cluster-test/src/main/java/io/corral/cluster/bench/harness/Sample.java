@@ -3,6 +3,7 @@ package io.corral.cluster.bench.harness;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.DoubleFunction;
+import java.util.stream.IntStream;
 
 /** The values that one figure had, in the order in which they were measured. */
 public record Sample(List<Double> values) {
@@ -42,6 +43,14 @@ public record Sample(List<Double> values) {
   /** The ratio of the medians. */
   public String over(Sample baseline) {
     return Table.decimal(median() / baseline.median());
+  }
+
+  /** The ratio within each round. */
+  public Sample eachOver(Sample baseline) {
+    return new Sample(
+        IntStream.range(0, values.size())
+            .mapToObj(i -> values.get(i) / baseline.values.get(i))
+            .toList());
   }
 
   private double[] sorted() {

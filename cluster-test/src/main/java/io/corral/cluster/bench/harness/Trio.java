@@ -20,10 +20,15 @@ public record Trio(List<Child> jvms, List<Endpoint> nodes) {
   public static final int NODES = 3;
 
   /** Starts a Redis and three {@link TrioNode}s, and returns once they have found each other. */
-  public static Trio start(Run run, Class<?> program) {
+  public static Trio start(Run run, Class<?> program, String... jvmOptions) {
+    List<String> options = Stream.concat(Jvm.OPTIONS.stream(), Stream.of(jvmOptions)).toList();
     String redis = new RedisServer(run.processes()).url();
     Trio trio =
-        start(run, "node", node -> redis, place -> Jvm.command(Jvm.classpath(), program, place));
+        start(
+            run,
+            "node",
+            node -> redis,
+            place -> Jvm.command(options, Jvm.classpath(), program, place));
     NodeStatus.awaitStableRoster(
         () ->
             trio.callAll("/status").stream()

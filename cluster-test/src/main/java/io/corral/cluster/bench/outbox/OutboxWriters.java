@@ -9,16 +9,9 @@ import io.corral.cluster.bench.harness.Table;
 import io.corral.cluster.outbox.PriceList;
 import io.corral.testing.Checkout;
 import io.corral.testing.Psql;
-import io.corral.testing.Wait;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.function.DoubleSupplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -28,11 +21,6 @@ import java.util.stream.Stream;
  * trigger writes the outbox's row. The relay and Redis share PostgreSQL's cores.
  */
 public final class OutboxWriters {
-  private static final int PRODUCTS = 100_000;
-  private static final int WRITERS = 32;
-  private static final int SECONDS = 5;
-  private static final Pattern RATE = Pattern.compile("tps = ([\\d.]+)");
-
   /** Each has a table {@code products} in a schema of its own. */
   private enum Setup {
     NONE("No outbox", "plain"),
@@ -52,7 +40,7 @@ public final class OutboxWriters {
   private OutboxWriters() {}
 
   public static boolean run(Run run) throws IOException {
-    try (PriceList shop = new PriceList(run.processes(), PRODUCTS);
+    try (PriceList shop = new PriceList(run.processes(), Pgbench.PRODUCTS);
         Psql psql = shop.psql()) {
       System.err.println("This takes two or three minutes.");
       create(psql, Setup.NONE);
@@ -74,54 +62,23 @@ public final class OutboxWriters {
   }
 
   private static void create(Psql psql, Setup setup, String... scripts) {
-    psql.run(
-        """
-        CREATE SCHEMA %1$s;
-        SET search_path = %1$s;
-        CREATE TABLE products (id int PRIMARY KEY, price int);
-        INSERT INTO products SELECT * FROM public.products;"""
-            .formatted(setup.schema));
+    Pgbench.copyProducts(psql, setup.schema);
     for (String script : scripts) {
       psql.run("\\i '" + Checkout.resolve(script) + "'");
     }
   }
 
   private static double measure(Run run, PriceList shop, Psql psql, Setup setup) {
-    Wait.until(
-        "the relay has caught up",
-        () -> psql.run("SELECT count(*) FROM public.corral_outbox;").equals("0"));
+    Pgbench.awaitRelay(psql);
     psql.run("TRUNCATE notifying.corral_outbox, unrelayed.corral_outbox; VACUUM; CHECKPOINT;");
-    Path script = run.processes().directory().resolve("update.sql");
-    try {
-      Files.writeString(
-          script,
-          """
-          \\set id random(1, %d)
-          UPDATE %s.products SET price = price + 1 WHERE id = :id;
-          """
-              .formatted(PRODUCTS, setup.schema));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    String said =
-        shop.postgres()
-            .pgbench("-n", "-Mprepared", "-c" + WRITERS, "-T" + run.scaled(SECONDS), "-f" + script);
-    Matcher rate = RATE.matcher(said);
-    if (!rate.find()) {
-      throw new IllegalStateException("pgbench gave no rate:\n" + said);
-    }
-    return Double.parseDouble(rate.group(1));
+    return Pgbench.rate(run, shop.postgres(), setup.schema, Pgbench.SECONDS);
   }
 
   /** The rates are in the order of the setups, and so the first is without an outbox. */
   private static void report(List<Sample> rates) {
-    List<Double> plain = rates.get(0).values();
-    Table table = new Table(WRITERS + " writers", "Commits a second", "Of no outbox");
+    Table table = new Table(Pgbench.WRITERS + " writers", "Commits a second", "Of no outbox");
     for (int at = 0; at < rates.size(); at++) {
-      List<Double> own = rates.get(at).values();
-      Sample ratios =
-          new Sample(
-              IntStream.range(0, own.size()).mapToObj(i -> own.get(i) / plain.get(i)).toList());
+      Sample ratios = rates.get(at).eachOver(rates.get(0));
       table.row(
           Setup.values()[at].title, whole(rates.get(at).median()), ratios.spread(Table::decimal));
     }

@@ -1,0 +1,26 @@
+package io.corral.cluster.bench.changes;
+
+import io.corral.cluster.bench.harness.Run;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Measures the change stream against each of its goals, on one {@link Rig}. */
+public final class Changes {
+  private Changes() {}
+
+  public static boolean run(Run run) {
+    System.err.println("This takes about four minutes.");
+    try (Rig rig = new Rig(run)) {
+      // The writers go first, since they warm the nodes.
+      List<Boolean> met =
+          List.of(
+              Writers.compare(run, rig),
+              Writers.outrun(run, rig),
+              Latency.run(run, rig),
+              LargeTransaction.run(run, rig));
+      return !met.contains(false);
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}
