@@ -55,7 +55,9 @@ final class Summary {
 
   Summary add(History history, List<Violation> violations) {
     history.all(Event.Disturbance.class).forEach(one -> faults.merge(one.fault(), 1, Integer::sum));
-    history.slowestConfirmationDuring(Fault.FREEZE.label()).ifPresent(whileFrozen::add);
+    for (Fault freeze : List.of(Fault.FREEZE, Fault.FREEZE_READER)) {
+      history.slowestConfirmationDuring(freeze.label()).ifPresent(whileFrozen::add);
+    }
     reads += history.all(Event.Read.class).count();
     localHits += history.localHits().count();
     writes += history.all(Event.Write.class).count();
