@@ -48,6 +48,12 @@
       <artifactId>awaitility</artifactId>
       <version>${awaitility.version}</version>
     </dependency>
+    <!-- Without it, the compiler warns of the annotations in PostgreSQL's driver. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+    </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
