@@ -20,6 +20,9 @@ final class Commits {
   /** About 5,000 rows that each have a key and two tags. */
   private static final long MOST_BYTES = 2 * Sizes.MB;
 
+  /** Their ids take as much again. */
+  private static final int MOST_TRANSACTIONS = 100_000;
+
   /** A text in a set, and its record on the way to Redis. */
   private static final int BYTES_AN_ITEM = 120;
 
@@ -74,7 +77,6 @@ final class Commits {
     end = position;
     if (!byTable.isEmpty()) {
       transactions.add(transaction);
-      bytes += BYTES_AN_ITEM;
     }
   }
 
@@ -89,14 +91,18 @@ final class Commits {
           rows.tags.forEach(tag -> addTag(table, tag));
         });
     transactions.addAll(later.transactions);
-    bytes += (long) BYTES_AN_ITEM * later.transactions.size();
     end = later.end;
     markedAt = later.markedAt != null ? later.markedAt : markedAt;
   }
 
   /** Whether both together keep all of their rows. */
   boolean hasRoomFor(Commits later) {
-    return bytes + later.bytes <= MOST_BYTES;
+    return bytes + later.bytes <= MOST_BYTES && mayGrow();
+  }
+
+  /** Whether it can take another transaction at all, if need be by giving up rows. */
+  boolean mayGrow() {
+    return transactions.size() < MOST_TRANSACTIONS;
   }
 
   /** Those that have changed a mapped table. */

@@ -11,22 +11,44 @@ import org.jspecify.annotations.Nullable;
  */
 final class Handover {
   private @Nullable Commits ready;
+  private boolean gathering;
+  private boolean full;
 
   /** Returns false if there is no room within that time. */
   synchronized boolean offer(Commits commits, Duration patience) throws InterruptedException {
     long deadline = System.nanoTime() + patience.toNanos();
-    while (ready != null && !ready.hasRoomFor(commits)) {
+    while (ready != null && !(gathering ? ready.mayGrow() : ready.hasRoomFor(commits))) {
+      full = true;
       if (!await(deadline)) {
         return false;
       }
     }
+    full = false;
     if (ready == null) {
       ready = commits;
+      notifyAll();
     } else {
       ready.append(commits);
     }
-    notifyAll();
     return true;
+  }
+
+  /** Whether a commit is waiting for room. */
+  synchronized boolean isFull() {
+    return full;
+  }
+
+  /**
+   * For so long, takes all that comes. A busy table's rows then give way to the whole table, which
+   * is one invalidation in place of thousands.
+   */
+  synchronized void gather(Duration time) throws InterruptedException {
+    long deadline = System.nanoTime() + time.toNanos();
+    gathering = true;
+    notifyAll();
+    while (gathering) {
+      gathering = await(deadline);
+    }
   }
 
   /** Returns null if none come within that time. */

@@ -23,6 +23,7 @@ import org.postgresql.replication.PGReplicationStream;
 final class ReadingTurn {
   private static final Duration TICK = Duration.ofMillis(500);
   private static final Duration LONGEST_BEAT = Duration.ofSeconds(1);
+  private static final Duration GATHERING = Duration.ofMillis(500);
   private static final int BEATS_A_LAG = 5;
 
   /** The tables and the publication, as they are for the whole turn. */
@@ -162,8 +163,14 @@ final class ReadingTurn {
     Confirming.await(report(first, first.position(), null, stream));
     // So that the first marker is reported at once.
     long reportedAt = System.nanoTime() - beat;
+    long begunAt = System.nanoTime();
     Long passedAt = null;
     while (true) {
+      // Rows come faster than they are confirmed, and soon all their values would expire anyway.
+      if (handover.isFull()
+          && System.nanoTime() - (passedAt != null ? passedAt : begunAt) > 2 * beat) {
+        handover.gather(GATHERING);
+      }
       Commits commits = handover.poll(TICK);
       if (commits == null) {
         continue;
