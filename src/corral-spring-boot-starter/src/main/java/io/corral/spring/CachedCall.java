@@ -188,7 +188,8 @@ final class CachedCall {
       if (operation.mayStore(result)
           && !own.hasRolledBack()
           && !own.hasRead()
-          && Transactions.mayStoreAPut(setting)) {
+          && !own.mayShowUnwritten()
+          && transactions.mayStoreAPut(setting)) {
         Changes.Put put = new Changes.Put(call.returns().form(), value, own.tags(), asOf, null);
         operation.caches().forEach(cache -> changes.put(cache, operation.key(result), put));
       } else {

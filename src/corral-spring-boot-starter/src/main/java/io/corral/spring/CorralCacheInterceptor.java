@@ -119,8 +119,18 @@ final class CorralCacheInterceptor extends CacheInterceptor {
 
   /** Opens what Spring keeps to its subclasses. */
   private final class Evaluation extends CacheOperationContext implements Operation.Expressions {
+    private final CacheOperationMetadata of;
+    private final @Nullable Object[] given;
+
     Evaluation(CacheOperationMetadata metadata, @Nullable Object[] arguments, Object target) {
       super(metadata, arguments, target);
+      this.of = metadata;
+      this.given = arguments;
+    }
+
+    @Override
+    public Evaluation fresh() {
+      return new Evaluation(of, given, getTarget());
     }
 
     boolean isForCorral() {

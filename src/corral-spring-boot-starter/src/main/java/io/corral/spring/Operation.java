@@ -19,6 +19,9 @@ final class Operation {
     boolean unless(@Nullable Object result);
 
     @Nullable Object key(@Nullable Object result);
+
+    /** The same, with nothing evaluated yet. */
+    Expressions fresh();
   }
 
   private final CacheOperation declared;
@@ -84,9 +87,9 @@ final class Operation {
     }
   }
 
-  /** For one more run of the method, whose result may give another key. */
+  /** For one more run of the method, whose result may give another key or condition. */
   Operation forAnotherRun() {
-    return isEarly() ? this : new Operation(declared, expressions);
+    return isEarly() ? this : new Operation(declared, expressions.fresh());
   }
 
   /** Adds the eviction of its key, or of all entries. */

@@ -23,6 +23,7 @@ final class Scope {
   private final @Nullable Loading loading;
   private final List<String> tags = new ArrayList<>(0);
   private volatile boolean rolledBack;
+  private volatile boolean unwritten;
   private volatile boolean read;
   private volatile boolean ended;
 
@@ -80,6 +81,18 @@ final class Scope {
 
   boolean hasRolledBack() {
     return rolledBack;
+  }
+
+  /** A commit within it may have left out a change to an entity, which a put must not store. */
+  void onUnwritten() {
+    unwritten = true;
+    if (outer != null) {
+      outer.onUnwritten();
+    }
+  }
+
+  boolean mayShowUnwritten() {
+    return unwritten;
   }
 
   /** A cached method has been called within it. A put cannot say that it depends on that one. */

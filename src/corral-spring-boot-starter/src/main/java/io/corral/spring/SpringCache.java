@@ -172,15 +172,22 @@ final class SpringCache implements Cache {
     Key key = Key.of(given);
     Missed missed = lastMiss.get();
     lastMiss.remove();
-    Changes changes = new Changes();
-    if (missed != null && missed.key.equals(key)) {
-      ValueForm form =
-          value == null || Fields.isOfJdk(value.getClass()) ? UNTYPED : FORMS.get(value.getClass());
-      changes.put(this, key, new Changes.Put(form, value, List.of(), missed.at, null));
-    } else {
-      changes.evict(this, key);
-    }
-    apply(changes);
+    manager.blocking(
+        setting -> {
+          Changes changes = new Changes();
+          if (missed != null
+              && missed.key.equals(key)
+              && manager.transactions().mayStoreAPut(setting)) {
+            ValueForm form =
+                value == null || Fields.isOfJdk(value.getClass())
+                    ? UNTYPED
+                    : FORMS.get(value.getClass());
+            changes.put(this, key, new Changes.Put(form, value, List.of(), missed.at, null));
+          } else {
+            changes.evict(this, key);
+          }
+          return changes.apply(setting, THROWING);
+        });
   }
 
   @Override

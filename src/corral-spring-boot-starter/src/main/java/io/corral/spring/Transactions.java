@@ -24,6 +24,10 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
   @SuppressWarnings("ThreadLocalUsage") // An application has one instance, and removes each value.
   private final ThreadLocal<@Nullable LogPosition> requestStart = new ThreadLocal<>();
 
+  /** Set while the request's entities may have a change that one of its commits left out. */
+  @SuppressWarnings("ThreadLocalUsage") // As above.
+  private final ThreadLocal<@Nullable Boolean> unwritten = new ThreadLocal<>();
+
   private final LongAdder commits = new LongAdder();
   private final LongAdder rollbacksOutsideScopes = new LongAdder();
   private volatile @Nullable RunningNode node;
@@ -52,9 +56,22 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
     }
   }
 
+  /** After the flush, Hibernate takes even what it has not written for the row's state. */
   @Override
   public void beforeCommit(TransactionExecution transaction) {
     commits.increment();
+    Scope scope = Scope.current();
+    boolean inRequest = requestStart.get() != null && !transaction.isReadOnly();
+    if ((scope != null || inRequest)
+        && transaction instanceof TransactionStatus
+        && Jpa.holdsUnwritableChanges()) {
+      if (scope != null) {
+        scope.onUnwritten();
+      }
+      if (inRequest) {
+        unwritten.set(true);
+      }
+    }
   }
 
   @Override
@@ -102,6 +119,7 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
 
   void onRequestEnded() {
     requestStart.remove();
+    unwritten.remove();
   }
 
   Visibility visibility(Setting setting) {
@@ -113,16 +131,16 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
       return Visibility.PRIVATE;
     }
     if (Jpa.holdsEntities()) {
-      return Jpa.holdsChanges() ? Visibility.PRIVATE : Visibility.since(oldestStart(transaction));
+      return holdsChanges() ? Visibility.PRIVATE : Visibility.since(oldestStart(transaction));
     }
     return transaction == null ? Visibility.LATEST : Visibility.since(transaction.start());
   }
 
   /** Not if what a method has just returned may show a change that no commit is going to write. */
-  static boolean mayStoreAPut(Setting setting) {
+  boolean mayStoreAPut(Setting setting) {
     Transaction transaction = setting.transaction();
     if (transaction == null) {
-      return !setting.blocks() || !Jpa.holdsChanges();
+      return !setting.blocks() || !holdsChanges();
     }
     return transaction.takesPuts() && (!setting.blocks() || !Jpa.holdsUnwritableChanges());
   }
@@ -141,6 +159,10 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
             ? oldestStart(transaction)
             : transaction == null ? null : transaction.start();
     return start != null ? start : running.position();
+  }
+
+  private boolean holdsChanges() {
+    return Jpa.holdsChanges() || (unwritten.get() != null && Jpa.holdsEntities());
   }
 
   private @Nullable LogPosition oldestStart(@Nullable Transaction transaction) {

@@ -224,10 +224,12 @@ class CachedMethodsTest {
   }
 
   @Test
-  void eachSubscriptionPutsItsResultUnderItsOwnKey() {
-    Iterator<Product> made = List.of(new Product(5, "bed"), new Product(6, "sofa")).iterator();
+  void eachSubscriptionPutsItsResultUnderItsOwnKeyAndCondition() {
+    Iterator<Product> made =
+        List.of(new Product(0, "draft"), new Product(5, "bed"), new Product(6, "sofa")).iterator();
     Mono<Product> create = shop.createReactively(Mono.fromSupplier(made::next));
 
+    create.block();
     assertThat(create.block()).isEqualTo(shop.product(5));
     assertThat(create.block()).isEqualTo(shop.product(6));
   }

@@ -152,7 +152,7 @@ class Shop {
     return new Product(4, name);
   }
 
-  @CachePut(cacheNames = "product", key = "#result.id")
+  @CachePut(cacheNames = "product", key = "#result.id", condition = "#result.id > 0")
   public Mono<Product> createReactively(Mono<Product> made) {
     return made;
   }

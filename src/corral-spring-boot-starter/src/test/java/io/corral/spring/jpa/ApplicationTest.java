@@ -351,6 +351,21 @@ class ApplicationTest {
     }
 
     @Test
+    void columnThatAFlushLeftOutIsNotCachedAfterItsCommit() throws Exception {
+      owners.saveBirth(1, "amy", "unwritten");
+      assertThat(owners.name(1)).isEqualTo("amy");
+
+      Clinic.inARequest(
+          () -> {
+            owners.saveBirth(1, "eve", "unwritten");
+            return owners.page(() -> "unwritten");
+          });
+
+      assertThat(owners.name(1)).isEqualTo("eve");
+      assertThat(owners.page(() -> "from the rows")).isEqualTo("from the rows");
+    }
+
+    @Test
     void putOfAnEntityIsStoredOnlyIfItsCommitWritesIt() throws Exception {
       Clinic.inARequest(() -> owners.saveEntity(1, "amy"));
       assertThat(owners.name(1)).isEqualTo("amy");

@@ -92,6 +92,15 @@ class Owners {
     return name;
   }
 
+  /** The change of the name has Hibernate flush, and the column born is not updatable. */
+  @CachePut(cacheNames = "owner", key = "#id")
+  public String saveBirth(long id, String name, String born) {
+    Owner owner = entities.find(Owner.class, id);
+    owner.name = name;
+    owner.born = born;
+    return born;
+  }
+
   @Transactional(propagation = Propagation.REQUIRES_NEW)
   @CacheEvict(cacheNames = "owner", key = "#id")
   public void renameForGood(long id, String name) {
