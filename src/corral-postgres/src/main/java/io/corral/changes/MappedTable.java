@@ -3,6 +3,7 @@ package io.corral.changes;
 import io.corral.Invalidation;
 import io.corral.impl.config.Text;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,7 @@ record MappedTable(String name, List<String> caches, List<String> by, List<Relat
   }
 
   /** Refuses a table that publishing would break, or whose changes would not say enough. */
-  void check() throws Unfit {
+  void check(Set<String> published) throws Unfit {
     refuseIf(
         tree.isEmpty(),
         "there is no such table; give its exact letter case, and its schema unless the role's"
@@ -57,7 +58,7 @@ record MappedTable(String name, List<String> caches, List<String> by, List<Relat
     refuseIf(
         key().isEmpty() && !caches.isEmpty(),
         "it has no primary key to name the keys of its caches; add one, or use only tags");
-    checkColumns();
+    checkColumns(tree.get(0).isPartitioned() && published.contains("" + tree.get(0).oid()));
   }
 
   /**
@@ -75,7 +76,8 @@ record MappedTable(String name, List<String> caches, List<String> by, List<Relat
             .formatted(Text.escape(String.join(", ", needed())), String.join(" ", statements));
   }
 
-  private void checkColumns() throws Unfit {
+  /** Once partitions are followed, the last one that was set up may be dropped in its turn. */
+  private void checkColumns(boolean rotating) throws Unfit {
     for (String column : needed()) {
       refuseIf(
           !tree.get(0).columns().contains(column),
@@ -88,7 +90,9 @@ record MappedTable(String name, List<String> caches, List<String> by, List<Relat
             + advice());
     long lacking = withoutOldValues().count();
     refuseIf(
-        lacking > 0 && lacking == tree.stream().filter(part -> !part.isPartitioned()).count(),
+        !rotating
+            && lacking > 0
+            && lacking == tree.stream().filter(part -> !part.isPartitioned()).count(),
         String.valueOf(advice()));
   }
 

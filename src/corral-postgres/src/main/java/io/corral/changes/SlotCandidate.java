@@ -65,6 +65,8 @@ final class SlotCandidate implements ChangeSource {
   CompletableFuture<@Nullable Void> stop() {
     stopped = true;
     thread.interrupt();
+    // Now, and not when a connection attempt has ended: by then its meters may be another's.
+    reports.close();
     // Closing a socket can block, and the caller is an event loop.
     Thread closer = new Thread(this::disconnect, "corral-changes-stop");
     closer.setDaemon(true);
@@ -165,9 +167,11 @@ final class SlotCandidate implements ChangeSource {
 
   private List<MappedTable> check(JdbcLink link) throws SQLException {
     List<MappedTable> tables = Tables.look(link, mappings);
-    new Publication(link, name).spare(tables);
+    Publication publication = new Publication(link, name);
+    publication.spare(tables);
+    Publication.Published now = publication.look();
     for (MappedTable table : tables) {
-      table.check();
+      table.check(now == null ? Set.of() : now.tables());
     }
     reports.onAdvice(
         tables.stream().map(MappedTable::advice).filter(Objects::nonNull).findFirst().orElse(null));

@@ -13,6 +13,7 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +30,14 @@ final class StreamReports {
   private final Runnable onKnown;
   private final @Nullable MeterRegistry registry;
   private final List<Meter> meters;
+  private final AtomicBoolean closed = new AtomicBoolean();
   private final LongAdder transactions = new LongAdder();
   private volatile @Nullable SlotState slot;
   private volatile @Nullable String trouble;
   private volatile @Nullable String waiting;
   private volatile @Nullable String advice;
   private volatile boolean reading;
-  private volatile boolean closed;
+
   private long loggedAt;
   private boolean warned;
 
@@ -110,8 +112,7 @@ final class StreamReports {
   }
 
   void close() {
-    closed = true;
-    if (registry != null) {
+    if (closed.compareAndSet(false, true) && registry != null) {
       meters.forEach(registry::remove);
     }
   }
@@ -126,7 +127,7 @@ final class StreamReports {
   }
 
   private @Nullable JsonObject status() {
-    if (closed) {
+    if (closed.get()) {
       return null;
     }
     JsonObject status =

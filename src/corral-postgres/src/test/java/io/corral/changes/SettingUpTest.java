@@ -144,7 +144,7 @@ class SettingUpTest extends OnAStream {
               return "SELECT shop FROM sales WHERE id = " + id;
             });
 
-    asOwner("CREATE TABLE late PARTITION OF sales FOR VALUES IN (2)");
+    asOwner("CREATE TABLE late PARTITION OF sales FOR VALUES IN (2); DROP TABLE early");
     pass(node);
     read(shops, "1");
     read(shops, "2");
