@@ -33,6 +33,19 @@ class LoaderFailuresTest {
             reply ->
                 assertThat(reply.problem(502, "LOAD_FAILED"))
                     .isEqualTo("the loader failed; the log of its node has the cause"));
+    var accounts = node.corral.cache("account", String.class);
+    node.corral.cache(
+        "order",
+        String.class,
+        Catalog.options(),
+        new Catalog(),
+        writes -> accounts.get("a").mapEmpty());
+    assertThat(
+            node.client
+                .with("Content-Type: text/plain")
+                .send("PUT", Client.entry("order", "1"), "x")
+                .problem(502, "WRITE_FAILED"))
+        .doesNotContain("db7");
     assertThat(node.client.get("/v1/status").body())
         .contains("the loader failed")
         .doesNotContain("db7", "FORBIDDEN", "LoadException");

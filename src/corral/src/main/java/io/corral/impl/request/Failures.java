@@ -4,10 +4,15 @@ import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.LoaderFailure;
 import io.corral.impl.config.Text;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A failure as text, for callers outside this JVM. */
 public final class Failures {
+  /** Causes can form a cycle. */
+  private static final int MOST_CAUSES = 16;
+
   private Failures() {}
 
   /** What an HTTP client may be told. A loader's own words may hold a query or a user's data. */
@@ -17,9 +22,11 @@ public final class Failures {
         : Text.reason(failure);
   }
 
-  /** Whether it tells what the application's own loader failed with. */
+  /** Whether it may tell what the application's own loader failed with, as a writer's may too. */
   public static boolean isOfLoader(Throwable failure) {
-    return failure instanceof CorralException coded && coded.loaderFailure() != null;
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .limit(MOST_CAUSES)
+        .anyMatch(cause -> cause instanceof CorralException coded && coded.loaderFailure() != null);
   }
 
   /** Reads "CODE message". A code that only a later release knows stays in the message. */

@@ -9,6 +9,7 @@ import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CallWatch;
 import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.LoadLimiter;
+import io.corral.impl.request.Failures;
 import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import java.lang.System.Logger;
@@ -102,7 +103,7 @@ final class Delivery {
       if (failure == null) {
         written.add(change);
       } else if (failure instanceof WriteRejectedException) {
-        rejected.put(change, Text.reason(failure));
+        rejected.put(change, Failures.detailOf(failure));
       } else {
         passing = failure;
       }

@@ -12,6 +12,7 @@ import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CallWatch;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Charge;
+import io.corral.impl.request.Failures;
 import io.corral.impl.time.Loop;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -198,7 +199,7 @@ final class Drainer {
   private @Nullable Trouble troubleWithoutTheLease(@Nullable Throwable failure) {
     if (failure != null) {
       // Before any write, so that the queue's next answer ends it.
-      return new Trouble(Text.reason(failure), Long.MIN_VALUE);
+      return new Trouble(Failures.detailOf(failure), Long.MIN_VALUE);
     }
     boolean stands =
         trouble != null
@@ -239,7 +240,7 @@ final class Drainer {
               + " have failed, and will be tried again: "
               + Text.reason(failure));
     }
-    trouble = new Trouble(Text.reason(failure), oldestQueuedAt);
+    trouble = new Trouble(Failures.detailOf(failure), oldestQueuedAt);
     pass.failed = true;
   }
 
