@@ -170,7 +170,7 @@ public final class CacheOptions {
 
   /** A value of more bytes is returned but not stored, and counted. The default is 8MB. */
   public CacheOptions setMaxValueSize(long bytes) {
-    this.maxValueSize = Sizes.upTo("maxValueSize", bytes, 256 * Sizes.MB);
+    this.maxValueSize = Sizes.upTo("maxValueSize", bytes, Limits.VALUE_BYTES);
     return this;
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
 import io.corral.testing.Catalog;
+import io.corral.testing.Noise;
 import io.corral.testing.RedisFleet;
 import io.corral.testing.Status;
 import io.corral.testing.TestCluster;
@@ -39,7 +40,7 @@ class RedisAloneTest {
   @ParameterizedTest
   @ValueSource(ints = {10, 100_000, 6_000_000})
   void missingKeyIsLoadedOnceWhateverItsSize(int size) {
-    catalog.put("42", "x".repeat(size));
+    catalog.put("42", Noise.text(size));
 
     assertLoadedOnce(cluster.startAlone(3, cluster.options()), size);
   }
@@ -60,7 +61,8 @@ class RedisAloneTest {
   @Test
   void floodOfLargeResultsCostsNoSubscriptionAndNoLoad() {
     List<String> keys = IntStream.range(0, 30).mapToObj(i -> "k" + i).toList();
-    keys.forEach(key -> catalog.put(key, "x".repeat(1_000_000)));
+    String large = Noise.text(1_000_000);
+    keys.forEach(key -> catalog.put(key, large));
     List<CorralCache<String>> caches =
         cluster.startAlone(2, cluster.options()).stream().map(catalog::on).toList();
     cluster.redis().call("CONFIG", "SET", "client-output-buffer-limit", "pubsub 8mb 0 0");

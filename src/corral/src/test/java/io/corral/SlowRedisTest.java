@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.testing.Await;
 import io.corral.testing.Catalog;
+import io.corral.testing.Noise;
 import io.corral.testing.RedisRelay;
 import io.corral.testing.Status;
 import io.corral.testing.TestCluster;
@@ -35,7 +36,7 @@ class SlowRedisTest {
 
   @Test
   void smallReadBehindLargeValuesGoesElsewhereUntilTheLinkIsClear() {
-    String large = "x".repeat(20_000);
+    String large = Noise.text(20_000);
     KEYS.forEach(key -> catalog.put(key, large));
     CorralCache<String> near = catalog.on(cluster.start(0, cluster.defaults()));
     Await.results(KEYS.stream().map(near::get).toList());

@@ -2,8 +2,10 @@ package io.corral.cluster.bench;
 
 import io.corral.cluster.bench.bulk.BulkInvalidation;
 import io.corral.cluster.bench.changes.Changes;
+import io.corral.cluster.bench.compare.CallingThreads;
 import io.corral.cluster.bench.compare.Comparison;
 import io.corral.cluster.bench.compare.CorrectnessTable;
+import io.corral.cluster.bench.compare.Idling;
 import io.corral.cluster.bench.expiry.Expiry;
 import io.corral.cluster.bench.harness.Arguments;
 import io.corral.cluster.bench.harness.Machine;
@@ -13,6 +15,7 @@ import io.corral.cluster.bench.outbox.OutboxLatency;
 import io.corral.cluster.bench.outbox.OutboxWriters;
 import io.corral.cluster.bench.overload.Overload;
 import io.corral.cluster.bench.scale.ClusterGrowth;
+import io.corral.cluster.bench.scale.CompressionGain;
 import io.corral.cluster.bench.scale.DataGrowth;
 import io.corral.cluster.bench.scale.Doors;
 import io.corral.cluster.bench.scale.Footprint;
@@ -42,6 +45,9 @@ public final class Bench {
   private static final Map<String, Command> COMMANDS =
       Map.ofEntries(
           Map.entry("correctness", new Command(new CorrectnessTable(), "--only")),
+          Map.entry("threads", new Command(CallingThreads::run, QUICK, "--only")),
+          Map.entry("idle", new Command(Idling::run, QUICK, "--only")),
+          Map.entry("compression", new Command(CompressionGain::run, QUICK)),
           Map.entry("expiry", new Command(Expiry::run, "--rate")),
           Map.entry("bulk", new Command(BulkInvalidation::run, QUICK)),
           Map.entry("outbox", new Command(OutboxLatency::run, QUICK)),

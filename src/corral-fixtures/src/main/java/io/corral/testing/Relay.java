@@ -38,7 +38,7 @@ public final class Relay {
     return thread;
   }
 
-  static void close(Closeable socket) {
+  public static void close(Closeable socket) {
     try {
       socket.close();
     } catch (IOException alreadyBroken) {

@@ -183,11 +183,10 @@ enum Safeguard {
   SWITCH_BACK_OF_AN_EARLIER_RELEASE("SwitchBacks", "before.modeOf(cache) == Mode.BYPASS", "false"),
   COOLDOWN_AT_THE_ARBITER("Interval", "Arbiter", "cooldowns.remaining(petition.slot())", "0"),
   PERMIT_RETAKEN_AFTER_CHILDREN("Limit", "Children", "permit.retake(this::deliver);", "deliver();"),
-  SECOND_LOOK_AT_REDIS(
-      "Once",
-      "Flight",
-      "return fromRedisOr(() -> fromPeersOr(this::loadInTurn));",
-      "return loadInTurn();"),
+  SECOND_LOOK_AT_REDIS("Once", "Flight", "(waited || elected.vacantSince() >= lookedAt)", "false"),
+  SECOND_LOOK_UNLESS_THE_KEY_WAS_VACANT(
+      "Once", "Arbiter", "vacatedAt[cellOf(petition.slot())] = loop.now();", ""),
+  WITHDRAWAL_AFTER_A_HIT("Leak", "Flight", "ahead.withdraw();", ""),
   PERMIT_HELD_PAST_THE_TIMEOUT(
       "Limit",
       "LoadLimiter",

@@ -61,6 +61,7 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   private final Lane writes = new Lane();
   private final Lane messages = new Lane();
   private State state = State.UP;
+  private int gets;
   private LongPredicate isFollowed = epoch -> true;
   private boolean dialsFail;
   private int dialling;
@@ -103,6 +104,10 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   }
 
   /** Holds up the replies about entries, as large values ahead of them would. */
+  public int gets() {
+    return gets;
+  }
+
   public void lagEntries(long replies) {
     entries.replyLag = replies;
   }
@@ -180,6 +185,7 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
 
   @Override
   public Future<ByteBuffer> get(CacheKey key) {
+    gets++;
     return send(entries, redis -> redis.entries().get(key))
         .map(entry -> entry == null ? null : ByteBuffer.wrap(entry));
   }

@@ -10,11 +10,15 @@ import java.util.Map;
 final class Bars {
   private static final List<Figure> DRAWN =
       List.of(
+          Figure.NESTED_NANOS,
+          Figure.BEAN_NANOS,
           Figure.HIT_NANOS,
           Figure.REDIS_RATE,
+          Figure.LARGE_RATE,
           Figure.TRACE_MILLIS,
+          Figure.FAR_TRACE_MILLIS,
           Figure.STAMPEDE_MILLIS,
-          Figure.INVALIDATE_MICROS);
+          Figure.FAR_INVALIDATE_MICROS);
   private static final int WIDTH = 880;
   private static final int MARGIN = 30;
   private static final int LEFT = 170;

@@ -4,25 +4,32 @@ import io.corral.cluster.bench.contenders.Contender;
 import java.util.Locale;
 
 /**
- * The five measurements of the comparison, in their order. The trace comes early, as it warms the
- * most code.
+ * The measurements of the comparison, in their order. A trace comes early among those of its JVMs,
+ * as it warms the most code.
  */
 enum Contest {
   /** JMH warms each fork by itself. */
-  HIT(0),
-  TRACE(14),
-  REDIS(3),
-  STAMPEDE(2),
-  INVALIDATE(10);
+  HIT(0, 3),
+  NESTED(0, 3),
+  BEAN(0, 3),
+  TRACE(24, 5),
+  REDIS(3, 5),
+  LARGE(1, 5),
+  STAMPEDE(3, 5),
+  INVALIDATE(10, 5),
+  FAR_TRACE(24, 5),
+  FAR_INVALIDATE(3, 5);
 
   private final int warmups;
+  private final int rounds;
 
-  Contest(int warmups) {
+  Contest(int warmups, int rounds) {
     this.warmups = warmups;
+    this.rounds = rounds;
   }
 
   String id() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   /** The rounds that are run first and not counted. */
@@ -30,22 +37,37 @@ enum Contest {
     return warmups;
   }
 
+  int rounds() {
+    return rounds;
+  }
+
+  boolean isLocalHit() {
+    return this == HIT || this == NESTED || this == BEAN;
+  }
+
+  boolean needsTrace() {
+    return this == TRACE || this == FAR_TRACE;
+  }
+
+  /** Whether Redis and the nodes are as far from each other as in different zones. */
+  boolean isFar() {
+    return this == FAR_TRACE || this == FAR_INVALIDATE;
+  }
+
   /** The libraries' classpaths have no profiler, and JMH runs its own forks. */
   boolean profiles(Contender contender) {
-    return this != HIT && takes(contender) && !contender.isLibrary();
+    return !isLocalHit() && takes(contender) && !contender.isLibrary();
   }
 
   boolean takes(Contender contender) {
     return switch (this) {
       // No message passes between the nodes, so the transport makes no difference.
-      case HIT, REDIS -> contender != Contender.ALONE;
-      case TRACE -> contender != Contender.ALONE && contender != Contender.FLOOR;
+      case HIT, NESTED, BEAN, REDIS, LARGE -> contender != Contender.ALONE;
+      case TRACE, FAR_TRACE -> contender != Contender.ALONE && contender != Contender.FLOOR;
       case STAMPEDE -> contender != Contender.FLOOR;
       // No peer confirms an invalidation.
-      case INVALIDATE ->
-          contender == Contender.CORRAL
-              || contender == Contender.ALONE
-              || contender == Contender.FLOOR;
+      case INVALIDATE -> contender == Contender.ALONE || FAR_INVALIDATE.takes(contender);
+      case FAR_INVALIDATE -> contender == Contender.CORRAL || contender == Contender.FLOOR;
     };
   }
 }

@@ -35,6 +35,7 @@ import java.util.stream.IntStream;
 final class Correctness {
   private static final String NEW = "the new value";
   private static final int STAMPEDES = 5;
+  private static final int CALLERS_A_NODE = 100;
   private static final int SLOW_LOAD_MILLIS = 3000;
   private static final int WATCHED_KEYS = 500;
   private static final long PACE_MICROS = 10_000;
@@ -70,11 +71,11 @@ final class Correctness {
   }
 
   private Map<String, String> run() {
-    team.openCache(false);
+    team.openCache();
     Map<String, String> found = new LinkedHashMap<>();
     // First, as it also warms the JVMs.
     found.put("Old reads after invalidate had succeeded", staleReads());
-    Consumer<String> async = key -> StampedeRound.stampede(team, key);
+    Consumer<String> async = key -> StampedeRound.stampede(team, key, CALLERS_A_NODE);
     found.put(
         "Loads for 300 callers, 50 ms loader", loads(STAMPEDES, StampedeRound.LOAD_MILLIS, async));
     found.put(
@@ -102,7 +103,7 @@ final class Correctness {
 
   /** Redisson's lock on a load is reentrant, so it holds back only callers on other threads. */
   private void onThreads(String key) {
-    List<String> reads = Collections.nCopies(StampedeRound.CALLERS_A_NODE, key);
+    List<String> reads = Collections.nCopies(CALLERS_A_NODE, key);
     team.callAll("readOnThreads", reads, Moment.now() + NOTICE_MICROS);
   }
 

@@ -5,14 +5,21 @@ import java.util.Locale;
 
 /** What a round yields. */
 enum Figure {
-  HIT_NANOS("localHitNanos", "A local hit (ns)", "%,.1f"),
-  HIT_BYTES("localHitBytes", "Allocated by it (bytes)", "%,.2f"),
-  REDIS_RATE("redisHitsPerSecond", "Redis-tier hits a second", "%,.0f"),
-  STAMPEDE_MILLIS("stampedeMillis", "The slowest of 300 callers (ms)", "%,.1f"),
+  NESTED_NANOS("nestedHitNanos", "A local hit of an order with five lines (ns)", "%,.1f"),
+  BEAN_NANOS("beanHitNanos", "A local hit of a bean with a list (ns)", "%,.1f"),
+  HIT_NANOS("localHitNanos", "A local hit of a flat record (ns)", "%,.1f"),
+  HIT_BYTES("localHitBytes", "Allocated by that one (bytes)", "%,.2f"),
+  REDIS_RATE("redisHitsPerSecond", "Redis hits a second", "%,.0f"),
+  LARGE_RATE("largeHitsPerSecond", "Redis hits of 1 MB a second", "%,.0f"),
+  STAMPEDE_MILLIS("stampedeMillis", "The slowest of 3,000 callers (ms)", "%,.1f"),
   STAMPEDE_LOADS("stampedeLoads", "Most loads for those callers", "%,.0f"),
-  INVALIDATE_MICROS("invalidateMicros", "A confirmed invalidation (microseconds)", "%,.0f"),
   TRACE_MILLIS("traceMillis", "Replaying the trace (ms)", "%,.0f"),
-  TRACE_LOADS("traceLoads", "Loads in that replay", "%,.0f");
+  TRACE_LOADS("traceLoads", "Loads in that replay", "%,.0f"),
+  FAR_TRACE_MILLIS("traceMillisAtLatency", "Replaying the trace across zones (ms)", "%,.0f"),
+  FAR_TRACE_LOADS("traceLoadsAtLatency", "Loads in that replay", "%,.0f"),
+  INVALIDATE_MICROS("invalidateMicros", "A confirmed invalidation (microseconds)", "%,.0f"),
+  FAR_INVALIDATE_MICROS(
+      "invalidateMicrosAtLatency", "A confirmed invalidation across zones (microseconds)", "%,.0f");
 
   private final String id;
   private final String label;
@@ -38,14 +45,14 @@ enum Figure {
       return contender.label();
     }
     return switch (this) {
-      case HIT_NANOS, HIT_BYTES -> "Bare Caffeine";
-      case REDIS_RATE -> "Bare GET";
+      case NESTED_NANOS, BEAN_NANOS, HIT_NANOS, HIT_BYTES -> "Bare Caffeine";
+      case REDIS_RATE, LARGE_RATE -> "Bare GET";
       default -> "Two round trips";
     };
   }
 
   boolean moreIsBetter() {
-    return this == REDIS_RATE;
+    return this == REDIS_RATE || this == LARGE_RATE;
   }
 
   String format(double value) {

@@ -2,6 +2,7 @@ package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.contenders.LocalHit;
+import io.corral.cluster.bench.contenders.Shape;
 import io.corral.cluster.bench.harness.Place;
 import io.corral.testing.Child;
 import io.corral.testing.Jvm;
@@ -28,12 +29,13 @@ import org.openjdk.jmh.Main;
 final class HitRound {
   private HitRound() {}
 
-  static Map<Figure, Double> run(Processes processes, Contender contender) {
+  static Map<Figure, Double> run(Processes processes, Contender contender, Shape shape) {
     RedisServer redis = new RedisServer(processes);
     int member = Ports.free();
-    Place place = new Place(0, redis.url(), "hit-" + member, member, member, /* commandPort= */ 0);
+    Place place = new Place(0, redis.url(), "hit-" + member, member, member, 0, 0, 0);
     List<String> flags = new ArrayList<>(Launch.flags());
     flags.add("-D" + LocalHit.CONTENDER + "=" + contender.name());
+    flags.add("-D" + LocalHit.SHAPE + "=" + shape.name());
     flags.add("-D" + LocalHit.PLACE + "=" + place.text());
     // The clients' threads never end, and JMH would wait for them.
     flags.add("-Djmh.shutdownTimeout=0");
@@ -53,11 +55,17 @@ final class HitRound {
     redis.kill();
     try {
       JsonObject result = new JsonArray(Files.readString(file)).getJsonObject(0);
-      return Map.of(
-          Figure.HIT_NANOS,
-          result.getJsonObject("primaryMetric").getDouble("score"),
-          Figure.HIT_BYTES,
-          total(result, "bytes") / total(result, "reads"));
+      double nanos = result.getJsonObject("primaryMetric").getDouble("score");
+      return switch (shape) {
+        case NESTED -> Map.of(Figure.NESTED_NANOS, nanos);
+        case BEAN -> Map.of(Figure.BEAN_NANOS, nanos);
+        default ->
+            Map.of(
+                Figure.HIT_NANOS,
+                nanos,
+                Figure.HIT_BYTES,
+                total(result, "bytes") / total(result, "reads"));
+      };
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -3,7 +3,6 @@ package io.corral.cluster.bench.compare;
 import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.harness.Sample;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
 
 /**
@@ -18,16 +17,17 @@ final class InvalidationRound {
   private InvalidationRound() {}
 
   static void prepare(Team team) {
-    team.openCache(false);
+    team.openCache();
     holdEverywhere(team);
   }
 
-  static Map<Figure, Double> run(Team team, Watch watch) {
+  /** The median, in microseconds. */
+  static double run(Team team, Watch watch) {
     team.revise(0);
     long[] nanos = watch.during(() -> team.call(0, "invalidate", KEYS), each -> each.length);
     holdEverywhere(team);
     Sample micros = new Sample(LongStream.of(nanos).mapToObj(each -> each / 1e3).toList());
-    return Map.of(Figure.INVALIDATE_MICROS, micros.median());
+    return micros.median();
   }
 
   private static void holdEverywhere(Team team) {

@@ -25,7 +25,7 @@ record Plan(Set<Contest> contests, Set<Contender> contenders, List<String> trace
     }
     List<String> trace = arguments.trace();
     Path usual = Checkout.resolve(USUAL_TRACE);
-    if (trace.isEmpty() && contests.contains(Contest.TRACE) && Files.exists(usual)) {
+    if (trace.isEmpty() && contests.stream().anyMatch(Contest::needsTrace) && Files.exists(usual)) {
       trace = Trace.read(usual);
     }
     Plan plan = new Plan(contests, contenders(arguments), trace, profile);
@@ -38,18 +38,18 @@ record Plan(Set<Contest> contests, Set<Contender> contenders, List<String> trace
   }
 
   boolean lacksTraceFor(Contest contest) {
-    return contest == Contest.TRACE && trace.isEmpty();
+    return contest.needsTrace() && trace.isEmpty();
   }
 
   private void checkThatSomethingRuns() {
     require(
         Contest::takes,
-        "--only names no contender that has these measurements; invalidate has corral, alone and"
-            + " floor; hit, trace and redis lack alone; and trace and stampede lack floor");
+        "--only names no contender that has these measurements; the invalidations have only Corral and"
+            + " floor; only stampede and invalidate have alone; and the traces and stampede lack floor");
     if (profile) {
       require(
           Contest::profiles,
-          "--profile leaves out hit, jetcache and redisson; add another measurement or contender");
+          "--profile leaves out hit, nested, bean, jetcache and redisson; add another measurement or contender");
     }
   }
 

@@ -32,9 +32,9 @@ final class Profile implements Watch {
   @Override
   public <T> T during(Supplier<T> work, ToLongFunction<T> operations) {
     team.callAll("profiler", List.of((count == 0 ? "start," : "resume,") + SAMPLING));
-    redisSeconds -= redisSeconds();
+    redisSeconds -= team.redisSeconds();
     T result = work.get();
-    redisSeconds += redisSeconds();
+    redisSeconds += team.redisSeconds();
     team.callAll("profiler", List.of("stop"));
     count += operations.applyAsLong(result);
     return result;
@@ -68,10 +68,5 @@ final class Profile implements Watch {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private double redisSeconds() {
-    return Double.parseDouble(team.redis().info("used_cpu_user"))
-        + Double.parseDouble(team.redis().info("used_cpu_sys"));
   }
 }

@@ -7,30 +7,30 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Times the slowest of 300 callers who all ask for one cold key.
+ * Times the slowest of 3,000 callers who all ask for one cold key.
  *
- * <p>100 callers on each node read a new key at once. Of seven stampedes, the median time counts,
+ * <p>1,000 callers on each node read a new key at once. Of seven stampedes, the median time counts,
  * and the most loads.
  */
 final class StampedeRound {
   static final int LOAD_MILLIS = 50;
-  static final int CALLERS_A_NODE = 100;
+  private static final int CALLERS_A_NODE = 1000;
 
   private static final int STAMPEDES = 7;
 
   /** For a command to reach all nodes before they are to begin. */
-  private static final long NOTICE_MICROS = 20_000;
+  private static final long NOTICE_MICROS = 30_000;
 
   private StampedeRound() {}
 
   static Map<Figure, Double> run(Team team, Watch watch) {
-    team.openCache(false);
+    team.openCache();
     team.revise(LOAD_MILLIS);
     List<Double> millis = new ArrayList<>();
     long mostLoads = 0;
     for (String key : Team.keys("key-", STAMPEDES)) {
       long before = team.loads();
-      double slowest = watch.during(() -> stampede(team, key), any -> 1);
+      double slowest = watch.during(() -> stampede(team, key, CALLERS_A_NODE), any -> 1);
       team.require(slowest >= LOAD_MILLIS, "did not wait for the loader");
       millis.add(slowest);
       mostLoads = Math.max(mostLoads, team.loads() - before);
@@ -42,9 +42,9 @@ final class StampedeRound {
         (double) mostLoads);
   }
 
-  /** The milliseconds until the last of 300 callers has the key. */
-  static double stampede(Team team, String key) {
-    List<String> reads = Collections.nCopies(CALLERS_A_NODE, key);
+  /** The milliseconds until the last caller has the key. */
+  static double stampede(Team team, String key, int callersANode) {
+    List<String> reads = Collections.nCopies(callersANode, key);
     return team.readTogether(node -> reads, node -> reads.size(), NOTICE_MICROS);
   }
 }

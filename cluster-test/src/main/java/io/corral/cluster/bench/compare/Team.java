@@ -2,11 +2,14 @@ package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.contenders.Moment;
+import io.corral.cluster.bench.contenders.Shape;
 import io.corral.cluster.bench.contenders.Worker;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Trio;
+import io.corral.cluster.net.Distance;
 import io.corral.testing.Child;
 import io.corral.testing.Jvm;
+import io.corral.testing.Ports;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
@@ -34,16 +37,38 @@ final class Team implements AutoCloseable {
     this(run, contender, redis, node -> redis.url());
   }
 
+  /** The nodes reach Redis and each other's event bus over the distance. */
+  Team(Run run, Contender contender, RedisServer redis, Distance distance) {
+    this(
+        run,
+        contender,
+        redis,
+        "far-",
+        node -> "redis://" + Ports.LOOPBACK + ":" + distance.to(redis.port()),
+        distance::to);
+  }
+
   /** Each node reaches Redis at the URL for its index. */
   Team(Run run, Contender contender, RedisServer redis, IntFunction<String> urls) {
+    this(run, contender, redis, "", urls, IntUnaryOperator.identity());
+  }
+
+  private Team(
+      Run run,
+      Contender contender,
+      RedisServer redis,
+      String prefix,
+      IntFunction<String> urls,
+      IntUnaryOperator toBus) {
     this.contender = contender;
     this.redis = redis;
     List<String> classpath = Launch.classpath(contender);
     trio =
         Trio.start(
             run,
-            contender.id(),
+            prefix + contender.id(),
             urls,
+            toBus,
             place -> Jvm.command(Launch.flags(), classpath, Worker.class, place, contender.name()));
     callAll("awaitPeers", List.of(), Trio.NODES);
   }
@@ -64,15 +89,25 @@ final class Team implements AutoCloseable {
     return trio.jvms().get(node);
   }
 
-  /** Moves to a new cache, which every node has used for one load and one read. */
-  void openCache(boolean cramped) {
+  /** The processor time that Redis has used. */
+  double redisSeconds() {
+    return Double.parseDouble(redis.info("used_cpu_user"))
+        + Double.parseDouble(redis.info("used_cpu_sys"));
+  }
+
+  /** Moves to a new cache of flat records, which every node has used for one read. */
+  void openCache() {
+    openCache(Shape.FLAT, /* cramped= */ false);
+  }
+
+  void openCache(Shape shape, boolean cramped) {
     if (caches > 0) {
       callAll("discard", List.of());
     }
     caches++;
-    callAll("open", List.of(), cramped ? 1 : 0);
+    callAll("open", List.of(shape.name()), cramped ? 1 : 0);
     revise(0);
-    fill(List.of("first read"));
+    fill(List.of("first read of " + caches));
   }
 
   /** Changes every value at the origin, whose loads take so long from now on. */

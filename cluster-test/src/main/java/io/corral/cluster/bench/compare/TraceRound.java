@@ -17,8 +17,9 @@ final class TraceRound {
 
   private TraceRound() {}
 
-  static Map<Figure, Double> run(Team team, List<String> trace, Watch watch) {
-    team.openCache(false);
+  static Map<Figure, Double> run(
+      Team team, List<String> trace, Figure time, Figure loaded, Watch watch) {
+    team.openCache();
     team.revise(1);
     List<List<String>> dealt =
         IntStream.range(0, Trio.NODES)
@@ -37,6 +38,6 @@ final class TraceRound {
             any -> trace.size());
     loads = team.loads() - loads;
     team.require(loads >= trace.stream().distinct().count(), "did not begin the trace empty");
-    return Map.of(Figure.TRACE_MILLIS, millis, Figure.TRACE_LOADS, (double) loads);
+    return Map.of(time, millis, loaded, (double) loads);
   }
 }

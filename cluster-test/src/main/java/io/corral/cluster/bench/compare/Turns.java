@@ -3,34 +3,36 @@ package io.corral.cluster.bench.compare;
 import static java.util.stream.Collectors.joining;
 
 import io.corral.cluster.bench.contenders.Contender;
+import io.corral.cluster.bench.contenders.Shape;
 import io.corral.cluster.bench.harness.Arguments;
 import io.corral.cluster.bench.harness.Rounds;
 import io.corral.cluster.bench.harness.Run;
+import io.corral.cluster.net.Distance;
 import io.corral.testing.RedisServer;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a plan: in each round every contender has one turn, and another of them goes first.
  *
  * <p>Each contender has its own Redis and three JVMs, with 768MB of heap and the JDK's default
- * collector and compilers. They take turns for five rounds. Each stops warming up once it has spent
- * 35 s on that, which leaves Redisson coldest on the trace. All cache the same immutable record of
- * 1 KB, and a wrong answer ends the run.
+ * collector and compilers, and gets new ones for the contests across zones. Each stops warming up
+ * once it has spent 25 s on that, which leaves Redisson coldest on the traces. A wrong answer ends
+ * the run.
  */
 final class Turns implements AutoCloseable {
   /** A contender that has spent so long on a contest sits out its further warm-up rounds. */
-  private static final Duration WARM = Duration.ofSeconds(35);
-
-  private static final int ROUNDS = 5;
+  private static final Duration WARM = Duration.ofSeconds(25);
 
   private final Run run;
   private final Map<Contender, Team> teams = new EnumMap<>(Contender.class);
   private final Results results = new Results();
   private final Plan plan;
+  private @Nullable Distance distance;
 
   private Turns(Run run) {
     this.run = run;
@@ -46,15 +48,21 @@ final class Turns implements AutoCloseable {
 
   private void measure(Contest contest) {
     if (plan.lacksTraceFor(contest)) {
-      System.err.println("There is no trace, so traceVsBestPeer is left out; give --trace FILE.");
+      System.err.println(
+          "There is no trace, so " + contest.id() + " is left out; give --trace FILE.");
       return;
+    }
+    if (contest.isFar() && distance == null) {
+      close();
+      distance = new Distance();
     }
     List<Contender> order = plan.contenders().stream().filter(contest::takes).toList();
     order.forEach(contender -> prepare(contest, contender));
     Arguments arguments = run.arguments();
     Rounds rounds =
         new Rounds(
-            arguments.number("--warmups", contest.warmups()), arguments.number("--rounds", ROUNDS));
+            arguments.number("--warmups", contest.warmups()),
+            arguments.number("--rounds", contest.rounds()));
     Map<Contender, Duration> warmed = new EnumMap<>(Contender.class);
     rounds.rotate(
         order,
@@ -76,10 +84,11 @@ final class Turns implements AutoCloseable {
 
   private void prepare(Contest contest, Contender contender) {
     switch (contest) {
-      case HIT -> {}
-      case TRACE, STAMPEDE -> team(contender);
-      case REDIS -> RedisRound.prepare(team(contender));
-      case INVALIDATE -> InvalidationRound.prepare(team(contender));
+      case HIT, NESTED, BEAN -> {}
+      case TRACE, FAR_TRACE, STAMPEDE -> team(contender);
+      case REDIS -> RedisRound.OF_RECORDS.prepare(team(contender));
+      case LARGE -> RedisRound.OF_LARGE_TEXT.prepare(team(contender));
+      case INVALIDATE, FAR_INVALIDATE -> InvalidationRound.prepare(team(contender));
     }
   }
 
@@ -107,7 +116,7 @@ final class Turns implements AutoCloseable {
   private static void print(
       Contest contest, String round, Contender contender, Map<Figure, Double> figures) {
     System.err.printf(
-        "%-10s %-9s %-12s %s%n",
+        "%-14s %-9s %-12s %s%n",
         contest.id(),
         round,
         contender.label(),
@@ -120,21 +129,44 @@ final class Turns implements AutoCloseable {
   private Map<Figure, Double> round(
       Contest contest, Contender contender, List<String> trace, Watch watch) {
     return switch (contest) {
-      case HIT -> HitRound.run(run.processes(), contender);
-      case TRACE -> TraceRound.run(team(contender), trace, watch);
-      case REDIS -> RedisRound.run(team(contender), watch);
+      case HIT -> HitRound.run(run.processes(), contender, Shape.FLAT);
+      case NESTED -> HitRound.run(run.processes(), contender, Shape.NESTED);
+      case BEAN -> HitRound.run(run.processes(), contender, Shape.BEAN);
+      case TRACE ->
+          TraceRound.run(team(contender), trace, Figure.TRACE_MILLIS, Figure.TRACE_LOADS, watch);
+      case FAR_TRACE ->
+          TraceRound.run(
+              team(contender), trace, Figure.FAR_TRACE_MILLIS, Figure.FAR_TRACE_LOADS, watch);
+      case REDIS ->
+          Map.of(Figure.REDIS_RATE, RedisRound.OF_RECORDS.run(team(contender), 1, watch).reads());
+      case LARGE ->
+          Map.of(
+              Figure.LARGE_RATE, RedisRound.OF_LARGE_TEXT.run(team(contender), 1, watch).reads());
       case STAMPEDE -> StampedeRound.run(team(contender), watch);
-      case INVALIDATE -> InvalidationRound.run(team(contender), watch);
+      case INVALIDATE ->
+          Map.of(Figure.INVALIDATE_MICROS, InvalidationRound.run(team(contender), watch));
+      case FAR_INVALIDATE ->
+          Map.of(Figure.FAR_INVALIDATE_MICROS, InvalidationRound.run(team(contender), watch));
     };
   }
 
   private Team team(Contender contender) {
     return teams.computeIfAbsent(
-        contender, absent -> new Team(run, contender, new RedisServer(run.processes())));
+        contender,
+        absent -> {
+          RedisServer redis = new RedisServer(run.processes());
+          return distance == null
+              ? new Team(run, contender, redis)
+              : new Team(run, contender, redis, distance);
+        });
   }
 
   @Override
   public void close() {
     teams.values().forEach(Team::close);
+    teams.clear();
+    if (distance != null) {
+      distance.close();
+    }
   }
 }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class Callers {
   private final Cache cache;
   private final String[] keys;
+  private final Shape shape;
   private final int revision;
   private final AtomicInteger next = new AtomicInteger();
   private final AtomicInteger running = new AtomicInteger();
@@ -17,19 +18,20 @@ final class Callers {
   private final CompletableFuture<long[]> done = new CompletableFuture<>();
   private volatile int limit;
 
-  /** Any answer that is not of this revision fails the run. */
-  Callers(Cache cache, String[] keys, int reads, int revision) {
+  /** Any answer that is not the origin's present one fails the run. */
+  Callers(Cache cache, String[] keys, int reads, Origin origin) {
     this.cache = cache;
     this.keys = keys;
     this.limit = reads;
-    this.revision = revision;
+    this.shape = origin.shape();
+    this.revision = origin.revision();
   }
 
   /** Gives the number of answers, and the {@link Moment} of the last. */
-  CompletableFuture<long[]> start(Client client, int count) {
+  CompletableFuture<long[]> start(Client client, int count, int eventLoops) {
     running.set(count);
     for (int i = 0; i < count; i++) {
-      client.start(new Caller());
+      client.start(i % eventLoops, new Caller());
     }
     return done;
   }
@@ -38,7 +40,8 @@ final class Callers {
     limit = 0;
   }
 
-  private final class Caller implements Runnable, BiConsumer<@Nullable Item, @Nullable Throwable> {
+  private final class Caller
+      implements Runnable, BiConsumer<@Nullable Object, @Nullable Throwable> {
     /** Of a call's return and its answer, the later one goes on, so that hits do not recurse. */
     private final AtomicInteger pending = new AtomicInteger();
 
@@ -64,8 +67,8 @@ final class Callers {
     }
 
     @Override
-    public void accept(@Nullable Item item, @Nullable Throwable failure) {
-      if (item == null || !item.isOf(key) || item.revision() != revision) {
+    public void accept(@Nullable Object item, @Nullable Throwable failure) {
+      if (shape.revisionOf(item, key) != revision) {
         done.completeExceptionally(new WrongAnswer(key, item, failure));
         return;
       }

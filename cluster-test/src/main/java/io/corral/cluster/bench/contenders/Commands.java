@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.cluster.bench.contenders.Client.Cache;
+import io.corral.cluster.bench.harness.Place;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -21,17 +22,23 @@ final class Commands {
   private static final long WATCH_MICROS = 1_000_000;
 
   private final Client client;
+  private final long startMicros;
   private final Origin origin = new Origin();
   private final Map<String, Cache> caches = new ConcurrentHashMap<>();
 
-  Commands(Client client) {
-    this.client = client;
+  Commands(Contender contender, Place place) {
+    long begun = Moment.now();
+    this.client = contender.connect(place);
+    this.startMicros = Moment.now() - begun;
   }
 
   long[] run(String command, String name, long[] numbers, String[] keys) {
     switch (command) {
       case "awaitPeers" -> client.awaitPeers((int) numbers[0]);
-      case "open" -> caches.put(name, client.open(name, numbers[0] != 0, origin));
+      case "open" -> {
+        origin.serve(Shape.valueOf(keys[0]));
+        caches.put(name, client.open(name, numbers[0] != 0, origin));
+      }
       case "discard" -> requireNonNull(caches.remove(name)).discard();
       case "origin" -> origin.set((int) numbers[0], numbers[1]);
       case "hold" -> origin.hold();
@@ -39,6 +46,12 @@ final class Commands {
       case "profiler" -> tellProfiler(keys[0]);
       case "loads" -> {
         return new long[] {origin.loads()};
+      }
+      case "start" -> {
+        return new long[] {startMicros};
+      }
+      case "busy" -> {
+        return ProcessorTime.micros();
       }
       default -> {
         return run(command, requireNonNull(caches.get(name), name), numbers, keys);
@@ -51,7 +64,7 @@ final class Commands {
     return switch (command) {
       case "read" -> read(cache, keys, (int) numbers[0], numbers[1]);
       case "readOnThreads" -> readOnThreads(cache, keys, numbers[0]);
-      case "cycle" -> cycle(cache, keys, (int) numbers[0], numbers[1]);
+      case "cycle" -> cycle(cache, keys, (int) numbers[0], numbers[1], (int) numbers[2]);
       case "revisions" -> Stream.of(keys).mapToLong(key -> revision(cache, key)).toArray();
       case "invalidate" -> invalidate(cache, keys);
       case "invalidateAt" -> invalidateAt(cache, keys, numbers[0], numbers[1]);
@@ -66,13 +79,13 @@ final class Commands {
 
   /** Reads each key once from that moment on, and gives the moment of the last answer. */
   private long[] read(Cache cache, String[] keys, int count, long moment) {
-    Callers callers = new Callers(cache, keys, keys.length, origin.revision());
+    Callers callers = new Callers(cache, keys, keys.length, origin);
     Moment.await(moment);
-    return new long[] {result(callers.start(client, count))[1]};
+    return new long[] {result(callers.start(client, count, 1))[1]};
   }
 
   /** Reads each key at that moment, on a thread of its own. */
-  private static long[] readOnThreads(Cache cache, String[] keys, long moment) {
+  private long[] readOnThreads(Cache cache, String[] keys, long moment) {
     List<CompletableFuture<Integer>> reads =
         Stream.of(keys)
             .map(
@@ -88,10 +101,10 @@ final class Commands {
   }
 
   /** Reads round and round, and gives the answers and the microseconds that they took. */
-  private long[] cycle(Cache cache, String[] keys, int count, long micros) {
-    Callers callers = new Callers(cache, keys, Integer.MAX_VALUE, origin.revision());
+  private long[] cycle(Cache cache, String[] keys, int count, long micros, int eventLoops) {
+    Callers callers = new Callers(cache, keys, Integer.MAX_VALUE, origin);
     long start = Moment.now();
-    CompletableFuture<long[]> run = callers.start(client, count);
+    CompletableFuture<long[]> run = callers.start(client, count, eventLoops);
     Moment.await(start + micros);
     callers.stop();
     long[] end = result(run);
@@ -101,7 +114,7 @@ final class Commands {
   /** Invalidates one key after another, and gives the nanoseconds of each. */
   private long[] invalidate(Cache cache, String[] keys) {
     CompletableFuture<long[]> done = new CompletableFuture<>();
-    client.start(() -> invalidateFrom(0, cache, keys, new long[keys.length], done));
+    client.start(0, () -> invalidateFrom(0, cache, keys, new long[keys.length], done));
     return result(done);
   }
 
@@ -170,7 +183,18 @@ final class Commands {
     }
   }
 
-  private static int revision(Cache cache, String key) {
-    return result(cache.get(key)).revision();
+  private int revision(Cache cache, String key) {
+    CompletableFuture<Integer> answer = new CompletableFuture<>();
+    cache.get(
+        key,
+        (item, failure) -> {
+          int revision = origin.shape().revisionOf(item, key);
+          if (revision == Shape.WRONG) {
+            answer.completeExceptionally(new WrongAnswer(key, item, failure));
+          } else {
+            answer.complete(revision);
+          }
+        });
+    return result(answer);
   }
 }

@@ -33,6 +33,11 @@ public enum Contender {
     return this == JETCACHE || this == REDISSON;
   }
 
+  /** Whether two callers get the very same object, even if one of them can change it. */
+  boolean sharesMutableValues() {
+    return this != CORRAL && this != ALONE;
+  }
+
   Client connect(Place place) {
     return switch (this) {
       case CORRAL -> CorralClient.clustered(place);

@@ -9,7 +9,6 @@ import io.corral.cluster.bench.harness.TrioNode;
 import io.corral.cluster.http.NodeStatus;
 import io.corral.testing.Wait;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.function.BiConsumer;
@@ -21,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  * <p>Reads that miss together share an {@code MGET}.
  */
 final class CorralClient implements Client {
-  /** About what Corral counts for an {@link Item}: its bytes, its object and the overhead. */
-  private static final long ENTRY_BYTES = 2500;
+  /** About what Corral counts for an entry, beside its bytes and its decoded text. */
+  private static final long ENTRY_BYTES = 452;
 
-  private final Context context;
+  private final EventLoops loops;
   private final Corral corral;
 
   private CorralClient(Place place, Vertx vertx) {
-    context = vertx.getOrCreateContext();
+    loops = new EventLoops(vertx);
     corral =
         Wait.result(
             Corral.create(
@@ -56,39 +55,44 @@ final class CorralClient implements Client {
 
   @Override
   public Cache open(String name, boolean cramped, Origin origin) {
+    Shape shape = origin.shape();
+    @SuppressWarnings("unchecked") // The origin makes values of that type.
+    Class<Object> type = (Class<Object>) shape.type();
     CacheOptions options = new CacheOptions().setTtl(TTL);
     if (cramped) {
-      options.setLocalMaxSize(CRAMPED * ENTRY_BYTES);
+      options.setLocalMaxSize(shape.cramped() * (ENTRY_BYTES + 2L * shape.text().length()));
     }
     // As a verticle would: the loader then runs on the callers' event loop.
     return Wait.result(
         Future.future(
             opened ->
                 start(
+                    0,
                     () ->
                         opened.complete(
                             new Items(
                                 corral.cache(
                                     name,
-                                    Item.class,
+                                    type,
                                     options,
                                     (key, load) ->
-                                        Future.fromCompletionStage(origin.load(key), context)))))));
+                                        Future.fromCompletionStage(
+                                            origin.load(key), loops.first())))))));
   }
 
   @Override
-  public void start(Runnable caller) {
-    context.runOnContext(now -> caller.run());
+  public void start(int eventLoop, Runnable caller) {
+    loops.run(eventLoop, caller);
   }
 
-  private record Items(CorralCache<Item> items) implements Cache {
+  private record Items(CorralCache<Object> items) implements Cache {
     @Override
-    public void get(String key, BiConsumer<@Nullable Item, @Nullable Throwable> then) {
+    public void get(String key, BiConsumer<@Nullable Object, @Nullable Throwable> then) {
       items.get(key).onComplete(then::accept);
     }
 
     @Override
-    public @Nullable Item hit(String key) {
+    public @Nullable Object hit(String key) {
       return items.get(key).result();
     }
 

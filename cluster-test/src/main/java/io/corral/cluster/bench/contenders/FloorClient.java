@@ -5,7 +5,6 @@ import static io.vertx.redis.client.Request.cmd;
 import io.corral.cluster.bench.harness.Place;
 import io.corral.cluster.bench.harness.TrioNode;
 import io.corral.testing.Wait;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -23,7 +22,7 @@ final class FloorClient implements Client {
   private static final String ECHO = "echo.";
 
   private final Vertx vertx;
-  private final Context context;
+  private final EventLoops loops;
 
   /** Held, because Vert.x closes a client that is no longer reachable. */
   private final Redis client;
@@ -33,7 +32,7 @@ final class FloorClient implements Client {
 
   FloorClient(Place place) {
     vertx = TrioNode.join(place);
-    context = vertx.getOrCreateContext();
+    loops = new EventLoops(vertx);
     client = Redis.createClient(vertx, place.redis());
     redis = Wait.result(client.connect());
     neighbour = ECHO + (place.index() == 0 ? 1 : 0);
@@ -52,7 +51,7 @@ final class FloorClient implements Client {
   public Cache open(String name, boolean cramped, Origin origin) {
     return new Cache() {
       @Override
-      public void get(String key, BiConsumer<@Nullable Item, @Nullable Throwable> then) {
+      public void get(String key, BiConsumer<@Nullable Object, @Nullable Throwable> then) {
         redis
             .send(cmd(Command.GET).arg(key))
             .onComplete(
@@ -62,14 +61,14 @@ final class FloorClient implements Client {
                   } else if (reply == null) {
                     fill(key, origin).onComplete(then::accept);
                   } else {
-                    boolean right = isOf(key, reply.toBuffer());
-                    then.accept(right ? new Item(key, origin.revision(), Item.TEXT) : null, null);
+                    boolean right = isOf(key, reply.toBuffer(), origin.shape());
+                    then.accept(right ? new Values.Undecoded(key, origin.revision()) : null, null);
                   }
                 });
       }
 
       @Override
-      public @Nullable Item hit(String key) {
+      public @Nullable Object hit(String key) {
         return null;
       }
 
@@ -87,17 +86,19 @@ final class FloorClient implements Client {
   }
 
   @Override
-  public void start(Runnable caller) {
-    context.runOnContext(now -> caller.run());
+  public void start(int eventLoop, Runnable caller) {
+    loops.run(eventLoop, caller);
   }
 
-  private Future<Item> fill(String key, Origin origin) {
-    return Future.fromCompletionStage(origin.load(key), context)
-        .compose(item -> redis.send(cmd(Command.SET).arg(key).arg(key + item.text())).map(item));
+  private Future<Object> fill(String key, Origin origin) {
+    return Future.fromCompletionStage(origin.load(key), loops.first())
+        .compose(
+            item ->
+                redis.send(cmd(Command.SET).arg(key).arg(key + origin.shape().text())).map(item));
   }
 
-  private static boolean isOf(String key, Buffer bytes) {
-    return bytes.length() == key.length() + Item.TEXT_BYTES
+  private static boolean isOf(String key, Buffer bytes, Shape shape) {
+    return bytes.length() == key.length() + shape.text().length()
         && bytes.getString(0, key.length()).equals(key);
   }
 }

@@ -62,13 +62,13 @@ final class JetCacheClient implements Client {
 
   @Override
   public Cache open(String name, boolean cramped, Origin origin) {
-    CacheLoader<String, Item> loader = key -> Commands.result(origin.load(key));
+    CacheLoader<String, Object> loader = key -> Commands.result(origin.load(key));
     return new Items(
         caches.getOrCreateCache(
             QuickConfig.newBuilder(name + ":")
                 .cacheType(CacheType.BOTH)
                 .expire(TTL)
-                .localLimit(cramped ? CRAMPED : ROOMY)
+                .localLimit(cramped ? origin.shape().cramped() : ROOMY)
                 .syncLocal(true)
                 .penetrationProtect(true)
                 .loader(loader)
@@ -76,18 +76,18 @@ final class JetCacheClient implements Client {
   }
 
   @Override
-  public void start(Runnable caller) {
+  public void start(int eventLoop, Runnable caller) {
     threads.execute(caller);
   }
 
-  private record Items(com.alicp.jetcache.Cache<String, Item> items) implements Cache {
+  private record Items(com.alicp.jetcache.Cache<String, Object> items) implements Cache {
     @Override
-    public void get(String key, BiConsumer<@Nullable Item, @Nullable Throwable> then) {
+    public void get(String key, BiConsumer<@Nullable Object, @Nullable Throwable> then) {
       then.accept(items.get(key), null);
     }
 
     @Override
-    public @Nullable Item hit(String key) {
+    public @Nullable Object hit(String key) {
       return items.get(key);
     }
 

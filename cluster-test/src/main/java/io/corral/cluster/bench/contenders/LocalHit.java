@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.sun.management.ThreadMXBean;
+import io.corral.cluster.bench.contenders.Values.Value;
 import io.corral.cluster.bench.harness.Place;
 import io.corral.cluster.workload.SkewedKeys;
 import java.lang.management.ManagementFactory;
@@ -36,6 +37,9 @@ public class LocalHit {
   /** The system property that names the contender. */
   public static final String CONTENDER = "bench.contender";
 
+  /** The system property that names the {@link Shape} of the values. */
+  public static final String SHAPE = "bench.shape";
+
   /** The system property with its {@link Place}. */
   public static final String PLACE = "bench.place";
 
@@ -45,20 +49,24 @@ public class LocalHit {
   private static final List<String> KEYS = SkewedKeys.generate(READS, 10_000);
 
   @Benchmark
-  public Item contender(Node node, Cursor keys) {
+  public Value contender(Node node, Cursor keys) {
     return found(node.items.hit(keys.next()));
   }
 
   @Benchmark
-  public Item caffeine(Expiring caffeine, Cursor keys) {
+  public Value caffeine(Expiring caffeine, Cursor keys) {
     return found(caffeine.items.getIfPresent(keys.next()));
   }
 
-  private static Item found(@Nullable Item item) {
+  private static Shape shape() {
+    return Shape.valueOf(System.getProperty(SHAPE));
+  }
+
+  private static Value found(@Nullable Object item) {
     if (item == null) {
       throw new IllegalStateException("a read was not a local hit");
     }
-    return item;
+    return (Value) item;
   }
 
   /** One thread's place in the sequence of keys. */
@@ -96,10 +104,10 @@ public class LocalHit {
   /** The floor: Caffeine with a lifetime and nothing else. */
   @State(Scope.Benchmark)
   public static class Expiring {
-    final Cache<String, Item> items = Caffeine.newBuilder().expireAfterWrite(Client.TTL).build();
+    final Cache<String, Object> items = Caffeine.newBuilder().expireAfterWrite(Client.TTL).build();
 
     public Expiring() {
-      KEYS.stream().distinct().forEach(key -> items.put(key, new Item(key, 0, Item.TEXT)));
+      KEYS.stream().distinct().forEach(key -> items.put(key, shape().make(key, 0)));
     }
   }
 
@@ -108,27 +116,32 @@ public class LocalHit {
   public static class Node {
     private final String[] distinct = KEYS.stream().distinct().toArray(String[]::new);
     private final Client.Cache items;
-    private final List<Item> held;
+    private final List<Value> held;
+    private final Contender contender = Contender.valueOf(System.getProperty(CONTENDER));
 
     public Node() {
-      Client client =
-          Contender.valueOf(System.getProperty(CONTENDER))
-              .connect(Place.parse(System.getProperty(PLACE)));
-      items = client.open("hit", false, new Origin());
+      Client client = contender.connect(Place.parse(System.getProperty(PLACE)));
+      Origin origin = new Origin();
+      origin.serve(shape());
+      items = client.open("hit", false, origin);
       // Twice, since a peer's own broadcast of a load may drop the copy that the load left.
       for (int pass = 0; pass < 2; pass++) {
-        Commands.result(new Callers(items, distinct, distinct.length, 0).start(client, 16));
+        Commands.result(new Callers(items, distinct, distinct.length, origin).start(client, 16, 1));
       }
       held = Arrays.stream(distinct).map(key -> found(items.hit(key))).toList();
     }
 
-    /** A read from Redis or the origin would have left another object behind. */
+    /** A read from Redis or the origin would have left another string in the value. */
     @TearDown
     @SuppressWarnings("ReferenceEquality")
     public void check() {
       for (int i = 0; i < distinct.length; i++) {
-        if (items.hit(distinct[i]) != held.get(i) || !held.get(i).isOf(distinct[i])) {
+        Value value = found(items.hit(distinct[i]));
+        if (value.key() != held.get(i).key() || shape().revisionOf(value, distinct[i]) != 0) {
           throw new IllegalStateException(distinct[i] + " did not stay in local memory");
+        }
+        if (shape() != Shape.FLAT && (value == held.get(i)) != contender.sharesMutableValues()) {
+          throw new IllegalStateException("it shares or copies otherwise than the tables say");
         }
       }
     }

@@ -12,7 +12,7 @@ public final class Moment {
     return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
   }
 
-  static void await(long moment) {
+  public static void await(long moment) {
     for (long left = moment - now(); left > 0; left = moment - now()) {
       LockSupport.parkNanos(left * 1000);
     }

@@ -11,13 +11,14 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Origin {
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final AtomicLong loads = new AtomicLong();
+  private volatile Shape shape = Shape.FLAT;
   private volatile int revision;
   private volatile long millis;
   private volatile CompletableFuture<Boolean> gate = CompletableFuture.completedFuture(true);
 
-  CompletableFuture<Item> load(String key) {
-    Item item = new Item(key, revision, Item.TEXT);
-    CompletableFuture<Item> loaded = new CompletableFuture<>();
+  CompletableFuture<Object> load(String key) {
+    Object item = shape.make(key, revision);
+    CompletableFuture<Object> loaded = new CompletableFuture<>();
     if (millis == 0) {
       var unused = gate.thenRun(() -> loaded.complete(item));
     } else {
@@ -25,6 +26,14 @@ final class Origin {
     }
     loads.incrementAndGet();
     return loaded;
+  }
+
+  void serve(Shape shape) {
+    this.shape = shape;
+  }
+
+  Shape shape() {
+    return shape;
   }
 
   void set(int revision, long millis) {

@@ -7,7 +7,6 @@ import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.corral.cluster.bench.harness.Place;
 import io.corral.testing.Wait;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.Json;
@@ -35,7 +34,7 @@ final class RecipeClient implements Client {
   private static final long RECONNECT_MILLIS = 100;
 
   private final Vertx vertx = Vertx.vertx();
-  private final Context context = vertx.getOrCreateContext();
+  private final EventLoops loops = new EventLoops(vertx);
   private final Map<String, Items> caches = new ConcurrentHashMap<>();
   private final Redis client;
   private volatile RedisConnection redis;
@@ -52,8 +51,8 @@ final class RecipeClient implements Client {
   }
 
   @Override
-  public void start(Runnable caller) {
-    context.runOnContext(now -> caller.run());
+  public void start(int eventLoop, Runnable caller) {
+    loops.run(eventLoop, caller);
   }
 
   private Future<RedisConnection> connect() {
@@ -93,7 +92,7 @@ final class RecipeClient implements Client {
   private final class Items implements Cache {
     private final String prefix;
     private final Origin origin;
-    private final AsyncLoadingCache<String, Item> local;
+    private final AsyncLoadingCache<String, Object> local;
 
     Items(String name, boolean cramped, Origin origin) {
       this.prefix = name + ":";
@@ -101,18 +100,18 @@ final class RecipeClient implements Client {
       this.local =
           Caffeine.newBuilder()
               .expireAfterWrite(TTL)
-              .maximumSize(cramped ? CRAMPED : ROOMY)
+              .maximumSize(cramped ? origin.shape().cramped() : ROOMY)
               .executor(Runnable::run)
               .buildAsync((key, executor) -> fetch(key).toCompletionStage().toCompletableFuture());
     }
 
     @Override
-    public void get(String key, BiConsumer<@Nullable Item, @Nullable Throwable> then) {
+    public void get(String key, BiConsumer<@Nullable Object, @Nullable Throwable> then) {
       var unused = local.get(key).whenComplete(then);
     }
 
     @Override
-    public @Nullable Item hit(String key) {
+    public @Nullable Object hit(String key) {
       return local.get(key).getNow(null);
     }
 
@@ -129,20 +128,25 @@ final class RecipeClient implements Client {
       local.synchronous().invalidateAll();
     }
 
-    private Future<Item> fetch(String key) {
+    private Future<Object> fetch(String key) {
       return readOr(key, () -> lockAndLoad(key));
     }
 
-    private Future<Item> readOr(String key, Supplier<Future<Item>> absent) {
+    private Future<Object> readOr(String key, Supplier<Future<Object>> absent) {
       return send(cmd(Command.GET).arg(prefix + key))
-          .compose(
-              found ->
-                  found == null
-                      ? absent.get()
-                      : succeededFuture(Json.decodeValue(found.toBuffer(), Item.class)));
+          .compose(found -> found == null ? absent.get() : succeededFuture(decode(found)));
     }
 
-    private Future<Item> lockAndLoad(String key) {
+    private Object decode(Response found) {
+      Class<?> type = origin.shape().type();
+      return type == String.class ? found.toString() : Json.decodeValue(found.toBuffer(), type);
+    }
+
+    private static String encode(Object value) {
+      return value instanceof String text ? text : Json.encode(value);
+    }
+
+    private Future<Object> lockAndLoad(String key) {
       String lock = "lock:" + prefix + key;
       return send(cmd(Command.SET, lock, "held", "NX", "PX", LOCK_MILLIS))
           .compose(
@@ -154,11 +158,11 @@ final class RecipeClient implements Client {
                           .onComplete(done -> send(cmd(Command.DEL).arg(lock))));
     }
 
-    private Future<Item> load(String key) {
-      return Future.fromCompletionStage(origin.load(key), context)
+    private Future<Object> load(String key) {
+      return Future.fromCompletionStage(origin.load(key), loops.first())
           .compose(
               item ->
-                  send(cmd(Command.SET, prefix + key, Json.encode(item), "PX", TTL.toMillis()))
+                  send(cmd(Command.SET, prefix + key, encode(item), "PX", TTL.toMillis()))
                       .map(item));
     }
   }

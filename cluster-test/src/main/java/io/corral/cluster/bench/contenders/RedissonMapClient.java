@@ -33,27 +33,27 @@ final class RedissonMapClient implements Client {
 
   @Override
   public Cache open(String name, boolean cramped, Origin origin) {
-    LocalCachedMapOptions<String, Item> options =
-        LocalCachedMapOptions.<String, Item>name(name)
+    LocalCachedMapOptions<String, Object> options =
+        LocalCachedMapOptions.<String, Object>name(name)
             .timeToLive(TTL)
             .useObjectAsCacheKey(true)
             .reconnectionStrategy(ReconnectionStrategy.CLEAR)
             .loaderAsync(new Loader(origin));
     if (cramped) {
-      options.evictionPolicy(EvictionPolicy.LRU).cacheSize(CRAMPED);
+      options.evictionPolicy(EvictionPolicy.LRU).cacheSize(origin.shape().cramped());
     }
     return new Items(redisson.getLocalCachedMap(options));
   }
 
   /** No call blocks, and each caller goes on where its answer arrives. */
   @Override
-  public void start(Runnable caller) {
+  public void start(int eventLoop, Runnable caller) {
     caller.run();
   }
 
-  private record Loader(Origin origin) implements MapLoaderAsync<String, Item> {
+  private record Loader(Origin origin) implements MapLoaderAsync<String, Object> {
     @Override
-    public CompletionStage<Item> load(String key) {
+    public CompletionStage<Object> load(String key) {
       return origin.load(key);
     }
 
@@ -63,14 +63,14 @@ final class RedissonMapClient implements Client {
     }
   }
 
-  private record Items(RLocalCachedMap<String, Item> items) implements Cache {
+  private record Items(RLocalCachedMap<String, Object> items) implements Cache {
     @Override
-    public void get(String key, BiConsumer<@Nullable Item, @Nullable Throwable> then) {
+    public void get(String key, BiConsumer<@Nullable Object, @Nullable Throwable> then) {
       var unused = items.getAsync(key).whenComplete(then);
     }
 
     @Override
-    public @Nullable Item hit(String key) {
+    public @Nullable Object hit(String key) {
       return items.getAsync(key).toCompletableFuture().getNow(null);
     }
 

@@ -24,7 +24,7 @@ public final class Worker {
   public static void main(String[] arguments) throws IOException {
     Place place = Place.take(arguments);
     System.setProperty("sun.net.httpserver.nodelay", "true");
-    Commands commands = new Commands(Contender.valueOf(arguments[1]).connect(place));
+    Commands commands = new Commands(Contender.valueOf(arguments[1]), place);
     HttpServer server =
         HttpServer.create(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), place.commandPort()), 0);

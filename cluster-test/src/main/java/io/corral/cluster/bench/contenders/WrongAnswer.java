@@ -6,12 +6,9 @@ import org.jspecify.annotations.Nullable;
 final class WrongAnswer extends IllegalStateException {
   private static final long serialVersionUID = 1;
 
-  WrongAnswer(String key, @Nullable Item item, @Nullable Throwable failure) {
+  WrongAnswer(String key, @Nullable Object item, @Nullable Throwable failure) {
     super(
-        "the read of "
-            + key
-            + " gave "
-            + (item == null ? failure : "revision " + item.revision() + " of " + item.key()),
+        "the read of " + key + " gave " + (item == null ? failure : "%.80s".formatted(item)),
         failure);
   }
 }

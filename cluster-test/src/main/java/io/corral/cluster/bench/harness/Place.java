@@ -7,7 +7,14 @@ import java.util.stream.Stream;
  * the JDK, since a peer's classpath has no Vert.x.
  */
 public record Place(
-    int index, String redis, String cluster, int memberPort, int firstMember, int commandPort) {
+    int index,
+    String redis,
+    String cluster,
+    int memberPort,
+    int firstMember,
+    int commandPort,
+    int busPort,
+    int advertisedBusPort) {
 
   /** Begins a JVM of a {@link Trio}, whose first argument is its place. */
   public static Place take(String[] arguments) {
@@ -24,12 +31,28 @@ public record Place(
   public static Place parse(String text) {
     String[] words = text.split("@", -1);
     int[] ports = Stream.of(words).skip(3).mapToInt(Integer::parseInt).toArray();
-    return new Place(Integer.parseInt(words[0]), words[1], words[2], ports[0], ports[1], ports[2]);
+    return new Place(
+        Integer.parseInt(words[0]),
+        words[1],
+        words[2],
+        ports[0],
+        ports[1],
+        ports[2],
+        ports[3],
+        ports[4]);
   }
 
   /** As one argument of a command line. */
   public String text() {
     return String.join(
-        "@", "" + index, redis, cluster, "" + memberPort, "" + firstMember, "" + commandPort);
+        "@",
+        "" + index,
+        redis,
+        cluster,
+        "" + memberPort,
+        "" + firstMember,
+        "" + commandPort,
+        "" + busPort,
+        "" + advertisedBusPort);
   }
 }

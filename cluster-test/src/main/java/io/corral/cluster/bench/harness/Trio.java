@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 
 /** Three measured JVMs, each of which takes commands over HTTP. */
@@ -28,6 +29,7 @@ public record Trio(List<Child> jvms, List<Endpoint> nodes) {
             run,
             "node",
             node -> redis,
+            IntUnaryOperator.identity(),
             place -> Jvm.command(options, Jvm.classpath(), program, place));
     NodeStatus.awaitStableRoster(
         () ->
@@ -41,17 +43,32 @@ public record Trio(List<Child> jvms, List<Endpoint> nodes) {
    * Returns once all take commands.
    *
    * @param redis the URL for each node's index
+   * @param toBus gives the port by which the others reach an event bus
    * @param command a JVM's command line, from the text of its {@link Place}
    */
   public static Trio start(
-      Run run, String name, IntFunction<String> redis, Function<String, List<String>> command) {
+      Run run,
+      String name,
+      IntFunction<String> redis,
+      IntUnaryOperator toBus,
+      Function<String, List<String>> command) {
     String cluster = run.processes().directory().getFileName() + "-" + name;
     int firstMember = Ports.free();
     List<Integer> ports = Stream.generate(Ports::free).limit(NODES).toList();
     List<Child> jvms = new ArrayList<>();
     for (int i = 0; i < NODES; i++) {
       int member = i == 0 ? firstMember : Ports.free();
-      Place place = new Place(i, redis.apply(i), cluster, member, firstMember, ports.get(i));
+      int bus = Ports.free();
+      Place place =
+          new Place(
+              i,
+              redis.apply(i),
+              cluster,
+              member,
+              firstMember,
+              ports.get(i),
+              bus,
+              toBus.applyAsInt(bus));
       jvms.add(run.processes().start(name + "-" + (i + 1), command.apply(place.text())));
       // Members that find no cluster to join would each begin their own.
       jvms.get(0).awaitPort(ports.get(0));

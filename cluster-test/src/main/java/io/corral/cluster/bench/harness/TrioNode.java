@@ -41,6 +41,8 @@ public final class TrioNode {
             new ClusterOptions()
                 .setName(place.cluster())
                 .setPort(place.memberPort())
+                .setBusPort(place.busPort())
+                .setAdvertisedBusPort(place.advertisedBusPort())
                 .setMembers(List.of(Ports.LOOPBACK + ":" + place.firstMember()))));
   }
 }

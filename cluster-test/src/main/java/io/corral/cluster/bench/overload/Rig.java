@@ -77,7 +77,7 @@ final class Rig implements AutoCloseable {
     node.process().await("is ready", () -> NodeScript.isReady(probe));
     application =
         startApplication(
-            client, new Place(1, redis.url(), cluster, Ports.free(), member, Ports.free()));
+            client, new Place(1, redis.url(), cluster, Ports.free(), member, Ports.free(), 0, 0));
     application.process().awaitPort(application.own());
     NodeStatus.awaitStableRoster(() -> sides().stream().map(Side::status).toList());
   }

@@ -4,6 +4,7 @@ import io.corral.CacheOptions;
 import io.corral.Codec;
 import io.corral.Corral;
 import io.corral.CorralCache;
+import io.corral.cluster.bench.contenders.Prose;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.Objects;
@@ -62,7 +63,8 @@ record Kind<V>(String name, Codec<V> codec, Function<String, V> valueOf, boolean
   }
 
   static Kind<String> text(String name, int bytes) {
-    return new Kind<>(name, Codec.string(), key -> key + ".".repeat(bytes - key.length()), false);
+    String prose = Prose.of(bytes);
+    return new Kind<>(name, Codec.string(), key -> key + prose.substring(key.length()), false);
   }
 
   /** A new string of eight digits. */

@@ -66,26 +66,34 @@ class ComparisonTest {
   void ratiosSetCorralAgainstTheBestOfTheOthers() {
     add(Figure.HIT_NANOS, Map.of(CORRAL, 50, JETCACHE, 600, REDISSON, 300, RECIPE, 60, FLOOR, 40));
     add(Figure.HIT_BYTES, Map.of(CORRAL, 16, FLOOR, 0));
+    add(Figure.NESTED_NANOS, Map.of(CORRAL, 90, FLOOR, 40));
+    add(Figure.BEAN_NANOS, Map.of(CORRAL, 70, FLOOR, 40));
     add(Figure.REDIS_RATE, Map.of(CORRAL, 180, JETCACHE, 80, REDISSON, 50, RECIPE, 90, FLOOR, 360));
+    add(Figure.LARGE_RATE, Map.of(CORRAL, 700, FLOOR, 1000));
     add(Figure.STAMPEDE_MILLIS, Map.of(CORRAL, 55));
     add(Figure.INVALIDATE_MICROS, Map.of(CORRAL, 300, ALONE, 450, FLOOR, 100));
+    add(Figure.FAR_INVALIDATE_MICROS, Map.of(CORRAL, 1320, FLOOR, 1100));
     add(Figure.TRACE_MILLIS, Map.of(CORRAL, 20, JETCACHE, 26, REDISSON, 92, RECIPE, 28));
+    add(Figure.FAR_TRACE_MILLIS, Map.of(CORRAL, 25, RECIPE, 40));
 
     assertThat(Report.ratios(results))
         .isEqualTo(
             new JsonObject(
                 """
-                {"localHitVsCaffeine": 1.25, "localHitBytes": 16.0, "localHitVsBestPeer": 6.0,
-                 "redisHitVsRawGet": 0.5, "redisHitVsBestPeer": 2.0, "stampedeVsLoader": 1.1,
-                 "invalidateVsFloor": 3.0, "invalidateAloneVsCluster": 1.5, "traceVsBestPeer": 1.3}
+                {"localHitVsCaffeine": 1.25, "localHitBytes": 16.0, "nestedHitVsCaffeine": 2.25,
+                 "beanHitVsCaffeine": 1.75, "localHitVsBestPeer": 6.0, "redisHitVsRawGet": 0.5,
+                 "largeHitVsRawGet": 0.7, "redisHitVsRecipe": 2.0, "traceVsRecipe": 1.4,
+                 "traceVsRecipeAtLatency": 1.6, "invalidateVsFloor": 3.0,
+                 "invalidateVsFloorAtLatency": 1.2, "invalidateAloneVsCluster": 1.5,
+                 "stampedeVsLoader": 1.1}
                 """));
   }
 
   @Test
   void bestPeerIsNotNamedWhileOneIsMissing() {
-    add(Figure.REDIS_RATE, Map.of(CORRAL, 180, REDISSON, 50, FLOOR, 360));
+    add(Figure.HIT_NANOS, Map.of(CORRAL, 50, REDISSON, 300, FLOOR, 40));
 
-    assertThat(Report.ratios(results).fieldNames()).containsExactly("redisHitVsRawGet");
+    assertThat(Report.ratios(results).fieldNames()).containsExactly("localHitVsCaffeine");
   }
 
   @Test

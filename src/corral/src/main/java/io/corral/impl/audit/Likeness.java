@@ -45,7 +45,7 @@ final class Likeness {
     }
     TokenSum tokens = new TokenSum();
     return allSlices(
-            content.bytes().length,
+            content.length(),
             (from, to) -> {
               tokens.add(content.bytes(), from, to);
               return true;

@@ -57,7 +57,7 @@ public final class ValuesJson {
 
   /** The text <code>{"values": {key: value}}</code>. */
   public Future<byte[]> text(Context context, Map<String, Content> contents) {
-    long bytes = sum(contents, content -> content.bytes().length);
+    long bytes = sum(contents, content -> content.length());
     return make(context, ChargedText.COPIES * bytes, 0, charge -> textOf(contents, charge));
   }
 

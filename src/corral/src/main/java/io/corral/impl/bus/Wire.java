@@ -93,8 +93,8 @@ final class Wire {
           new MessageKind<>(
               32,
               Verdict.Leaders.class,
-              (m, out) -> out.each(m.all(), out::leader),
-              in -> new Verdict.Leaders(in.each(in::leader))),
+              (m, out) -> out.leaders(m.all()),
+              in -> new Verdict.Leaders(in.leaders())),
           new MessageKind<>(33, Verdict.Wait.class, (m, out) -> {}, in -> new Verdict.Wait()),
           new MessageKind<>(
               34, Verdict.NotLeading.class, (m, out) -> {}, in -> new Verdict.NotLeading()),

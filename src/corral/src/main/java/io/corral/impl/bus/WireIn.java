@@ -60,8 +60,12 @@ record WireIn(ByteBuffer buffer) {
     throw Wire.unknownFormat();
   }
 
-  Leader leader() {
-    return new Leader(number(), number(), number());
+  List<Leader> leaders() {
+    List<Leader> leaders = each(() -> new Leader(number(), number(), number(), 0));
+    if (buffer.hasRemaining()) {
+      leaders.replaceAll(one -> new Leader(one.node(), one.ticket(), one.cooldown(), number()));
+    }
+    return leaders;
   }
 
   Map<String, String> notes() {

@@ -11,6 +11,7 @@ import io.corral.impl.value.CacheKey;
 import io.vertx.core.buffer.Buffer;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -67,8 +68,10 @@ record WireOut(Buffer buffer) {
     }
   }
 
-  WireOut leader(Leader leader) {
-    return number(leader.node()).number(leader.ticket()).number(leader.cooldown());
+  /** The vacancies come last, where a node that knows of none does not look. */
+  void leaders(List<Leader> leaders) {
+    each(leaders, one -> number(one.node()).number(one.ticket()).number(one.cooldown()));
+    leaders.forEach(one -> number(one.vacantFor()));
   }
 
   WireOut notes(Map<String, String> notes) {

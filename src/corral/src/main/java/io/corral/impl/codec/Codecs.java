@@ -8,12 +8,14 @@ import io.corral.Codec;
 import io.corral.impl.value.Content;
 import io.vertx.core.buffer.Buffer;
 import java.lang.reflect.Type;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The built-in codecs, and what Corral needs of any codec beyond its interface. */
 public final class Codecs {
   static final Codec<String> STRING = new StringCodec();
   private static final Codec<Buffer> BUFFER = new BufferCodec();
+  private static final Function<Object, byte[]> TO_UTF_8 = text -> ((String) text).getBytes(UTF_8);
 
   /**
    * Content that is known to give back a value.
@@ -80,6 +82,21 @@ public final class Codecs {
     return codec instanceof JsonCodec<?> json ? json.templatesOf(content.encoding().kind()) : null;
   }
 
+  /** What writes the content again from its shared value, with none of the user's code, or null. */
+  static @Nullable Function<Object, byte[]> writerOfShared(Codec<?> codec, Content content) {
+    if (codec instanceof StringCodec) {
+      return TO_UTF_8;
+    }
+    return codec instanceof JsonCodec<?> json && json.hasOnlyPlainRecords()
+        ? json.writerOf(content)
+        : null;
+  }
+
+  /** The same for a template, which holds nothing that has a serializer of its own. */
+  static @Nullable Function<Object, byte[]> writerOfTemplates(Codec<?> codec, Content content) {
+    return codec instanceof JsonCodec<?> json ? json.writerOf(content) : null;
+  }
+
   /** Decodes what another version of the program may have written. */
   public static <V> V decodeChecked(Codec<V> codec, Content content) {
     return decode(codec, content, true);
@@ -107,6 +124,10 @@ public final class Codecs {
   static <V> Encoded<V> encodeAndReadBack(Codec<V> codec, V value) {
     if (unwrap(codec) instanceof JsonCodec<V> json) {
       return json.toContent(value);
+    }
+    if (codec instanceof StringCodec) {
+      return new Encoded<>(
+          new Content(MediaTypes.TEXT, StringCodec.bytesOf((String) value)), value);
     }
     Content content = new Content(codec.mediaType(), codec.encode(value).getBytes());
     return new Encoded<>(content, decode(codec, content));

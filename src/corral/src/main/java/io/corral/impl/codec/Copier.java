@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,21 +30,19 @@ import org.jspecify.annotations.Nullable;
  * and a {@code JsonNode} are not, and neither is a {@code HashSet} or {@code HashMap} that a
  * constructor makes from its argument.
  */
-interface Copier {
+interface Copier extends UnaryOperator<Object> {
   /** For what cannot change. */
   Copier SHARE = original -> original;
-
-  Object copy(Object original);
 
   /** Copies what an object holds at an index. The last copier serves all later ones too. */
   static @Nullable Object copyAt(List<Copier> copiers, int index, @Nullable Object held) {
     Copier copier = copiers.get(Math.min(index, copiers.size() - 1));
-    return held == null || copier == SHARE ? held : copier.copy(held);
+    return held == null || copier == SHARE ? held : copier.apply(held);
   }
 
   record OfFields(ClassPlan plan, List<Copier> fields) implements Copier {
     @Override
-    public Object copy(Object original) {
+    public Object apply(Object original) {
       return plan.copy(original, fields);
     }
   }
@@ -51,11 +50,11 @@ interface Copier {
   record OfItems(Copier shallow, List<Copier> items) implements Copier {
     @Override
     @SuppressWarnings("unchecked") // It gets copies of its own items.
-    public Object copy(Object original) {
+    public Object apply(Object original) {
       // A shallow copy would call hashCode on the originals, which many threads may be reading.
       boolean hashed = original instanceof Set<?> && !(original instanceof SortedSet<?>);
       Collection<@Nullable Object> copy =
-          hashed ? new LinkedHashSet<>() : (Collection<@Nullable Object>) shallow.copy(original);
+          hashed ? new LinkedHashSet<>() : (Collection<@Nullable Object>) shallow.apply(original);
       copy.clear();
       int index = 0;
       for (Object item : (Collection<?>) original) {
@@ -69,8 +68,8 @@ interface Copier {
   record OfValues(Copier shallow, List<Copier> values) implements Copier {
     @Override
     @SuppressWarnings("unchecked") // It gets copies of its own values.
-    public Object copy(Object original) {
-      Map<?, @Nullable Object> copy = (Map<?, @Nullable Object>) shallow.copy(original);
+    public Object apply(Object original) {
+      Map<?, @Nullable Object> copy = (Map<?, @Nullable Object>) shallow.apply(original);
       int index = 0;
       for (Map.Entry<?, @Nullable Object> entry : copy.entrySet()) {
         entry.setValue(copyAt(values, index++, entry.getValue()));
@@ -81,7 +80,7 @@ interface Copier {
 
   record OfArray(List<Copier> items) implements Copier {
     @Override
-    public Object copy(Object original) {
+    public Object apply(Object original) {
       @Nullable Object[] copy = ((Object[]) original).clone();
       for (int i = 0; i < copy.length; i++) {
         copy[i] = copyAt(items, i, copy[i]);
@@ -104,13 +103,13 @@ interface Copier {
 
     @Override
     @SuppressWarnings("unchecked") // It is a copy of such a map.
-    public Object copy(Object original) {
+    public Object apply(Object original) {
       if (original instanceof JsonObject json) {
-        return new JsonObject((Map<String, Object>) content.copy(json.getMap()));
+        return new JsonObject((Map<String, Object>) content.apply(json.getMap()));
       }
       return original instanceof JsonArray json
-          ? new JsonArray((List<?>) content.copy(json.getList()))
-          : ((Optional<?>) original).map(content::copy);
+          ? new JsonArray((List<?>) content.apply(json.getList()))
+          : ((Optional<?>) original).map(content);
     }
   }
 }

@@ -1,7 +1,5 @@
 package io.corral.impl.codec;
 
-import static io.vertx.core.Future.succeededFuture;
-
 import io.corral.Codec;
 import io.corral.impl.codec.Codecs.Encoded;
 import io.corral.impl.codec.Templates.Template;
@@ -11,7 +9,7 @@ import io.corral.impl.value.Decoded;
 import io.corral.impl.value.ValueType;
 import io.corral.impl.value.Weights;
 import io.vertx.core.Future;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,11 +24,11 @@ public record Decoder<V>(Codec<V> codec, ValueType type, Weights weights) {
     return (Future<@Nullable V>) copy.decodedAs(type);
   }
 
-  /** A value for one caller, if the copy has a template to make it of. It never throws. */
+  /** A value for one caller, if the copy has one that can be copied. It never throws. */
+  @SuppressWarnings("unchecked") // Codecs of one ValueType decode to one class.
   public @Nullable V copiedValueOf(Copy copy) {
-    Supplier<?> template = copy.templateAs(type);
     try {
-      return template == null ? null : copyOf(template);
+      return (V) copy.copiedAs(type);
     } catch (RuntimeException constructorThrew) {
       return null;
     }
@@ -49,7 +47,7 @@ public record Decoder<V>(Codec<V> codec, ValueType type, Weights weights) {
     Content content = copy.content();
     if (content == null) {
       if (!copy.isReadable()) {
-        copy.markReadable(new Decoded(type, succeededFuture(), null));
+        copy.markReadable(Decoded.shared(type, null, null));
       }
       return null;
     }
@@ -62,8 +60,8 @@ public record Decoder<V>(Codec<V> codec, ValueType type, Weights weights) {
     }
     Decoded decoded = decoded(value, content);
     copy.markReadable(decoded);
-    Supplier<?> template = decoded.template();
-    return template == null ? value : copyOf(template);
+    UnaryOperator<Object> copier = decoded.copier();
+    return copier == null ? value : copyOf(value, copier);
   }
 
   /** Encodes a loaded value. That reads it back, so its readers need not check it again. */
@@ -71,20 +69,17 @@ public record Decoder<V>(Codec<V> codec, ValueType type, Weights weights) {
     Encoded<V> encoded = Codecs.encodeAndReadBack(codec, value);
     Content content = encoded.content();
     V readBack = encoded.readBack();
-    return readBack == null
-        ? content
-        : new Content(
-            content.mediaType(), content.bytes(), content.encoding(), decoded(readBack, content));
+    return readBack == null ? content : content.with(decoded(readBack, content));
   }
 
   /** It takes over the value, unless the result neither shares it nor has it as a template. */
   private Decoded decoded(V value, Content content) {
-    int encodedSize = content.bytes().length;
+    int encodedSize = content.length();
     if (codec.isShared()) {
       if (weights.wantsSample()) {
         weights.addSample(encodedSize, Footprint.of(value));
       }
-      return new Decoded(type, succeededFuture(value), null);
+      return Decoded.shared(type, value, Codecs.writerOfShared(codec, content));
     }
     Templates templates = Codecs.templatesOf(codec, content);
     Template template = templates == null ? null : templates.of(value);
@@ -92,11 +87,14 @@ public record Decoder<V>(Codec<V> codec, ValueType type, Weights weights) {
       weights.addSample(
           encodedSize, templates == null || template == null ? 0 : templates.footprintOf(template));
     }
-    return new Decoded(type, null, template);
+    return template == null
+        ? Decoded.eachTime(type)
+        : new Decoded(
+            type, value, false, template.copier(), Codecs.writerOfTemplates(codec, content));
   }
 
-  @SuppressWarnings("unchecked") // Codecs of one ValueType decode to one class.
-  private V copyOf(Supplier<?> template) {
-    return (V) template.get();
+  @SuppressWarnings("unchecked") // A copy has the class of its original.
+  private V copyOf(V value, UnaryOperator<Object> copier) {
+    return (V) copier.apply(value);
   }
 }

@@ -12,6 +12,7 @@ import io.corral.impl.codec.JsonOutput.Written;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Values of one type as one mapper's JSON, with {@link TypeNotes}, proved to come back. */
@@ -21,6 +22,7 @@ final class ExactJson<V> {
   private final ObjectWriter writer;
   private final ObjectReader reader;
   private final boolean readerFindsGaps;
+  private final Function<Object, byte[]> rewriter = this::rewrite;
 
   /**
    * JSON that is known to give back a value.
@@ -96,6 +98,21 @@ final class ExactJson<V> {
     }
     byte[] again = writer.writeValueAsBytes(value);
     return Arrays.equals(json, again) || JsonNames.of(json).include(JsonNames.of(again));
+  }
+
+  /**
+   * Writes a value that was read, without notes. It gives no bytes for one that it cannot write.
+   */
+  Function<Object, byte[]> rewriter() {
+    return rewriter;
+  }
+
+  private byte[] rewrite(Object value) {
+    try {
+      return writer.writeValueAsBytes(value);
+    } catch (IOException cannotBeWritten) {
+      return new byte[0];
+    }
   }
 
   V requireSame(V value, V copy) {

@@ -19,6 +19,7 @@ import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -130,6 +131,16 @@ final class JsonCodec<V> implements Codec<V> {
   /** For the values that are read from content of this kind. Null if setters may have run. */
   @Nullable Templates templatesOf(Kind kind) {
     return kind == Kind.FIELDS ? ofFields : kind == Kind.BARE_FIELDS ? ofBareFields : null;
+  }
+
+  boolean hasOnlyPlainRecords() {
+    return onlyPlainRecords;
+  }
+
+  /** Writes a value's fields, if that is how this content was most likely made; or null. */
+  @Nullable Function<Object, byte[]> writerOf(Content content) {
+    boolean plain = content.encoding().equals(Encoding.of(Kind.FIELDS)) && mapperDigest.isEmpty();
+    return plain ? fields.rewriter() : null;
   }
 
   /**

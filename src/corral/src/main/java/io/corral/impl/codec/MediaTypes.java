@@ -44,7 +44,7 @@ public final class MediaTypes {
   public static long sizeOfJsonValue(Content content) {
     return IS_JSON.matcher(content.mediaType()).matches()
         ? new ParsedSize().add(content.bytes()).bytes()
-        : content.bytes().length;
+        : content.length();
   }
 
   /**
@@ -59,8 +59,7 @@ public final class MediaTypes {
         out.writeString(Charsets.text(content));
       } else {
         // As Vert.x writes a buffer.
-        out.writeBinary(
-            Base64Variants.MODIFIED_FOR_URL, content.bytes(), 0, content.bytes().length);
+        out.writeBinary(Base64Variants.MODIFIED_FOR_URL, content.bytes(), 0, content.length());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

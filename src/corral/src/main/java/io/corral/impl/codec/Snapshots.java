@@ -39,7 +39,7 @@ final class Snapshots {
     try {
       ValueSurvey survey = new ValueSurvey(plans, Goal.SNAPSHOT);
       Copier copier = survey.copierOf(value);
-      V snapshot = copier == null ? null : (V) copier.copy(value);
+      V snapshot = copier == null ? null : (V) copier.apply(value);
       return snapshot == null || !survey.needsTrial() || isTrueTo(value, snapshot)
           ? snapshot
           : null;

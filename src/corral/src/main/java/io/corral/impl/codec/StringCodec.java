@@ -4,22 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.Codec;
 import io.vertx.core.buffer.Buffer;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharacterCodingException;
 
 /** UTF-8, strictly both ways: a value never comes back with characters replaced. */
 final class StringCodec implements Codec<String> {
   @Override
   public Buffer encode(String value) {
-    try {
-      ByteBuffer encoded = UTF_8.newEncoder().encode(CharBuffer.wrap(value));
-      byte[] bytes = new byte[encoded.remaining()];
-      encoded.get(bytes);
-      return Buffer.buffer(bytes);
-    } catch (CharacterCodingException e) {
-      throw new IllegalArgumentException("the text is not well-formed Unicode", e);
+    return Buffer.buffer(bytesOf(value));
+  }
+
+  static byte[] bytesOf(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    // This is much quicker than an encoder, and finds the half of a pair that has become a "?".
+    if (!new String(bytes, UTF_8).equals(text)) {
+      throw new IllegalArgumentException("the text is not well-formed Unicode");
     }
+    return bytes;
   }
 
   @Override

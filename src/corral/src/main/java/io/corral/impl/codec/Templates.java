@@ -4,12 +4,11 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.corral.impl.codec.ValueSurvey.Goal;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the values that one mapper has read into templates, whose copies replace more reading. */
 final class Templates {
-  private static final int TEMPLATE_BYTES = 24;
+
   private static final int MOST_COMMON_COPIERS = 64;
   private static final int MOST_OBJECTS_OF_A_COMMON_COPIER = 64;
 
@@ -19,12 +18,7 @@ final class Templates {
   private final ClassPlans plans;
 
   /** A decoded value that nobody changes. Any thread may get a copy. */
-  record Template(Object value, Copier copier) implements Supplier<Object> {
-    @Override
-    public Object get() {
-      return copier.copy(value);
-    }
-  }
+  record Template(Object value, Copier copier) {}
 
   Templates(ObjectMapper mapper, ClassModel model) {
     this.plans = new ClassPlans(model, new ReaderPlanner(mapper, model));
@@ -37,7 +31,7 @@ final class Templates {
       Copier copier = survey.copierOf(decoded);
       if (copier == null
           || (survey.needsTrial()
-              && !Comparison.isExact(plans.model(), decoded, copier.copy(decoded)))) {
+              && !Comparison.isExact(plans.model(), decoded, copier.apply(decoded)))) {
         return null;
       }
       Copier known = common.get(copier);
@@ -54,8 +48,7 @@ final class Templates {
 
   /** About how much of the heap one of these templates takes. */
   long footprintOf(Template template) {
-    return TEMPLATE_BYTES
-        + Footprint.ofData(template.value, plans.model())
+    return Footprint.ofData(template.value, plans.model())
         + (common.containsKey(template.copier) ? 0 : Footprint.of(template.copier));
   }
 }

@@ -175,7 +175,7 @@ final class ValueSurvey {
     }
     return plain == null
             || jdkList
-            || Containers.lostBetween(container, plain.copy(container)) == null
+            || Containers.lostBetween(container, plain.apply(container)) == null
         ? plain
         : null;
   }

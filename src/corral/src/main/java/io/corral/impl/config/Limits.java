@@ -14,6 +14,9 @@ public final class Limits {
   public static final int KEYS_A_READ = 10_000;
   public static final int KEYS_A_WARMING = 100_000;
 
+  /** The greatest {@code maxValueSize}. */
+  public static final long VALUE_BYTES = 256 * Sizes.MB;
+
   /** How often a written value is held on its way: as its own bytes, and in two buffers. */
   public static final int COPIES_OF_A_WRITE = 3;
 

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.time.Loop;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +13,7 @@ import java.util.Map;
 final class Arbiter {
   private static final long SLOT_LIFE = SECONDS.toNanos(3);
   private static final int MOST_SLOTS = 1_000_000;
+  private static final int CELLS = 4096;
 
   private record Slot(Leader leader, long end) {}
 
@@ -22,11 +23,15 @@ final class Arbiter {
   /** In the order of their ends. */
   private final Map<Long, Slot> slots = new LinkedHashMap<>();
 
+  /** When a slot of each hash was last given up. A collision costs a leader one look at Redis. */
+  private final long[] vacatedAt = new long[CELLS];
+
   private boolean sweeping;
 
   Arbiter(Loop loop) {
     this.loop = loop;
     this.cooldowns = new Cooldowns(loop);
+    Arrays.fill(vacatedAt, loop.now());
   }
 
   Verdict hear(long sender, List<Petition> petitions) {
@@ -59,7 +64,9 @@ final class Arbiter {
       // That leader has not said when it loaded, which may be just now.
       cooldowns.start(petition.slot(), petition.interval());
     }
-    Leader granted = new Leader(asker, petition.ticket(), cooldowns.remaining(petition.slot()));
+    long vacantFor = held == null ? now - vacatedAt[cellOf(petition.slot())] : 0;
+    Leader granted =
+        new Leader(asker, petition.ticket(), cooldowns.remaining(petition.slot()), vacantFor);
     slots.remove(petition.slot());
     if (slots.size() < MOST_SLOTS) {
       slots.put(petition.slot(), new Slot(granted, now + SLOT_LIFE));
@@ -70,12 +77,17 @@ final class Arbiter {
 
   void release(Petition.Release petition) {
     cooldowns.start(petition.slot(), petition.cooldown());
+    vacatedAt[cellOf(petition.slot())] = loop.now();
     slots.computeIfPresent(
         petition.slot(), (same, held) -> held.leader.ticket() == petition.ticket() ? null : held);
   }
 
   int size() {
     return slots.size();
+  }
+
+  private static int cellOf(long slot) {
+    return (int) slot & (CELLS - 1);
   }
 
   private void sweepLater() {
@@ -87,8 +99,12 @@ final class Arbiter {
 
   private void sweep() {
     long now = loop.now();
-    Iterator<Slot> oldestFirst = slots.values().iterator();
-    while (oldestFirst.hasNext() && oldestFirst.next().end <= now) {
+    for (var oldestFirst = slots.entrySet().iterator(); oldestFirst.hasNext(); ) {
+      Map.Entry<Long, Slot> slot = oldestFirst.next();
+      if (slot.getValue().end > now) {
+        break;
+      }
+      vacatedAt[cellOf(slot.getKey())] = now;
       oldestFirst.remove();
     }
     sweeping = false;

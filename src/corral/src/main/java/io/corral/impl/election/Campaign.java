@@ -13,12 +13,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One node's way through the election for one key: it elects, then leads or follows. */
-final class Campaign {
+public final class Campaign {
   private static final long LONGEST_HOLD = SECONDS.toNanos(1);
   private static final long RENEWAL = SECONDS.toNanos(1);
 
   /** A follower that has been let down so often loads for itself. */
   private static final int MOST_ELECTIONS = 8;
+
+  /** A petition, and when it was sent. */
+  private record Asked(long arbiter, long at, Future<Reply> reply) {}
+
+  /** Whom the arbiter has named, and when that was heard. */
+  private record Reply(Leader leader, long at) {}
 
   private final Election election;
   private final Loop loop;
@@ -34,6 +40,7 @@ final class Campaign {
   /** The reply to every fetch that is being held. */
   private @Nullable Promise<Verdict> held;
 
+  private @Nullable Asked ahead;
   private Loop.Timer holdTimer = Loop.Timer.NONE;
   private Loop.Timer renewal = Loop.Timer.NONE;
   private long silentArbiter = Ballot.NOBODY;
@@ -51,7 +58,19 @@ final class Campaign {
     this.candidate = candidate;
   }
 
-  Future<Election.Decision> run() {
+  /** Asks the arbiter already, so that its reply is at hand if this node comes to run. */
+  public void askAhead() {
+    ahead = ask(Ballot.NOBODY);
+    arbiters.add(ahead.arbiter);
+  }
+
+  /** The key needs no load after all. */
+  public void withdraw() {
+    end(null);
+  }
+
+  /** The future never fails. */
+  public Future<Election.Decision> run() {
     elect(Ballot.NOBODY);
     return decision.future();
   }
@@ -90,30 +109,37 @@ final class Campaign {
   private void elect(long failedTicket) {
     followed = Ballot.NOBODY;
     if (resigned || ++elections > MOST_ELECTIONS) {
-      lead(0);
+      leadUnasked();
       return;
     }
+    // A place that was granted long ago may have lapsed.
+    Asked asked = ahead != null && loop.now() - ahead.at < RENEWAL ? ahead : ask(failedTicket);
+    ahead = null;
+    long arbiter = asked.arbiter;
+    asked.reply.onComplete(
+        (reply, failure) -> {
+          if (failure != null) {
+            candidate.onArbiterSilent();
+          }
+          if (failure == null && reply.leader.node() != election.self()) {
+            arbiters.remove(arbiter);
+            follow(reply.leader, Ballot.NOBODY);
+          } else if (failure == null) {
+            arbiters.add(arbiter);
+            lead(reply);
+          } else if (silentArbiter == Ballot.NOBODY) {
+            silentArbiter = arbiter;
+            elect(failedTicket);
+          } else {
+            leadUnasked();
+          }
+        });
+  }
+
+  private Asked ask(long failedTicket) {
     long arbiter = election.arbiterOf(slot, silentArbiter);
-    election
-        .courier()
-        .ask(arbiter, petition(failedTicket))
-        .onComplete(
-            (leader, failure) -> {
-              if (failure != null) {
-                candidate.onArbiterSilent();
-              }
-              if (failure == null && leader.node() != election.self()) {
-                follow(leader, Ballot.NOBODY);
-              } else if (failure == null) {
-                arbiters.add(arbiter);
-                lead(leader.cooldown());
-              } else if (silentArbiter == Ballot.NOBODY) {
-                silentArbiter = arbiter;
-                elect(failedTicket);
-              } else {
-                lead(0);
-              }
-            });
+    Future<Leader> named = election.courier().ask(arbiter, petition(failedTicket));
+    return new Asked(arbiter, loop.now(), named.map(leader -> new Reply(leader, loop.now())));
   }
 
   /** Only one that was told to wait may have a kept verdict: another may just have refused it. */
@@ -141,11 +167,19 @@ final class Campaign {
     return new Petition.Elect(slot, ticket, failedTicket, candidate.minReloadInterval());
   }
 
-  private void lead(long cooldown) {
+  private void leadUnasked() {
+    lead(new Reply(new Leader(election.self(), ticket, 0, 0), loop.now()));
+  }
+
+  private void lead(Reply grant) {
     if (!resigned) {
       renewal = loop.schedule(RENEWAL, this::renew);
     }
-    decision.complete(new Election.Elected(cooldown, this::end));
+    long cooldown = Math.max(0, grant.at + grant.leader.cooldown() - loop.now());
+    // Timed from the reply: the arbiter read its clock earlier, so this is too late, never too
+    // early.
+    long vacantSince = grant.at - grant.leader.vacantFor();
+    decision.complete(new Election.Elected(cooldown, vacantSince, this::end));
   }
 
   private void end(@Nullable Supplier<Verdict.Result> result) {

@@ -48,9 +48,11 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
   /**
    * This node leads. It may load once {@code cooldown} has passed.
    *
+   * @param vacantSince no other leader has had the key since that time
    * @param end takes the result for the followers, or null to have them elect another leader
    */
-  public record Elected(long cooldown, Consumer<@Nullable Supplier<Verdict.Result>> end)
+  public record Elected(
+      long cooldown, long vacantSince, Consumer<@Nullable Supplier<Verdict.Result>> end)
       implements Decision {}
 
   private final Loop loop;
@@ -71,11 +73,11 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
     this.courier = new Courier(loop, roster.self(), arbiter, peers);
   }
 
-  /** One call a key at a time. The future never fails. */
-  public Future<Decision> run(CacheKey key, Candidate candidate) {
+  /** One candidate a key at a time. It must run or withdraw. */
+  public Campaign enter(CacheKey key, Candidate candidate) {
     Campaign campaign = new Campaign(this, loop, key, candidate);
     campaigns.put(key, campaign);
-    return campaign.run();
+    return campaign;
   }
 
   /** Hands every load that this node leads over to its followers. */

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.PriorityQueue;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,11 +36,21 @@ public record HotKey(String key, long reads, long misses, long loads, long refre
 
     /** The highest first, without those at zero. */
     public List<HotKey> top(Collection<HotKey> keys, int count) {
-      return keys.stream()
-          .filter(key -> measure.applyAsLong(key) > 0)
-          .sorted(Comparator.comparingLong(measure).reversed().thenComparing(HotKey::key))
-          .limit(count)
-          .toList();
+      Comparator<HotKey> order =
+          Comparator.comparingLong(measure).reversed().thenComparing(HotKey::key);
+      // Most keys lose against the last of the leaders so far, and so need no sorting.
+      PriorityQueue<HotKey> lastFirst = new PriorityQueue<>(order.reversed());
+      for (HotKey key : keys) {
+        if (measure.applyAsLong(key) > 0
+            && (lastFirst.size() < count
+                || (count > 0 && order.compare(key, lastFirst.element()) < 0))) {
+          lastFirst.add(key);
+          if (lastFirst.size() > count) {
+            lastFirst.remove();
+          }
+        }
+      }
+      return lastFirst.stream().sorted(order).toList();
     }
   }
 

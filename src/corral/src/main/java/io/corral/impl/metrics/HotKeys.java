@@ -41,6 +41,7 @@ final class HotKeys {
   private final Map<String, Tally> current = new HashMap<>();
   private List<HotKey> last = List.of();
   private long endsAt;
+  private boolean changed;
   private long room = Long.MAX_VALUE;
   private long currentBytes;
   private long lastBytes;
@@ -59,6 +60,7 @@ final class HotKeys {
   }
 
   void add(String key, long reads, long misses, int size) {
+    changed = true;
     Tally tally = tallyOf(key);
     tally.reads += reads;
     tally.misses += misses;
@@ -73,6 +75,7 @@ final class HotKeys {
 
   void advance(long now) {
     if (now >= endsAt) {
+      changed |= size() > 0;
       last = now < endsAt + PERIOD ? currentLeaders() : List.of();
       lastBytes = last.stream().map(HotKey::key).mapToLong(HotKeys::bytesOf).sum();
       current.clear();
@@ -84,6 +87,13 @@ final class HotKeys {
   /** Those of the last one to two minutes. */
   List<HotKey> leaders() {
     return HotKey.leading(HotKey.merge(Stream.concat(last.stream(), currentKeys())), LEADERS);
+  }
+
+  /** Whether the reads have changed since the last call. */
+  boolean takeChange() {
+    boolean was = changed;
+    changed = false;
+    return was;
   }
 
   /** The keys that lead this minute's reads, or the last one's. */

@@ -128,6 +128,10 @@ final class Meters {
     };
   }
 
+  boolean hasRegistry() {
+    return registered.registry != null;
+  }
+
   /** About what a cache takes that holds nothing. Most of it is meters, if there is a registry. */
   long bytesACache() {
     return (registered.registry == null ? 16 : 56) * Sizes.KB;

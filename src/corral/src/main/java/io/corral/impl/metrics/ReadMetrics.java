@@ -42,6 +42,10 @@ public final class ReadMetrics {
   private final Sampler misses = new Sampler();
   private final HotKeys hotKeys;
   private final CallWatch loads;
+
+  /** Only a registry can show that count, and it takes a ranking each second. */
+  private final boolean countsHotMisses;
+
   private volatile Set<String> hottest = Set.of();
   private volatile @Nullable Auditor auditor;
   private long rankAt;
@@ -49,6 +53,7 @@ public final class ReadMetrics {
   ReadMetrics(Loop loop, Meters meters, CallWatch loads) {
     this.loads = loads;
     this.loop = loop;
+    this.countsHotMisses = meters.hasRegistry();
     this.hotKeys = new HotKeys(loop.now());
     for (Operation operation : Operation.values()) {
       counts.put(operation, new Counters<>(Outcome.class));
@@ -171,7 +176,7 @@ public final class ReadMetrics {
           hotKeys.add(key, weight, weight, size);
           offerToAudit(key, /* hit= */ false);
         });
-    if (now >= rankAt) {
+    if (countsHotMisses && now >= rankAt && hotKeys.takeChange()) {
       rankAt = now + RANKING_INTERVAL;
       hottest = hotKeys.mostRead(HOT);
     }

@@ -9,6 +9,7 @@ import io.corral.CorralException;
 import io.corral.ErrorCode;
 import io.corral.Mode;
 import io.corral.Source;
+import io.corral.impl.election.Campaign;
 import io.corral.impl.election.Election;
 import io.corral.impl.election.Verdict;
 import io.corral.impl.event.CacheEvent;
@@ -27,8 +28,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rule 5: gets one key for this node. It asks Redis, then holds an election, and then follows the
- * leader or loads.
+ * Rule 5: gets one key for this node. It asks Redis, holds an election, and then follows the leader
+ * or loads. If Redis is unlikely to have the key, the election begins while Redis is asked.
  */
 final class Flight implements Election.Candidate {
   /** In this round a read stops relying on others, so that no writer can starve it. */
@@ -53,6 +54,9 @@ final class Flight implements Election.Candidate {
   private final CacheKey key;
   private final KnownValue known;
   private @Nullable Batch undecided;
+
+  /** One that has begun during the first look, until it runs. */
+  private @Nullable Campaign ahead;
 
   /** That of the value that it has got. */
   private @Nullable Charge charge;
@@ -101,12 +105,31 @@ final class Flight implements Election.Candidate {
     if (mustLoadDirectly()) {
       return loadInTurn();
     }
-    Supplier<Future<Found>> next =
-        tiers.mode() == Mode.NO_ELECTION ? this::loadInTurn : this::elect;
-    // Without a loader, a slow Redis is better than none.
-    return starter.origin().isAvailable()
-        ? fromRedisOr(next)
-        : tiers.store().insistOn(key, () -> fromRedisOr(next));
+    boolean elects = tiers.mode() != Mode.NO_ELECTION;
+    Supplier<Future<Found>> next = elects ? this::elect : this::loadInTurn;
+    if (!starter.origin().isAvailable()) {
+      // Without a loader, a slow Redis is better than none.
+      return tiers.store().insistOn(key, () -> fromRedisOr(next));
+    }
+    return elects && loading.forecast().expectsMiss() ? lookWhileElecting() : fromRedisOr(next);
+  }
+
+  private Future<Found> lookWhileElecting() {
+    return tiers
+        .fetches()
+        .reserve(1)
+        .compose(
+            incoming -> {
+              ahead = reading.election().enter(key, this);
+              ahead.askAhead();
+              return look(incoming, this::elect);
+            })
+        .andThen(
+            ended -> {
+              if (ahead != null) {
+                ahead.withdraw();
+              }
+            });
   }
 
   private boolean mustLoadDirectly() {
@@ -125,7 +148,9 @@ final class Flight implements Election.Candidate {
     return tiers.readShared(
         key,
         copy -> {
-          if (copy != null && accepts(copy)) {
+          boolean found = copy != null && accepts(copy);
+          loading.forecast().onLook(!found);
+          if (copy != null && found) {
             // A follower finds it here if the leader finished between two fetches.
             return take(
                 new Found.Fetched(copy, waited ? Source.PEER : Source.REDIS),
@@ -202,9 +227,10 @@ final class Flight implements Election.Candidate {
       return fromPeersOr(
           () -> loading.readsQueue() ? load() : failedFuture(new Origin.Withdrawn()));
     }
-    return reading
-        .election()
-        .run(key, this)
+    Campaign campaign = ahead != null ? ahead : reading.election().enter(key, this);
+    ahead = null;
+    return campaign
+        .run()
         .compose(
             decision ->
                 decision instanceof Election.Followed followed
@@ -223,7 +249,9 @@ final class Flight implements Election.Candidate {
   private Future<Found> lead(Election.Elected elected) {
     waited |= elected.cooldown() > 0;
     return after(elected.cooldown())
-        .compose(turn -> gaveUpOnRedis ? fromPeersOr(this::loadInTurn) : lookAgain())
+        .compose(
+            turn ->
+                mustLookAgain(elected) ? fromRedisOr(this::fromPeersOrOrigin) : fromPeersOrOrigin())
         .andThen((found, failure) -> stepDown(elected, found));
   }
 
@@ -242,9 +270,13 @@ final class Flight implements Election.Candidate {
         });
   }
 
-  /** The last leader may have finished between this node's look at Redis and its election. */
-  private Future<Found> lookAgain() {
-    return fromRedisOr(() -> fromPeersOr(this::loadInTurn));
+  /** Another leader may have finished between this node's look at Redis and its election. */
+  private boolean mustLookAgain(Election.Elected elected) {
+    return !gaveUpOnRedis && (waited || elected.vacantSince() >= lookedAt);
+  }
+
+  private Future<Found> fromPeersOrOrigin() {
+    return fromPeersOr(this::loadInTurn);
   }
 
   private Future<Found> fromPeersOr(Supplier<Future<Found>> otherwise) {

@@ -42,6 +42,7 @@ final class Loading {
   private final Lifetimes lifetimes;
   private final Cooldowns cooldowns;
   private final QueuedWrites queued;
+  private final Forecast forecast = new Forecast();
   private final Map<CacheKey, LoaderCall> running = new HashMap<>();
 
   Loading(Reading reading, LongSupplier arrivals, Consumer<Copy> onLateValue) {
@@ -64,6 +65,10 @@ final class Loading {
 
   LoadLimiter limiter() {
     return limiter;
+  }
+
+  Forecast forecast() {
+    return forecast;
   }
 
   long minReloadInterval() {

@@ -53,7 +53,7 @@ final class Link {
     Future<Void> of(RedisConnection connection);
   }
 
-  private record SentCommand(Request request, Promise<Response> reply) {}
+  private record SentCommand(List<Request> requests, Promise<Response> reply) {}
 
   private final Dialer dialer;
   private final RedisUrl url;
@@ -67,6 +67,7 @@ final class Link {
   private @Nullable Throwable down;
   private Loop.Timer timer = Loop.Timer.NONE;
   private Promise<Void> connected = Promise.promise();
+  private int awaited;
   private long quiet;
   private boolean pumping;
   private boolean retired;
@@ -80,6 +81,13 @@ final class Link {
   }
 
   Future<Response> send(Request request) {
+    return send(List.of(request));
+  }
+
+  /**
+   * Sends commands in one write, and gives the last reply. Their failure does not say whose it is.
+   */
+  Future<Response> send(List<Request> requests) {
     if (failsAtOnce()) {
       return failedFuture(down);
     }
@@ -89,7 +97,7 @@ final class Link {
     if (connection != null && sent.isEmpty()) {
       quiet = 0;
     }
-    SentCommand call = new SentCommand(request, Promise.promise());
+    SentCommand call = new SentCommand(requests, Promise.promise());
     queued.add(call);
     connect();
     pump();
@@ -157,19 +165,29 @@ final class Link {
       return;
     }
     pumping = true;
-    while (connection != null && sent.size() < WINDOW && !queued.isEmpty()) {
+    while (connection != null
+        && !queued.isEmpty()
+        && awaited + queued.element().requests.size() <= WINDOW) {
       SentCommand call = queued.remove();
       sent.add(call);
-      dialer.counts().onSent(call.request);
-      connection.send(call.request).onComplete(result -> onReply(call, result));
+      awaited += call.requests.size();
+      call.requests.forEach(dialer.counts()::onSent);
+      write(connection, call.requests).onComplete(result -> onReply(call, result));
     }
     pumping = false;
+  }
+
+  private static Future<Response> write(RedisConnection connection, List<Request> requests) {
+    return requests.size() == 1
+        ? connection.send(requests.get(0))
+        : connection.batch(requests).map(replies -> replies.get(replies.size() - 1));
   }
 
   private void onReply(SentCommand call, AsyncResult<Response> result) {
     if (!sent.remove(call)) {
       return;
     }
+    awaited -= call.requests.size();
     quiet = 0;
     pump();
     closeIfSpent();
@@ -177,7 +195,8 @@ final class Link {
       call.reply.complete(result.result());
       return;
     }
-    RedisEvent kind = RedisErrors.kindOf(call.request, result.cause());
+    RedisEvent kind =
+        call.requests.size() == 1 ? RedisErrors.kindOf(call.requests.get(0), result.cause()) : null;
     if (kind != null) {
       dialer.counts().events().increment(kind);
     }
@@ -239,6 +258,7 @@ final class Link {
     List<SentCommand> failed = new ArrayList<>(sent);
     failed.addAll(queued);
     sent.clear();
+    awaited = 0;
     queued.clear();
     down = failure;
     failed.forEach(call -> call.reply.fail(failure));

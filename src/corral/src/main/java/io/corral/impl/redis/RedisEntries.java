@@ -32,11 +32,15 @@ final class RedisEntries implements EntryStore {
   /** A link sees progress only in whole replies, so a much larger one would seem like silence. */
   private static final int BYTES_A_REPLY = 1 << 20;
 
+  /** A batch is copied into one buffer. A larger entry has little to gain from company. */
+  private static final int BYTES_A_BATCH = 32 << 10;
+
   private final Topology redis;
   private final String prefix;
   private final Loop loop;
   private final IntSupplier mostAReply;
   private List<Get> gathered = new ArrayList<>();
+  private final Map<Object, Writes> unwritten = new HashMap<>();
   private List<String> doomed = new ArrayList<>();
   private Promise<Void> unlinked = Promise.promise();
 
@@ -44,6 +48,8 @@ final class RedisEntries implements EntryStore {
   private int largest = BYTES_A_REPLY / 4;
 
   private record Get(String name, Promise<@Nullable ByteBuffer> entry) {}
+
+  private record Write(String name, Request request, Promise<Void> done) {}
 
   /**
    * A reply is in memory as a whole, so it takes at most {@code mostAReply} entries of unknown
@@ -70,6 +76,7 @@ final class RedisEntries implements EntryStore {
   private void sendGathered() {
     // Or a read could bring back the entry that this node has just given up.
     sendUnlinks();
+    sendWrites();
     List<Get> gets = gathered;
     gathered = new ArrayList<>();
     int most = Math.min(KEYS_A_COMMAND, BYTES_A_REPLY / Math.max(1, largest));
@@ -116,17 +123,62 @@ final class RedisEntries implements EntryStore {
     return commands;
   }
 
+  /** The writes of one turn of the loop go out together too. */
   @Override
   public Future<Void> set(CacheKey key, byte[] entry, long lifetime) {
     String name = nameOf(key);
     long millis = NANOSECONDS.toMillis(lifetime) + 1;
-    return redis
-        .send(
-            Lane.ENTRIES, name, Request.cmd(Command.SET).arg(name).arg(entry).arg("PX").arg(millis))
-        .mapEmpty();
+    Write write =
+        new Write(
+            name,
+            Request.cmd(Command.SET).arg(name).arg(entry).arg("PX").arg(millis),
+            Promise.promise());
+    if (unwritten.isEmpty()) {
+      loop.execute(this::sendWrites);
+    }
+    Writes writes = unwritten.computeIfAbsent(redis.serverOf(() -> name), server -> new Writes());
+    int bytes = name.length() + entry.length;
+    if (writes.bytes + bytes > BYTES_A_BATCH) {
+      writes.send();
+    }
+    writes.all.add(write);
+    writes.bytes += bytes;
+    return write.done.future();
   }
 
-  /** Those of one turn go out together too, or sooner if an append is about to be sent. */
+  private void sendWrites() {
+    List<Writes> due = List.copyOf(unwritten.values());
+    unwritten.clear();
+    due.forEach(Writes::send);
+  }
+
+  /** Those for one server. */
+  private final class Writes {
+    List<Write> all = new ArrayList<>();
+    int bytes;
+
+    void send() {
+      List<Write> batch = all;
+      all = new ArrayList<>();
+      bytes = 0;
+      if (batch.size() < 2) {
+        batch.forEach(this::sendAlone);
+        return;
+      }
+      redis
+          .primaryOf(batch.get(0).name)
+          .compose(server -> server.send(Lane.ENTRIES, batch.stream().map(Write::request).toList()))
+          .onSuccess(written -> batch.forEach(write -> write.done.complete()))
+          // Alone, each is redirected or fails for its own reason.
+          .onFailure(some -> batch.forEach(this::sendAlone));
+    }
+
+    private void sendAlone(Write write) {
+      redis.send(Lane.ENTRIES, write.name, write.request).<Void>mapEmpty().onComplete(write.done);
+    }
+  }
+
+  /** So do these, or sooner if an append is about to be sent. */
   @Override
   public Future<Void> unlink(List<CacheKey> keys) {
     if (keys.isEmpty()) {

@@ -58,7 +58,11 @@ final class RedisPubSub implements PubSub {
     unsubscribe();
     Subscribing attempt = new Subscribing(node, onSubscribed, messages);
     current = attempt;
-    redis.urlOf(prefix).compose(attempt::connect).onFailure(attempt.ended::tryFail);
+    redis
+        .primaryOf(prefix)
+        .map(Server::url)
+        .compose(attempt::connect)
+        .onFailure(attempt.ended::tryFail);
     return attempt.ended.future();
   }
 

@@ -56,9 +56,9 @@ final class Sentinels implements Topology {
   }
 
   @Override
-  public Future<RedisUrl> urlOf(String key) {
+  public Future<Server> primaryOf(String key) {
     Standalone trusted = trusted();
-    return trusted == null ? failedFuture(whyDown()) : trusted.urlOf(key);
+    return trusted == null ? failedFuture(whyDown()) : trusted.primaryOf(key);
   }
 
   @Override

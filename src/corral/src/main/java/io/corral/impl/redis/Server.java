@@ -38,11 +38,16 @@ final class Server {
   }
 
   Future<Response> send(Lane lane, Request request) {
+    return send(lane, List.of(request));
+  }
+
+  /** As {@link Link#send(List)}. */
+  Future<Response> send(Lane lane, List<Request> requests) {
     if (closed) {
       return failedFuture(url + " is no longer in use");
     }
     return link(lane)
-        .send(request)
+        .send(requests)
         .onComplete(
             (reply, failure) -> {
               // One that has left the majority still answers questions about the cluster.

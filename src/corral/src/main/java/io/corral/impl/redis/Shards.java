@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Overlap;
-import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
@@ -39,8 +38,8 @@ final class Shards implements Topology {
   }
 
   @Override
-  public Future<RedisUrl> urlOf(String key) {
-    return slots.primaryOf(SlotMap.slotOf(key)).map(Server::url);
+  public Future<Server> primaryOf(String key) {
+    return slots.primaryOf(SlotMap.slotOf(key));
   }
 
   @Override

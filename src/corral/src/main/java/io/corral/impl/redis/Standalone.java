@@ -30,8 +30,8 @@ final class Standalone implements Topology {
   }
 
   @Override
-  public Future<RedisUrl> urlOf(String key) {
-    return succeededFuture(url());
+  public Future<Server> primaryOf(String key) {
+    return succeededFuture(server);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package io.corral.impl.redis;
 
 import io.corral.impl.coherence.Overlap;
-import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
@@ -14,7 +13,7 @@ interface Topology {
   Future<Response> send(Lane lane, String key, Request request);
 
   /** The server that has the key now. */
-  Future<RedisUrl> urlOf(String key);
+  Future<Server> primaryOf(String key);
 
   /** One command can take keys for which this is the same. */
   default int slotOf(String key) {

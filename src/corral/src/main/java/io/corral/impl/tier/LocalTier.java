@@ -102,6 +102,10 @@ public final class LocalTier {
     mostCopies = Math.max(mostCopies, count());
   }
 
+  void weighAgain(Copy copy) {
+    copies.asMap().replace(copy.key(), copy, copy);
+  }
+
   void resize(long maxSize) {
     quietly.eviction().orElseThrow().setMaximum(maxSize);
   }

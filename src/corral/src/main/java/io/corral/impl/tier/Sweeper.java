@@ -7,12 +7,13 @@ import io.corral.impl.time.Loop;
 import io.corral.impl.value.Copy;
 import java.util.Iterator;
 import java.util.function.BiPredicate;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
 /**
  * Walks a local tier, a slice at a time, and drops the copies that are expired or invalid. Checking
  * the rest raises their stamps, which keeps them ahead of the horizon. It also lets go of the
- * decoded objects of verticles that are gone.
+ * decoded objects of verticles that are gone, and of the bytes of values that only Java reads.
  *
  * <p>A sweep runs every 5 s.
  */
@@ -21,14 +22,23 @@ final class Sweeper {
   private static final long BETWEEN_SLICES = MILLISECONDS.toNanos(1);
   private static final int SLICE = 2000;
 
+  /** Writing so many bytes of a value takes about as long as checking a copy. */
+  private static final int BYTES_A_STEP = 128;
+
   private final Loop loop;
   private final Supplier<LocalTier> tier;
   private final BiPredicate<Copy, Long> wasOfUse;
+  private final LongConsumer makeRoom;
   private Loop.Timer timer = Loop.Timer.NONE;
   private boolean sweeping;
   private boolean again;
 
-  Sweeper(Loop loop, Supplier<LocalTier> tier, BiPredicate<Copy, Long> wasOfUse) {
+  Sweeper(
+      Loop loop,
+      Supplier<LocalTier> tier,
+      BiPredicate<Copy, Long> wasOfUse,
+      LongConsumer makeRoom) {
+    this.makeRoom = makeRoom;
     this.wasOfUse = wasOfUse;
     this.loop = loop;
     this.tier = tier;
@@ -59,15 +69,35 @@ final class Sweeper {
     slice(swept, swept.iterator());
   }
 
+  /**
+   * Leaves a copy in the forms that its readers need, and returns whether that took any writing.
+   */
+  private boolean reform(LocalTier swept, Copy copy) {
+    if (copy.isOfRetiredType()) {
+      makeRoom.accept(copy.size());
+      swept.put(new Copy(copy));
+    } else if (copy.missesBytes()) {
+      makeRoom.accept(copy.size());
+      copy.takeBytesBack();
+      swept.weighAgain(copy);
+    } else if (copy.mayDropBytes()) {
+      copy.dropBytes();
+      swept.weighAgain(copy);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
   private void slice(LocalTier swept, Iterator<Copy> rest) {
     // An expired value is spared for one more sweep: its loader may be able to keep it.
     Long lastSweep = loop.now() - INTERVAL;
-    for (int i = 0; i < SLICE && rest.hasNext(); i++) {
+    for (int steps = 0; steps < SLICE && rest.hasNext(); steps++) {
       Copy copy = rest.next();
       if (!wasOfUse.test(copy, lastSweep)) {
         swept.remove(copy);
-      } else if (copy.isOfRetiredType() && copy.isHeld()) {
-        swept.put(new Copy(copy));
+      } else if (copy.isHeld() && reform(swept, copy)) {
+        steps += copy.size() / BYTES_A_STEP;
       }
     }
     if (rest.hasNext()) {

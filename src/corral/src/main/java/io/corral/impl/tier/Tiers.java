@@ -80,7 +80,7 @@ public final class Tiers implements Coherence.Copies {
     node.ttls().put(cache, options.getTtl().toNanos());
     this.lifetimes = new Lifetimes(options, node, nesting, listener);
     this.staleness = new Staleness(options, node.loop());
-    this.sweeper = new Sweeper(node.loop(), this::local, this::isOfUse);
+    this.sweeper = new Sweeper(node.loop(), this::local, this::isOfUse, this::makeRoomFor);
     ValueSizes sizes = new ValueSizes(options.getMaxValueSize());
     // Less than a load may take, so that its readers hear the true cause.
     long patience = options.getLoadTimeout().toNanos() / 10 * 9;
@@ -344,10 +344,14 @@ public final class Tiers implements Coherence.Copies {
         // Its parts are no fresher, so the pauses between loads go on.
         copy.pause(held.pause(), held.retryAt());
       }
-      requireNonNull(share).makeRoomFor(weights.atMost(copy));
+      makeRoomFor(weights.atMost(copy));
       local().put(copy);
     }
     return copy;
+  }
+
+  private void makeRoomFor(long bytes) {
+    requireNonNull(share).makeRoomFor(bytes);
   }
 
   public boolean isFresh(Copy copy) {

@@ -1,5 +1,6 @@
 package io.corral.impl.value;
 
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -11,7 +12,7 @@ import io.vertx.core.Future;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,9 @@ public final class Copy {
 
   /** So many leads before expiry, one read in 3,000 would refresh; earlier ones skip the draw. */
   private static final int LEADS_IN_WINDOW = 8;
+
+  /** Fewer bytes take little more room than what would stand for them. */
+  private static final int WORTH_DROPPING = 64;
 
   private static final int FIRST_USE_GAP = (int) MILLISECONDS.toNanos(1);
   private static final int LONGEST_USE_GAP = (int) MILLISECONDS.toNanos(1000);
@@ -51,6 +55,7 @@ public final class Copy {
   private volatile boolean refreshDue;
 
   private volatile boolean held;
+  private boolean paysForTraits;
 
   private String key;
   private volatile @Nullable Future<?> decoded;
@@ -58,10 +63,20 @@ public final class Copy {
   /** That of the first codec to read it. It is set once, before {@code decoded}. */
   private @Nullable ValueType type;
 
-  private volatile @Nullable Supplier<?> template;
+  /** Set after the value that it copies. */
+  private volatile @Nullable UnaryOperator<Object> copier;
+
+  private @Nullable Object value;
+  private @Nullable Function<Object, byte[]> writer;
   private final Traits traits;
   private final View view;
-  private final byte @Nullable [] bytes;
+
+  /** Null for an absent value, and once the bytes have been dropped. */
+  private volatile byte @Nullable [] bytes;
+
+  /** Set before the bytes are dropped, and for good. */
+  private volatile @Nullable DroppedBytes dropped;
+
   private final @Nullable String originEtag;
   private volatile @Nullable String etag;
   private @Nullable Decline decline;
@@ -100,7 +115,10 @@ public final class Copy {
 
   /** The same value, not yet decoded. */
   public Copy(Copy other) {
-    this(other, other.bytes, other.stamp);
+    this(
+        other,
+        other.dropped == null ? other.bytes : requireNonNull(other.content()).bytes(),
+        other.stamp);
   }
 
   private Copy(Copy other, byte @Nullable [] bytes, long stamp) {
@@ -153,14 +171,53 @@ public final class Copy {
 
   /** Null when the origin has no such value. */
   public @Nullable Content content() {
-    return bytes == null
+    byte[] kept = bytes;
+    if (kept != null) {
+      return new Content(requireNonNull(traits.mediaType()), kept, traits.encoding());
+    }
+    DroppedBytes gone = dropped;
+    return gone == null
         ? null
-        : new Content(requireNonNull(traits.mediaType()), bytes, traits.encoding());
+        : new Content(requireNonNull(traits.mediaType()), gone, traits.encoding());
   }
 
   /** Of the encoded value. */
   public int size() {
-    return bytes == null ? 0 : bytes.length;
+    byte[] kept = bytes;
+    DroppedBytes gone = kept == null ? dropped : null;
+    return kept != null ? kept.length : gone == null ? 0 : gone.length();
+  }
+
+  /** What it holds of that. */
+  int heldBytes() {
+    byte[] kept = bytes;
+    return kept == null ? 0 : kept.length;
+  }
+
+  /** Whether {@link #dropBytes} has yet to be tried. */
+  public boolean mayDropBytes() {
+    return (decoded != null || copier != null) && writer != null;
+  }
+
+  /** Lets go of the bytes, if the decoded value gives the very same again. On the loop. */
+  public void dropBytes() {
+    Function<Object, byte[]> write = requireNonNull(writer);
+    writer = null;
+    if (Arrays.equals(bytes, write.apply(requireNonNull(value)))) {
+      dropped = new DroppedBytes(value, write, size());
+      bytes = null;
+    }
+  }
+
+  /** Whether it has dropped its bytes, and someone has needed them since. */
+  public boolean missesBytes() {
+    DroppedBytes gone = dropped;
+    return gone != null && bytes == null && gone.wereNeeded();
+  }
+
+  /** Holds them again, for good. On the loop. */
+  public void takeBytesBack() {
+    bytes = requireNonNull(dropped).get();
   }
 
   /** The same, with its tags and such. */
@@ -210,8 +267,10 @@ public final class Copy {
     return type == wanted ? shared : null;
   }
 
-  public @Nullable Supplier<?> templateAs(ValueType wanted) {
-    return type == wanted ? template : null;
+  /** A value for one caller, if one of this type can be copied. A user's constructor may throw. */
+  public @Nullable Object copiedAs(ValueType wanted) {
+    UnaryOperator<Object> copy = copier;
+    return copy == null || type != wanted ? null : copy.apply(requireNonNull(value));
   }
 
   /** Whether its readers all get one object. */
@@ -232,8 +291,10 @@ public final class Copy {
   public synchronized void markReadable(Decoded as) {
     if (type == null && !as.type().isRetired()) {
       type = as.type();
-      decoded = as.shared();
-      template = as.template();
+      value = as.value();
+      writer = size() >= WORTH_DROPPING ? as.writer() : null;
+      decoded = as.shared() ? succeededFuture(value) : null;
+      copier = as.copier();
     }
   }
 
@@ -256,7 +317,8 @@ public final class Copy {
    * About how much of the heap its tags and such take, unless another copy was charged for them.
    */
   int chargeForTraits() {
-    return traits.charge() + sizeOfOriginEtag();
+    paysForTraits |= traits.takeCharge();
+    return (paysForTraits ? traits.size() : 0) + sizeOfOriginEtag();
   }
 
   public boolean hasOriginEtag(String wanted) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.impl.coherence.Stamp;
+import io.corral.impl.config.Limits;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -25,21 +26,25 @@ import org.jspecify.annotations.Nullable;
  * i32  the number of tags, then each as a text
  * i32  the number of inherited scopes, then each as an i64
  * text the ETag, or empty
- * u8   0 for absent, which ends the entry; 2 if the loader gave a longer ttl; otherwise 1
+ * u8   0 for absent, which ends the entry; 2 if the loader gave a longer ttl; otherwise 1.
+ *      4 is added if the value is compressed.
  * text the media type
  * u8   the kind of {@link Encoding}
  * i32  the length of its detail, then the detail
- *      the value, to the end
+ * i32  the length of the value, if it is compressed
+ *      the value to the end, or its one block of LZ4
  * </pre>
  *
  * <p>Format 1, which is still read, has no encoding.
  */
 public final class EntryFormat {
   private static final byte FORMAT = 2;
+
   private static final byte WITHOUT_ENCODING = 1;
   private static final byte ABSENT = 0;
   private static final byte PRESENT = 1;
   private static final byte WITH_OWN_TTL = 2;
+  private static final byte COMPRESSED = 4;
   private static final int CHECKED_FROM = 5;
   private static final int FIXED_BYTES = CHECKED_FROM + 5 * Long.BYTES + 2 * Integer.BYTES + 2;
   private static final List<Stored.Trust> TRUSTS = List.of(Stored.Trust.values());
@@ -53,10 +58,11 @@ public final class EntryFormat {
     Content content = stored.content();
     byte[] mediaType = content == null ? null : content.mediaType().getBytes(UTF_8);
     int textBytes = sizeOf(etag) + (mediaType == null ? 0 : sizeOf(mediaType));
+    byte[] plain = content == null ? new byte[0] : content.bytes();
+    ByteBuffer block = isWorthCompressing(plain) ? Compression.compress(plain) : null;
+    int formBytes = block == null ? plain.length : Integer.BYTES + block.remaining();
     int valueBytes =
-        content == null
-            ? 0
-            : 1 + Integer.BYTES + content.encoding().detail().length + stored.size();
+        content == null ? 0 : 1 + Integer.BYTES + content.encoding().detail().length + formBytes;
     for (byte[] tag : tags) {
       textBytes += sizeOf(tag);
     }
@@ -73,12 +79,17 @@ public final class EntryFormat {
       out.putLong(scope);
     }
     putText(out, etag);
-    out.put(content == null ? ABSENT : stored.ownTtl() ? WITH_OWN_TTL : PRESENT);
+    byte kind = content == null ? ABSENT : stored.ownTtl() ? WITH_OWN_TTL : PRESENT;
+    out.put(block == null ? kind : (byte) (kind | COMPRESSED));
     if (content != null) {
       putText(out, requireNonNull(mediaType));
       Encoding encoding = content.encoding();
       out.put(encoding.code()).putInt(encoding.detail().length).put(encoding.detail());
-      out.put(content.bytes());
+      if (block == null) {
+        out.put(plain);
+      } else {
+        out.putInt(plain.length).put(block);
+      }
     }
     out.putInt(1, checksum(out.position(CHECKED_FROM)));
     return entry;
@@ -101,12 +112,12 @@ public final class EntryFormat {
       long[] inherited = getScopes(in);
       String etag = emptyToNull(getText(in));
       byte kind = in.get();
-      Content content = kind == ABSENT ? null : getContent(in, format);
+      Content content = kind == ABSENT ? null : getContent(in, format, (kind & COMPRESSED) != 0);
       return new Stored(
           stamp,
           loadedAt,
           lifetime,
-          kind == WITH_OWN_TTL,
+          (kind & WITH_OWN_TTL) != 0,
           loadTime,
           trust,
           tags,
@@ -118,13 +129,26 @@ public final class EntryFormat {
     }
   }
 
-  private static Content getContent(ByteBuffer in, byte format) {
+  private static Content getContent(ByteBuffer in, byte format, boolean compressed) {
     String mediaType = getText(in);
     Encoding encoding =
         format == WITHOUT_ENCODING
             ? Encoding.of(Encoding.Kind.OLD_ENTRY)
             : Encoding.of(in.get(), take(in, Objects.checkIndex(in.getInt(), in.remaining() + 1)));
-    return new Content(mediaType, take(in, in.remaining()), encoding);
+    if (!compressed) {
+      return new Content(mediaType, take(in, in.remaining()), encoding);
+    }
+    int length = in.getInt();
+    byte[] value = Compression.expand(in, length);
+    if (value == null) {
+      throw new BufferUnderflowException();
+    }
+    return new Content(mediaType, value, encoding);
+  }
+
+  /** A value that is too large to be stored still goes to followers, who would not expand it. */
+  private static boolean isWorthCompressing(byte[] value) {
+    return value.length >= Compression.FROM_BYTES && value.length <= Limits.VALUE_BYTES;
   }
 
   private static int checksum(ByteBuffer rest) {

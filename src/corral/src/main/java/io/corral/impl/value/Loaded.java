@@ -36,8 +36,7 @@ public record Loaded(
 
   /** About how many bytes it holds. */
   public long size() {
-    long size =
-        content == null ? 0 : (long) content.bytes().length + content.encoding().detail().length;
+    long size = content == null ? 0 : (long) content.length() + content.encoding().detail().length;
     for (String tag : tags) {
       size += Weights.ofText(tag);
     }

@@ -105,6 +105,6 @@ public record Stored(
   }
 
   public int size() {
-    return content == null ? 0 : content.bytes().length;
+    return content == null ? 0 : content.length();
   }
 }

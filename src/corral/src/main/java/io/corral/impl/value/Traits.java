@@ -24,11 +24,12 @@ public record Traits(
     AtomicBoolean charged) {
   private static final int OBJECTS = 120;
 
-  /** About how much of the heap they take, the first time; 0 for the copies that share them. */
-  int charge() {
-    return charged.getAndSet(true) ? 0 : size();
+  /** True for the first copy that asks, and not for those that share them with it. */
+  boolean takeCharge() {
+    return !charged.getAndSet(true);
   }
 
+  /** About how much of the heap they take. */
   int size() {
     int size = OBJECTS + Long.BYTES * (inherited.length + scopes.length);
     for (String tag : tags) {

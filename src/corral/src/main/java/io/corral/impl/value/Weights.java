@@ -1,13 +1,13 @@
 package io.corral.impl.value;
 
 /**
- * What a cache's copies count for {@code localMaxSize}. Most values are held encoded and decoded,
- * but are weighed before they are decoded, so that part is estimated from the earlier values. Any
- * thread may call it; a lost update only skews the estimate.
+ * What a cache's copies count for {@code localMaxSize}. Most values are held decoded, but are
+ * weighed before they are decoded, so that part is estimated from the earlier values. Any thread
+ * may call it; a lost update only skews the estimate.
  */
 public final class Weights {
   /** Caffeine's node and its slots, a {@link Copy}, a future, and the headers of key and bytes. */
-  private static final int ENTRY_OVERHEAD = 318;
+  private static final int ENTRY_OVERHEAD = 334;
 
   private static final int TEXT_OVERHEAD = 48;
   private static final int FIRST_SAMPLES = 64;
@@ -56,7 +56,7 @@ public final class Weights {
   }
 
   public int of(String key, Copy copy) {
-    return (int) (besideBytes(key, copy) + copy.size() + copy.chargeForTraits());
+    return (int) (besideBytes(key, copy) + copy.heldBytes() + copy.chargeForTraits());
   }
 
   /** The entry, its key and the decoded value. */

@@ -114,7 +114,7 @@ final class CacheWrites implements DeadLetters {
   }
 
   Future<Void> putContent(String key, Content content) {
-    return write(key, content.bytes().length, () -> adopt(content));
+    return write(key, content.length(), () -> adopt(content));
   }
 
   Future<Void> putJson(String key, Object value) {

@@ -25,7 +25,7 @@ public record Change(Place place, long nonce, String key, int version, @Nullable
   /** What it takes of {@code maxBacklogSize}. */
   public int size() {
     return key.getBytes(UTF_8).length
-        + (content == null ? 0 : content.bytes().length + content.encoding().detail().length);
+        + (content == null ? 0 : content.length() + content.encoding().detail().length);
   }
 
   /** The memory that a write of this size needs on its way. */

@@ -20,6 +20,7 @@ import io.corral.impl.tier.PeerTier;
 import io.corral.impl.value.CacheKey;
 import io.vertx.core.buffer.Buffer;
 import java.nio.BufferUnderflowException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import net.jqwik.api.ForAll;
@@ -48,7 +49,7 @@ class WireTest {
             new Ballot.Petitions(
                 List.of(new Petition.Elect(a, b, a ^ b, ~a), new Petition.Release(a, b, ~a))),
             new Ballot.Fetch(new CacheKey("cache", (int) a, text), b),
-            new Verdict.Leaders(List.of(new Leader(a, b, ~a), new Leader(b, ~a, a))),
+            new Verdict.Leaders(List.of(new Leader(a, b, ~a, ~b), new Leader(b, ~a, a, b))),
             new PeerTier.Wanted(new CacheKey("cache", (int) a, text), b, (int) b),
             new PeerTier.Offer((int) a, bytes),
             new Verdict.Wait(),
@@ -99,6 +100,22 @@ class WireTest {
         .isThrownBy(() -> Wire.read(message.copy().setByte(0, (byte) 2)));
     assertThatThrownBy(() -> Wire.read(message.setInt(10, Integer.MAX_VALUE)))
         .isInstanceOf(BufferUnderflowException.class);
+  }
+
+  @Test
+  void leadersOfAReleasedArbiterAreNotKnownToFollowAVacancy() {
+    Buffer message = Wire.write(1, new Verdict.Leaders(List.of(new Leader(2, 3, 4, 5))));
+    String released =
+        "0120"
+            + "0000000000000001"
+            + "00000001"
+            + "0000000000000002"
+            + "0000000000000003"
+            + "0000000000000004";
+
+    assertThat(HexFormat.of().formatHex(message.getBytes())).startsWith(released);
+    assertThat(Wire.read(Buffer.buffer(HexFormat.of().parseHex(released))).message())
+        .isEqualTo(new Verdict.Leaders(List.of(new Leader(2, 3, 4, 0))));
   }
 
   @Test

@@ -65,7 +65,7 @@ final class Hits<V> {
 
   boolean areCopies() {
     next();
-    return copy.templateAs(decoder.type()) != null;
+    return copy.copiedAs(decoder.type()) != null;
   }
 
   /** Two hits have the classes and contents of two decoded values, and no more in common. */

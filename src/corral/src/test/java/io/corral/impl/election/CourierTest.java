@@ -38,9 +38,9 @@ class CourierTest {
     world.run(millis(1));
 
     assertThat(messageSizes).containsExactly(4);
-    assertThat(free.result()).isEqualTo(new Leader(SELF, 101, 0));
-    assertThat(taken.result()).isEqualTo(new Leader(RIVAL, 7, 0));
-    assertThat(released.result()).isEqualTo(new Leader(SELF, 103, 0));
+    assertThat(free.result()).isEqualTo(new Leader(SELF, 101, 0, 0));
+    assertThat(taken.result()).isEqualTo(new Leader(RIVAL, 7, 0, 0));
+    assertThat(released.result()).isEqualTo(new Leader(SELF, 103, 0, 0));
   }
 
   @Test

@@ -38,10 +38,10 @@ class SlowEntriesTest {
   }
 
   @Test
-  void missWhoseLooksWereSlowDoesNotWaitForTheWriteToo() {
+  void missWhoseLookWasSlowDoesNotWaitForTheWriteToo() {
     lag(millis(300));
 
-    assertThat(timeOfMiss("a")).isBetween(millis(600), millis(650));
+    assertThat(timeOfMiss("a")).isBetween(millis(300), millis(350));
     assertThat(cluster.get(1, "a").source()).isEqualTo(Source.REDIS);
   }
 

@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.impl.coherence.Overlap;
-import io.corral.impl.config.RedisUrl;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Redis;
@@ -51,7 +50,7 @@ record TimedScripts(Redis client, LongSupplier clock, Overlap overlap) implement
   }
 
   @Override
-  public Future<RedisUrl> urlOf(String key) {
+  public Future<Server> primaryOf(String key) {
     throw new UnsupportedOperationException("it only runs scripts");
   }
 

@@ -12,6 +12,7 @@ import io.corral.sim.SimCluster;
 import io.corral.sim.SimNode;
 import io.corral.sim.World;
 import io.corral.testing.Catalog;
+import io.corral.testing.Noise;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +37,7 @@ class PeerTierTest {
 
   @Test
   void largeValuesComeFromOneHolderAndAFewAtATime() {
-    String megabyte = "x".repeat(1 << 20);
+    String megabyte = Noise.text(1 << 20);
     cluster.origin().notes =
         (key, row) ->
             Loaded.of(Codecs.encode(Codec.json(Padded.class), new Padded(megabyte + "=1")));

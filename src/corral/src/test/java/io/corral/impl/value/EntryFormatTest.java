@@ -1,5 +1,6 @@
 package io.corral.impl.value;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.impl.coherence.Stamp;
@@ -7,6 +8,8 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
+import java.util.zip.CRC32C;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -48,6 +51,37 @@ class EntryFormatTest {
     assertThat(read(HexFormat.of().parseHex(hex))).usingRecursiveComparison().isEqualTo(stored);
   }
 
+  @Test
+  void compressedValueStaysReadable() {
+    // One literal, a match that repeats it 294 times, and five more literals.
+    String block = "1f2a0100ff14" + "502a2a2a2a2a";
+
+    assertThat(read(compressed(300, block)).content().bytes()).hasSize(300).containsOnly(42);
+    for (int falseLength : new int[] {-1, 0, 299, 301, Integer.MAX_VALUE}) {
+      assertThat(read(compressed(falseLength, block))).isNull();
+    }
+  }
+
+  @Property(seed = "3", tries = 300)
+  void blockOfAnyBytesIsNoEntryOrHasItsLength(
+      @ForAll byte[] block, @ForAll @IntRange(max = 300) int length) {
+    Stored stored = read(compressed(length, HexFormat.of().formatHex(block)));
+
+    assertThat(stored == null || stored.size() == length).isTrue();
+  }
+
+  @Test
+  void onlyALargeValueThatShrinksIsCompressed() {
+    byte[] noise = new byte[1 << 20];
+    new Random(1).nextBytes(noise);
+
+    assertThat(written(new byte[Compression.FROM_BYTES])).hasSizeLessThan(200);
+    assertThat(written(new byte[Compression.FROM_BYTES - 1]))
+        .endsWith(new byte[Compression.FROM_BYTES - 1]);
+    assertThat(written(noise))
+        .endsWith(Arrays.copyOfRange(noise, noise.length - 100, noise.length));
+  }
+
   @Property(seed = "1", tries = 300)
   void entryComesBackAsItWasWritten(@ForAll("entries") Stored stored) {
     assertThat(read(EntryFormat.write(stored))).usingRecursiveComparison().isEqualTo(stored);
@@ -68,8 +102,11 @@ class EntryFormatTest {
     Arbitrary<Long> number = Arbitraries.longs();
     Arbitrary<String> text = Arbitraries.strings().withCharRange('\0', '\ud7ff').ofMaxLength(40);
     Arbitrary<byte[]> bytes = Arbitraries.bytes().array(byte[].class);
+    Arbitrary<byte[]> values =
+        Combinators.combine(bytes, Arbitraries.of(1, 1, 30, 3000))
+            .as((part, times) -> new String(part, ISO_8859_1).repeat(times).getBytes(ISO_8859_1));
     Arbitrary<Content> content =
-        Combinators.combine(text, bytes, Arbitraries.of(Encoding.Kind.class), bytes)
+        Combinators.combine(text, values, Arbitraries.of(Encoding.Kind.class), bytes)
             .as((type, value, kind, detail) -> new Content(type, value, new Encoding(kind, detail)))
             .injectNull(0.2);
     Arbitrary<long[]> times = number.array(long[].class).ofSize(5);
@@ -95,7 +132,32 @@ class EntryFormatTest {
                     value));
   }
 
+  private static byte[] compressed(int length, String block) {
+    byte[] rest =
+        HexFormat.of()
+            .parseHex(
+                COMMON.replace("010003612f62", "050003612f62")
+                    + "0000000000"
+                    + HexFormat.of().toHexDigits(length)
+                    + block);
+    CRC32C crc = new CRC32C();
+    crc.update(rest);
+    return ByteBuffer.allocate(5 + rest.length)
+        .put((byte) 2)
+        .putInt((int) crc.getValue())
+        .put(rest)
+        .array();
+  }
+
+  private static byte[] written(byte[] value) {
+    return EntryFormat.write(sample(new Content("a/b", value)));
+  }
+
   private static Stored sample(Encoding encoding) {
+    return sample(new Content("a/b", new byte[] {42}, encoding));
+  }
+
+  private static Stored sample(Content content) {
     return new Stored(
         new Stamp(7, 8),
         9,
@@ -106,7 +168,7 @@ class EntryFormatTest {
         List.of("t"),
         new long[] {12},
         "e",
-        new Content("a/b", new byte[] {42}, encoding));
+        content);
   }
 
   private static Stored read(byte[] entry) {
