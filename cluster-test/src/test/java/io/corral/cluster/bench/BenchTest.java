@@ -18,7 +18,7 @@ class BenchTest {
         "--trace no-such-file | no-such-file does not exist",
         "--json --profile | --profile adds to the table",
         "invalidate --only jetcache | --only names no contender",
-        "hit --profile | --profile leaves out hit",
+        "hit --profile | --profile leaves out the local hits",
         "correctness --json | correctness takes only --only",
         "correctness --rounds 2 | correctness takes only --only",
         "correctness --only floor | correctness leaves out floor",

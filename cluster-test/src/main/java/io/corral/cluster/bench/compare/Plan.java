@@ -49,7 +49,7 @@ record Plan(Set<Contest> contests, Set<Contender> contenders, List<String> trace
     if (profile) {
       require(
           Contest::profiles,
-          "--profile leaves out hit, nested, bean, jetcache and redisson; add another measurement or contender");
+          "--profile leaves out the local hits, jetcache and redisson; add another measurement or contender");
     }
   }
 

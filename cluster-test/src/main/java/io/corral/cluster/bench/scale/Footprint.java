@@ -4,6 +4,7 @@ import static io.corral.cluster.bench.harness.Table.decimal;
 import static io.corral.cluster.bench.harness.Table.whole;
 
 import io.corral.CorralCache;
+import io.corral.cluster.bench.contenders.Moment;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Table;
 import io.corral.testing.Wait;
@@ -14,14 +15,15 @@ import java.util.function.IntFunction;
 /**
  * The part {@code heap}: what an entry really takes, and how true {@code localMaxSize} is.
  *
- * <p>Of a string's overhead, the copy takes 144 bytes, Caffeine about 80 and a completed future 24.
- * Entries with the same tags share their cost.
+ * <p>Entries with the same tags share their cost.
  *
- * <p>It counts live bytes after a full collection, for 50,000 entries with keys of 49 bytes.
+ * <p>It counts live bytes after a full collection, for 50,000 entries with keys of 49 bytes, once a
+ * sweep has dropped the bytes that nothing has read.
  */
 public final class Footprint {
   private static final int CALLERS = 32;
   private static final long MB = 1 << 20;
+  private static final long SWEEP_MICROS = 6_000_000;
 
   /** Read before the first census, so that a cache's fixed costs are not put on its entries. */
   private static final int FIRST = 3000;
@@ -42,8 +44,7 @@ public final class Footprint {
           "Key",
           "Value, encoded",
           "Value, decoded",
-          "Beyond the key and both",
-          "Beyond the key and one",
+          "Beyond the key and the decoded value",
           "Counted for `localMaxSize`");
   private final Table classes = new Table("A loaded record's entry, by class", "Bytes");
   private final Table limits =
@@ -96,7 +97,6 @@ public final class Footprint {
           whole((double) key),
           whole((double) encoded),
           whole((double) decoded),
-          whole(heap - key - encoded - decoded),
           whole(heap - key - decoded),
           whole(fill.counted / entries));
       if (kind.equals(Kind.RECORD) && source.equals("origin")) {
@@ -115,9 +115,11 @@ public final class Footprint {
     try (Host.Node node = host.open()) {
       CorralCache<V> cache = kind.declare(node.corral(), name, 1024 * MB);
       read(kind, cache, 0, FIRST);
+      awaitSweep();
       double counted = node.gauge("corral.local.bytes");
       Census before = Census.take();
       read(kind, cache, FIRST, entries);
+      awaitSweep();
       Census grown = Census.take().minus(before);
       double held = node.gauge("corral.local.entries");
       if (Math.min(held, (double) node.gets(source)) < 0.99 * (FIRST + entries)) {
@@ -127,6 +129,10 @@ public final class Footprint {
       }
       return new Fill(grown, node.gauge("corral.local.bytes") - counted);
     }
+  }
+
+  private static void awaitSweep() {
+    Moment.await(Moment.now() + SWEEP_MICROS);
   }
 
   /** Reads until the tier has evicted half as many entries as it holds. */

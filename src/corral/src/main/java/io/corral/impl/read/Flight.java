@@ -16,6 +16,7 @@ import io.corral.impl.event.CacheEvent;
 import io.corral.impl.load.Origin;
 import io.corral.impl.memory.Charge;
 import io.corral.impl.memory.Incoming;
+import io.corral.impl.memory.Intake;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.tier.TimelyStore;
 import io.corral.impl.time.Loop;
@@ -69,7 +70,10 @@ final class Flight implements Election.Candidate {
   private boolean ownLoad;
   private boolean waited;
   private boolean lostLeader;
-  private boolean askedAgain;
+
+  /** The size of a value that it has dropped for lack of room, or 0. */
+  private long dropped;
+
   private long lookedAt;
   private long lookTime;
   private boolean gaveUpOnRedis;
@@ -140,7 +144,9 @@ final class Flight implements Election.Candidate {
   }
 
   private Future<Found> fromRedisOr(Supplier<Future<Found>> otherwise) {
-    return tiers.fetches().reserve(1).compose(incoming -> look(incoming, otherwise));
+    Intake room = tiers.fetches();
+    return (dropped == 0 ? room.reserve(1) : room.reserveForSure(1, dropped))
+        .compose(incoming -> look(incoming, otherwise));
   }
 
   private Future<Found> look(Incoming incoming, Supplier<Future<Found>> otherwise) {
@@ -172,12 +178,13 @@ final class Flight implements Election.Candidate {
    * again.
    */
   private Future<Found> take(Found found, Incoming incoming, Supplier<Future<Found>> again) {
+    long size = found instanceof Found.Fetched fetched ? fetched.copy().fullSize() : 0;
     try {
-      incoming.settle(found instanceof Found.Fetched fetched ? fetched.copy().fullSize() : 0);
+      incoming.settle(size);
     } catch (CorralException noRoom) {
       incoming.charge().release();
-      boolean first = !askedAgain && noRoom.code() == ErrorCode.OVERLOADED;
-      askedAgain = true;
+      boolean first = dropped == 0 && noRoom.code() == ErrorCode.OVERLOADED;
+      dropped = size;
       return first ? again.get() : failedFuture(noRoom);
     }
     charge = incoming.charge();

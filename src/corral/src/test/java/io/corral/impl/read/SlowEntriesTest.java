@@ -42,6 +42,7 @@ class SlowEntriesTest {
     lag(millis(300));
 
     assertThat(timeOfMiss("a")).isBetween(millis(300), millis(350));
+    world.run(millis(10));
     assertThat(cluster.get(1, "a").source()).isEqualTo(Source.REDIS);
   }
 
