@@ -1,30 +1,31 @@
 package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.contenders.Contender;
+import java.time.Duration;
 import java.util.Locale;
 
 /**
- * The measurements of the comparison, in their order. A trace comes early among those of its JVMs,
- * as it warms the most code.
+ * The measurements of the comparison, in their order. The trace comes early, as it warms the most
+ * code.
  */
 enum Contest {
   /** JMH warms each fork by itself. */
   HIT(0, 3),
   NESTED(0, 3),
   BEAN(0, 3),
-  TRACE(24, 5),
-  REDIS(3, 5),
-  LARGE(1, 5),
-  STAMPEDE(3, 5),
-  INVALIDATE(10, 5),
-  FAR_TRACE(24, 5),
-  FAR_INVALIDATE(3, 5);
+  TRACE(75, 5),
+  REDIS(9, 5),
+  LARGE(3, 5),
+  STAMPEDE(10, 5),
+  INVALIDATE(12, 5),
+  FAR_TRACE(12, 5),
+  FAR_INVALIDATE(5, 5);
 
-  private final int warmups;
+  private final int warmUpSeconds;
   private final int rounds;
 
-  Contest(int warmups, int rounds) {
-    this.warmups = warmups;
+  Contest(int warmUpSeconds, int rounds) {
+    this.warmUpSeconds = warmUpSeconds;
     this.rounds = rounds;
   }
 
@@ -32,9 +33,9 @@ enum Contest {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** The rounds that are run first and not counted. */
-  int warmups() {
-    return warmups;
+  /** The most that one contender spends on rounds that are not counted. */
+  Duration longestWarmUp() {
+    return Duration.ofSeconds(warmUpSeconds);
   }
 
   int rounds() {

@@ -4,6 +4,7 @@ import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.contenders.Moment;
 import io.corral.cluster.bench.contenders.Shape;
 import io.corral.cluster.bench.contenders.Worker;
+import io.corral.cluster.bench.harness.Place;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Trio;
 import io.corral.cluster.net.Distance;
@@ -16,6 +17,8 @@ import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.Json;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
@@ -28,8 +31,9 @@ final class Team implements AutoCloseable {
   static final int CALLERS = 64;
 
   private final Contender contender;
-  private final RedisServer redis;
   private final Trio trio;
+  private RedisServer redis;
+  private boolean far;
   private int caches;
   private int revision;
 
@@ -37,38 +41,16 @@ final class Team implements AutoCloseable {
     this(run, contender, redis, node -> redis.url());
   }
 
-  /** The nodes reach Redis and each other's event bus over the distance. */
-  Team(Run run, Contender contender, RedisServer redis, Distance distance) {
-    this(
-        run,
-        contender,
-        redis,
-        "far-",
-        node -> "redis://" + Ports.LOOPBACK + ":" + distance.to(redis.port()),
-        distance::to);
-  }
-
   /** Each node reaches Redis at the URL for its index. */
   Team(Run run, Contender contender, RedisServer redis, IntFunction<String> urls) {
-    this(run, contender, redis, "", urls, IntUnaryOperator.identity());
-  }
-
-  private Team(
-      Run run,
-      Contender contender,
-      RedisServer redis,
-      String prefix,
-      IntFunction<String> urls,
-      IntUnaryOperator toBus) {
     this.contender = contender;
     this.redis = redis;
     List<String> classpath = Launch.classpath(contender);
     trio =
         Trio.start(
             run,
-            prefix + contender.id(),
+            contender.id(),
             urls,
-            toBus,
             place -> Jvm.command(Launch.flags(), classpath, Worker.class, place, contender.name()));
     callAll("awaitPeers", List.of(), Trio.NODES);
   }
@@ -83,6 +65,30 @@ final class Team implements AutoCloseable {
 
   RedisServer redis() {
     return redis;
+  }
+
+  /**
+   * Has the JVMs, with all that they have compiled, form a new cluster with a new Redis, across the
+   * distance. Their old nodes stay idle.
+   */
+  void moveAcross(Distance distance, Run run) {
+    if (far) {
+      return;
+    }
+    far = true;
+    redis = new RedisServer(run.processes());
+    String url = "redis://" + Ports.LOOPBACK + ":" + distance.to(redis.port());
+    for (Place place : Trio.places(run, "far-" + contender.id(), node -> url, distance::to)) {
+      call(place.index(), "move", List.of(place.text()));
+    }
+    callAll("awaitPeers", List.of(), Trio.NODES);
+  }
+
+  /** The time that its JVMs' compilers have been at work. */
+  Duration compiling() {
+    return Duration.of(
+        callAll("busy", List.of()).stream().mapToLong(micros -> micros[2]).sum(),
+        ChronoUnit.MICROS);
   }
 
   Child jvm(int node) {

@@ -14,25 +14,26 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a plan: in each round every contender has one turn, and another of them goes first.
  *
  * <p>Each contender has its own Redis and three JVMs, with 768MB of heap and the JDK's default
- * collector and compilers, and gets new ones for the contests across zones. Each stops warming up
- * once it has spent 25 s on that, which leaves Redisson coldest on the traces. A wrong answer ends
- * the run.
+ * collector and compilers. It repeats a contest until its compilers have nearly come to rest, or
+ * the contest's time for that is up, and only then do its rounds count. A wrong answer ends the
+ * run.
  */
 final class Turns implements AutoCloseable {
-  /** A contender that has spent so long on a contest sits out its further warm-up rounds. */
-  private static final Duration WARM = Duration.ofSeconds(25);
+  /** A contender is warm once its compilers work for less than this part of a round. */
+  private static final int COMPILING_WHEN_WARM = 10;
+
+  private static final int MOST_WARM_UPS = 60;
 
   private final Run run;
   private final Map<Contender, Team> teams = new EnumMap<>(Contender.class);
   private final Results results = new Results();
   private final Plan plan;
-  private @Nullable Distance distance;
+  private final Distance distance = new Distance();
 
   private Turns(Run run) {
     this.run = run;
@@ -52,16 +53,13 @@ final class Turns implements AutoCloseable {
           "There is no trace, so " + contest.id() + " is left out; give --trace FILE.");
       return;
     }
-    if (contest.isFar() && distance == null) {
-      close();
-      distance = new Distance();
-    }
+
     List<Contender> order = plan.contenders().stream().filter(contest::takes).toList();
     order.forEach(contender -> prepare(contest, contender));
     Arguments arguments = run.arguments();
     Rounds rounds =
         new Rounds(
-            arguments.number("--warmups", contest.warmups()),
+            arguments.number("--warmups", MOST_WARM_UPS),
             arguments.number("--rounds", contest.rounds()));
     Map<Contender, Duration> warmed = new EnumMap<>(Contender.class);
     rounds.rotate(
@@ -71,7 +69,10 @@ final class Turns implements AutoCloseable {
             Map<Figure, Double> figures = round(contest, contender, plan.trace(), Watch.NONE);
             print(contest, round + " of " + rounds.counted(), contender, figures);
             figures.forEach((figure, value) -> results.add(figure, contender, value));
-          } else if (warmed.getOrDefault(contender, Duration.ZERO).compareTo(WARM) <= 0) {
+          } else if (warmed
+                  .getOrDefault(contender, Duration.ZERO)
+                  .compareTo(contest.longestWarmUp())
+              < 0) {
             warmed.merge(contender, warmUp(contest, contender), Duration::plus);
           }
         });
@@ -83,6 +84,9 @@ final class Turns implements AutoCloseable {
   }
 
   private void prepare(Contest contest, Contender contender) {
+    if (contest.isFar()) {
+      team(contender).moveAcross(distance, run);
+    }
     switch (contest) {
       case HIT, NESTED, BEAN -> {}
       case TRACE, FAR_TRACE, STAMPEDE -> team(contender);
@@ -92,13 +96,19 @@ final class Turns implements AutoCloseable {
     }
   }
 
-  /** Returns how long the round took. */
+  /** Returns how long the round took, or all the time for warming up if no more is needed. */
   private Duration warmUp(Contest contest, Contender contender) {
     // The slowest would spend all of its time for warming up on one whole replay.
     List<String> half = plan.trace().subList(0, (plan.trace().size() + 1) / 2);
+
+    Duration before = team(contender).compiling();
     long start = System.nanoTime();
     print(contest, "warm-up", contender, round(contest, contender, half, Watch.NONE));
-    return Duration.ofNanos(System.nanoTime() - start);
+    Duration took = Duration.ofNanos(System.nanoTime() - start);
+    boolean warm =
+        team(contender).compiling().minus(before).compareTo(took.dividedBy(COMPILING_WHEN_WARM))
+            < 0;
+    return warm ? contest.longestWarmUp() : took;
   }
 
   /** In rounds of their own, since sampling slows them. */
@@ -152,21 +162,12 @@ final class Turns implements AutoCloseable {
 
   private Team team(Contender contender) {
     return teams.computeIfAbsent(
-        contender,
-        absent -> {
-          RedisServer redis = new RedisServer(run.processes());
-          return distance == null
-              ? new Team(run, contender, redis)
-              : new Team(run, contender, redis, distance);
-        });
+        contender, absent -> new Team(run, contender, new RedisServer(run.processes())));
   }
 
   @Override
   public void close() {
     teams.values().forEach(Team::close);
-    teams.clear();
-    if (distance != null) {
-      distance.close();
-    }
+    distance.close();
   }
 }

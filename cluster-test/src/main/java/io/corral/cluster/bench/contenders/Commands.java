@@ -21,13 +21,15 @@ final class Commands {
   /** A key that is still old this long after its turn to be invalidated is given up. */
   private static final long WATCH_MICROS = 1_000_000;
 
-  private final Client client;
+  private final Contender contender;
   private final long startMicros;
+  private volatile Client client;
   private final Origin origin = new Origin();
   private final Map<String, Cache> caches = new ConcurrentHashMap<>();
 
   Commands(Contender contender, Place place) {
     long begun = Moment.now();
+    this.contender = contender;
     this.client = contender.connect(place);
     this.startMicros = Moment.now() - begun;
   }
@@ -39,6 +41,7 @@ final class Commands {
         origin.serve(Shape.valueOf(keys[0]));
         caches.put(name, client.open(name, numbers[0] != 0, origin));
       }
+      case "move" -> client = contender.connect(Place.parse(keys[0]));
       case "discard" -> requireNonNull(caches.remove(name)).discard();
       case "origin" -> origin.set((int) numbers[0], numbers[1]);
       case "hold" -> origin.hold();

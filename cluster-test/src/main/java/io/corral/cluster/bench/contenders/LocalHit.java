@@ -58,6 +58,11 @@ public class LocalHit {
     return found(caffeine.items.getIfPresent(keys.next()));
   }
 
+  /** An entry that lasts has been moved by the collector, away from the garbage of its load. */
+  private static void settle() {
+    System.gc();
+  }
+
   private static Shape shape() {
     return Shape.valueOf(System.getProperty(SHAPE));
   }
@@ -108,6 +113,7 @@ public class LocalHit {
 
     public Expiring() {
       KEYS.stream().distinct().forEach(key -> items.put(key, shape().make(key, 0)));
+      settle();
     }
   }
 
@@ -128,6 +134,7 @@ public class LocalHit {
       for (int pass = 0; pass < 2; pass++) {
         Commands.result(new Callers(items, distinct, distinct.length, origin).start(client, 16, 1));
       }
+      settle();
       held = Arrays.stream(distinct).map(key -> found(items.hit(key))).toList();
     }
 

@@ -7,7 +7,10 @@ import java.lang.management.ManagementFactory;
 final class ProcessorTime {
   private ProcessorTime() {}
 
-  /** That of the whole process, and then that of Corral's loop, if it has one. */
+  /**
+   * That of the whole process, that of Corral's loop if it has one, and about that of the
+   * compilers.
+   */
   static long[] micros() {
     long process =
         ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime();
@@ -17,6 +20,10 @@ final class ProcessorTime {
             .mapToLong(
                 thread -> ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId()))
             .sum();
-    return new long[] {process / 1000, loop / 1000};
+    return new long[] {
+      process / 1000,
+      loop / 1000,
+      1000 * ManagementFactory.getCompilationMXBean().getTotalCompilationTime()
+    };
   }
 }

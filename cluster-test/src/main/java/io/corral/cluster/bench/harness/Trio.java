@@ -29,7 +29,6 @@ public record Trio(List<Child> jvms, List<Endpoint> nodes) {
             run,
             "node",
             node -> redis,
-            IntUnaryOperator.identity(),
             place -> Jvm.command(options, Jvm.classpath(), program, place));
     NodeStatus.awaitStableRoster(
         () ->
@@ -43,33 +42,16 @@ public record Trio(List<Child> jvms, List<Endpoint> nodes) {
    * Returns once all take commands.
    *
    * @param redis the URL for each node's index
-   * @param toBus gives the port by which the others reach an event bus
    * @param command a JVM's command line, from the text of its {@link Place}
    */
   public static Trio start(
-      Run run,
-      String name,
-      IntFunction<String> redis,
-      IntUnaryOperator toBus,
-      Function<String, List<String>> command) {
-    String cluster = run.processes().directory().getFileName() + "-" + name;
-    int firstMember = Ports.free();
-    List<Integer> ports = Stream.generate(Ports::free).limit(NODES).toList();
+      Run run, String name, IntFunction<String> redis, Function<String, List<String>> command) {
+    List<Place> places = places(run, name, redis, IntUnaryOperator.identity());
+    List<Integer> ports = places.stream().map(Place::commandPort).toList();
     List<Child> jvms = new ArrayList<>();
-    for (int i = 0; i < NODES; i++) {
-      int member = i == 0 ? firstMember : Ports.free();
-      int bus = Ports.free();
-      Place place =
-          new Place(
-              i,
-              redis.apply(i),
-              cluster,
-              member,
-              firstMember,
-              ports.get(i),
-              bus,
-              toBus.applyAsInt(bus));
-      jvms.add(run.processes().start(name + "-" + (i + 1), command.apply(place.text())));
+    for (Place place : places) {
+      jvms.add(
+          run.processes().start(name + "-" + (place.index() + 1), command.apply(place.text())));
       // Members that find no cluster to join would each begin their own.
       jvms.get(0).awaitPort(ports.get(0));
     }
@@ -77,6 +59,31 @@ public record Trio(List<Child> jvms, List<Endpoint> nodes) {
       jvms.get(i).awaitPort(ports.get(i));
     }
     return new Trio(jvms, ports.stream().map(port -> new Endpoint(run.vertx(), port)).toList());
+  }
+
+  /**
+   * The places of a new cluster. With {@code toBus} giving the port that leads to an event bus's.
+   */
+  public static List<Place> places(
+      Run run, String name, IntFunction<String> redis, IntUnaryOperator toBus) {
+    String cluster = run.processes().directory().getFileName() + "-" + name;
+    int firstMember = Ports.free();
+    List<Place> places = new ArrayList<>();
+    for (int i = 0; i < NODES; i++) {
+      int member = i == 0 ? firstMember : Ports.free();
+      int bus = Ports.free();
+      places.add(
+          new Place(
+              i,
+              redis.apply(i),
+              cluster,
+              member,
+              firstMember,
+              Ports.free(),
+              bus,
+              toBus.applyAsInt(bus)));
+    }
+    return places;
   }
 
   /** Calls all nodes at once, and waits for their answers. */

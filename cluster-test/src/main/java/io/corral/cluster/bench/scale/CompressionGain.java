@@ -31,7 +31,7 @@ public final class CompressionGain {
   private static final int TEXT_BYTES = 4 << 20;
   private static final double WIRE_MICROS_A_BYTE = 0.008;
   private static final List<Integer> SIZES =
-      List.of(256, 1 << 10, 2 << 10, 4 << 10, 8 << 10, 64 << 10, 1 << 20);
+      List.of(1 << 10, 4 << 10, 8 << 10, 16 << 10, 64 << 10, 1 << 20);
 
   private final LZ4Compressor compressor = LZ4Factory.fastestInstance().fastCompressor();
   private final LZ4SafeDecompressor expander = LZ4Factory.fastestInstance().safeDecompressor();

@@ -16,7 +16,7 @@ public final class Cooldowns {
   }
 
   public void start(long slot, long length) {
-    if (length > remaining(slot) && ends.size() < MOST_KEYS) {
+    if (length > 0 && length > remaining(slot) && ends.size() < MOST_KEYS) {
       Long end = loop.now() + length;
       ends.put(slot, end);
       loop.schedule(length, () -> ends.remove(slot, end));

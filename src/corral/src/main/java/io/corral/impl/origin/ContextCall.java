@@ -50,12 +50,12 @@ public final class ContextCall<T> implements Closeable {
     if (!Internals.lifetimeOf(context).onEnd(call)) {
       return failedFuture(new Origin.Withdrawn());
     }
-    Internals.duplicate(context, locals)
-        .runOnContext(
-            run -> {
-              locals.span().enter();
-              succeededFuture(code).compose(Supplier::get).onComplete(call::end);
-            });
+    Internals.handOver(
+        Internals.duplicate(context, locals),
+        () -> {
+          locals.span().enter();
+          succeededFuture(code).compose(Supplier::get).onComplete(call::end);
+        });
     Loop.Timer timer =
         loop.schedule(LONGEST_HOLD, () -> Internals.lifetimeOf(context).remove(call));
     return call.result.future().andThen(ended -> timer.cancel());

@@ -33,7 +33,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a loader: it waits for a permit and for room, and gives each result its stamp. */
@@ -179,11 +178,10 @@ final class LoaderCall {
    */
   private Future<List<Loaded>> whileHolding(
       LoadLimiter.Permit permit, Incoming incoming, Future<List<Loaded>> load) {
-    List<Charge> held =
-        Stream.concat(
-                Stream.of(incoming.charge()), orders.stream().map(order -> order.read().charge()))
-            .filter(Charge::tryRetain)
-            .toList();
+    List<Charge> held = new ArrayList<>(1 + orders.size());
+    held.add(incoming.charge());
+    orders.forEach(order -> held.add(order.read().charge()));
+    held.removeIf(charge -> !charge.tryRetain());
     Promise<List<Loaded>> loaded = Promise.promise();
     AtomicReference<@Nullable Promise<List<Loaded>>> link = new AtomicReference<>(loaded);
     permit.onEnd(

@@ -271,9 +271,7 @@ public final class Reader {
       String key, @Nullable Copy hit, long now, Query query, Function<Answer, T> present) {
     Call<T> call = new Call<>(query, callerOf(Operation.GET, query, now), present);
     Future<T> result =
-        hit != null
-            ? call.finish(key, Answer.of(hit, Source.LOCAL))
-            : succeededFuture(key).map(Requests::key).compose(call::ask);
+        hit != null ? call.finish(key, Answer.of(hit, Source.LOCAL)) : call.askIfValid(key);
     return notingFailure(result, query);
   }
 
@@ -289,13 +287,22 @@ public final class Reader {
       this.present = present;
     }
 
+    Future<T> askIfValid(String key) {
+      try {
+        return ask(Requests.key(key));
+      } catch (RuntimeException refused) {
+        return failedFuture(refused);
+      }
+    }
+
     Future<T> ask(String key) {
       long cost = query.costOf(key);
       Charge charge = admission.admit(key, query, cost, caller.begunAt());
       if (charge == null) {
         return refuse(key, admission.refuse(key, query, cost, caller.begunAt()));
       }
-      Admitted read = new Admitted(callers.promise(), charge);
+      Admitted read = new Admitted(Promise.promise(), charge);
+      Future<Answer> answer = onCallersThread(read);
       // A hit that must pass the loop, as to start a refresh, is a hit still, and makes no span.
       Copy held = tiers.find(key, caller.begunAt());
       TraceSpan span =
@@ -304,9 +311,9 @@ public final class Reader {
               : listener.onCall("get", List.of(key));
       rounds.submit(query, caller.waiting(softTimeout, span), Map.of(key, read));
       if (span != TraceSpan.NONE) {
-        read.answer().future().onSuccess(span::onAnswer).onComplete(got -> span.end(got.cause()));
+        answer.onSuccess(span::onAnswer).onComplete(got -> span.end(got.cause()));
       }
-      return await(key, read);
+      return await(key, read, answer);
     }
 
     Future<@Nullable T> lookFor(String key) {
@@ -344,9 +351,9 @@ public final class Reader {
       }
       Map<String, Admitted> reads = new LinkedHashMap<>();
       for (String key : keys) {
-        Admitted read = new Admitted(callers.promise(), charge.split(query.costOf(key)));
+        Admitted read = new Admitted(Promise.promise(), charge.split(query.costOf(key)));
         reads.put(key, read);
-        results.put(key, await(key, read));
+        results.put(key, await(key, read, onCallersThread(read)));
       }
       TraceSpan span = listener.onCall("getAll", keys);
       if (span != TraceSpan.NONE) {
@@ -362,9 +369,15 @@ public final class Reader {
       return copy != null ? finish(key, Answer.of(copy, Source.LOCAL)) : fail(key, refusal);
     }
 
-    Future<T> await(String key, Admitted read) {
+    Future<Answer> onCallersThread(Admitted read) {
+      Promise<Answer> crossing = callers.promise();
+      read.answer().future().onComplete(crossing);
+      return crossing.future();
+    }
+
+    Future<T> await(String key, Admitted read, Future<Answer> answer) {
       return then(
-          read.answer().future(),
+          answer,
           got -> {
             read.charge().release();
             return got.succeeded() ? finish(key, got.result()) : fail(key, got.cause());

@@ -31,7 +31,9 @@ public final class RowTags {
    * tags.
    */
   void learnFrom(Stored stored) {
-    seenWith = seenWith || stored.tags().stream().anyMatch(RowTags::mayNameRows);
+    for (String tag : stored.tags()) {
+      seenWith |= mayNameRows(tag);
+    }
     seenWithout |= stored.content() != null && stored.inherited().length == 0;
   }
 

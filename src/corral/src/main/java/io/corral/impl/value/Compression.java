@@ -11,7 +11,7 @@ public final class Compression {
   /**
    * From here on it saves more time than it takes at 1 Gbit/s: {@code scripts/bench compression}.
    */
-  public static final int FROM_BYTES = 4 << 10;
+  public static final int FROM_BYTES = 16 << 10;
 
   /** No block of LZ4 stands for more than so many times its length. */
   private static final int BEST_RATIO = 255;

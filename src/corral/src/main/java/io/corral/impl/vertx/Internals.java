@@ -6,6 +6,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import io.netty.util.concurrent.AbstractEventExecutor;
 import io.vertx.core.Closeable;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -98,6 +99,31 @@ public final class Internals {
   /** Runs a task now, on this thread, with the context as the current one. */
   public static void dispatch(Context context, Runnable task) {
     internal(context).dispatch(task);
+  }
+
+  /** Runs a task on a context. On an event loop's, that is woken as {@link Handover} has it. */
+  public static void handOver(Context context, Runnable task) {
+    if (context.isEventLoopContext()) {
+      Handover.to(eventLoopOf(context), () -> dispatch(context, task));
+    } else {
+      context.runOnContext(now -> task.run());
+    }
+  }
+
+  public static EventLoop eventLoopOf(Context context) {
+    return internal(context).nettyEventLoop();
+  }
+
+  /** Null unless this thread is an event loop, running in one of its own contexts. */
+  static @Nullable EventLoop currentEventLoop() {
+    ContextInternal context = ContextInternal.current();
+    return context != null && context.isEventLoopContext() && context.inThread()
+        ? context.nettyEventLoop()
+        : null;
+  }
+
+  static void executeWithoutWaking(EventLoop eventLoop, Runnable task) {
+    ((AbstractEventExecutor) eventLoop).lazyExecute(task);
   }
 
   /** The calling verticle's context, and not the duplicate that one request has of it. */

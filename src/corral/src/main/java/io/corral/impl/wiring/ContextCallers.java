@@ -16,7 +16,9 @@ record ContextCallers(Vertx vertx) implements Callers {
   @Override
   public <T> Promise<T> promise() {
     Context context = vertx.getOrCreateContext();
-    return context.isEventLoopContext() ? Internals.promise(context) : WorkerPromise.on(context);
+    return context.isEventLoopContext()
+        ? new EventLoopPromise<>(context)
+        : WorkerPromise.on(context);
   }
 
   @Override

@@ -9,7 +9,7 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 
 /**
  * The callers' work that waits for the loop. In the loop's own queue, a flood of it would stand
@@ -25,22 +25,25 @@ final class Inbox {
   private record Submitted(Object line, Runnable task) {}
 
   private final Loop loop;
+  private final Predicate<Runnable> handOver;
   private final Queue<Submitted> arrived = new ConcurrentLinkedQueue<>();
-  private final AtomicBoolean awake = new AtomicBoolean();
+  private volatile boolean awake;
   private final IdentityHashMap<Object, Deque<Runnable>> lines = new IdentityHashMap<>();
   private final Deque<Object> order = new ArrayDeque<>();
   private long worked;
 
-  Inbox(Loop loop) {
+  /** With what gives the loop a task, and returns false if the loop has ended. */
+  Inbox(Loop loop, Predicate<Runnable> handOver) {
+    this.handOver = handOver;
     this.loop = loop;
   }
 
   /** Any thread may call this one. Returns false if the loop has ended. */
   boolean add(Object line, Runnable task) {
     arrived.add(new Submitted(line, task));
-    if (!awake.get() && awake.compareAndSet(false, true) && !loop.execute(this::sort)) {
+    // Each caller wakes it, or one whose own thread blocks could keep all others waiting.
+    if (!awake && !handOver.test(this::wake)) {
       arrived.clear();
-      awake.set(false);
       return false;
     }
     return true;
@@ -48,6 +51,13 @@ final class Inbox {
 
   boolean isEmpty() {
     return order.isEmpty() && arrived.isEmpty();
+  }
+
+  private void wake() {
+    if (!awake && !arrived.isEmpty()) {
+      awake = true;
+      sort();
+    }
   }
 
   /** It runs them in a task of its own, which comes after all that their callers executed first. */
@@ -100,9 +110,7 @@ final class Inbox {
       loop.schedule(0, this::sort);
       return;
     }
-    awake.set(false);
-    if (!arrived.isEmpty() && awake.compareAndSet(false, true)) {
-      loop.execute(this::sort);
-    }
+    awake = false;
+    wake();
   }
 }

@@ -5,6 +5,7 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.impl.time.Loop;
+import io.corral.impl.vertx.Handover;
 import io.corral.impl.vertx.Internals;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -30,7 +31,7 @@ sealed class NodeLoop implements Loop permits ManualLoop {
   private final long start = System.nanoTime();
   private final EventLoop eventLoop;
   private final Context context;
-  private final Inbox inbox = new Inbox(this);
+  private final Inbox inbox = new Inbox(this, this::handOver);
 
   NodeLoop(Vertx vertx) {
     this.vertx = vertx;
@@ -70,6 +71,16 @@ sealed class NodeLoop implements Loop permits ManualLoop {
   public boolean execute(Runnable task) {
     try {
       eventLoop.execute(() -> Internals.dispatch(context, task));
+      return true;
+    } catch (RejectedExecutionException e) {
+      return false;
+    }
+  }
+
+  /** The same as {@link #execute}, but the loop may be woken a little later. */
+  private boolean handOver(Runnable task) {
+    try {
+      Handover.to(eventLoop, () -> Internals.dispatch(context, task));
       return true;
     } catch (RejectedExecutionException e) {
       return false;
