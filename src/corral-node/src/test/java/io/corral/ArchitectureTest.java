@@ -79,6 +79,7 @@ class ArchitectureTest {
                           "io.corral",
                           "java..",
                           "org.jspecify..",
+                          "net.jpountz.lz4..",
                           "com.github.benmanes.caffeine.."))
                   .or(
                       belongToAnyOf(

@@ -93,6 +93,8 @@ enum DefaultsStory implements Stories.Told {
       SimNode newcomer = stage.joinUnheard(USUAL);
       stage.run(seconds(1));
       newcomer.link().misdirect(old, seconds(15), 1);
+      // A read without a lease would load the key, and replace the old entry.
+      stage.run(seconds(3));
     }
   },
 

@@ -14,7 +14,7 @@ enum Contest {
   NESTED(0, 3),
   BEAN(0, 3),
   TRACE(75, 5),
-  REDIS(9, 5),
+  REDIS(12, 5),
   LARGE(3, 5),
   STAMPEDE(10, 5),
   INVALIDATE(12, 5),

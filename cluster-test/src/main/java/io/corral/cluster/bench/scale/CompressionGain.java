@@ -31,7 +31,7 @@ public final class CompressionGain {
   private static final int TEXT_BYTES = 4 << 20;
   private static final double WIRE_MICROS_A_BYTE = 0.008;
   private static final List<Integer> SIZES =
-      List.of(1 << 10, 4 << 10, 8 << 10, 16 << 10, 64 << 10, 1 << 20);
+      List.of(1 << 10, 2 << 10, 4 << 10, 8 << 10, 64 << 10, 1 << 20);
 
   private final LZ4Compressor compressor = LZ4Factory.fastestInstance().fastCompressor();
   private final LZ4SafeDecompressor expander = LZ4Factory.fastestInstance().safeDecompressor();
@@ -53,8 +53,11 @@ public final class CompressionGain {
 
   private void measure(Run run, String kind, byte[] text, int size) {
     byte[][] blocks = new byte[TEXT_BYTES / size][];
-    IntConsumer compress = at -> blocks[at] = compressor.compress(text, at * size, size);
-    IntConsumer expand = at -> expander.decompress(blocks[at], new byte[size]);
+    Arrays.setAll(blocks, at -> compressor.compress(text, at * size, size));
+    // Used again and again, since the first touch of a new heap's pages would take longer than LZ4.
+    byte[] room = new byte[compressor.maxCompressedLength(size)];
+    IntConsumer compress = at -> compressor.compress(text, at * size, size, room, 0);
+    IntConsumer expand = at -> expander.decompress(blocks[at], room);
     List<Sample> micros =
         run.rounds()
             .interleave(

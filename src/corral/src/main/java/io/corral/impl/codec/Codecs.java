@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 public final class Codecs {
   static final Codec<String> STRING = new StringCodec();
   private static final Codec<Buffer> BUFFER = new BufferCodec();
-  private static final Function<Object, byte[]> TO_UTF_8 = text -> ((String) text).getBytes(UTF_8);
 
   /**
    * Content that is known to give back a value.
@@ -85,7 +84,7 @@ public final class Codecs {
   /** What writes the content again from its shared value, with none of the user's code, or null. */
   static @Nullable Function<Object, byte[]> writerOfShared(Codec<?> codec, Content content) {
     if (codec instanceof StringCodec) {
-      return TO_UTF_8;
+      return text -> ((String) text).getBytes(UTF_8);
     }
     return codec instanceof JsonCodec<?> json && json.hasOnlyPlainRecords()
         ? json.writerOf(content)

@@ -25,7 +25,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Copies objects of the JDK and Vert.x, but not the objects that they hold. */
-@SuppressWarnings("JavaUtilDate") // They are users' values.
+// The dates are users' values, and copiers are compared by identity.
+@SuppressWarnings({"JavaUtilDate", "UnnecessaryLambda"})
 final class ShallowCopiers {
   private static final Copier TO_LIST = items -> new ArrayList<>((Collection<?>) items);
   private static final Copier TO_SET = items -> new LinkedHashSet<>((Collection<?>) items);

@@ -21,7 +21,7 @@ public final class Campaign {
   private static final int MOST_ELECTIONS = 8;
 
   /** A petition, and when it was sent. */
-  private record Asked(long arbiter, long at, Future<Reply> reply) {}
+  private record SentPetition(long arbiter, long at, Future<Reply> reply) {}
 
   /** Whom the arbiter has named, and when that was heard. */
   private record Reply(Leader leader, long at) {}
@@ -40,7 +40,7 @@ public final class Campaign {
   /** The reply to every fetch that is being held. */
   private @Nullable Promise<Verdict> held;
 
-  private @Nullable Asked ahead;
+  private @Nullable SentPetition ahead;
   private Loop.Timer holdTimer = Loop.Timer.NONE;
   private Loop.Timer renewal = Loop.Timer.NONE;
   private long silentArbiter = Ballot.NOBODY;
@@ -113,7 +113,8 @@ public final class Campaign {
       return;
     }
     // A place that was granted long ago may have lapsed.
-    Asked asked = ahead != null && loop.now() - ahead.at < RENEWAL ? ahead : ask(failedTicket);
+    SentPetition asked =
+        ahead != null && loop.now() - ahead.at < RENEWAL ? ahead : ask(failedTicket);
     ahead = null;
     long arbiter = asked.arbiter;
     asked.reply.onComplete(
@@ -136,10 +137,11 @@ public final class Campaign {
         });
   }
 
-  private Asked ask(long failedTicket) {
+  private SentPetition ask(long failedTicket) {
     long arbiter = election.arbiterOf(slot, silentArbiter);
     Future<Leader> named = election.courier().ask(arbiter, petition(failedTicket));
-    return new Asked(arbiter, loop.now(), named.map(leader -> new Reply(leader, loop.now())));
+    return new SentPetition(
+        arbiter, loop.now(), named.map(leader -> new Reply(leader, loop.now())));
   }
 
   /** Only one that was told to wait may have a kept verdict: another may just have refused it. */

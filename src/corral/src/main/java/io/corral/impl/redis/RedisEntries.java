@@ -40,7 +40,7 @@ final class RedisEntries implements EntryStore {
   private final Loop loop;
   private final IntSupplier mostAReply;
   private List<Get> gathered = new ArrayList<>();
-  private final Map<Object, Writes> unwritten = new HashMap<>();
+  private final Map<Object, Puts> unwritten = new HashMap<>();
   private List<String> doomed = new ArrayList<>();
   private Promise<Void> unlinked = Promise.promise();
 
@@ -49,7 +49,7 @@ final class RedisEntries implements EntryStore {
 
   private record Get(String name, Promise<@Nullable ByteBuffer> entry) {}
 
-  private record Write(String name, Request request, Promise<Void> done) {}
+  private record Put(String name, Request request, Promise<Void> done) {}
 
   /**
    * A reply is in memory as a whole, so it takes at most {@code mostAReply} entries of unknown
@@ -128,15 +128,15 @@ final class RedisEntries implements EntryStore {
   public Future<Void> set(CacheKey key, byte[] entry, long lifetime) {
     String name = nameOf(key);
     long millis = NANOSECONDS.toMillis(lifetime) + 1;
-    Write write =
-        new Write(
+    Put write =
+        new Put(
             name,
             Request.cmd(Command.SET).arg(name).arg(entry).arg("PX").arg(millis),
             Promise.promise());
     if (unwritten.isEmpty()) {
       loop.execute(this::sendWrites);
     }
-    Writes writes = unwritten.computeIfAbsent(redis.serverOf(() -> name), server -> new Writes());
+    Puts writes = unwritten.computeIfAbsent(redis.serverOf(() -> name), server -> new Puts());
     int bytes = name.length() + entry.length;
     if (writes.bytes + bytes > BYTES_A_BATCH) {
       writes.send();
@@ -147,18 +147,18 @@ final class RedisEntries implements EntryStore {
   }
 
   private void sendWrites() {
-    List<Writes> due = List.copyOf(unwritten.values());
+    List<Puts> due = List.copyOf(unwritten.values());
     unwritten.clear();
-    due.forEach(Writes::send);
+    due.forEach(Puts::send);
   }
 
   /** Those for one server. */
-  private final class Writes {
-    List<Write> all = new ArrayList<>();
+  private final class Puts {
+    List<Put> all = new ArrayList<>();
     int bytes;
 
     void send() {
-      List<Write> batch = all;
+      List<Put> batch = all;
       all = new ArrayList<>();
       bytes = 0;
       if (batch.size() < 2) {
@@ -167,13 +167,13 @@ final class RedisEntries implements EntryStore {
       }
       redis
           .primaryOf(batch.get(0).name)
-          .compose(server -> server.send(Lane.ENTRIES, batch.stream().map(Write::request).toList()))
+          .compose(server -> server.send(Lane.ENTRIES, batch.stream().map(Put::request).toList()))
           .onSuccess(written -> batch.forEach(write -> write.done.complete()))
           // Alone, each is redirected or fails for its own reason.
           .onFailure(some -> batch.forEach(this::sendAlone));
     }
 
-    private void sendAlone(Write write) {
+    private void sendAlone(Put write) {
       redis.send(Lane.ENTRIES, write.name, write.request).<Void>mapEmpty().onComplete(write.done);
     }
   }

@@ -7,11 +7,11 @@ import net.jpountz.lz4.LZ4Factory;
 import org.jspecify.annotations.Nullable;
 
 /** A value on its way to Redis or a peer, as one block of LZ4. */
-public final class Compression {
+final class Compression {
   /**
    * From here on it saves more time than it takes at 1 Gbit/s: {@code scripts/bench compression}.
    */
-  public static final int FROM_BYTES = 16 << 10;
+  static final int FROM_BYTES = 4 << 10;
 
   /** No block of LZ4 stands for more than so many times its length. */
   private static final int BEST_RATIO = 255;
@@ -19,7 +19,7 @@ public final class Compression {
   private Compression() {}
 
   /** Null unless that saves an eighth, as it does not for an image. */
-  public static @Nullable ByteBuffer compress(byte[] value) {
+  static @Nullable ByteBuffer compress(byte[] value) {
     byte[] block = new byte[value.length - value.length / 8];
     try {
       int length = LZ4Factory.fastestInstance().fastCompressor().compress(value, block);
@@ -30,7 +30,7 @@ public final class Compression {
   }
 
   /** Null unless the block is that of a value of this length. */
-  public static byte @Nullable [] expand(ByteBuffer block, int length) {
+  static byte @Nullable [] expand(ByteBuffer block, int length) {
     if (length < 0
         || length > Math.min(Limits.VALUE_BYTES, (long) BEST_RATIO * block.remaining())) {
       return null;

@@ -101,10 +101,10 @@ public final class Internals {
     internal(context).dispatch(task);
   }
 
-  /** Runs a task on a context. On an event loop's, that is woken as {@link Handover} has it. */
+  /** Runs a task on a context. On an event loop's, that is woken as {@link Crossing} has it. */
   public static void handOver(Context context, Runnable task) {
     if (context.isEventLoopContext()) {
-      Handover.to(eventLoopOf(context), () -> dispatch(context, task));
+      Crossing.to(eventLoopOf(context), () -> dispatch(context, task));
     } else {
       context.runOnContext(now -> task.run());
     }

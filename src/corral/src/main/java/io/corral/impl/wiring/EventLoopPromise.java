@@ -1,10 +1,11 @@
 package io.corral.impl.wiring;
 
-import io.corral.impl.vertx.Handover;
+import io.corral.impl.vertx.Crossing;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,13 +19,20 @@ record EventLoopPromise<T>(Context context, Promise<T> delivered) implements Pro
 
   @Override
   public boolean tryComplete(@Nullable T result) {
-    Handover.to(Internals.eventLoopOf(context), () -> delivered.tryComplete(result));
-    return true;
+    return cross(() -> delivered.tryComplete(result));
   }
 
   @Override
   public boolean tryFail(Throwable cause) {
-    Handover.to(Internals.eventLoopOf(context), () -> delivered.tryFail(cause));
+    return cross(() -> delivered.tryFail(cause));
+  }
+
+  private boolean cross(Runnable deliver) {
+    try {
+      Crossing.to(Internals.eventLoopOf(context), deliver);
+    } catch (RejectedExecutionException vertxIsClosed) {
+      deliver.run();
+    }
     return true;
   }
 

@@ -68,6 +68,19 @@ class ShortOfMemoryTest {
   }
 
   @Test
+  void valuesFromASlowRedisThatFindNoRoomAreFetchedAgainInTurn() {
+    List<String> keys = largeKeys(64);
+    world.await(readAll(cluster.node(0), keys));
+    SimNode node = joinWith(4 * Sizes.MB);
+    node.link().lagEntries(millis(300));
+
+    assertThat(world.await(readAll(node, keys)).succeeded()).isTrue();
+
+    assertThat(origin.loads()).isEqualTo(64);
+    assertIdle(node);
+  }
+
+  @Test
   void batchIsSplitToFit() {
     SimNode node = joinWith(16 * Sizes.MB);
     origin.takesBatches = true;

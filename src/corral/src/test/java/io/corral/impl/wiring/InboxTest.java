@@ -2,6 +2,7 @@ package io.corral.impl.wiring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.impl.vertx.Internals;
 import io.corral.testing.Await;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -58,6 +59,28 @@ class InboxTest {
     }
 
     assertThat(Await.results(inOrder)).containsOnly(true);
+  }
+
+  @Test
+  void callerWhoseEventLoopBlocksHoldsUpNoOther(Vertx vertx) {
+    NodeLoop loop = new NodeLoop(vertx);
+    CountDownLatch submitted = new CountDownLatch(1);
+    CountDownLatch over = new CountDownLatch(1);
+    Internals.newContext(vertx, Internals.newEventLoop(vertx, Thread::new))
+        .runOnContext(
+            run -> {
+              loop.submit(loop, () -> order.add("blocked"));
+              submitted.countDown();
+              awaitQuietly(over);
+            });
+    awaitQuietly(submitted);
+    try {
+      Await.result(loop.call(() -> Future.succeededFuture(order.add("other"))));
+    } finally {
+      over.countDown();
+    }
+
+    assertThat(order).containsExactly("blocked", "other");
   }
 
   @Test

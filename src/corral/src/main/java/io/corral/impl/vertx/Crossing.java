@@ -15,16 +15,16 @@ import org.jspecify.annotations.Nullable;
  * <p>A task is queued at once, so its order is that of any other. If the giver is an event loop
  * too, the waking waits for the end of its turn, or for a batch to be full.
  */
-public final class Handover {
+public final class Crossing {
   /** Well below a pool of callers, so that both threads have work at once. */
   private static final int BATCH = 16;
 
-  private static final FastThreadLocal<@Nullable Handover> OF_THIS_TURN = new FastThreadLocal<>();
+  private static final FastThreadLocal<@Nullable Crossing> OF_THIS_TURN = new FastThreadLocal<>();
 
   private final List<EventLoop> owed = new ArrayList<>(2);
   private int tasks;
 
-  private Handover() {}
+  private Crossing() {}
 
   /** Throws a {@link RejectedExecutionException} if the event loop has ended. */
   public static void to(EventLoop target, Runnable task) {
@@ -34,9 +34,9 @@ public final class Handover {
       return;
     }
     Internals.executeWithoutWaking(target, task);
-    Handover turn = OF_THIS_TURN.get();
+    Crossing turn = OF_THIS_TURN.get();
     if (turn == null) {
-      turn = new Handover();
+      turn = new Crossing();
       OF_THIS_TURN.set(turn);
       giver.execute(turn::end);
     }
