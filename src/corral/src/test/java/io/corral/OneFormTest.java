@@ -4,7 +4,9 @@ import static io.corral.testing.Await.result;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -33,6 +36,24 @@ class OneFormTest {
   record Nested(String text, List<Flat> lines) {}
 
   record Formatted(String text, @JsonFormat(pattern = "dd.MM.yyyy") LocalDate day) {}
+
+  record Labelled(String text, Colour colour) {}
+
+  enum Colour {
+    RED;
+
+    static volatile String label = "red";
+
+    @JsonValue
+    String label() {
+      return label;
+    }
+
+    @JsonCreator
+    static Colour of(String any) {
+      return RED;
+    }
+  }
 
   static class Bean {
     public String text = TEXT;
@@ -73,7 +94,11 @@ class OneFormTest {
         result(
                 vertx
                     .createHttpServer()
-                    .requestHandler(request -> cache.respond(request, "k"))
+                    .requestHandler(
+                        request ->
+                            cache
+                                .respond(request, "k")
+                                .onFailure(failed -> request.response().end()))
                     .listen(0, "127.0.0.1"))
             .actualPort();
   }
@@ -122,6 +147,17 @@ class OneFormTest {
 
     assertThat(bytesAfterASweep(SWEEP)).isEqualTo(both);
     assertThat(overHttp()).isEqualTo(response);
+  }
+
+  @Test
+  void valueThatNoLongerGivesItsBytesIsNotSentAndIsLoadedAgain() {
+    load(new Labelled(TEXT, Colour.RED));
+    bytesAfterASweep(SWEEP);
+    Colour.label = "rouge";
+
+    assertThat(overHttp()).doesNotContain(TEXT.substring(0, 5));
+    assertThat(bytesAfterASweep(SWEEP)).isZero();
+    assertThat(overHttp()).contains("rouge");
   }
 
   @SuppressWarnings("unchecked")

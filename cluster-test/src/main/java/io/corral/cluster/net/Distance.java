@@ -119,7 +119,11 @@ public final class Distance implements AutoCloseable {
     if (bytes == null) {
       Relay.close(from);
     }
-    underWay.add(new Packet(to, bytes, System.nanoTime() + ONE_WAY));
+    try {
+      underWay.put(new Packet(to, bytes, System.nanoTime() + ONE_WAY));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private void writeAll() {

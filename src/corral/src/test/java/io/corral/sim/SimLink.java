@@ -103,11 +103,11 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
     syncs.replyLag = replies;
   }
 
-  /** Holds up the replies about entries, as large values ahead of them would. */
   public int gets() {
     return gets;
   }
 
+  /** Holds up the replies about entries, as large values ahead of them would. */
   public void lagEntries(long replies) {
     entries.replyLag = replies;
   }

@@ -14,7 +14,8 @@ import java.util.stream.IntStream;
  * {@code scripts/bench threads}: how Redis hits grow with the event loops that call.
  *
  * <p>Each figure is that of a {@link RedisRound}. JetCache's callers are 64 threads, and Redisson's
- * run on its own, however many event loops the others get.
+ * run on its own, however many event loops the others get. Those keep their one connection, so a
+ * second event loop costs the recipe and the floor a hand-over that the first does not.
  */
 public final class CallingThreads {
   private CallingThreads() {}

@@ -7,8 +7,9 @@ import java.util.List;
  * Counts the reads a second that one node answers from Redis.
  *
  * <p>64 callers cycle for 1.5 s through 20,000 flat records, of which the local tier holds about
- * 100, or through 256 strings of 1 MB, of which it holds one. So each read also stores and evicts a
- * copy, which the floor does not.
+ * 100, or through 256 strings of 1 MB, of which it holds one at most. So each read also stores and
+ * evicts a copy, which the floor does not. Corral compresses the strings to under two thirds, and
+ * the others get them whole.
  */
 record RedisRound(Shape shape, List<String> keys) {
   static final RedisRound OF_RECORDS = new RedisRound(Shape.FLAT, Team.keys("key-", 20_000));

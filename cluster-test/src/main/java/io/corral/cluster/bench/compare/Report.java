@@ -58,7 +58,23 @@ final class Report {
       }
       tables.add(table);
     }
-    return String.join("\n", tables.stream().map(Table::toString).toList());
+    return String.join("\n", tables.stream().map(Table::toString).toList()) + distanceOf(results);
+  }
+
+  /** The floor makes two round trips, so it shows what the relay really adds to one. */
+  private static String distanceOf(Results results) {
+    return results
+        .median(Figure.FAR_INVALIDATE_MICROS, Contender.FLOOR)
+        .flatMap(
+            far ->
+                results
+                    .median(Figure.INVALIDATE_MICROS, Contender.FLOOR)
+                    .map(near -> (far - near) / 2))
+        .map(
+            micros ->
+                "%nThe relay added %s microseconds to a round trip.%n"
+                    .formatted(Table.whole(micros)))
+        .orElse("");
   }
 
   private static Table medians(Results results) {
@@ -77,6 +93,11 @@ final class Report {
               .map(results.row(figure)::get)
               .map(sample -> sample == null ? "n/a" : sample.spread(figure::format))
               .toList());
+      if (figure == Figure.BEAN_NANOS) {
+        table.row(
+            "Callers share that mutable object",
+            columns.stream().map(one -> one.sharesMutableValues() ? "yes" : "no").toList());
+      }
     }
     return table;
   }

@@ -34,7 +34,7 @@ public enum Contender {
   }
 
   /** Whether two callers get the very same object, even if one of them can change it. */
-  boolean sharesMutableValues() {
+  public boolean sharesMutableValues() {
     return this != CORRAL && this != ALONE;
   }
 

@@ -33,21 +33,28 @@ public final class CompressionGain {
   private static final List<Integer> SIZES =
       List.of(1 << 10, 2 << 10, 4 << 10, 8 << 10, 64 << 10, 1 << 20);
 
-  private final LZ4Compressor compressor = LZ4Factory.fastestInstance().fastCompressor();
-  private final LZ4SafeDecompressor expander = LZ4Factory.fastestInstance().safeDecompressor();
+  private final LZ4Compressor compressor;
+  private final LZ4SafeDecompressor expander;
   private final Table table =
       new Table("Value", "Bytes", "Left", "Saved on the wire, µs", "To compress", "To expand");
 
-  private CompressionGain() {}
+  private CompressionGain(LZ4Factory lz4) {
+    compressor = lz4.fastCompressor();
+    expander = lz4.safeDecompressor();
+  }
 
   public static boolean run(Run run) {
-    CompressionGain gain = new CompressionGain();
+
     byte[] prose = Prose.of(TEXT_BYTES).getBytes(UTF_8);
     byte[] json = orders();
-    SIZES.forEach(size -> gain.measure(run, "Prose", prose, size));
-    SIZES.forEach(size -> gain.measure(run, "JSON", json, size));
-    gain.table.print();
-    System.out.println("By " + LZ4Factory.fastestInstance());
+    // The second is what the library takes where it cannot load its native code.
+    for (LZ4Factory lz4 : List.of(LZ4Factory.fastestInstance(), LZ4Factory.fastestJavaInstance())) {
+      CompressionGain gain = new CompressionGain(lz4);
+      SIZES.forEach(size -> gain.measure(run, "Prose", prose, size));
+      SIZES.forEach(size -> gain.measure(run, "JSON", json, size));
+      System.out.printf("By %s:%n%n", lz4);
+      gain.table.print();
+    }
     return true;
   }
 

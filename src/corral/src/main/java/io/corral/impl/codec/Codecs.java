@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.corral.Codec;
 import io.corral.impl.value.Content;
+import io.corral.impl.value.Decoded;
 import io.vertx.core.buffer.Buffer;
 import java.lang.reflect.Type;
 import java.util.function.Function;
@@ -81,7 +82,7 @@ public final class Codecs {
     return codec instanceof JsonCodec<?> json ? json.templatesOf(content.encoding().kind()) : null;
   }
 
-  /** What writes the content again from its shared value, with none of the user's code, or null. */
+  /** What writes the content again from its shared value, as {@link Decoded} asks, or null. */
   static @Nullable Function<Object, byte[]> writerOfShared(Codec<?> codec, Content content) {
     if (codec instanceof StringCodec) {
       return text -> ((String) text).getBytes(UTF_8);
@@ -91,7 +92,7 @@ public final class Codecs {
         : null;
   }
 
-  /** The same for a template, which holds nothing that has a serializer of its own. */
+  /** The same for a template, which holds nothing but enums that has a serializer of its own. */
   static @Nullable Function<Object, byte[]> writerOfTemplates(Codec<?> codec, Content content) {
     return codec instanceof JsonCodec<?> json ? json.writerOf(content) : null;
   }

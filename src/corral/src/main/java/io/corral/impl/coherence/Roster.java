@@ -13,6 +13,9 @@ public final class Roster {
   private static final int MOST_DEPARTED = 256;
   private static final int MOST_LOST = 64;
 
+  /** Within about so many syncs, the other nodes have entered a new epoch too. */
+  private static final int SYNCS_TO_ARRIVE = 8;
+
   private final long self;
   private final Peers<Notice, Void> peers;
   private final Map<Long, Future<Void>> greetings = new HashMap<>();
@@ -20,6 +23,8 @@ public final class Roster {
   private final Set<Long> lost = new LinkedHashSet<>();
   private volatile List<Long> others = List.of();
   private List<Long> members = List.of();
+  private List<Long> expected = List.of();
+  private int syncsInEpoch;
   private long version;
 
   Roster(long self, Peers<Notice, Void> peers) {
@@ -35,6 +40,18 @@ public final class Roster {
   /** The other nodes whose leases were live, and which have not said goodbye since. */
   public List<Long> others() {
     return others;
+  }
+
+  /**
+   * The same, and early in an epoch also those of the one before, which may be about to enter it.
+   */
+  public List<Long> othersAndExpected() {
+    return syncsInEpoch >= SYNCS_TO_ARRIVE
+        ? others
+        : Stream.concat(others.stream(), expected.stream())
+            .distinct()
+            .filter(node -> !hasDeparted(node))
+            .toList();
   }
 
   /**
@@ -92,6 +109,8 @@ public final class Roster {
 
   /** Each epoch numbers its rosters afresh. */
   void forgetMembers() {
+    expected = others;
+    syncsInEpoch = 0;
     members = List.of();
     version = 0;
   }
@@ -104,6 +123,7 @@ public final class Roster {
       lost.remove(lost.iterator().next());
     }
     version = listedVersion;
+    syncsInEpoch = Math.min(SYNCS_TO_ARRIVE, syncsInEpoch + 1);
     others =
         listed.stream()
             .filter(member -> member.leaseLeft() > 0)

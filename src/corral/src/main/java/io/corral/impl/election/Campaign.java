@@ -180,7 +180,9 @@ public final class Campaign {
     long cooldown = Math.max(0, grant.at + grant.leader.cooldown() - loop.now());
     // Timed from the reply: the arbiter read its clock earlier, so this is too late, never too
     // early.
-    long vacantSince = grant.at - grant.leader.vacantFor();
+    // An arbiter that stands in for a silent one knows nothing of that one's leaders.
+    long vacantSince =
+        silentArbiter == Ballot.NOBODY ? grant.at - grant.leader.vacantFor() : loop.now();
     decision.complete(new Election.Elected(cooldown, vacantSince, this::end));
   }
 

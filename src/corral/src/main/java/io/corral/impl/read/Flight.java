@@ -168,6 +168,9 @@ final class Flight implements Election.Candidate {
             known.set(tiers.keep(copy));
           }
           lookTime += loop.now() - lookedAt;
+          if (lookTime >= SLOW_LOOKS) {
+            loading.forecast().onSlowLook();
+          }
           gaveUpOnRedis |= copy == null && tiers.store().isSlow(key);
           return otherwise.get();
         });

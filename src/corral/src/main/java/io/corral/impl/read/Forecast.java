@@ -16,6 +16,11 @@ final class Forecast {
     shareMissed += ((missed ? 1 : 0) - shareMissed) * WEIGHT_OF_THE_LATEST;
   }
 
+  /** A node that leads while it waits for Redis would make the others wait too. */
+  void onSlowLook() {
+    shareMissed = 0;
+  }
+
   boolean expectsMiss() {
     return shareMissed >= WORTH_A_PETITION;
   }

@@ -77,7 +77,7 @@ public final class PeerTier implements Peers.Receiver<PeerTier.Wanted, PeerTier.
    * Returns the first copy that {@code accept} makes of a peer's entry, or null. It never fails.
    */
   Future<@Nullable Copy> find(CacheKey key, Function<Stored, @Nullable Copy> accept) {
-    List<Long> others = coherence.roster().others();
+    List<Long> others = coherence.roster().othersAndExpected();
     if (others.isEmpty()) {
       return succeededFuture();
     }

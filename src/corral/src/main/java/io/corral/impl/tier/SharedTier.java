@@ -50,7 +50,8 @@ final class SharedTier {
   }
 
   Future<Void> write(CacheKey key, Stored stored, long keepFor, Charge charge) {
-    Future<Void> written = store.set(key, EntryFormat.write(stored), keepFor);
+    Future<Void> written =
+        store.set(key, EntryFormat.write(stored, store.mayCompress(stored.size())), keepFor);
     charge.retain();
     written.onComplete(ended -> charge.release());
     written.onFailure(failure -> countIfSlow(failure, CacheEvent.REDIS_WRITE_SKIPPED));

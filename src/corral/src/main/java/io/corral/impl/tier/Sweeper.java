@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 /**
  * Walks a local tier, a slice at a time, and drops the copies that are expired or invalid. Checking
  * the rest raises their stamps, which keeps them ahead of the horizon. It also lets go of the
- * decoded objects of verticles that are gone, and of the bytes of values that only Java reads.
+ * decoded objects of verticles that are gone, and of the bytes that decoded values can give again.
  *
  * <p>A sweep runs every 5 s.
  */
@@ -96,8 +96,12 @@ final class Sweeper {
       Copy copy = rest.next();
       if (!wasOfUse.test(copy, lastSweep)) {
         swept.remove(copy);
-      } else if (copy.isHeld() && reform(swept, copy)) {
-        steps += copy.size() / BYTES_A_STEP;
+      } else if (copy.isHeld()) {
+        try {
+          steps += reform(swept, copy) ? copy.size() / BYTES_A_STEP : 0;
+        } catch (RuntimeException cannotBeWritten) {
+          swept.remove(copy);
+        }
       }
     }
     if (rest.hasNext()) {

@@ -6,7 +6,7 @@ import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
 import org.jspecify.annotations.Nullable;
 
-/** A value on its way to Redis or a peer, as one block of LZ4. */
+/** A value on its way to Redis, as one block of LZ4. */
 final class Compression {
   /**
    * From here on it saves more time than it takes at 1 Gbit/s: {@code scripts/bench compression}.
@@ -16,13 +16,15 @@ final class Compression {
   /** No block of LZ4 stands for more than so many times its length. */
   private static final int BEST_RATIO = 255;
 
+  private static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
+
   private Compression() {}
 
   /** Null unless that saves an eighth, as it does not for an image. */
   static @Nullable ByteBuffer compress(byte[] value) {
     byte[] block = new byte[value.length - value.length / 8];
     try {
-      int length = LZ4Factory.fastestInstance().fastCompressor().compress(value, block);
+      int length = LZ4.fastCompressor().compress(value, block);
       return ByteBuffer.wrap(block, 0, length);
     } catch (LZ4Exception doesNotFit) {
       return null;
@@ -37,7 +39,7 @@ final class Compression {
     }
     ByteBuffer value = ByteBuffer.allocate(length);
     try {
-      LZ4Factory.fastestInstance().safeDecompressor().decompress(block, value);
+      LZ4.safeDecompressor().decompress(block, value);
       return value.hasRemaining() ? null : value.array();
     } catch (LZ4Exception damaged) {
       return null;

@@ -29,6 +29,9 @@ public final class Copy {
   /** Fewer bytes take little more room than what would stand for them. */
   private static final int WORTH_DROPPING = 64;
 
+  /** The loop writes them, and must not be held up for more than some milliseconds. */
+  private static final int QUICK_TO_WRITE = 1 << 20;
+
   private static final int FIRST_USE_GAP = (int) MILLISECONDS.toNanos(1);
   private static final int LONGEST_USE_GAP = (int) MILLISECONDS.toNanos(1000);
 
@@ -203,8 +206,9 @@ public final class Copy {
   public void dropBytes() {
     Function<Object, byte[]> write = requireNonNull(writer);
     writer = null;
-    if (Arrays.equals(bytes, write.apply(requireNonNull(value)))) {
-      dropped = new DroppedBytes(value, write, size());
+    byte[] again = write.apply(requireNonNull(value));
+    if (Arrays.equals(bytes, again)) {
+      dropped = new DroppedBytes(value, write, again);
       bytes = null;
     }
   }
@@ -220,7 +224,7 @@ public final class Copy {
     bytes = requireNonNull(dropped).get();
   }
 
-  /** The same, with its tags and such. */
+  /** Its {@link #size}, with its tags and such. */
   public long fullSize() {
     return (long) size() + traits.size() + sizeOfOriginEtag();
   }
@@ -292,7 +296,7 @@ public final class Copy {
     if (type == null && !as.type().isRetired()) {
       type = as.type();
       value = as.value();
-      writer = size() >= WORTH_DROPPING ? as.writer() : null;
+      writer = size() >= WORTH_DROPPING && size() <= QUICK_TO_WRITE ? as.writer() : null;
       decoded = as.shared() ? succeededFuture(value) : null;
       copier = as.copier();
     }

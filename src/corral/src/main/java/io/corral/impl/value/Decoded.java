@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param value nobody changes it
  * @param shared whether every caller gets that very value, or null for an absent one
  * @param copier otherwise makes each caller's own from it
- * @param writer is likely to make the same bytes of it again, and runs none of the user's code
+ * @param writer is likely to make the same bytes of it again, and runs no code of the user's but an
+ *     enum's
  */
 public record Decoded(
     ValueType type,

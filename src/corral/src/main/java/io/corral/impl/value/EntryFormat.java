@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.impl.coherence.Stamp;
-import io.corral.impl.config.Limits;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -52,6 +51,10 @@ public final class EntryFormat {
   private EntryFormat() {}
 
   public static byte[] write(Stored stored) {
+    return write(stored, /* mayCompress= */ false);
+  }
+
+  public static byte[] write(Stored stored, boolean mayCompress) {
     List<byte[]> tags = new ArrayList<>(stored.tags().size());
     stored.tags().forEach(tag -> tags.add(tag.getBytes(UTF_8)));
     byte[] etag = Objects.requireNonNullElse(stored.etag(), "").getBytes(UTF_8);
@@ -59,7 +62,8 @@ public final class EntryFormat {
     byte[] mediaType = content == null ? null : content.mediaType().getBytes(UTF_8);
     int textBytes = sizeOf(etag) + (mediaType == null ? 0 : sizeOf(mediaType));
     byte[] plain = content == null ? new byte[0] : content.bytes();
-    ByteBuffer block = isWorthCompressing(plain) ? Compression.compress(plain) : null;
+    ByteBuffer block =
+        mayCompress && plain.length >= Compression.FROM_BYTES ? Compression.compress(plain) : null;
     int formBytes = block == null ? plain.length : Integer.BYTES + block.remaining();
     int valueBytes =
         content == null ? 0 : 1 + Integer.BYTES + content.encoding().detail().length + formBytes;
@@ -144,11 +148,6 @@ public final class EntryFormat {
       throw new BufferUnderflowException();
     }
     return new Content(mediaType, value, encoding);
-  }
-
-  /** A value that is too large to be stored still goes to followers, who would not expand it. */
-  private static boolean isWorthCompressing(byte[] value) {
-    return value.length >= Compression.FROM_BYTES && value.length <= Limits.VALUE_BYTES;
   }
 
   private static int checksum(ByteBuffer rest) {

@@ -108,8 +108,10 @@ class DefaultsTest {
         cluster.redis().startFrom(SimRedis.Snapshot.EMPTY);
       }
       assertThat(world.await(cluster.node(1).get(keys.get(i))).result().source())
+          .as("read %d", i)
           .isEqualTo(Source.PEER);
-      world.run(millis(50));
+      // Closely, while one node after another enters the new epoch.
+      world.run(millis(i > 435 && i < 500 ? 5 : 50));
     }
     cluster.node(2).getAll(keys.subList(600, 1200), null).values().forEach(world::await);
 

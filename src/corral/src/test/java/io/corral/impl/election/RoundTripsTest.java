@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.corral.CacheOptions;
 import io.corral.Source;
 import io.corral.impl.value.Answer;
+import io.corral.impl.value.CacheKey;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimNode;
 import io.corral.sim.World;
@@ -84,6 +85,44 @@ class RoundTripsTest {
 
       assertThat(cluster.origin().loads() - before).as("at step %d", step).isOne();
     }
+  }
+
+  @Test
+  void leaderLooksAgainIfTheArbiterFellSilentDuringAnothersLoad() {
+    cluster.origin().latency = () -> millis(100);
+    long arbiter = cluster.node(2).id();
+    String key =
+        IntStream.range(0, 100)
+            .mapToObj(number -> "k" + number)
+            .filter(
+                one ->
+                    cluster
+                            .node(0)
+                            .election()
+                            .arbiterOf(new CacheKey(SimNode.CACHE, 1, one).slot(), Ballot.NOBODY)
+                        == arbiter)
+            .findFirst()
+            .orElseThrow();
+    cluster.node(0).get(key);
+    world.run(millis(20));
+    cluster.bus().filters().add((from, to, message) -> to == arbiter);
+
+    assertThat(cluster.get(1, key).source()).isEqualTo(Source.REDIS);
+    assertThat(cluster.origin().loads()).isOne();
+  }
+
+  @Test
+  void nodeWithASlowRedisDoesNotMakeOthersWaitForItsLook() {
+    missOften(0);
+    cluster.node(0).link().lagEntries(millis(400));
+    cluster.get(0, "slow");
+    world.run(millis(1000));
+
+    Future<Answer> slow = cluster.node(0).get("k");
+    world.run(millis(20));
+
+    assertThat(cluster.get(1, "k").source()).isEqualTo(Source.ORIGIN);
+    assertThat(slow.isComplete()).isFalse();
   }
 
   private void missOften(int node) {

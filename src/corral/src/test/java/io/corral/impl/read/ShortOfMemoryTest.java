@@ -81,6 +81,20 @@ class ShortOfMemoryTest {
   }
 
   @Test
+  void burstOfLargeValuesIsCompressedOnlyAsFarAsTheLoopCanAfford() {
+    SimNode node = joinWith(Sizes.GB);
+    List<String> keys = largeKeys(400);
+    origin.latency = () -> millis(1);
+
+    world.await(readAll(node, keys));
+
+    assertThat(cluster.redis().entries().values())
+        .hasSize(400)
+        .anyMatch(entry -> entry.length < 10_000)
+        .anyMatch(entry -> entry.length > 100_000);
+  }
+
+  @Test
   void batchIsSplitToFit() {
     SimNode node = joinWith(16 * Sizes.MB);
     origin.takesBatches = true;

@@ -84,13 +84,13 @@ class EntryFormatTest {
 
   @Property(seed = "1", tries = 300)
   void entryComesBackAsItWasWritten(@ForAll("entries") Stored stored) {
-    assertThat(read(EntryFormat.write(stored))).usingRecursiveComparison().isEqualTo(stored);
+    assertThat(read(EntryFormat.write(stored, true))).usingRecursiveComparison().isEqualTo(stored);
   }
 
   @Property(seed = "2", tries = 500)
   void entryWithAFlippedBitOrCutShortIsNoEntry(
       @ForAll("entries") Stored stored, @ForAll @IntRange(max = 100_000) int place) {
-    byte[] entry = EntryFormat.write(stored);
+    byte[] entry = EntryFormat.write(stored, true);
 
     assertThat(read(Arrays.copyOf(entry, place % entry.length))).isNull();
     entry[place % entry.length] ^= (byte) (1 << (place % 8));
@@ -150,7 +150,7 @@ class EntryFormatTest {
   }
 
   private static byte[] written(byte[] value) {
-    return EntryFormat.write(sample(new Content("a/b", value)));
+    return EntryFormat.write(sample(new Content("a/b", value)), true);
   }
 
   private static Stored sample(Encoding encoding) {
