@@ -55,12 +55,14 @@ class MonitoringTest {
                   return Future.succeededFuture();
                 }));
     outboxProcesses = new Processes("monitoring-outbox");
-    priceList = new PriceList(outboxProcesses, 1, "--fsync=off");
+    priceList = new PriceList(outboxProcesses, 1, "--fsync=off", "--wal_level=logical");
     List<Endpoint> nodes = new ArrayList<>(shop.nodes());
     PriceList.Node audited =
         priceList.addNode(
             /* relay= */ true,
             "    audit: {perSecond: 1}",
+            "changes: {url: \"%s\", password: \"%s\", tables: {products: {caches: [product]}}}"
+                .formatted(priceList.postgres().url(), priceList.postgres().password()),
             "edges: [{type: varnish, url: \"http://127.0.0.1:" + Ports.free() + "\"}]");
     nodes.add(audited.http());
     prometheus = Prometheus.scraping(vertx, processes, nodes);
@@ -68,6 +70,8 @@ class MonitoringTest {
         List.of(
             "count(count_over_time(corral_lease_held[5m]) >= 2) == " + nodes.size(),
             "corral_outbox_backlog",
+            "corral_changes_wal_bytes >= 0",
+            "count_over_time(corral_changes_transactions_total[5m]) >= 2",
             "rate(corral_confirmation_duration_seconds_count[5m]) > 0",
             "rate(corral_load_duration_seconds_count[5m]) > 0",
             "job_cache_le:corral_nonlocal_read_duration_seconds_bucket:rate5m > 0",

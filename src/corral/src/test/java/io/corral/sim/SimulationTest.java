@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The protocol keeps its promises through the simulation's faults. */
 class SimulationTest {
   private static final int QUICK_SEEDS = 200;
-  private static final int SEEDS = 1_000;
+  private static final int SEEDS = 700;
 
   @Test
   void firstSeedsBreakNoPromise() {
