@@ -60,6 +60,16 @@ enum Contest {
     return !isLocalHit() && takes(contender) && !contender.isLibrary();
   }
 
+  /** Whether a {@link Ratio} needs the contender's figure. */
+  boolean isInARatio(Contender contender) {
+    return switch (contender) {
+      case CORRAL, FLOOR -> true;
+      case ALONE -> this == INVALIDATE;
+      case JETCACHE, REDISSON -> this == HIT;
+      case RECIPE -> this == REDIS || needsTrace();
+    };
+  }
+
   boolean takes(Contender contender) {
     return switch (this) {
       // No message passes between the nodes, so the transport makes no difference.

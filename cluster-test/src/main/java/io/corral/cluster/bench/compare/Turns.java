@@ -54,7 +54,11 @@ final class Turns implements AutoCloseable {
       return;
     }
 
-    List<Contender> order = plan.contenders().stream().filter(contest::takes).toList();
+    List<Contender> order =
+        plan.contenders().stream()
+            .filter(contest::takes)
+            .filter(one -> !run.arguments().has("--json") || contest.isInARatio(one))
+            .toList();
     order.forEach(contender -> prepare(contest, contender));
     Arguments arguments = run.arguments();
     Rounds rounds =

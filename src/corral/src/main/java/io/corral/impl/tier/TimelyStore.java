@@ -46,9 +46,9 @@ public final class TimelyStore {
   /** The answers of a distant Redis come in waves, with idle ticks between them. */
   private static final long MOST_CREDIT = MILLISECONDS.toNanos(200);
 
-  // Compressing takes the loop about 2 ms a megabyte, and may have a quarter of its time.
+  // Compressing takes the loop about 2 ms a megabyte, so a burst must not all be compressed.
   private static final long COMPRESSION_PERIOD = MILLISECONDS.toNanos(100);
-  private static final long COMPRESSED_A_PERIOD = 12 * Sizes.MB;
+  private static final long COMPRESSED_A_PERIOD = 32 * Sizes.MB;
 
   private final Loop loop;
   private final EntryStore store;
