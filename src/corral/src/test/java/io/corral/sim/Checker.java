@@ -340,7 +340,8 @@ final class Checker {
       return parts.stream().anyMatch(part -> wasLeftUnconfirmed(part, since));
     }
     int softly = softened.containsKey(key) ? softened.get(key).version : 0;
-    return cluster.origin().versionAt(key, since)
+    // Loads find a queued write, even one whose writer got no reply and so invalidated nothing.
+    return Math.max(cluster.origin().versionAt(key, since), cluster.writes().queuedAt(key, since))
         > Math.max(confirmed.getOrDefault(key, 0), softly);
   }
 

@@ -18,9 +18,11 @@ import io.corral.impl.write.WriteQueue;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
@@ -41,6 +43,7 @@ public final class SimWrites {
   private final SimOrigin origin;
   private final MemoryQueue queue;
   private final Map<String, Integer> queued = new TreeMap<>();
+  private final Map<String, NavigableMap<Long, Integer>> queuedSince = new HashMap<>();
   private final Set<String> seenIds = new HashSet<>();
   private final List<List<Change>> batches = new ArrayList<>();
   private final List<Long> callTimes = new ArrayList<>();
@@ -91,6 +94,13 @@ public final class SimWrites {
     String key = change.key();
     queued.put(key, queued.getOrDefault(key, origin.version(key)) + 1);
     fill(change.content(), queued.get(key));
+    queuedSince.computeIfAbsent(key, first -> new TreeMap<>()).put(world.now(), queued.get(key));
+  }
+
+  /** The latest version that had been queued by then, whatever its writer was told, or 0. */
+  int queuedAt(String key, long time) {
+    Map.Entry<Long, Integer> last = queuedSince.getOrDefault(key, new TreeMap<>()).floorEntry(time);
+    return last == null ? 0 : last.getValue();
   }
 
   /** A node's writer. */
