@@ -2,7 +2,6 @@ package io.corral.impl.codec;
 
 import io.corral.Codec;
 import io.corral.impl.codec.Codecs.Encoded;
-import io.corral.impl.codec.Templates.Template;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;
 import io.corral.impl.value.Decoded;
@@ -82,15 +81,15 @@ public record Decoder<V>(Codec<V> codec, ValueType type, Weights weights) {
       return Decoded.shared(type, value, Codecs.writerOfShared(codec, content));
     }
     Templates templates = Codecs.templatesOf(codec, content);
-    Template template = templates == null ? null : templates.of(value);
+    Copier copier = templates == null ? null : templates.copierOf(value);
     if (weights.wantsSample()) {
       weights.addSample(
-          encodedSize, templates == null || template == null ? 0 : templates.footprintOf(template));
+          encodedSize,
+          templates == null || copier == null ? 0 : templates.footprintOf(value, copier));
     }
-    return template == null
+    return copier == null
         ? Decoded.eachTime(type)
-        : new Decoded(
-            type, value, false, template.copier(), Codecs.writerOfTemplates(codec, content));
+        : new Decoded(type, value, false, copier, Codecs.writerOfTemplates(codec, content));
   }
 
   @SuppressWarnings("unchecked") // A copy has the class of its original.

@@ -17,15 +17,15 @@ final class Templates {
 
   private final ClassPlans plans;
 
-  /** A decoded value that nobody changes. Any thread may get a copy. */
-  record Template(Object value, Copier copier) {}
-
   Templates(ObjectMapper mapper, ClassModel model) {
     this.plans = new ClassPlans(model, new ReaderPlanner(mapper, model));
   }
 
-  /** Null unless its copies are sure to be what reading it again would give. */
-  @Nullable Template of(Object decoded) {
+  /**
+   * What copies a value that nobody changes from now on, on any thread. It is null unless the
+   * copies are sure to be what reading it again would give.
+   */
+  @Nullable Copier copierOf(Object decoded) {
     try {
       ValueSurvey survey = new ValueSurvey(plans, Goal.TEMPLATE);
       Copier copier = survey.copierOf(decoded);
@@ -40,15 +40,15 @@ final class Templates {
           && common.size() < MOST_COMMON_COPIERS) {
         common.putIfAbsent(copier, copier);
       }
-      return new Template(decoded, known != null ? known : copier);
+      return known != null ? known : copier;
     } catch (RuntimeException trialFailed) {
       return null;
     }
   }
 
   /** About how much of the heap one of these templates takes. */
-  long footprintOf(Template template) {
-    return Footprint.ofData(template.value, plans.model())
-        + (common.containsKey(template.copier) ? 0 : Footprint.of(template.copier));
+  long footprintOf(Object template, Copier copier) {
+    return Footprint.ofData(template, plans.model())
+        + (common.containsKey(copier) ? 0 : Footprint.of(copier));
   }
 }

@@ -24,6 +24,7 @@ import io.corral.impl.mode.Modes;
 import io.corral.impl.read.Callers;
 import io.corral.impl.read.Reader;
 import io.corral.impl.read.Reading;
+import io.corral.impl.tier.CompressionAllowance;
 import io.corral.impl.tier.EntryStore;
 import io.corral.impl.tier.NodeTiers;
 import io.corral.impl.tier.PeerTier;
@@ -96,6 +97,7 @@ public final class NodeCore {
             coherence,
             modes,
             new TimelyStore(loop, outside.entries),
+            new CompressionAllowance(loop, outside.entries),
             peers,
             new Ttls(),
             budget,

@@ -17,6 +17,7 @@ import io.corral.impl.load.Origin;
 import io.corral.impl.memory.Charge;
 import io.corral.impl.memory.Incoming;
 import io.corral.impl.memory.Intake;
+import io.corral.impl.tier.SharedTier;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.tier.TimelyStore;
 import io.corral.impl.time.Loop;
@@ -50,6 +51,7 @@ final class Flight implements Election.Candidate {
   private final Reading reading;
   private final Loop loop;
   private final Tiers tiers;
+  private final SharedTier shared;
   private final Loading loading;
   private final Read starter;
   private final CacheKey key;
@@ -86,6 +88,7 @@ final class Flight implements Election.Candidate {
     this.reading = reading;
     this.loop = reading.loop();
     this.tiers = reading.tiers();
+    this.shared = tiers.shared();
     this.loading = loading;
     this.starter = starter;
     this.key = starter.key();
@@ -113,7 +116,7 @@ final class Flight implements Election.Candidate {
     Supplier<Future<Found>> next = elects ? this::elect : this::loadInTurn;
     if (!starter.origin().isAvailable()) {
       // Without a loader, a slow Redis is better than none.
-      return tiers.store().insistOn(key, () -> fromRedisOr(next));
+      return shared.store().insistOn(key, () -> fromRedisOr(next));
     }
     return elects && loading.forecast().expectsMiss() ? lookWhileElecting() : fromRedisOr(next);
   }
@@ -151,7 +154,7 @@ final class Flight implements Election.Candidate {
 
   private Future<Found> look(Incoming incoming, Supplier<Future<Found>> otherwise) {
     lookedAt = loop.now();
-    return tiers.readShared(
+    return shared.read(
         key,
         copy -> {
           boolean found = copy != null && accepts(copy);
@@ -171,7 +174,7 @@ final class Flight implements Election.Candidate {
           if (lookTime >= SLOW_LOOKS) {
             loading.forecast().onSlowLook();
           }
-          gaveUpOnRedis |= copy == null && tiers.store().isSlow(key);
+          gaveUpOnRedis |= copy == null && shared.store().isSlow(key);
           return otherwise.get();
         });
   }
@@ -290,7 +293,7 @@ final class Flight implements Election.Candidate {
   }
 
   private Future<Found> fromPeersOr(Supplier<Future<Found>> otherwise) {
-    return tiers
+    return shared
         .readPeers(key, lookedAt, this::accepts)
         .compose(
             copy -> {
@@ -302,7 +305,7 @@ final class Flight implements Election.Candidate {
                   .andThen(
                       taken -> {
                         if (charge == incoming.charge()) {
-                          tiers.share(key, copy.stored(), charge);
+                          shared.write(key, copy.stored(), charge);
                         }
                       });
             });
@@ -334,9 +337,9 @@ final class Flight implements Election.Candidate {
       loading.endCooldown(key);
     }
     if (known.held() != null && supersedes(own.stored())) {
-      tiers.store().unlink(List.of(key));
+      shared.store().unlink(List.of(key));
     }
-    Future<Void> write = tiers.share(key, own.stored(), requireNonNull(charge));
+    Future<Void> write = shared.write(key, own.stored(), requireNonNull(charge));
     if (!gaveUpOnRedis && lookTime < SLOW_LOOKS) {
       return write;
     }

@@ -36,7 +36,7 @@ record Inspector(Loop loop, Tiers tiers, Rounds rounds, QueueLookup queue) {
   private static final long TIMEOUT = MILLISECONDS.toNanos(500);
 
   Future<Inspection> inspect(CacheKey key) {
-    Future<@Nullable ByteBuffer> entry = loop.within(TIMEOUT, tiers.store().get(key));
+    Future<@Nullable ByteBuffer> entry = loop.within(TIMEOUT, tiers.shared().store().get(key));
     Future<QueueLookup.Look> look = loop.within(TIMEOUT, queue.find(key.key()));
     return Future.join(entry, look).transform(both -> succeededFuture(report(key, entry, look)));
   }

@@ -185,7 +185,7 @@ final class Loading {
     boolean outdone = held != null && held.begunAt() > copy.begunAt() && tiers.isFresh(held);
     if (tiers.isFresh(copy) && !outdone) {
       reading.listener().on(CacheEvent.STORED_LATE);
-      tiers.share(key, stored, charge);
+      tiers.shared().write(key, stored, charge);
       onLateValue.accept(tiers.keep(copy));
     }
   }

@@ -32,7 +32,8 @@ public record Presence(Tiers tiers) {
         .compose(
             incoming ->
                 tiers
-                    .<@Nullable Answer>readShared(key, copy -> take(copy, incoming, holder))
+                    .shared()
+                    .<@Nullable Answer>read(key, copy -> take(copy, incoming, holder))
                     .andThen(ended -> incoming.charge().release()));
   }
 

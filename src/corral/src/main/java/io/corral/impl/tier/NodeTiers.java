@@ -16,6 +16,7 @@ public record NodeTiers(
     Coherence coherence,
     Modes modes,
     TimelyStore store,
+    CompressionAllowance compression,
     PeerTier peers,
     Ttls ttls,
     Budget budget,

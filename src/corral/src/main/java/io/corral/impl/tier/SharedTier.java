@@ -1,37 +1,53 @@
 package io.corral.impl.tier;
 
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.corral.CacheOptions;
+import io.corral.impl.coherence.Archive;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CacheListener;
 import io.corral.impl.memory.Charge;
 import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
+import io.corral.impl.value.Copy;
 import io.corral.impl.value.EntryFormat;
 import io.corral.impl.value.Stored;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One cache's entries in Redis. Whatever goes wrong there is a miss, never a failed read. */
-final class SharedTier {
+/**
+ * One cache's values outside this node: in Redis, or with the peers while Redis may lack them.
+ * Whatever goes wrong there is a miss, never a failed read.
+ */
+public final class SharedTier {
   /** Callers are waiting for the value meanwhile. */
   private static final long WRITE_TIMEOUT = MILLISECONDS.toNanos(500);
 
+  private final Tiers tiers;
+  private final long ttl;
+  private final NodeTiers node;
   private final Loop loop;
   private final TimelyStore store;
   private final CacheListener listener;
+
+  /** When a read last went without Redis's answer. */
   private long failedAt = Long.MIN_VALUE;
 
-  SharedTier(Loop loop, TimelyStore store, CacheListener listener) {
-    this.loop = loop;
-    this.store = store;
+  SharedTier(Tiers tiers, CacheOptions options, NodeTiers node, CacheListener listener) {
+    this.tiers = tiers;
+    this.ttl = options.getTtl().toNanos();
+    this.node = node;
+    this.loop = node.loop();
+    this.store = node.store();
     this.listener = listener;
   }
 
-  /** Goes on with the entry, unvalidated, or with null. */
-  <T> Future<T> read(CacheKey key, Function<@Nullable Stored, Future<T>> then) {
+  /** Goes on with Redis's value as a copy, valid or not, or with null. */
+  public <T> Future<T> read(CacheKey key, Function<@Nullable Copy, Future<T>> then) {
     return store
         .get(key)
         .transform(
@@ -40,22 +56,58 @@ final class SharedTier {
                 failedAt = loop.now();
                 countIfSlow(entry.cause(), CacheEvent.REDIS_READ_SKIPPED);
               }
-              return then.apply(parse(entry.result()));
+              Stored stored = parse(entry.result());
+              return stored == null ? then.apply(null) : receive(key, stored, then);
             });
   }
 
-  /** Whether a read has gone without Redis's answer. */
-  boolean hasFailedSince(long time) {
-    return failedAt >= time;
+  /** Rule 28: the archive may raise the stamp of an old entry. */
+  private <T> Future<T> receive(
+      CacheKey key, Stored stored, Function<@Nullable Copy, Future<T>> then) {
+    Archive archive = node.coherence().archive();
+    if (!archive.mayRaise(stored.stamp())) {
+      return then.apply(tiers.receive(key, stored));
+    }
+    return archive
+        .raise(stored.stamp(), stored.scopes(key))
+        .compose(stamp -> then.apply(tiers.receive(key, stored.at(stamp))));
   }
 
-  Future<Void> write(CacheKey key, Stored stored, long keepFor, Charge charge) {
+  /**
+   * Rule 29: returns a peer's copy that is acceptable, or null. It asks only if they may hold what
+   * a look at Redis, begun at that time, did not find.
+   */
+  public Future<@Nullable Copy> readPeers(CacheKey key, long lookedAt, Predicate<Copy> acceptable) {
+    if (failedAt < lookedAt && !node.coherence().hasDoneWithoutRedisSince(loop.now() - ttl)) {
+      return succeededFuture();
+    }
+    return node.peers()
+        .find(
+            key,
+            stored -> {
+              Copy copy = tiers.receive(key, stored);
+              return acceptable.test(copy) ? copy : null;
+            });
+  }
+
+  /** Writes a value to Redis, if it may be kept, and holds its charge meanwhile. */
+  public Future<Void> write(CacheKey key, Stored stored, Charge charge) {
+    tiers.nesting().onMade(stored);
+    if (!tiers.mayKeep(tiers.copyOf(key, stored))) {
+      return succeededFuture();
+    }
+    byte[] entry = EntryFormat.write(stored, node.compression().tryTake(stored.size()));
     Future<Void> written =
-        store.set(key, EntryFormat.write(stored, store.mayCompress(stored.size())), keepFor);
+        store.set(key, entry, stored.lifetime() + tiers.staleness().afterlife(stored));
     charge.retain();
     written.onComplete(ended -> charge.release());
     written.onFailure(failure -> countIfSlow(failure, CacheEvent.REDIS_WRITE_SKIPPED));
     return loop.within(WRITE_TIMEOUT, written).otherwiseEmpty();
+  }
+
+  /** The entries as bytes, and how slow Redis is to deliver them. */
+  public TimelyStore store() {
+    return store;
   }
 
   private void countIfSlow(Throwable failure, CacheEvent event) {

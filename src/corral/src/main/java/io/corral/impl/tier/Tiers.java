@@ -1,19 +1,16 @@
 package io.corral.impl.tier;
 
-import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.CacheOptions;
 import io.corral.Consistency;
 import io.corral.Mode;
-import io.corral.impl.coherence.Archive;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Scopes;
 import io.corral.impl.coherence.Stamp;
 import io.corral.impl.coherence.View;
 import io.corral.impl.event.CacheListener;
 import io.corral.impl.memory.Budget;
-import io.corral.impl.memory.Charge;
 import io.corral.impl.memory.Intake;
 import io.corral.impl.memory.ValueSizes;
 import io.corral.impl.mode.SwitchBacks;
@@ -24,11 +21,8 @@ import io.corral.impl.value.Stored;
 import io.corral.impl.value.Traits;
 import io.corral.impl.value.ValueType;
 import io.corral.impl.value.Weights;
-import io.vertx.core.Future;
 import java.util.Arrays;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The places where one cache's values are, and the rules for what may enter and leave them. */
@@ -74,7 +68,7 @@ public final class Tiers implements Coherence.Copies {
     this.options = options;
     this.node = node;
     this.onEvicted = listener::onEvicted;
-    this.shared = new SharedTier(node.loop(), node.store(), listener);
+    this.shared = new SharedTier(this, options, node, listener);
     this.nesting = new Nesting(cache, node.coherence());
     this.switchBacks = node.modes().switchBacks();
     node.ttls().put(cache, options.getTtl().toNanos());
@@ -175,8 +169,8 @@ public final class Tiers implements Coherence.Copies {
     return node.coherence();
   }
 
-  public TimelyStore store() {
-    return node.store();
+  public SharedTier shared() {
+    return shared;
   }
 
   /** Whether the end of a bypass is waiting for its invalidation. */
@@ -274,37 +268,6 @@ public final class Tiers implements Coherence.Copies {
     return copy.isOf(view()) && copy.isCurrent(view().pos()) && !precedesOwedInvalidation(copy);
   }
 
-  /** Goes on with Redis's value as a copy, valid or not, or with null. */
-  public <T> Future<T> readShared(CacheKey key, Function<@Nullable Copy, Future<T>> then) {
-    Archive archive = node.coherence().archive();
-    return shared.read(
-        key,
-        stored ->
-            stored == null || !archive.mayRaise(stored.stamp())
-                ? then.apply(stored == null ? null : receive(key, stored))
-                : archive
-                    .raise(stored.stamp(), stored.scopes(key))
-                    .compose(stamp -> then.apply(receive(key, stored.at(stamp)))));
-  }
-
-  /**
-   * Rule 29: returns a peer's copy that is acceptable, or null. It asks only if they may hold what
-   * a look at Redis, begun at that time, did not find.
-   */
-  public Future<@Nullable Copy> readPeers(CacheKey key, long lookedAt, Predicate<Copy> acceptable) {
-    long oldest = loop().now() - options.getTtl().toNanos();
-    if (!shared.hasFailedSince(lookedAt) && !coherence().hasDoneWithoutRedisSince(oldest)) {
-      return succeededFuture();
-    }
-    return node.peers()
-        .find(
-            key,
-            stored -> {
-              Copy copy = receive(key, stored);
-              return acceptable.test(copy) ? copy : null;
-            });
-  }
-
   /** The key's fresh copy, for a peer in that epoch, or null. */
   @Nullable Stored offer(CacheKey key, long epoch) {
     Copy copy = key.version() == options.getVersion() ? local().peek(key.key()) : null;
@@ -314,14 +277,6 @@ public final class Tiers implements Coherence.Copies {
     // The stamp of its load may be below the horizon, or of an epoch that the peer never knew.
     Stamp raised = view().stampAt(copy.stamp());
     return raised.epoch() == epoch ? copy.stored().at(raised) : copy.stored();
-  }
-
-  /** Writes a value to Redis, if it may be kept, and holds its charge meanwhile. */
-  public Future<Void> share(CacheKey key, Stored stored, Charge charge) {
-    nesting.onMade(stored);
-    return mayKeep(copyOf(key, stored))
-        ? shared.write(key, stored, stored.lifetime() + staleness.afterlife(stored), charge)
-        : succeededFuture();
   }
 
   /**
@@ -378,7 +333,7 @@ public final class Tiers implements Coherence.Copies {
   }
 
   /** Only valid values enter a tier, while they are fresh or within a stale window. */
-  private boolean mayKeep(Copy copy) {
+  boolean mayKeep(Copy copy) {
     return isFresh(copy) || (isValid(copy) && staleness.servesAfterError(copy));
   }
 

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.corral.impl.config.Sizes;
 import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.vertx.core.Completable;
@@ -46,17 +45,11 @@ public final class TimelyStore {
   /** The answers of a distant Redis come in waves, with idle ticks between them. */
   private static final long MOST_CREDIT = MILLISECONDS.toNanos(200);
 
-  // Compressing takes the loop about 2 ms a megabyte, so a burst must not all be compressed.
-  private static final long COMPRESSION_PERIOD = MILLISECONDS.toNanos(100);
-  private static final long COMPRESSED_A_PERIOD = 32 * Sizes.MB;
-
   private final Loop loop;
   private final EntryStore store;
   private final Map<Object, ServerCalls> lines = new HashMap<>();
   private final Set<CacheKey> insisted = new HashSet<>();
   private int overdueCalls;
-  private long periodEnd;
-  private long compressed;
 
   public TimelyStore(Loop loop, EntryStore store) {
     this.loop = loop;
@@ -74,17 +67,6 @@ public final class TimelyStore {
     return isSlow(key)
         ? failedFuture(new Slow())
         : watch(key, store.set(key, entry, lifetime), entry.length);
-  }
-
-  /** Whether the loop can afford to compress a value of this size now. If so, that is counted. */
-  boolean mayCompress(int size) {
-    if (loop.now() >= periodEnd) {
-      periodEnd = loop.now() + COMPRESSION_PERIOD;
-      compressed = 0;
-    }
-    boolean affordable = store != EntryStore.NONE && compressed + size <= COMPRESSED_A_PERIOD;
-    compressed += affordable ? size : 0;
-    return affordable;
   }
 
   public Future<Void> unlink(List<CacheKey> keys) {

@@ -11,7 +11,6 @@ import io.corral.impl.time.Loop;
 import io.vertx.core.Future;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -19,18 +18,12 @@ import org.jspecify.annotations.Nullable;
  * A value as one view of one node holds it: in local time, with a stamp that can be raised. It is a
  * {@link Stored} laid flat, since a local tier may hold millions.
  */
-public final class Copy {
+public final class Copy extends EncodedValue {
   /** Beyond the loader's own time, a refresh needs Redis and the election. */
   private static final long REFRESH_OVERHEAD = MILLISECONDS.toNanos(20);
 
   /** So many leads before expiry, one read in 3,000 would refresh; earlier ones skip the draw. */
   private static final int LEADS_IN_WINDOW = 8;
-
-  /** Fewer bytes take little more room than what would stand for them. */
-  private static final int WORTH_DROPPING = 64;
-
-  /** The loop writes them, and must not be held up for more than some milliseconds. */
-  private static final int QUICK_TO_WRITE = 1 << 20;
 
   private static final int FIRST_USE_GAP = (int) MILLISECONDS.toNanos(1);
   private static final int LONGEST_USE_GAP = (int) MILLISECONDS.toNanos(1000);
@@ -58,7 +51,6 @@ public final class Copy {
   private volatile boolean refreshDue;
 
   private volatile boolean held;
-  private boolean paysForTraits;
 
   private String key;
   private volatile @Nullable Future<?> decoded;
@@ -70,18 +62,8 @@ public final class Copy {
   private volatile @Nullable UnaryOperator<Object> copier;
 
   private @Nullable Object value;
-  private @Nullable Function<Object, byte[]> writer;
-  private final Traits traits;
   private final View view;
 
-  /** Null for an absent value, and once the bytes have been dropped. */
-  private volatile byte @Nullable [] bytes;
-
-  /** Set before the bytes are dropped, and for good. */
-  private volatile @Nullable DroppedBytes dropped;
-
-  private final @Nullable String originEtag;
-  private volatile @Nullable String etag;
   private @Nullable Decline decline;
 
   public Copy(
@@ -92,13 +74,10 @@ public final class Copy {
       long lifetime,
       long expiresAt,
       boolean earlyRefresh) {
-    Traits shared = pool.find(stored);
+    super(key, stored, pool);
     Content content = stored.content();
     this.key = key.key();
     this.keyHash = this.key.hashCode();
-    this.traits = shared != null ? shared : pool.add(key, stored);
-    this.bytes = content == null ? null : content.bytes();
-    this.originEtag = stored.etag();
     this.keyScope = Scopes.ofKey(key.cache(), key.key());
     this.epoch = stored.stamp().epoch();
     this.seq = stored.stamp().seq();
@@ -118,18 +97,13 @@ public final class Copy {
 
   /** The same value, not yet decoded. */
   public Copy(Copy other) {
-    this(
-        other,
-        other.dropped == null ? other.bytes : requireNonNull(other.content()).bytes(),
-        other.stamp);
+    this(other, other.allBytes(), other.stamp);
   }
 
   private Copy(Copy other, byte @Nullable [] bytes, long stamp) {
+    super(other, bytes);
     this.key = other.key;
     this.keyHash = other.keyHash;
-    this.traits = other.traits;
-    this.bytes = bytes;
-    this.originEtag = other.originEtag;
     this.keyScope = other.keyScope;
     this.epoch = other.epoch;
     this.seq = other.seq;
@@ -170,67 +144,6 @@ public final class Copy {
         traits.inherited(),
         originEtag,
         content());
-  }
-
-  /** Null when the origin has no such value. */
-  public @Nullable Content content() {
-    byte[] kept = bytes;
-    if (kept != null) {
-      return new Content(requireNonNull(traits.mediaType()), kept, traits.encoding());
-    }
-    DroppedBytes gone = dropped;
-    return gone == null
-        ? null
-        : new Content(requireNonNull(traits.mediaType()), gone, traits.encoding());
-  }
-
-  /** Of the encoded value. */
-  public int size() {
-    byte[] kept = bytes;
-    DroppedBytes gone = kept == null ? dropped : null;
-    return kept != null ? kept.length : gone == null ? 0 : gone.length();
-  }
-
-  /** What it holds of that. */
-  int heldBytes() {
-    byte[] kept = bytes;
-    return kept == null ? 0 : kept.length;
-  }
-
-  /** Whether {@link #dropBytes} has yet to be tried. */
-  public boolean mayDropBytes() {
-    return (decoded != null || copier != null) && writer != null;
-  }
-
-  /** Lets go of the bytes, if the decoded value gives the very same again. On the loop. */
-  public void dropBytes() {
-    Function<Object, byte[]> write = requireNonNull(writer);
-    writer = null;
-    byte[] again = write.apply(requireNonNull(value));
-    if (Arrays.equals(bytes, again)) {
-      dropped = new DroppedBytes(value, write, again);
-      bytes = null;
-    }
-  }
-
-  /** Whether it has dropped its bytes, and someone has needed them since. */
-  public boolean missesBytes() {
-    DroppedBytes gone = dropped;
-    return gone != null && bytes == null && gone.wereNeeded();
-  }
-
-  /** Holds them again, for good. On the loop. */
-  public void takeBytesBack() {
-    bytes = requireNonNull(dropped).get();
-  }
-
-  /** Its {@link #size}, with its tags and such. */
-  public long fullSize() {
-    return (long) size() + traits.size() + sizeOfOriginEtag();
-  }
-
-  public Stored.Trust trust() {
-    return traits.trust();
   }
 
   public long loadedAt() {
@@ -296,41 +209,25 @@ public final class Copy {
     if (type == null && !as.type().isRetired()) {
       type = as.type();
       value = as.value();
-      writer = size() >= WORTH_DROPPING && size() <= QUICK_TO_WRITE ? as.writer() : null;
+      offerWriter(as.writer());
       decoded = as.shared() ? succeededFuture(value) : null;
       copier = as.copier();
     }
   }
 
+  /** Whether {@link #dropBytes} has yet to be tried. */
+  public boolean mayDropBytes() {
+    return (decoded != null || copier != null) && hasWriter();
+  }
+
+  /** Lets go of the bytes, if the decoded value gives the very same again. On the loop. */
+  public void dropBytes() {
+    dropBytesFor(requireNonNull(value));
+  }
+
   public boolean isOfRetiredType() {
     ValueType known = type;
     return known != null && known.isRetired();
-  }
-
-  /** The ETag of a value that is not absent, which is worked out once. */
-  public String etag(Function<Content, String> of) {
-    String known = etag;
-    if (known == null) {
-      known = of.apply(requireNonNull(content()));
-      etag = known;
-    }
-    return known;
-  }
-
-  /**
-   * About how much of the heap its tags and such take, unless another copy was charged for them.
-   */
-  int chargeForTraits() {
-    paysForTraits |= traits.takeCharge();
-    return (paysForTraits ? traits.size() : 0) + sizeOfOriginEtag();
-  }
-
-  public boolean hasOriginEtag(String wanted) {
-    return wanted.equals(originEtag);
-  }
-
-  private int sizeOfOriginEtag() {
-    return originEtag == null ? 0 : 40 + originEtag.length();
   }
 
   /**

@@ -5,7 +5,6 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.impl.time.Loop;
-import io.corral.impl.vertx.Crossing;
 import io.corral.impl.vertx.Internals;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -80,7 +79,7 @@ sealed class NodeLoop implements Loop permits ManualLoop {
   /** The same as {@link #execute}, but the loop may be woken a little later. */
   private boolean handOver(Runnable task) {
     try {
-      Crossing.to(eventLoop, () -> Internals.dispatch(context, task));
+      Internals.handOver(context, task);
       return true;
     } catch (RejectedExecutionException e) {
       return false;

@@ -88,7 +88,7 @@ final class Draft {
     tiers.keep(tiers.copyOf(key, stored));
     // Its caller may have been told UNCONFIRMED by now. Then nothing pays for a write to Redis.
     return charge.tryRetain()
-        ? tiers.share(key, stored, charge).andThen(shared -> charge.release())
+        ? tiers.shared().write(key, stored, charge).andThen(shared -> charge.release())
         : succeededFuture();
   }
 }
