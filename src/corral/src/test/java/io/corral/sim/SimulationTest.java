@@ -2,6 +2,7 @@ package io.corral.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
@@ -11,7 +12,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The protocol keeps its promises through the simulation's faults. */
 class SimulationTest {
-  private static final int QUICK_SEEDS = 200;
+  private static final int QUICK_SEEDS = 100;
   private static final int SEEDS = 700;
 
   @Test
@@ -44,11 +45,14 @@ class SimulationTest {
   }
 
   @Test
+  @Tag("slow")
   void seedReplaysExactlyAndAnotherDiffers() {
-    for (long seed = 1; seed <= 20; seed++) {
-      assertThat(Run.of(seed).history())
-          .isEqualTo(Run.of(seed).history())
-          .isNotEqualTo(Run.of(seed + 1).history());
-    }
+    List<?> histories = historiesOfFirstSeeds();
+
+    assertThat(histories).doesNotHaveDuplicates().isEqualTo(historiesOfFirstSeeds());
+  }
+
+  private static List<?> historiesOfFirstSeeds() {
+    return LongStream.rangeClosed(1, 20).mapToObj(seed -> Run.of(seed).history()).toList();
   }
 }

@@ -84,7 +84,10 @@ class EntryFormatTest {
 
   @Property(seed = "1", tries = 300)
   void entryComesBackAsItWasWritten(@ForAll("entries") Stored stored) {
-    assertThat(read(EntryFormat.write(stored, true))).usingRecursiveComparison().isEqualTo(stored);
+    assertThat(read(EntryFormat.write(stored, true)))
+        .usingRecursiveComparison()
+        .withEqualsForType(Arrays::equals, byte[].class)
+        .isEqualTo(stored);
   }
 
   @Property(seed = "2", tries = 500)
