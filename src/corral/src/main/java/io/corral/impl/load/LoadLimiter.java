@@ -1,6 +1,7 @@
 package io.corral.impl.load;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.CacheOptions;
 import io.corral.CorralException;
@@ -24,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LoadLimiter {
   private static final int TIMEOUTS_UNTIL_ABANDONED = 6;
+
+  // A queue is fast if it serves 5,000 loads a second.
+  private static final int FAST_LOADS = 500;
+  private static final long FAST_TIME = MILLISECONDS.toNanos(100);
 
   /** A running load's right to use the origin. */
   public interface Permit {
@@ -60,6 +65,9 @@ public final class LoadLimiter {
   private final Set<Turn<?>> returning = new LinkedHashSet<>();
   private long turns;
   private volatile long overloadedUntil;
+  private volatile long fastUntil;
+  private long countedSince;
+  private int counted;
   private int running;
   private boolean admitting;
 
@@ -113,6 +121,11 @@ public final class LoadLimiter {
     return new CorralException(ErrorCode.OVERLOADED, queueFull);
   }
 
+  /** Whether loads have lately passed through the queue fast. Any thread may call this one. */
+  public boolean isFast(long now) {
+    return now < fastUntil;
+  }
+
   public boolean hasPermit() {
     return running < permits && waiting() == 0;
   }
@@ -148,8 +161,19 @@ public final class LoadLimiter {
    */
   private Turn<?> nextInQueue() {
     long now = loop.now();
+    countServed(now);
     boolean standing = now < overloadedUntil && now - queue.first().since > timeout / 100;
     return standing ? queue.last() : queue.first();
+  }
+
+  private void countServed(long now) {
+    if (++counted == FAST_LOADS) {
+      if (now - countedSince <= FAST_TIME) {
+        fastUntil = now + 2 * FAST_TIME;
+      }
+      counted = 0;
+      countedSince = now;
+    }
   }
 
   private final class Turn<T> implements Permit {

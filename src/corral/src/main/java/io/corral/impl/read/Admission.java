@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.CacheOptions;
 import io.corral.CorralException;
+import io.corral.ErrorCode;
 import io.corral.impl.config.Use;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.load.LoadLimiter;
@@ -18,11 +19,18 @@ import org.jspecify.annotations.Nullable;
  * <p>A miss learns that the wait for permits is full only after it has asked Redis and won an
  * election. Some of that is the price of serving Redis's hits meanwhile. Past 1,000 a second,
  * misses are refused here for as long as enough reads are waiting to fill the queue.
+ *
+ * <p>A cache that overflows though it loads thousands of keys a second is short of processor time.
+ * A long queue then outlives the young generation, and the collector takes a third of that time. So
+ * for a while, only enough reads may wait to keep the permits busy. What is refused meanwhile does
+ * not prolong that, or callers who try again at once would keep it going.
  */
 final class Admission {
   private static final long DEBT_A_REFUSAL = MILLISECONDS.toNanos(1);
   private static final long FORGIVEN = SECONDS.toNanos(1);
   private static final long MOST_DEBT = SECONDS.toNanos(10);
+  private static final long SHORT_QUEUE_TIME = SECONDS.toNanos(2);
+  private static final long SHORT_QUEUE_A_PERMIT = 16;
 
   private final Reading reading;
   private final LoadLimiter limiter;
@@ -30,23 +38,37 @@ final class Admission {
   /** For reads that a flood of misses must not stop: nested ones, and those with a local copy. */
   private final Account reserve;
 
+  /** Made once, since a flood is refused very often. */
+  private final String tooBusy;
+
   private volatile long paidOffAt;
+  private volatile long shortQueueUntil;
 
   Admission(Reading reading, LoadLimiter limiter) {
     this.reading = reading;
     this.limiter = limiter;
     this.reserve = reading.tiers().budget().reserveAccount(Use.READS, reading.cache());
+    this.tooBusy = "cache " + reading.cache() + " is loading as fast as it can; try again later";
   }
 
   /** Returns the charge for reads of this cost, the first of which has this key, or null. */
   @Nullable Charge admit(String key, Query query, long cost, long now) {
-    Charge charge = isQueueFull(key, query, now) ? null : reading.waiting().tryCharge(cost);
+    boolean full = isQueueFull(key, query, now) || isShortQueueFull(key, query, now);
+    Charge charge = full ? null : reading.waiting().tryCharge(cost);
     boolean urgent = charge == null && (query.isNested() || reading.tiers().holds(key));
     return urgent ? reserve.tryCharge(cost) : charge;
   }
 
   /** Counts reads that were not admitted, and returns what to tell their caller. */
   CorralException refuse(String key, Query query, long cost, long now) {
+    boolean couldFit = cost <= reading.waiting().most();
+    if (couldFit && now < shortQueueUntil) {
+      reading.listener().on(CacheEvent.LOAD_REFUSED);
+      return new CorralException(ErrorCode.OVERLOADED, tooBusy);
+    }
+    if (couldFit && limiter.isFast(now)) {
+      shortQueueUntil = now + SHORT_QUEUE_TIME;
+    }
     limiter.onTurnedAway(now);
     if (!isQueueFull(key, query, now)) {
       return reading.waiting().refuse(cost);
@@ -65,5 +87,10 @@ final class Admission {
     CacheOptions options = reading.options();
     long places = (long) options.getMaxWaitQueueSize() + options.getMaxConcurrentLoads();
     return paidOffAt - now > FORGIVEN && reading.waiting().held() >= places * query.costOf(key);
+  }
+
+  private boolean isShortQueueFull(String key, Query query, long now) {
+    long places = SHORT_QUEUE_A_PERMIT * reading.options().getMaxConcurrentLoads();
+    return now < shortQueueUntil && reading.waiting().held() >= places * query.costOf(key);
   }
 }

@@ -198,6 +198,37 @@ class ShortOfMemoryTest {
   }
 
   @Test
+  void floodOfQuickLoadsKeepsAShortQueueThatCallersWhoTryAgainDoNotProlong() {
+    SimNode node = joinWith(100 * Sizes.MB);
+    origin.latency = () -> millis(3);
+    for (int step = 0; step < 40; step++) {
+      refusedOf(node, "flood" + step, 1000);
+      world.run(millis(10));
+    }
+    world.run(seconds(1));
+
+    assertThat(refusedOf(node, "soon", 1000)).isBetween(480L, 500L);
+    for (int step = 0; step < 3; step++) {
+      world.run(millis(300));
+      refusedOf(node, "again" + step, 1000);
+    }
+    world.run(millis(300));
+    assertThat(refusedOf(node, "later", 1000)).isZero();
+  }
+
+  @Test
+  void floodOfSlowLoadsKeepsItsWholeQueue() {
+    SimNode node = joinWith(100 * Sizes.MB);
+    origin.latency = () -> millis(20);
+    assertThat(refusedOf(node, "flood", 10_000)).isPositive();
+    world.run(seconds(1));
+    assertThat(refusedOf(node, "more", 10_000)).isPositive();
+    world.run(seconds(1));
+
+    assertThat(refusedOf(node, "soon", 1000)).isZero();
+  }
+
+  @Test
   void readAfterAnOverloadDoesNotWaitForItsBacklog() {
     SimNode node =
         cluster.join(
@@ -247,6 +278,10 @@ class ShortOfMemoryTest {
 
     assertThat(IntStream.range(0, 100).map(i -> origin.version("k" + i)))
         .allMatch(version -> version > 0);
+  }
+
+  private static long refusedOf(SimNode node, String prefix, int keys) {
+    return IntStream.range(0, keys).filter(i -> node.get(prefix + "-" + i).failed()).count();
   }
 
   private SimNode joinWith(long maxMemory) {
