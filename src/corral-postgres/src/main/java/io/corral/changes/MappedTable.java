@@ -66,14 +66,19 @@ record MappedTable(String name, List<String> caches, List<String> by, List<Relat
    * its parent's replica identity, and that must not stop the stream.
    */
   @Nullable String advice() {
-    List<String> statements =
-        withoutOldValues()
-            .map(part -> "ALTER TABLE " + Text.escape(part.name()) + " REPLICA IDENTITY FULL;")
-            .toList();
+    List<String> statements = withoutOldValues().map(MappedTable::identityFor).toList();
     return statements.isEmpty()
         ? null
         : "an UPDATE or DELETE would not give the old values of %s; run %s"
             .formatted(Text.escape(String.join(", ", needed())), String.join(" ", statements));
+  }
+
+  private static String identityFor(Relation part) {
+    String statement = "ALTER TABLE " + Text.escape(part.name()) + " REPLICA IDENTITY ";
+    return part.allowsFullIdentity()
+        ? statement + "FULL;"
+        : statement
+            + "USING INDEX <a unique index of those columns>; (FULL would include a generated column, which this server refuses)";
   }
 
   /** Once partitions are followed, the last one that was set up may be dropped in its turn. */

@@ -1,6 +1,7 @@
 package io.corral.changes;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.corral.changes.Publication.Published;
 import io.corral.changes.ReplicationSlot.SlotState;
@@ -42,6 +43,7 @@ final class ReadingTurn {
   private final JdbcLink replication;
   private final Outline outline;
   private final Confirming confirming;
+  private final ChangeOptions options;
   private final StreamReports reports;
   private final long beat;
   private final Markers markers = new Markers();
@@ -55,14 +57,15 @@ final class ReadingTurn {
       JdbcLink replication,
       Outline outline,
       Confirming confirming,
-      Duration maxLag,
+      ChangeOptions options,
       StreamReports reports) {
     this.slot = slot;
     this.replication = replication;
     this.outline = outline;
     this.confirming = confirming;
+    this.options = options;
     this.reports = reports;
-    this.beat = Math.min(LONGEST_BEAT.toNanos(), maxLag.toNanos() / BEATS_A_LAG);
+    this.beat = Math.min(LONGEST_BEAT.toNanos(), options.getMaxLag().toNanos() / BEATS_A_LAG);
   }
 
   Future<Void> barrier() {
@@ -87,6 +90,7 @@ final class ReadingTurn {
             catchUp(last, first, taken.end());
             confirm(first, stream);
           });
+      spawn("address", this::watchTheAddress);
       watch(survey);
       Throwable cause = failure.get();
       if (cause != null) {
@@ -120,13 +124,39 @@ final class ReadingTurn {
     }
   }
 
+  /**
+   * The address may move to a new primary while the old one keeps its connections. Markers would go
+   * on passing there, and only a new connection can tell.
+   */
+  private void watchTheAddress() throws SQLException, InterruptedException {
+    while (true) {
+      NANOSECONDS.sleep(BEATS_A_LAG * beat);
+      JdbcLink anew;
+      try {
+        anew = JdbcLink.forQueries(options);
+      } catch (SQLException noWord) {
+        // A server with no connection to spare still needs its stream.
+        continue;
+      }
+      try (anew) {
+        if (!isMine(new ReplicationSlot(anew, slot.name()).look())) {
+          throw new SQLException("the database's address now leads to another server");
+        }
+      }
+    }
+  }
+
+  private boolean isMine(@Nullable SlotState state) {
+    return state != null && state.reader() == replication.pid();
+  }
+
   /** A connection can die without a word. */
   private SlotState requireHeld() throws SQLException {
     SlotState state = slot.look();
-    if (state == null || state.reader() != replication.pid()) {
+    if (!isMine(state)) {
       throw new SQLException("the server has ended the reader's connection");
     }
-    return state;
+    return requireNonNull(state);
   }
 
   /**

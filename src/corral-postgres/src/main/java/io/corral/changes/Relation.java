@@ -10,6 +10,7 @@ import java.util.List;
  * @param columns those that are published, which generated ones are not
  * @param key those of its primary key, or else of its identity's index
  * @param identity those whose old values come with an update or a delete
+ * @param allowsFullIdentity whether it could be published with {@code REPLICA IDENTITY FULL}
  * @param version changes when its rows may have, with no word of that in the stream
  */
 record Relation(
@@ -21,6 +22,7 @@ record Relation(
     List<String> columns,
     List<String> key,
     List<String> identity,
+    boolean allowsFullIdentity,
     String version) {
 
   boolean isPartitioned() {

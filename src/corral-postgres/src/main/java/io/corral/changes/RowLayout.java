@@ -33,9 +33,11 @@ final class RowLayout {
     List<String> names = columns.stream().map(Column::name).toList();
     this.key = table.key().stream().map(names::indexOf).toList();
     // Whoever writes products:sku=… for the primary key need not list it under by. Nor need one
-    // whose key has gained a column, as that of a partitioned table must.
+    // who writes products:id=… where the key has further columns, or where there is no key.
     Stream<String> ofKey =
-        table.key().stream().filter(name -> key.size() == 1 || name.equals("id"));
+        key.isEmpty()
+            ? names.stream().filter("id"::equals)
+            : table.key().stream().filter(name -> key.size() == 1 || name.equals("id"));
     this.tagged = Stream.concat(table.by().stream(), ofKey).distinct().map(names::indexOf).toList();
     this.needed = Stream.concat(key.stream(), tagged.stream()).toList();
     this.hasAll = !needed.contains(-1);

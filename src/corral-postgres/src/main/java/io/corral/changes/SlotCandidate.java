@@ -136,9 +136,15 @@ final class SlotCandidate implements ChangeSource {
   private void serve(Attachment node) throws Throwable {
     JdbcLink link = connect();
     ReplicationSlot slot = new ReplicationSlot(link, name);
-    ServerCheck.run(link);
     // First, since a stream that is refused is the one whose WAL piles up.
-    reports.onSlot(slot.look());
+    SlotState first = null;
+    try {
+      first = slot.look();
+    } finally {
+      reports.onSlot(first);
+      // Its refusal says more than a standby's failure to show a slot.
+      ServerCheck.run(link);
+    }
     // A node that stands by shows its faults now, and not when it is needed.
     List<MappedTable> tables = check(link);
     ServerCheck.replicate(options).close();
@@ -198,7 +204,7 @@ final class SlotCandidate implements ChangeSource {
     }
     ReadingTurn mine =
         new ReadingTurn(
-            slot, reader, outline, new Confirming(link, corral, node, reports), maxLag(), reports);
+            slot, reader, outline, new Confirming(link, corral, node, reports), options, reports);
     turn = mine;
     try {
       mine.run(

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  */
 final class Tables {
   // A truncation or a rewrite gives a table a new file, and attaching one a new row of pg_inherits.
+  // From PostgreSQL 18, a replica identity with a generated column is as bad as none.
   private static final String LOOK =
       """
       WITH RECURSIVE tree AS (
@@ -25,16 +26,20 @@ final class Tables {
       SELECT place, c.oid::int8, format('%I.%I', nspname, relname), relkind, relpersistence = 'p',
         relispartition, published.names AS columns,
         coalesce(pk.names, own.names, '{}') AS key,
-        coalesce(CASE relreplident WHEN 'f' THEN published.names WHEN 'i' THEN own.names
-          WHEN 'd' THEN CASE WHEN pk.indimmediate THEN pk.names END END, '{}') AS identity,
-        concat_ws(' ', relfilenode, attached, relreplident, published.types)
+        CASE WHEN chosen.names && published.barred OR relreplident = 'f' AND published.barred <> '{}'
+          THEN '{}' ELSE chosen.names END AS identity,
+        concat_ws(' ', relfilenode, attached, relreplident, published.types), published.barred = '{}'
       FROM tree JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = relnamespace,
       LATERAL (
         SELECT coalesce(array_agg(attname::text ORDER BY attnum) FILTER (WHERE attgenerated = ''), '{}') AS names,
+          coalesce(array_agg(attname::text) FILTER (WHERE attgenerated <> ''
+            AND current_setting('server_version_num')::int >= 180000), '{}') AS barred,
           array_agg((attnum, atttypid, atttypmod) ORDER BY attnum) AS types
         FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS published
       LEFT JOIN LATERAL (SELECT indimmediate, {names} FROM pg_index WHERE indrelid = c.oid AND indisprimary) AS pk ON true
-      LEFT JOIN LATERAL (SELECT {names} FROM pg_index WHERE indrelid = c.oid AND indisreplident) AS own ON true
+      LEFT JOIN LATERAL (SELECT {names} FROM pg_index WHERE indrelid = c.oid AND indisreplident) AS own ON true,
+      LATERAL (SELECT coalesce(CASE relreplident WHEN 'f' THEN published.names WHEN 'i' THEN own.names
+        WHEN 'd' THEN CASE WHEN pk.indimmediate THEN pk.names END END, '{}') AS names) AS chosen
       ORDER BY place, attached IS NOT NULL, c.oid
       """
           .replace(
@@ -68,6 +73,7 @@ final class Tables {
                         JdbcLink.texts(row, "columns"),
                         JdbcLink.texts(row, "key"),
                         JdbcLink.texts(row, "identity"),
+                        row.getBoolean(11),
                         row.getString(10))),
         names);
     List<MappedTable> tables = new ArrayList<>();

@@ -9,10 +9,15 @@ import io.corral.CorralCache;
 import io.corral.ErrorCode;
 import io.corral.spi.RunningNode;
 import io.corral.testing.Await;
+import io.corral.testing.Listener;
+import io.corral.testing.PostgresServer;
+import io.corral.testing.Psql;
+import io.corral.testing.Relay;
 import io.vertx.pgclient.PgConnection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +68,53 @@ class OutagesTest extends OnAStream {
     cluster.redis().thaw();
     passInTheEnd(node);
     assertThat(read(prices, "1")).isEqualTo("35");
+  }
+
+  @Test
+  void readerFollowsTheAddressThoughTheOldPrimaryKeepsItsConnections() {
+    AtomicInteger target = new AtomicInteger(postgres.port());
+    Listener address = new Listener(0, client -> Relay.spawn(new Relay(client, target.get())::run));
+    try (PostgresServer next = new PostgresServer("--wal_level=logical");
+        Psql psql = next.psql()) {
+      psql.run("CREATE ROLE %s LOGIN SUPERUSER PASSWORD $$%s$$;".formatted(name, PASSWORD));
+      psql.run("CREATE DATABASE %s;".formatted(name));
+      PgConnection moved = next.connect(vertx, name);
+      result(moved.query("CREATE TABLE products (id int PRIMARY KEY)").execute());
+      String url = "postgresql://%1$s@127.0.0.1:%2$d/%1$s".formatted(name, address.port());
+      Corral node =
+          following(
+              options().setUrl(url).addTable("products", new TableMapping().addCache("product")));
+      CorralCache<String> prices = prices(node);
+      read(prices, "1");
+
+      target.set(next.port());
+
+      Await.until(
+          () -> assertThat(psql.run("SELECT active FROM pg_replication_slots;")).contains("t"));
+      passInTheEnd(node);
+      read(prices, "1");
+      assertThat(loads("product", "1")).isEqualTo(2);
+    } finally {
+      address.close();
+    }
+  }
+
+  @Test
+  void walIsStillShownWhileTheServerIsRefused() {
+    Corral node = following(ofProducts());
+    try {
+      run("ALTER SYSTEM SET synchronous_standby_names = '*'");
+      run("SELECT pg_reload_conf()");
+      Await.until(() -> assertThat(stateOf(node).getString("trouble")).contains("has *"));
+
+      run(
+          "SET LOCAL synchronous_commit = local; CREATE TABLE big AS SELECT generate_series(1, 100000)");
+
+      Await.until(() -> assertThat(stateOf(node).getLong("walBytes", 0L)).isGreaterThan(3_000_000));
+    } finally {
+      run("ALTER SYSTEM RESET synchronous_standby_names");
+      run("SELECT pg_reload_conf()");
+    }
   }
 
   @Test

@@ -125,6 +125,27 @@ class RowsTest extends OnAStream {
   }
 
   @Test
+  void tableWithoutAKeyHasTheTagOfItsColumnId() {
+    asOwner("CREATE TABLE notes (id int, body text); ALTER TABLE notes REPLICA IDENTITY FULL");
+    run("INSERT INTO notes VALUES (1, 'old')");
+    Corral node = following(options().addTable("notes", new TableMapping()));
+    CorralCache<String> notes =
+        cache(
+            node,
+            "note",
+            (id, load) -> {
+              load.tag("notes:id=" + id);
+              return "SELECT body FROM notes WHERE id = " + id;
+            });
+    read(notes, "1");
+
+    run("UPDATE notes SET body = 'new'");
+    pass(node);
+
+    assertThat(read(notes, "1")).isEqualTo("new");
+  }
+
+  @Test
   void keyThatNoCacheCouldHoldDelaysNoOther() {
     asOwner("CREATE TABLE pages (path text PRIMARY KEY, title text)");
     Corral node = following(options().addTable("pages", new TableMapping().addCache("page")));

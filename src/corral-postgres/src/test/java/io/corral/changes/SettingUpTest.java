@@ -43,6 +43,20 @@ class SettingUpTest extends OnAStream {
     assertThat(run("SELECT pubname FROM pg_publication")).isNull();
   }
 
+  /** PostgreSQL 18 would fail the update if the table were published. */
+  @Test
+  void generatedColumnInAFullIdentityNeverFailsAnUpdate() {
+    asOwner("ALTER TABLE products ADD gross int GENERATED ALWAYS AS (2 * price) STORED");
+
+    if (Integer.parseInt(run("SHOW server_version_num")) >= 180_000) {
+      assertThat(refusal(alone(), ofProducts())).contains("USING INDEX", "generated column");
+    } else {
+      following(ofProducts());
+    }
+
+    assertThat(run("UPDATE products SET price = 35 WHERE id = 1 RETURNING gross")).isEqualTo("70");
+  }
+
   @Test
   void indexThatHasTheColumnsServesAsTheIdentity() {
     asOwner(
