@@ -165,7 +165,12 @@ final class CorralProperties {
   }
 
   private void bind(ConfigurationPropertyName name, CacheOptions options) {
-    refuseAudit(name.append("audit"));
+    refuse(
+        name.append("audit"),
+        "an audit loads keys by itself, but a cached method runs only for its caller");
+    refuse(name.append("loader"), "the cached method is the loader");
+    refuse(name.append("writer"), "Spring's caches write nothing to the origin");
+    refuse(name.append("http"), "the starter serves no values over HTTP");
     if (!binder.bind(name, Bindable.of(String.class)).orElseGet(() -> "").isEmpty()) {
       throw wrong(name.toString(), "it takes options, as in " + name + ".ttl");
     }
@@ -191,13 +196,11 @@ final class CorralProperties {
     }
   }
 
-  private void refuseAudit(ConfigurationPropertyName audit) {
+  private void refuse(ConfigurationPropertyName option, String why) {
     for (ConfigurationPropertySource source : sources) {
-      if (source.getConfigurationProperty(audit) != null
-          || source.containsDescendantOf(audit) == ConfigurationPropertyState.PRESENT) {
-        throw wrong(
-            audit.toString(),
-            "an audit loads keys by itself, but a cached method runs only for its caller; remove it");
+      if (source.getConfigurationProperty(option) != null
+          || source.containsDescendantOf(option) == ConfigurationPropertyState.PRESENT) {
+        throw wrong(option.toString(), why + "; remove it");
       }
     }
   }
