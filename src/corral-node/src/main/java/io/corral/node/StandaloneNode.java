@@ -45,8 +45,11 @@ import org.jspecify.annotations.Nullable;
 final class StandaloneNode implements AutoCloseable {
   private static final Logger LOG = System.getLogger(StandaloneNode.class.getName());
   private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
+
+  // All steps of closing together must take less than the 30 s that Kubernetes gives a pod.
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
   private static final Duration SOURCE_TIMEOUT = Duration.ofSeconds(3);
+  private static final Duration FRONT_TIMEOUT = Duration.ofSeconds(2);
 
   private final NodeFile file;
   private final PrometheusMeterRegistry metrics =
@@ -139,7 +142,7 @@ final class StandaloneNode implements AutoCloseable {
     if (joined != null) {
       finish("Vert.x", CLOSE_TIMEOUT, joined::close);
     }
-    finish("The HTTP event loops", CLOSE_TIMEOUT, front::close);
+    finish("The HTTP event loops", FRONT_TIMEOUT, front::close);
     metrics.close();
   }
 
