@@ -50,7 +50,8 @@ public final class AuditOptions {
 
   /**
    * How long an invalidation may take to follow its commit. A difference counts only if none has
-   * come by then. The default is 10s, and the cache's {@code replicaLag} counts if it is longer.
+   * come by then. The default is 10s, and the cache's {@code replicaLag} or twice a change stream's
+   * {@code maxLag} counts if it is longer.
    */
   public AuditOptions setGrace(Duration grace) {
     this.grace = Durations.positive("grace", grace);

@@ -217,7 +217,8 @@ public interface Corral {
   Future<JsonObject> inspect(String cache, String key);
 
   /**
-   * The cache's leading keys by reads, misses and size, over the cluster and the last two minutes.
+   * The cache's leading keys by reads, misses, loads, refreshes and size, over the cluster and the
+   * last one to two minutes.
    */
   Future<JsonObject> top(String cache);
 

@@ -8,7 +8,7 @@ public enum ErrorCode {
   UNAUTHORIZED(401),
   /** The origin has no such value. Only HTTP reports this as an error. */
   ABSENT(404),
-  /** This node declares no such cache. */
+  /** This node declares no such cache, nor does any that it has asked to forward the call to. */
   UNKNOWN_CACHE(404),
   /** The request holds more than its limit. */
   TOO_LARGE(413),

@@ -15,6 +15,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.ThreadingModel;
 import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
@@ -225,6 +226,33 @@ class MemoryTest {
     assertThat(Status.cache(nodes.get(0)).getLong("localBytes"))
         .isBetween(4 * Sizes.MB, 8 * Sizes.MB);
     assertThat(loads.get()).isBetween(25, 49);
+  }
+
+  @Test
+  void copiesThatWereWarmedFromRedisAreWeighedAgainOnceOneIsDecoded() {
+    nodes.addAll(cluster.startNodes(2, cluster.options().setMaxMemory(64 * Sizes.MB)));
+    JsonArray rows = new JsonArray();
+    IntStream.range(0, 1000).forEach(id -> rows.add(JsonObject.of("id", id)));
+    List<CorralCache<JsonArray>> caches =
+        nodes.stream()
+            .map(
+                node ->
+                    node.cache(
+                        "product",
+                        JsonArray.class,
+                        Catalog.options(),
+                        (key, load) -> succeededFuture(rows)))
+            .toList();
+    List<String> keys = keys("k", 20);
+    caches.forEach(cache -> result(cache.warm(keys)));
+    long encoded = keys.size() * (long) rows.encode().length();
+
+    result(caches.get(1).get(keys.get(0)));
+
+    Await.until(
+        () ->
+            assertThat(Status.cache(nodes.get(1)).getLong("localBytes"))
+                .isGreaterThan(5 * encoded));
   }
 
   @Test

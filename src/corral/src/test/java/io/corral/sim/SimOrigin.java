@@ -65,7 +65,7 @@ public final class SimOrigin {
 
   /** The version of each row that the answer shows. */
   public static Map<String, Integer> rowsOf(String key, Answer answer) {
-    Rows rows = Rows.decoder(new Weights()).valueOf(answer.copy());
+    Rows rows = Rows.decoder(new Weights(() -> {})).valueOf(answer.copy());
     return rows == null ? Map.of(key, 0) : rows.versions();
   }
 

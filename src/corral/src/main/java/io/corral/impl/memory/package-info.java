@@ -1,6 +1,5 @@
 /**
- * A node's memory budget: who may hold how much of it, and who waits for room. It uses {@code
- * coherence} for its loop.
+ * A node's memory budget: who may hold how much of it, and who waits for room.
  *
  * <p>The budget is enforced where bytes enter. Each cache has an {@code Account} for each kind of
  * work. A call takes a {@code Charge} from it on the caller's thread, and holds that until its

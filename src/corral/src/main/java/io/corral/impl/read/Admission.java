@@ -11,6 +11,7 @@ import io.corral.impl.event.CacheEvent;
 import io.corral.impl.load.LoadLimiter;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Charge;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,7 @@ final class Admission {
   private static final long DEBT_A_REFUSAL = MILLISECONDS.toNanos(1);
   private static final long FORGIVEN = SECONDS.toNanos(1);
   private static final long MOST_DEBT = SECONDS.toNanos(10);
+  private static final int REFUSALS_OF_A_FLOOD = 1000;
   private static final long SHORT_QUEUE_TIME = SECONDS.toNanos(2);
   private static final long SHORT_QUEUE_A_PERMIT = 16;
 
@@ -41,6 +43,7 @@ final class Admission {
   /** Made once, since a flood is refused very often. */
   private final String tooBusy;
 
+  private final AtomicInteger refusedWhileFast = new AtomicInteger();
   private volatile long paidOffAt;
   private volatile long shortQueueUntil;
 
@@ -51,9 +54,17 @@ final class Admission {
     this.tooBusy = "cache " + reading.cache() + " is loading as fast as it can; try again later";
   }
 
-  /** Returns the charge for reads of this cost, the first of which has this key, or null. */
+  /** Returns the charge for a read of one key, or null. */
   @Nullable Charge admit(String key, Query query, long cost, long now) {
-    boolean full = isQueueFull(key, query, now) || isShortQueueFull(key, query, now);
+    return charge(key, query, cost, isQueueFull(key, query, now) || isShortQueueFull(key, now));
+  }
+
+  /** The same for a slice of many keys, given its first. Its refusal wastes the earlier slices. */
+  @Nullable Charge admitSlice(String key, Query query, long cost, long now) {
+    return charge(key, query, cost, isQueueFull(key, query, now));
+  }
+
+  private @Nullable Charge charge(String key, Query query, long cost, boolean full) {
     Charge charge = full ? null : reading.waiting().tryCharge(cost);
     boolean urgent = charge == null && (query.isNested() || reading.tiers().holds(key));
     return urgent ? reserve.tryCharge(cost) : charge;
@@ -66,7 +77,9 @@ final class Admission {
       reading.listener().on(CacheEvent.LOAD_REFUSED);
       return new CorralException(ErrorCode.OVERLOADED, tooBusy);
     }
-    if (couldFit && limiter.isFast(now)) {
+    if (!limiter.isFast(now)) {
+      refusedWhileFast.setOpaque(0);
+    } else if (refusedWhileFast.incrementAndGet() % REFUSALS_OF_A_FLOOD == 0) {
       shortQueueUntil = now + SHORT_QUEUE_TIME;
     }
     limiter.onTurnedAway(now);
@@ -89,8 +102,8 @@ final class Admission {
     return paidOffAt - now > FORGIVEN && reading.waiting().held() >= places * query.costOf(key);
   }
 
-  private boolean isShortQueueFull(String key, Query query, long now) {
+  private boolean isShortQueueFull(String key, long now) {
     long places = SHORT_QUEUE_A_PERMIT * reading.options().getMaxConcurrentLoads();
-    return now < shortQueueUntil && reading.waiting().held() >= places * query.costOf(key);
+    return now < shortQueueUntil && reading.waiting().held() >= places * Admitted.costOf(key);
   }
 }

@@ -154,17 +154,17 @@ final class Flight implements Election.Candidate {
 
   private Future<Found> look(Incoming incoming, Supplier<Future<Found>> otherwise) {
     lookedAt = loop.now();
+    Supplier<Future<Found>> again = () -> fromRedisOr(otherwise);
     return shared.read(
         key,
+        (size, wait) -> pay(size, incoming, wait, again),
         copy -> {
           boolean found = copy != null && accepts(copy);
           loading.forecast().onLook(!found);
           if (copy != null && found) {
             // A follower finds it here if the leader finished between two fetches.
             return take(
-                new Found.Fetched(copy, waited ? Source.PEER : Source.REDIS),
-                incoming,
-                () -> fromRedisOr(otherwise));
+                new Found.Fetched(copy, waited ? Source.PEER : Source.REDIS), incoming, again);
           }
           incoming.charge().release();
           if (copy != null && (known.held() == null || tiers.isValid(copy))) {
@@ -179,12 +179,22 @@ final class Flight implements Election.Candidate {
         });
   }
 
+  private Future<Found> take(Found found, Incoming incoming, Supplier<Future<Found>> again) {
+    long size = found instanceof Found.Fetched fetched ? fetched.copy().fullSize() : 0;
+    Supplier<Future<Found>> keep =
+        () -> {
+          charge = incoming.charge();
+          return succeededFuture(found);
+        };
+    return pay(size, incoming, keep, again);
+  }
+
   /**
    * Charges for a value that has come. One that is larger than its room is dropped, and asked for
    * again.
    */
-  private Future<Found> take(Found found, Incoming incoming, Supplier<Future<Found>> again) {
-    long size = found instanceof Found.Fetched fetched ? fetched.copy().fullSize() : 0;
+  private Future<Found> pay(
+      long size, Incoming incoming, Supplier<Future<Found>> then, Supplier<Future<Found>> again) {
     try {
       incoming.settle(size);
     } catch (CorralException noRoom) {
@@ -193,8 +203,7 @@ final class Flight implements Election.Candidate {
       dropped = size;
       return first ? again.get() : failedFuture(noRoom);
     }
-    charge = incoming.charge();
-    return succeededFuture(found);
+    return then.get();
   }
 
   /**

@@ -33,7 +33,13 @@ public record Presence(Tiers tiers) {
             incoming ->
                 tiers
                     .shared()
-                    .<@Nullable Answer>read(key, copy -> take(copy, incoming, holder))
+                    .<@Nullable Answer>read(
+                        key,
+                        (size, wait) -> {
+                          incoming.settle(size);
+                          return wait.get();
+                        },
+                        copy -> take(copy, incoming, holder))
                     .andThen(ended -> incoming.charge().release()));
   }
 

@@ -341,7 +341,7 @@ public final class Reader {
       long cost = keys.stream().mapToLong(query::costOf).sum();
       Charge charge =
           mayWait.getAsBoolean()
-              ? admission.admit(keys.get(0), query, cost, caller.begunAt())
+              ? admission.admitSlice(keys.get(0), query, cost, caller.begunAt())
               : null;
       Map<String, Future<T>> results = new HashMap<>();
       if (charge == null) {

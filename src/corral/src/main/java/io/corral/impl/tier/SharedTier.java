@@ -17,6 +17,7 @@ import io.vertx.core.Future;
 import java.nio.ByteBuffer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,12 @@ import org.jspecify.annotations.Nullable;
 public final class SharedTier {
   /** Callers are waiting for the value meanwhile. */
   private static final long WRITE_TIMEOUT = MILLISECONDS.toNanos(500);
+
+  /** Pays for an entry that must wait for the archive. */
+  public interface Payer<T> {
+    /** Goes on with the wait if there is room for so many bytes, and otherwise in its own way. */
+    Future<T> pay(long size, Supplier<Future<T>> wait);
+  }
 
   private final Tiers tiers;
   private final long ttl;
@@ -47,7 +54,8 @@ public final class SharedTier {
   }
 
   /** Goes on with Redis's value as a copy, valid or not, or with null. */
-  public <T> Future<T> read(CacheKey key, Function<@Nullable Copy, Future<T>> then) {
+  public <T> Future<T> read(
+      CacheKey key, Payer<T> payer, Function<@Nullable Copy, Future<T>> then) {
     return store
         .get(key)
         .transform(
@@ -57,20 +65,23 @@ public final class SharedTier {
                 countIfSlow(entry.cause(), CacheEvent.REDIS_READ_SKIPPED);
               }
               Stored stored = parse(entry.result());
-              return stored == null ? then.apply(null) : receive(key, stored, then);
+              return stored == null ? then.apply(null) : receive(key, stored, payer, then);
             });
   }
 
   /** Rule 28: the archive may raise the stamp of an old entry. */
   private <T> Future<T> receive(
-      CacheKey key, Stored stored, Function<@Nullable Copy, Future<T>> then) {
+      CacheKey key, Stored stored, Payer<T> payer, Function<@Nullable Copy, Future<T>> then) {
     Archive archive = node.coherence().archive();
     if (!archive.mayRaise(stored.stamp())) {
       return then.apply(tiers.receive(key, stored));
     }
-    return archive
-        .raise(stored.stamp(), stored.scopes(key))
-        .compose(stamp -> then.apply(tiers.receive(key, stored.at(stamp))));
+    return payer.pay(
+        stored.size(),
+        () ->
+            archive
+                .raise(stored.stamp(), stored.scopes(key))
+                .compose(stamp -> then.apply(tiers.receive(key, stored.at(stamp)))));
   }
 
   /**

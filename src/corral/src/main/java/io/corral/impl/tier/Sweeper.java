@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.time.Loop;
 import io.corral.impl.value.Copy;
+import io.corral.impl.value.Weights;
 import java.util.Iterator;
 import java.util.function.BiPredicate;
 import java.util.function.LongConsumer;
@@ -27,21 +28,25 @@ final class Sweeper {
 
   private final Loop loop;
   private final Supplier<LocalTier> tier;
+  private final Weights weights;
   private final BiPredicate<Copy, Long> wasOfUse;
   private final LongConsumer makeRoom;
   private Loop.Timer timer = Loop.Timer.NONE;
   private boolean sweeping;
   private boolean again;
+  private boolean misjudged;
 
   Sweeper(
       Loop loop,
       Supplier<LocalTier> tier,
+      Weights weights,
       BiPredicate<Copy, Long> wasOfUse,
       LongConsumer makeRoom) {
     this.makeRoom = makeRoom;
     this.wasOfUse = wasOfUse;
     this.loop = loop;
     this.tier = tier;
+    this.weights = weights;
   }
 
   void start() {
@@ -62,11 +67,19 @@ final class Sweeper {
     }
   }
 
+  /** The same, and gives each copy the weight that it would get now. */
+  void weighAgain() {
+    misjudged = true;
+    hurry();
+  }
+
   private void sweep() {
     sweeping = true;
     again = false;
     LocalTier swept = tier.get();
-    slice(swept, swept.iterator());
+    boolean weigh = misjudged;
+    misjudged = false;
+    slice(swept, swept.iterator(), weigh);
   }
 
   /**
@@ -89,7 +102,7 @@ final class Sweeper {
     return true;
   }
 
-  private void slice(LocalTier swept, Iterator<Copy> rest) {
+  private void slice(LocalTier swept, Iterator<Copy> rest, boolean weigh) {
     // An expired value is spared for one more sweep: its loader may be able to keep it.
     Long lastSweep = loop.now() - INTERVAL;
     for (int steps = 0; steps < SLICE && rest.hasNext(); steps++) {
@@ -102,10 +115,14 @@ final class Sweeper {
         } catch (RuntimeException cannotBeWritten) {
           swept.remove(copy);
         }
+        if (weigh) {
+          makeRoom.accept(weights.atMost(copy));
+          swept.weighAgain(copy);
+        }
       }
     }
     if (rest.hasNext()) {
-      timer = loop.schedule(BETWEEN_SLICES, () -> slice(swept, rest));
+      timer = loop.schedule(BETWEEN_SLICES, () -> slice(swept, rest, weigh));
     } else {
       sweeping = again;
       timer = loop.schedule(sweeping ? BETWEEN_SLICES : INTERVAL, this::sweep);

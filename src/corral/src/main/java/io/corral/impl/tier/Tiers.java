@@ -23,6 +23,7 @@ import io.corral.impl.value.ValueType;
 import io.corral.impl.value.Weights;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The places where one cache's values are, and the rules for what may enter and leave them. */
@@ -44,7 +45,7 @@ public final class Tiers implements Coherence.Copies {
   private final Staleness staleness;
   private final Sweeper sweeper;
 
-  private final Weights weights = new Weights();
+  private final Weights weights = new Weights(this::onMisjudged);
   private final Intake loads;
   private final Intake fetches;
   private final Consumer<String> onEvicted;
@@ -74,7 +75,7 @@ public final class Tiers implements Coherence.Copies {
     node.ttls().put(cache, options.getTtl().toNanos());
     this.lifetimes = new Lifetimes(options, node, nesting, listener);
     this.staleness = new Staleness(options, node.loop());
-    this.sweeper = new Sweeper(node.loop(), this::local, this::isOfUse, this::makeRoomFor);
+    this.sweeper = new Sweeper(node.loop(), this::local, weights, this::isOfUse, this::makeRoomFor);
     ValueSizes sizes = new ValueSizes(options.getMaxValueSize());
     // Less than a load may take, so that its readers hear the true cause.
     long patience = options.getLoadTimeout().toNanos() / 10 * 9;
@@ -126,6 +127,10 @@ public final class Tiers implements Coherence.Copies {
   public void retire(ValueType type) {
     type.retire();
     loop().execute(sweeper::hurry);
+  }
+
+  private void onMisjudged() {
+    loop().execute(sweeper::weighAgain);
   }
 
   private void onMode(Mode now) {
@@ -252,15 +257,17 @@ public final class Tiers implements Coherence.Copies {
   private boolean precedesOwedInvalidation(Copy copy) {
     Coherence coherence = node.coherence();
     return switchBacks.covers(copy)
-        || (coherence.unlogged() > 0 && coherence.owesInvalidation(copy.scopes(), copy.begunAt()));
+        || (coherence.unlogged() > 0
+            && coherence.owesInvalidation(hardAndSoft(copy), copy.begunAt()));
   }
 
-  /** Without its record, nothing would say when the copy's stale windows begin. */
-  private boolean precedesOwedSoftInvalidation(Copy copy) {
-    return coherence().unlogged() != 0
-        && coherence()
-            .owesInvalidation(
-                Arrays.stream(copy.scopes()).map(Scopes::soft).toArray(), copy.begunAt());
+  /**
+   * A soft one ends the copy too: without its record, nothing says when the stale windows begin.
+   */
+  private static long[] hardAndSoft(Copy copy) {
+    return Arrays.stream(copy.scopes())
+        .flatMap(scope -> LongStream.of(scope, Scopes.soft(scope)))
+        .toArray();
   }
 
   /** Whether it is valid, and not softly invalidated either. */
@@ -340,7 +347,6 @@ public final class Tiers implements Coherence.Copies {
   /** Whether a copy could answer a read, or could as lately as {@code then}. */
   private boolean isOfUse(Copy copy, long then) {
     return (isCurrent(copy) || isValid(copy))
-        && !precedesOwedSoftInvalidation(copy)
         && (then < copy.staleSince()
             || then < copy.staleSince() + staleness.afterlife(copy.stored()));
   }

@@ -40,6 +40,7 @@ abstract sealed class EncodedValue permits Copy {
 
   EncodedValue(EncodedValue other, byte @Nullable [] bytes) {
     this.traits = other.traits;
+    this.paysForTraits = other.paysForTraits;
     this.bytes = bytes;
     this.originEtag = other.originEtag;
   }

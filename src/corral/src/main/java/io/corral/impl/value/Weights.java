@@ -14,10 +14,23 @@ public final class Weights {
   private static final int VALUES_A_SAMPLE = 256;
   private static final double KEPT_A_SAMPLE = 0.98;
 
+  /** An error below this many bytes, or below a quarter, is not worth weighing all copies again. */
+  private static final long SMALL_ERROR = 64 << 10;
+
+  private final Runnable onMisjudged;
   private double encoded;
   private double decoded;
   private long seen;
   private volatile double decodedPerByte;
+
+  // The encoded size of the copies that were weighed lately, and the estimate that they were given.
+  private long weighed;
+  private long estimated;
+
+  /** With what to run, on any thread, when the copies should be weighed again. */
+  public Weights(Runnable onMisjudged) {
+    this.onMisjudged = onMisjudged;
+  }
 
   /** Whether the next decoded value should be measured: the first ones, and then a few. */
   public boolean wantsSample() {
@@ -28,6 +41,11 @@ public final class Weights {
     encoded = KEPT_A_SAMPLE * encoded + Math.max(1, encodedSize);
     decoded = KEPT_A_SAMPLE * decoded + decodedSize;
     decodedPerByte = decoded / encoded;
+    if (Math.abs(weighed * decodedPerByte - estimated) > Math.max(SMALL_ERROR, estimated / 4)) {
+      weighed = 0;
+      estimated = 0;
+      onMisjudged.run();
+    }
   }
 
   /** Of a key or a tag, with a reference to it. */
@@ -56,6 +74,8 @@ public final class Weights {
   }
 
   public int of(String key, Copy copy) {
+    weighed += copy.size();
+    estimated += (long) (copy.size() * decodedPerByte);
     return (int) (besideBytes(key, copy) + copy.heldBytes() + copy.chargeForTraits());
   }
 

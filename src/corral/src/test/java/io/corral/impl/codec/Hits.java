@@ -37,7 +37,7 @@ final class Hits<V> {
           .coherence()
           .view();
 
-  final Weights weights = new Weights();
+  final Weights weights = new Weights(() -> {});
   final Copy copy;
   private final Decoder<V> decoder;
 

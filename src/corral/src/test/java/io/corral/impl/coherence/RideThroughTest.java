@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.CacheOptions;
 import io.corral.Consistency;
+import io.corral.Invalidation;
 import io.corral.Source;
 import io.corral.impl.value.Answer;
 import io.corral.sim.SimCluster;
@@ -126,6 +127,24 @@ class RideThroughTest {
     cluster.node(2).loop().freeze();
     world.run(seconds(2));
     assertThat(cluster.nodes()).noneMatch(SimNode::isLeased);
+  }
+
+  @Test
+  void valueFromBeforeASoftInvalidationThatRedisMissedEntersNoTier() {
+    start(2, RIDING, 0, Catalog.options());
+    cluster.redis().kill();
+    world.run(seconds(3));
+    cluster.origin().edit("late");
+    cluster.origin().latency = () -> World.millis(500);
+    cluster.node(1).get("late");
+    world.run(World.millis(100));
+
+    int version = cluster.origin().edit("late");
+    cluster.node(0).invalidate(new Invalidation().key(SimNode.CACHE, "late").soft());
+    world.run(World.millis(450));
+
+    assertThat(SimOrigin.versionOf(cluster.get(0, "late"))).isEqualTo(version);
+    assertThat(SimOrigin.versionOf(cluster.get(1, "late"))).isEqualTo(version);
   }
 
   @Test

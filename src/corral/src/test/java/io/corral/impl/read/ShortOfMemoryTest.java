@@ -12,9 +12,11 @@ import io.corral.Source;
 import io.corral.WriteMode;
 import io.corral.WriterOptions;
 import io.corral.impl.codec.Codecs;
+import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Use;
 import io.corral.impl.value.Answer;
+import io.corral.impl.value.Content;
 import io.corral.impl.value.Loaded;
 import io.corral.sim.SimCluster;
 import io.corral.sim.SimNode;
@@ -78,6 +80,29 @@ class ShortOfMemoryTest {
 
     assertThat(origin.loads()).isEqualTo(64);
     assertIdle(node);
+  }
+
+  @Test
+  void entriesThatWaitForTheArchiveAreCharged() {
+    SimCluster forgetful =
+        new SimCluster(new World(1), new Settings(seconds(2), 100, 0), 0, Catalog.options());
+    forgetful.origin().notes = (key, row) -> Loaded.of(padded());
+    SimNode first = forgetful.join(1);
+    forgetful.world().run(forgetful.timeToSettle());
+    List<String> keys = IntStream.range(0, 64).mapToObj(i -> "k" + i).toList();
+    forgetful.world().await(readAll(first, keys));
+    IntStream.range(0, 120).forEach(i -> forgetful.world().await(first.invalidate("other" + i)));
+    forgetful.setMaxMemory(4 * Sizes.MB);
+    SimNode node = forgetful.join(1);
+    forgetful.world().run(seconds(3));
+    node.link().lagEntries(millis(200));
+
+    Future<?> reads = readAll(node, keys);
+    forgetful.world().run(millis(300));
+
+    assertThat(node.budget().used(Use.VALUES)).isBetween(900_000L, 2 * Sizes.MB);
+    assertThat(forgetful.world().await(reads).succeeded()).isTrue();
+    assertThat(forgetful.origin().loads()).isEqualTo(64);
   }
 
   @Test
@@ -208,6 +233,7 @@ class ShortOfMemoryTest {
     world.run(seconds(1));
 
     assertThat(refusedOf(node, "soon", 1000)).isBetween(480L, 500L);
+    assertThat(node.getAll(List.of("a", "b"), null).values()).noneMatch(Future::failed);
     for (int step = 0; step < 3; step++) {
       world.run(millis(300));
       refusedOf(node, "again" + step, 1000);
@@ -293,15 +319,14 @@ class ShortOfMemoryTest {
   }
 
   private List<String> largeKeys(int count) {
-    origin.notes =
-        (key, row) ->
-            Loaded.of(
-                row == null
-                    ? null
-                    : Codecs.encode(Codec.json(Padded.class), new Padded(HUNDRED_KB + "=1")));
+    origin.notes = (key, row) -> Loaded.of(row == null ? null : padded());
     List<String> keys = IntStream.range(0, count).mapToObj(i -> "k" + i).toList();
     keys.forEach(origin::edit);
     return keys;
+  }
+
+  private static Content padded() {
+    return Codecs.encode(Codec.json(Padded.class), new Padded(HUNDRED_KB + "=1"));
   }
 
   private record Padded(String text) {}

@@ -93,7 +93,7 @@ class LocalTierTest {
 
   private static LocalTier tier() {
     return new LocalTier(
-        VIEW, SMALL, new Weights(), /* needsLease= */ false, Runnable::run, key -> {});
+        VIEW, SMALL, new Weights(() -> {}), /* needsLease= */ false, Runnable::run, key -> {});
   }
 
   private Copy copyOf(String key) {

@@ -113,7 +113,7 @@ class TierSharesTest {
   }
 
   private final class Filled {
-    final Weights weights = new Weights();
+    final Weights weights = new Weights(() -> {});
     final LocalTier tier;
     final TierShares.TierShare share;
     int keys;
