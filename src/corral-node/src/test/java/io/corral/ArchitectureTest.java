@@ -23,7 +23,11 @@ import io.vertx.core.CompositeFuture;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Promise;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
@@ -173,6 +177,26 @@ class ArchitectureTest {
             .collect(groupingBy(JavaClass::getSimpleName));
 
     assertThat(byName.values()).filteredOn(types -> types.size() > 1).isEmpty();
+  }
+
+  /** This module cannot see the starter's classes. */
+  @Test
+  void starterSharesNoNameWithThem() throws IOException {
+    Pattern declaration = Pattern.compile("(?m)^[ a-z]*\\b(?:class|record|interface|enum) (\\w+)");
+    List<String> names = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(Path.of("src/corral-spring-boot-starter/src/main/java"))) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        declaration
+            .matcher(Files.readString(file))
+            .results()
+            .forEach(found -> names.add(found.group(1)));
+      }
+    }
+
+    assertThat(names)
+        .contains("CachedCall")
+        .doesNotHaveDuplicates()
+        .doesNotContainAnyElementsOf(SOURCE.stream().map(JavaClass::getSimpleName).toList());
   }
 
   @Test

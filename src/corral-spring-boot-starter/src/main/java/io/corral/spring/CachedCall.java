@@ -20,7 +20,7 @@ final class CachedCall {
   }
 
   private final Intercepted call;
-  private final Setting setting;
+  private final CallSetting setting;
   private final Body body;
   private final Transactions transactions;
 
@@ -31,7 +31,7 @@ final class CachedCall {
   private long commitsBefore;
   private int suspensionsBefore;
 
-  CachedCall(Intercepted call, Setting setting, Body body) {
+  CachedCall(Intercepted call, CallSetting setting, Body body) {
     this.call = call;
     this.setting = setting;
     this.body = body;
@@ -41,13 +41,13 @@ final class CachedCall {
   CompletableFuture<@Nullable Object> run() {
     return completedFuture(null)
         .thenCompose(begun -> evictBefore())
-        .thenCompose(evicted -> Outcome.of(value()))
+        .thenCompose(evicted -> StepResult.of(value()))
         .thenCompose(this::finish);
   }
 
   private CompletableFuture<?> evictBefore() {
     Changes changes = new Changes();
-    for (Operation operation : call.operations()) {
+    for (AnnotationCall operation : call.operations()) {
       if (operation.evictsBefore() && operation.applies(null)) {
         operation.evict(changes, null);
       }
@@ -56,10 +56,12 @@ final class CachedCall {
   }
 
   private CompletableFuture<@Nullable Object> value() {
-    List<Read> reads = new ArrayList<>(1);
-    for (Operation operation : call.operations()) {
+    List<CallerRead> reads = new ArrayList<>(1);
+    for (AnnotationCall operation : call.operations()) {
       if (operation.isRead() && operation.applies(null)) {
-        operation.caches().forEach(cache -> reads.add(new Read(call, setting, operation, cache)));
+        operation
+            .caches()
+            .forEach(cache -> reads.add(new CallerRead(call, setting, operation, cache)));
       }
     }
     if (!call.onlyReads()) {
@@ -70,13 +72,13 @@ final class CachedCall {
     return read(reads, setting.outer())
         .thenCompose(
             value ->
-                scope == null && call.operations().stream().anyMatch(Operation::mayPut)
+                scope == null && call.operations().stream().anyMatch(AnnotationCall::mayPut)
                     ? invoke(setting.outer())
                     : completedFuture(value));
   }
 
   /** Each cache's load reads the next cache, and the last one's calls the method. */
-  private CompletableFuture<@Nullable Object> read(List<Read> reads, @Nullable Scope outer) {
+  private CompletableFuture<@Nullable Object> read(List<CallerRead> reads, @Nullable Scope outer) {
     return reads.isEmpty()
         ? invoke(outer)
         : reads.get(0).run(outer, inner -> read(reads.subList(1, reads.size()), inner));
@@ -93,7 +95,7 @@ final class CachedCall {
               try {
                 return body.call(own);
               } catch (Throwable failure) {
-                return Outcome.failed(failure);
+                return StepResult.failed(failure);
               }
             });
     if (setting.blocks()) {
@@ -108,13 +110,13 @@ final class CachedCall {
         });
   }
 
-  private CompletableFuture<@Nullable Object> finish(Outcome<@Nullable Object> outcome) {
+  private CompletableFuture<@Nullable Object> finish(StepResult<@Nullable Object> outcome) {
     if (before == null) {
       return outcome.toFuture();
     }
     Changes changes = new Changes();
     Throwable failure = outcome.failure();
-    for (Operation operation : call.operations()) {
+    for (AnnotationCall operation : call.operations()) {
       if (operation.evictsBefore()) {
         evictAgain(changes, operation);
       } else if (failure == null) {
@@ -123,11 +125,11 @@ final class CachedCall {
         evictIfAble(changes, operation, null);
       }
     }
-    return Outcome.of(apply(changes))
+    return StepResult.of(apply(changes))
         .thenCompose(
             applied ->
                 failure == null && applied.failure() != null
-                    ? Outcome.failed(applied.failure())
+                    ? StepResult.failed(applied.failure())
                     : outcome.toFuture());
   }
 
@@ -168,7 +170,7 @@ final class CachedCall {
    * Another caller may have loaded the old value while the method ran. A method that fills the same
    * cache has asked for its value to stay.
    */
-  private void evictAgain(Changes changes, Operation early) {
+  private void evictAgain(Changes changes, AnnotationCall early) {
     boolean refilled =
         call.operations().stream()
             .filter(other -> other.isRead() || other.isPut())
@@ -179,7 +181,7 @@ final class CachedCall {
   }
 
   private void write(
-      Changes changes, Operation operation, @Nullable Object value, LogPosition asOf) {
+      Changes changes, AnnotationCall operation, @Nullable Object value, LogPosition asOf) {
     Object result = call.returns().resultOf(value);
     Scope own = scope;
     if (operation.evictsAfter() && operation.applies(value)) {
@@ -190,7 +192,8 @@ final class CachedCall {
           && !own.hasRead()
           && !own.mayShowUnwritten()
           && transactions.mayStoreAPut(setting)) {
-        Changes.Put put = new Changes.Put(call.returns().form(), value, own.tags(), asOf, null);
+        Changes.PendingPut put =
+            new Changes.PendingPut(call.returns().form(), value, own.tags(), asOf, null);
         operation.caches().forEach(cache -> changes.put(cache, operation.key(result), put));
       } else {
         evictIfAble(changes, operation, result);
@@ -198,7 +201,8 @@ final class CachedCall {
     }
   }
 
-  private static void evictIfAble(Changes changes, Operation operation, @Nullable Object result) {
+  private static void evictIfAble(
+      Changes changes, AnnotationCall operation, @Nullable Object result) {
     try {
       if (operation.applies(result)) {
         operation.evict(changes, result);

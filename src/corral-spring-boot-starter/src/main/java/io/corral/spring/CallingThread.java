@@ -28,7 +28,7 @@ final class CallingThread implements Executor {
    * interruption is kept for the method or its caller, since other callers may be waiting for this
    * one's load.
    */
-  <T extends @Nullable Object> Outcome<T> await(CompletableFuture<T> call) {
+  <T extends @Nullable Object> StepResult<T> await(CompletableFuture<T> call) {
     boolean interrupted = false;
     while (true) {
       boolean done = call.isDone();
@@ -43,7 +43,7 @@ final class CallingThread implements Executor {
         thread.interrupt();
       }
       if (step == null) {
-        return Outcome.ofDone(call);
+        return StepResult.ofDone(call);
       }
       step.run();
     }

@@ -37,7 +37,7 @@ final class Changes {
    * @param asOf from before its method began
    * @param content what the value held when its method returned, if it then had to wait
    */
-  record Put(
+  record PendingPut(
       ValueForm form,
       @Nullable Object value,
       List<String> tags,
@@ -45,9 +45,9 @@ final class Changes {
       @Nullable Object content) {}
 
   /** With no key for the whole cache. */
-  private record Place(SpringCache cache, @Nullable Key key) {}
+  private record KeyInCache(SpringCache cache, @Nullable Key key) {}
 
-  private final Map<Place, @Nullable Put> changes = new LinkedHashMap<>(2);
+  private final Map<KeyInCache, @Nullable PendingPut> changes = new LinkedHashMap<>(2);
   private final Set<SpringCache> caches = new LinkedHashSet<>(2);
   private final Set<String> tags = new LinkedHashSet<>(0);
   private @Nullable CorralCacheManager manager;
@@ -58,11 +58,11 @@ final class Changes {
   }
 
   void evict(SpringCache cache, @Nullable Key key) {
-    add(new Place(cache, key), null);
+    add(new KeyInCache(cache, key), null);
   }
 
-  void put(SpringCache cache, Key key, Put put) {
-    add(new Place(cache, key), put);
+  void put(SpringCache cache, Key key, PendingPut put) {
+    add(new KeyInCache(cache, key), put);
   }
 
   /** Refuses too many tags now, while the transaction can still be rolled back. */
@@ -85,7 +85,7 @@ final class Changes {
               put == null ? null : ifStorable(place, put, key -> contentOf(place, key, put));
           return put == null || content == null
               ? null
-              : new Put(put.form, put.value, put.tags, put.asOf, content);
+              : new PendingPut(put.form, put.value, put.tags, put.asOf, content);
         });
   }
 
@@ -108,23 +108,23 @@ final class Changes {
   }
 
   /** Leaves them to the transaction, if there is one. */
-  CompletableFuture<?> apply(Setting setting, AbstractCacheInvoker errors) {
+  CompletableFuture<?> apply(CallSetting setting, AbstractCacheInvoker errors) {
     Transaction transaction = setting.transaction();
     return transaction != null && transaction.defer(this, errors)
         ? completedFuture(null)
         : applyNow(setting, errors);
   }
 
-  CompletableFuture<?> applyNow(Setting setting, AbstractCacheInvoker errors) {
+  CompletableFuture<?> applyNow(CallSetting setting, AbstractCacheInvoker errors) {
     return isEmpty()
         ? completedFuture(null)
         : setting.after(send()).thenAccept(failures -> failures.report(errors.getErrorHandler()));
   }
 
   /** Ends once every change is confirmed or has failed, and never fails itself. */
-  Future<Failures> send() {
-    Map<Place, Future<Void>> sent = new LinkedHashMap<>();
-    List<Place> evictions = new ArrayList<>();
+  Future<FailureHandler> send() {
+    Map<KeyInCache, Future<Void>> sent = new LinkedHashMap<>();
+    List<KeyInCache> evictions = new ArrayList<>();
     changes.forEach(
         (place, put) -> {
           Future<Void> stored =
@@ -153,12 +153,12 @@ final class Changes {
   }
 
   /** What went wrong. */
-  interface Failures {
+  interface FailureHandler {
     /** By default, the handler throws the first. */
     void report(CacheErrorHandler errors);
   }
 
-  private void add(Place place, @Nullable Put put) {
+  private void add(KeyInCache place, @Nullable PendingPut put) {
     if (changes.size() >= MOST_KEYS) {
       changes.clear();
       wholeCaches().forEach(whole -> changes.put(whole, null));
@@ -168,12 +168,13 @@ final class Changes {
     changes.put(place, takesPuts() ? put : null);
   }
 
-  private List<Place> wholeCaches() {
-    return caches.stream().map(cache -> new Place(cache, null)).toList();
+  private List<KeyInCache> wholeCaches() {
+    return caches.stream().map(cache -> new KeyInCache(cache, null)).toList();
   }
 
   /** Null if it is to be evicted instead. The origin has the value, so that is no failure. */
-  private static <T> @Nullable T ifStorable(Place place, Put put, Function<Key, @Nullable T> use) {
+  private static <T> @Nullable T ifStorable(
+      KeyInCache place, PendingPut put, Function<Key, @Nullable T> use) {
     try {
       return place.key != null && put.form.isStorable(put.value) ? use.apply(place.key) : null;
     } catch (RuntimeException refusal) {
@@ -182,12 +183,12 @@ final class Changes {
     }
   }
 
-  private static Object contentOf(Place place, Key key, Put put) {
+  private static Object contentOf(KeyInCache place, Key key, PendingPut put) {
     Object stored = put.form.toStored(put.value);
     return stored == null ? List.of() : place.cache.valuesOf(put.form, key).contentOf(stored);
   }
 
-  private static @Nullable Future<Void> store(Place place, Key key, Put put) {
+  private static @Nullable Future<Void> store(KeyInCache place, Key key, PendingPut put) {
     if (put.content != null && !put.content.equals(contentOf(place, key, put))) {
       return null;
     }
@@ -212,9 +213,9 @@ final class Changes {
     return invalidation;
   }
 
-  private static Invalidation invalidationOf(Iterable<Place> places) {
+  private static Invalidation invalidationOf(Iterable<KeyInCache> places) {
     Invalidation invalidation = new Invalidation();
-    for (Place place : places) {
+    for (KeyInCache place : places) {
       if (place.key == null) {
         invalidation.cache(place.cache.nameInCorral());
       } else {
@@ -224,7 +225,7 @@ final class Changes {
     return invalidation;
   }
 
-  private void report(Map<Place, Future<Void>> sent, CacheErrorHandler errors) {
+  private void report(Map<KeyInCache, Future<Void>> sent, CacheErrorHandler errors) {
     sent.forEach(
         (place, result) -> {
           if (result.succeeded()) {
@@ -234,7 +235,7 @@ final class Changes {
               result.cause() instanceof RuntimeException unchecked
                   ? unchecked
                   : new IllegalStateException(result.cause());
-          Put put = changes.get(place);
+          PendingPut put = changes.get(place);
           if (place.key == null) {
             errors.handleCacheClearError(failure, place.cache);
           } else if (put == null) {

@@ -81,7 +81,7 @@ public final class CorralAutoConfiguration {
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
   @ConditionalOnClass(name = "org.springframework.orm.jpa.EntityManagerHolder")
-  static class Requests {
+  static class ServletRequests {
     @Bean
     RequestStartFilter corralRequestStartFilter(Transactions transactions) {
       return new RequestStartFilter(transactions);
@@ -90,7 +90,7 @@ public final class CorralAutoConfiguration {
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(ConditionalOnEnabledHealthIndicator.class)
-  static class Health {
+  static class HealthBeans {
     @Bean
     @ConditionalOnEnabledHealthIndicator("corral")
     @ConditionalOnMissingBean(name = "corralHealthIndicator")
@@ -101,7 +101,7 @@ public final class CorralAutoConfiguration {
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
-  static class Endpoint {
+  static class EndpointBeans {
     @Bean
     @ConditionalOnAvailableEndpoint
     CorralEndpoint corralEndpoint(Corral corral, Environment environment) {

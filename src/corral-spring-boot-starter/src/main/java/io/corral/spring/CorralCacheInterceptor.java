@@ -69,14 +69,14 @@ final class CorralCacheInterceptor extends CacheInterceptor {
     }
     Object target = requireNonNull(invocation.getThis());
     Annotated method = annotated(invocation.getMethod(), target);
-    List<Operation> operations = new ArrayList<>(method.operations.size());
+    List<AnnotationCall> operations = new ArrayList<>(method.operations.size());
     for (int i = 0; i < method.operations.size(); i++) {
       Evaluation evaluation =
           new Evaluation(method.metadata.get(i), invocation.getArguments(), target);
       if (!evaluation.isForCorral()) {
         return super.invoke(invocation);
       }
-      operations.add(new Operation(method.operations.get(i), evaluation));
+      operations.add(new AnnotationCall(method.operations.get(i), evaluation));
     }
     return operations.isEmpty()
         ? super.invoke(invocation)
@@ -118,7 +118,8 @@ final class CorralCacheInterceptor extends CacheInterceptor {
   }
 
   /** Opens what Spring keeps to its subclasses. */
-  private final class Evaluation extends CacheOperationContext implements Operation.Expressions {
+  private final class Evaluation extends CacheOperationContext
+      implements AnnotationCall.Expressions {
     private final CacheOperationMetadata of;
     private final @Nullable Object[] given;
 

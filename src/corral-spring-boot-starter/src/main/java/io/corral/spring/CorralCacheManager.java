@@ -91,7 +91,7 @@ public final class CorralCacheManager implements CacheManager, DisposableBean {
     blocking(setting -> evictTag(tag, setting));
   }
 
-  CompletableFuture<?> evictTag(String tag, Setting setting) {
+  CompletableFuture<?> evictTag(String tag, CallSetting setting) {
     Changes changes = new Changes();
     changes.evictTag(this, new Invalidation().tag(tag).getTags().get(0));
     return changes.apply(setting, SpringCache.THROWING);
@@ -119,16 +119,16 @@ public final class CorralCacheManager implements CacheManager, DisposableBean {
   }
 
   /** That of the calling thread. */
-  Setting settingOf(Executor steps) {
-    return new Setting(steps, Scope.current(), transactions.current(), spans.current());
+  CallSetting settingOf(Executor steps) {
+    return new CallSetting(steps, Scope.current(), transactions.current(), spans.current());
   }
 
-  <T extends @Nullable Object> T blocking(Function<Setting, CompletableFuture<T>> call) {
+  <T extends @Nullable Object> T blocking(Function<CallSetting, CompletableFuture<T>> call) {
     CallingThread thread = new CallingThread();
     return thread.await(call.apply(settingOf(thread))).getUnchecked();
   }
 
-  Setting asyncSetting() {
+  CallSetting asyncSetting() {
     return settingOf(threads);
   }
 

@@ -50,7 +50,7 @@ final class CorralProperties {
   private static final ConfigurationPropertyName REDIS = ROOT.append("redis");
 
   /** The maps only take their names, which are bound again one by one. */
-  record Node(
+  record NodeProperties(
       @Nullable String namespace,
       @Nullable RedisProperties redis,
       @Nullable DataSize maxMemory,
@@ -98,9 +98,9 @@ final class CorralProperties {
     return byRelaxedName.getOrDefault(relaxed(cache), defaults);
   }
 
-  private static Node bindNode(Binder binder) {
+  private static NodeProperties bindNode(Binder binder) {
     try {
-      return binder.bindOrCreate(ROOT, Bindable.of(Node.class), strictly());
+      return binder.bindOrCreate(ROOT, Bindable.of(NodeProperties.class), strictly());
     } catch (BindException failure) {
       // Boot would print their values, and one may be a password.
       if (failure.getCause() instanceof UnboundConfigurationPropertiesException unknown) {
@@ -114,7 +114,7 @@ final class CorralProperties {
     }
   }
 
-  private void setNode(Node given, SpringSettings spring, BeanFactory beans) {
+  private void setNode(NodeProperties given, SpringSettings spring, BeanFactory beans) {
     node.setNamespace(spring.namespace().orElse("application"));
     set("namespace", given.namespace, node::setNamespace);
     set("max-memory", given.maxMemory, size -> node.setMaxMemory(size.toBytes()));

@@ -16,7 +16,7 @@ import org.springframework.cache.interceptor.AbstractCacheInvoker;
  */
 record Intercepted(
     MethodInvocation invocation,
-    List<Operation> operations,
+    List<AnnotationCall> operations,
     Returns returns,
     AbstractCacheInvoker errors) {
 
@@ -28,7 +28,7 @@ record Intercepted(
    * The short way of most calls: a method that only reads finds its value in this node's memory.
    */
   @Nullable Present<Object> localHit() {
-    Operation first = operations.get(0);
+    AnnotationCall first = operations.get(0);
     if (operations.size() > 1 || !first.isRead() || !first.applies(null)) {
       return null;
     }
@@ -42,16 +42,19 @@ record Intercepted(
 
   /** Call it on the caller's thread, since a key may be made of that thread's user or tenant. */
   void fixEarlyKeys() {
-    operations.forEach(Operation::fixEarlyKey);
+    operations.forEach(AnnotationCall::fixEarlyKey);
   }
 
   Intercepted forAnotherRun() {
     return new Intercepted(
-        invocation, operations.stream().map(Operation::forAnotherRun).toList(), returns, errors);
+        invocation,
+        operations.stream().map(AnnotationCall::forAnotherRun).toList(),
+        returns,
+        errors);
   }
 
   boolean onlyReads() {
-    return operations.stream().allMatch(Operation::isRead);
+    return operations.stream().allMatch(AnnotationCall::isRead);
   }
 
   /** Whether any cache may be given the method's value. */

@@ -91,7 +91,7 @@ final class KeyText {
       };
 
   private static final Field ARGUMENTS =
-      Fields.of(SimpleKey.class).stream()
+      ObjectFields.of(SimpleKey.class).stream()
           .filter(field -> field.getType() == Object[].class)
           .findFirst()
           .orElseThrow();
@@ -117,7 +117,8 @@ final class KeyText {
       return address.getHostAddress();
     }
     boolean printed =
-        Fields.isOfJdk(key.getClass()) && PRINTED.stream().anyMatch(type -> type.isInstance(key));
+        ObjectFields.isOfJdk(key.getClass())
+            && PRINTED.stream().anyMatch(type -> type.isInstance(key));
     return printed ? key.toString() : null;
   }
 
@@ -145,7 +146,7 @@ final class KeyText {
     String scalar = ofScalar(key);
     if (scalar != null) {
       Class<?> kind = kindOf(key);
-      return (Fields.isOfJdk(kind) ? kind.getSimpleName() : kind.getName()) + quote(scalar);
+      return (ObjectFields.isOfJdk(kind) ? kind.getSimpleName() : kind.getName()) + quote(scalar);
     } else if (key instanceof SimpleKey) {
       Object[] arguments = (Object[]) ReflectionUtils.getField(ARGUMENTS, key);
       return "(" + inOrder(Arrays.stream(arguments), depth) + ")";
@@ -170,15 +171,15 @@ final class KeyText {
   private static String byFields(Object key, int depth) {
     Class<?> type = key.getClass();
     Class<?> base = type;
-    while (!Fields.isOfJdk(base)) {
+    while (!ObjectFields.isOfJdk(base)) {
       base = base.getSuperclass();
     }
-    if (Fields.isProxy(type) || (base != Object.class && base != Record.class)) {
+    if (ObjectFields.isProxy(type) || (base != Object.class && base != Record.class)) {
       throw new IllegalArgumentException(
           "a %s cannot be a key; name what identifies it, as in key = \"#order.id\""
               .formatted(type.getName()));
     }
-    Stream<Field> fields = type.isRecord() ? Fields.of(type).stream() : comparedFields(key);
+    Stream<Field> fields = type.isRecord() ? ObjectFields.of(type).stream() : comparedFields(key);
     return fields == null
         ? byIdentity(key)
         : fields
@@ -196,7 +197,7 @@ final class KeyText {
   private static @Nullable Stream<Field> comparedFields(Object key) {
     Object blank = INSTANCES.newInstance(key.getClass());
     Object twin = INSTANCES.newInstance(key.getClass());
-    List<Field> fields = Fields.of(key.getClass());
+    List<Field> fields = ObjectFields.of(key.getClass());
     fields.forEach(field -> copy(field, key, twin));
     if (!isEqual(twin, key)) {
       return null;

@@ -45,10 +45,13 @@ final class LazyParts {
   }
 
   private void add(@Nullable Object part, String place) {
-    if (part == null || part instanceof Enum<?> || Fields.isJdkValue(part) || !seen.add(part)) {
+    if (part == null
+        || part instanceof Enum<?>
+        || ObjectFields.isJdkValue(part)
+        || !seen.add(part)) {
       return;
     }
-    if (!Fields.isOfJdk(part.getClass()) && !JPA.isLoaded(part)) {
+    if (!ObjectFields.isOfJdk(part.getClass()) && !JPA.isLoaded(part)) {
       throw new NotLoadedException(place);
     }
     unseen.add(part);
@@ -65,10 +68,10 @@ final class LazyParts {
       Arrays.stream(items).forEach(item -> add(item, place));
     } else if (part instanceof Optional<?> optional) {
       add(optional.orElse(null), place);
-    } else if (Fields.isProxy(part.getClass())) {
+    } else if (ObjectFields.isProxy(part.getClass())) {
       hasProxy = true;
     } else {
-      Fields.of(part.getClass()).stream()
+      ObjectFields.of(part.getClass()).stream()
           .filter(field -> !Modifier.isTransient(field.getModifiers()))
           .forEach(field -> visit(part, field));
     }

@@ -16,12 +16,12 @@ final class Pages {
   private static final int UNPAGED = -1;
   private static final long NO_TOTAL = -1;
 
-  private record Order(
+  private record SortOrder(
       String property, Sort.Direction direction, boolean ignoreCase, Sort.NullHandling nulls) {}
 
   /** It has a total if it was a page. */
   private record StoredPage<T>(
-      List<T> content, int number, int size, List<Order> sort, long total, boolean hasNext) {}
+      List<T> content, int number, int size, List<SortOrder> sort, long total, boolean hasNext) {}
 
   private Pages() {}
 
@@ -50,7 +50,7 @@ final class Pages {
         request.getSort().stream()
             .map(
                 order ->
-                    new Order(
+                    new SortOrder(
                         order.getProperty(),
                         order.getDirection(),
                         order.isIgnoreCase(),

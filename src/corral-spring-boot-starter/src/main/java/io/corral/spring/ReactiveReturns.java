@@ -47,11 +47,11 @@ record ReactiveReturns(ValueForm form, ReactiveAdapter adapter) implements Retur
   }
 
   /** That of a subscriber. */
-  static Setting settingOf(
+  static CallSetting settingOf(
       CorralCacheManager manager, ContextView context, @Nullable Scope assembledIn) {
-    Setting ofThread = manager.asyncSetting();
+    CallSetting ofThread = manager.asyncSetting();
     Transaction reactive = ReactiveTransactions.current(context);
-    return new Setting(
+    return new CallSetting(
         ofThread.steps(),
         context
             .<Scope>getOrEmpty(Scope.class)

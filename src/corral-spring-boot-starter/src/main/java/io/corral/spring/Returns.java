@@ -50,7 +50,7 @@ interface Returns {
         return form.fromStored(hit.value());
       }
       CallingThread thread = new CallingThread();
-      Setting setting = call.manager().settingOf(thread);
+      CallSetting setting = call.manager().settingOf(thread);
       return thread
           .await(new CachedCall(call, setting, inner -> completedFuture(call.proceed())).run())
           .get();

@@ -17,17 +17,17 @@ final class Scope {
    *
    * @param entry runs a task as a part of it
    */
-  record Loading(SpringCache cache, String key, Load load, Executor entry) {}
+  record RunningLoad(SpringCache cache, String key, Load load, Executor entry) {}
 
   private final @Nullable Scope outer;
-  private final @Nullable Loading loading;
+  private final @Nullable RunningLoad loading;
   private final List<String> tags = new ArrayList<>(0);
   private volatile boolean rolledBack;
   private volatile boolean unwritten;
   private volatile boolean read;
   private volatile boolean ended;
 
-  Scope(@Nullable Scope outer, @Nullable Loading loading) {
+  Scope(@Nullable Scope outer, @Nullable RunningLoad loading) {
     this.outer = outer;
     this.loading = loading;
   }
@@ -42,10 +42,10 @@ final class Scope {
     if (scope == null || scope == before) {
       return step.get();
     }
-    Loading nearest = scope.nearestLoad();
+    RunningLoad nearest = scope.nearestLoad();
     CURRENT.set(scope);
     try {
-      return Outcome.ofDone(
+      return StepResult.ofDone(
               CompletableFuture.supplyAsync(step, nearest == null ? Runnable::run : nearest.entry))
           .getUnchecked();
     } finally {
@@ -61,7 +61,7 @@ final class Scope {
 
   synchronized void tag(String tag) {
     tags.add(tag);
-    Loading nearest = nearestLoad();
+    RunningLoad nearest = nearestLoad();
     if (nearest != null) {
       nearest.load.tag(tag);
     }
@@ -110,7 +110,7 @@ final class Scope {
     ended = true;
   }
 
-  private @Nullable Loading nearestLoad() {
+  private @Nullable RunningLoad nearestLoad() {
     return loading != null || outer == null ? loading : outer.nearestLoad();
   }
 }

@@ -39,9 +39,9 @@ final class SpringCache implements Cache {
         }
       };
 
-  private record Kind(ValueForm form, Class<?> ofKey) {}
+  private record EntryTypes(ValueForm form, Class<?> ofKey) {}
 
-  private record Shelf(Kind kind, CallerCache<Object> values) {}
+  private record Shelf(EntryTypes kind, CallerCache<Object> values) {}
 
   /** A look that found nothing, and where the node was before it. */
   private record Missed(Key key, LogPosition at) {}
@@ -49,7 +49,7 @@ final class SpringCache implements Cache {
   private final CorralCacheManager manager;
   private final String name;
   private final String nameInCorral;
-  private final Map<Kind, CallerCache<Object>> byKind = new ConcurrentHashMap<>();
+  private final Map<EntryTypes, CallerCache<Object>> byKind = new ConcurrentHashMap<>();
   private final Map<String, Shelf> byLabel = new ConcurrentHashMap<>();
   private final Set<String> refused = ConcurrentHashMap.newKeySet();
 
@@ -71,12 +71,12 @@ final class SpringCache implements Cache {
   }
 
   CallerCache<Object> valuesOf(ValueForm form, Key key) {
-    Kind kind = new Kind(form, key.kind());
+    EntryTypes kind = new EntryTypes(form, key.kind());
     CallerCache<Object> known = byKind.get(kind);
     return known != null ? known : byKind.computeIfAbsent(kind, this::open);
   }
 
-  private CallerCache<Object> open(Kind kind) {
+  private CallerCache<Object> open(EntryTypes kind) {
     return byLabel.computeIfAbsent(
             kind.form.name() + " by " + kind.ofKey.getName(),
             label ->
@@ -145,7 +145,7 @@ final class SpringCache implements Cache {
           try {
             return completedFuture(loader.call());
           } catch (Exception e) {
-            return Outcome.failed(new ValueRetrievalException(key, loader, e));
+            return StepResult.failed(new ValueRetrievalException(key, loader, e));
           }
         };
     return (T) manager.blocking(setting -> read(Key.of(key), setting, load));
@@ -179,10 +179,10 @@ final class SpringCache implements Cache {
               && missed.key.equals(key)
               && manager.transactions().mayStoreAPut(setting)) {
             ValueForm form =
-                value == null || Fields.isOfJdk(value.getClass())
+                value == null || ObjectFields.isOfJdk(value.getClass())
                     ? UNTYPED
                     : FORMS.get(value.getClass());
-            changes.put(this, key, new Changes.Put(form, value, List.of(), missed.at, null));
+            changes.put(this, key, new Changes.PendingPut(form, value, List.of(), missed.at, null));
           } else {
             changes.evict(this, key);
           }
@@ -216,12 +216,12 @@ final class SpringCache implements Cache {
 
   /** A loader names no type either, so its value must be one of the JDK's. */
   private CompletableFuture<@Nullable Object> read(
-      Key key, Setting setting, Supplier<CompletableFuture<@Nullable Object>> loader) {
-    return new Read(this, key, UNTYPED, value -> true, THROWING.getErrorHandler(), setting)
+      Key key, CallSetting setting, Supplier<CompletableFuture<@Nullable Object>> loader) {
+    return new CallerRead(this, key, UNTYPED, value -> true, THROWING.getErrorHandler(), setting)
         .run(setting.outer(), inner -> Scope.within(new Scope(inner, null), loader));
   }
 
-  private CompletableFuture<@Nullable ValueWrapper> find(Key key, Setting setting) {
+  private CompletableFuture<@Nullable ValueWrapper> find(Key key, CallSetting setting) {
     valuesOf(UNTYPED, key);
     Scope.onRead(setting.outer());
     Transaction transaction = setting.transaction();

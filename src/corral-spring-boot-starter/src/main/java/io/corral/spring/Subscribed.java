@@ -14,7 +14,8 @@ import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
 /** One subscription to the publisher of an annotated method. */
-record Subscribed(Intercepted call, ReactiveAdapter adapter, Setting setting, ContextView context) {
+record Subscribed(
+    Intercepted call, ReactiveAdapter adapter, CallSetting setting, ContextView context) {
   /** Micrometer's key in a subscriber's context. */
   static final String OBSERVATION = "micrometer.observation";
 
@@ -39,7 +40,7 @@ record Subscribed(Intercepted call, ReactiveAdapter adapter, Setting setting, Co
             .run()
             // Reactor would log a failure that finds no subscriber.
             .exceptionallyCompose(
-                failure -> left.isDone() ? completedFuture(null) : Outcome.failed(failure));
+                failure -> left.isDone() ? completedFuture(null) : StepResult.failed(failure));
     return Mono.fromFuture(value, /* suppressCancel= */ true)
         .doOnCancel(
             () -> {

@@ -122,7 +122,7 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
     unwritten.remove();
   }
 
-  Visibility visibility(Setting setting) {
+  Visibility visibility(CallSetting setting) {
     Transaction transaction = setting.transaction();
     if (!setting.blocks()) {
       return transaction == null ? Visibility.LATEST : Visibility.PRIVATE;
@@ -137,7 +137,7 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
   }
 
   /** Not if what a method has just returned may show a change that no commit is going to write. */
-  boolean mayStoreAPut(Setting setting) {
+  boolean mayStoreAPut(CallSetting setting) {
     Transaction transaction = setting.transaction();
     if (transaction == null) {
       return !setting.blocks() || !holdsChanges();
@@ -146,13 +146,13 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
   }
 
   /** Whether a caller would keep a connection of the pool while it waits. */
-  static boolean holdsAConnection(Setting setting) {
+  static boolean holdsAConnection(CallSetting setting) {
     return setting.blocks()
         && (setting.transaction() != null || isSynchronizationActive() || Jpa.holdsAConnection());
   }
 
   /** What a method returns may show rows that its transaction or request has read before. */
-  LogPosition positionBeforeWriting(Setting setting, RunningNode running) {
+  LogPosition positionBeforeWriting(CallSetting setting, RunningNode running) {
     Transaction transaction = setting.transaction();
     LogPosition start =
         Jpa.holdsEntities()

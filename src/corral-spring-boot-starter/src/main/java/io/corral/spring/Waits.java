@@ -15,6 +15,6 @@ final class Waits {
 
   static <T extends @Nullable Object> T result(Future<T> future) {
     CompletableFuture<T> result = future.toCompletionStage().toCompletableFuture();
-    return Outcome.of(result.orTimeout(TIMEOUT_MINUTES, MINUTES)).join().getUnchecked();
+    return StepResult.of(result.orTimeout(TIMEOUT_MINUTES, MINUTES)).join().getUnchecked();
   }
 }

@@ -247,7 +247,7 @@ class PropertiesTest {
                 .filter(name -> !name.equals("http"))
                 .map(name -> "defaults." + name);
     Stream<String> ofNode =
-        namesOf(CorralProperties.Node.class).filter(name -> !name.equals("defaults"));
+        namesOf(CorralProperties.NodeProperties.class).filter(name -> !name.equals("defaults"));
     Stream<String> ofRedis = namesOf(RedisProperties.class).map(name -> "redis." + name);
 
     assertThat(

@@ -26,7 +26,7 @@ import org.springframework.expression.ExpressionException;
 /**
  * One caller's read of one key. If the node gives it the load, it runs that as one of its steps.
  */
-final class Read {
+final class CallerRead {
   /**
    * A caller that holds a connection waits no longer for another's load, which may be waiting for a
    * connection.
@@ -38,7 +38,7 @@ final class Read {
   private final ValueForm form;
   private final Predicate<@Nullable Object> mayStore;
   private final CacheErrorHandler errors;
-  private final Setting setting;
+  private final CallSetting setting;
   private final CallerCache<Object> values;
   private final CorralCacheManager manager;
 
@@ -46,15 +46,15 @@ final class Read {
   private final AtomicBoolean decided = new AtomicBoolean();
 
   /** How its own load has ended, if it had the turn. */
-  private final CompletableFuture<Outcome<@Nullable Object>> own = new CompletableFuture<>();
+  private final CompletableFuture<StepResult<@Nullable Object>> own = new CompletableFuture<>();
 
-  Read(
+  CallerRead(
       SpringCache cache,
       Key key,
       ValueForm form,
       Predicate<@Nullable Object> mayStore,
       CacheErrorHandler errors,
-      Setting setting) {
+      CallSetting setting) {
     this.cache = cache;
     this.key = key;
     this.form = form;
@@ -65,7 +65,7 @@ final class Read {
     this.manager = cache.manager();
   }
 
-  Read(Intercepted call, Setting setting, Operation operation, SpringCache cache) {
+  CallerRead(Intercepted call, CallSetting setting, AnnotationCall operation, SpringCache cache) {
     this(
         cache,
         operation.key(null),
@@ -140,12 +140,12 @@ final class Read {
           Transactions.holdsAConnection(setting)
               ? got.timeout(PATIENCE_WITH_A_CONNECTION_SECONDS, SECONDS)
               : got;
-      return Outcome.of(setting.after(waited))
+      return StepResult.of(setting.after(waited))
           .thenCompose(
               ended ->
                   decided.compareAndSet(false, true)
                       ? withoutTurn(ended)
-                      : Outcome.of(setting.after(got)).thenCompose(this::afterTurn))
+                      : StepResult.of(setting.after(got)).thenCompose(this::afterTurn))
           .whenComplete((value, failure) -> span.stop());
     }
 
@@ -155,11 +155,11 @@ final class Read {
       Executor entry = manager.node().currentLoad();
       setting
           .steps()
-          .execute(() -> load(new Scope.Loading(cache, key.text(), load, entry), loaded));
+          .execute(() -> load(new Scope.RunningLoad(cache, key.text(), load, entry), loaded));
       return loaded.future();
     }
 
-    void load(Scope.Loading loading, Promise<@Nullable Object> loaded) {
+    void load(Scope.RunningLoad loading, Promise<@Nullable Object> loaded) {
       if (!decided.compareAndSet(false, true)) {
         decline(loading.load(), loaded);
         return;
@@ -169,7 +169,7 @@ final class Read {
       CompletableFuture<@Nullable Object> found =
           completedFuture(scope).thenCompose(inner -> step.scoped(() -> behind.apply(inner)));
       var unused =
-          Outcome.of(found)
+          StepResult.of(found)
               .thenAccept(
                   outcome -> {
                     scope.end();
@@ -192,7 +192,7 @@ final class Read {
 
     /** The value is encoded here, before the caller can change it. */
     void hand(
-        Outcome<@Nullable Object> outcome,
+        StepResult<@Nullable Object> outcome,
         Scope scope,
         Load load,
         Promise<@Nullable Object> loaded) {
@@ -211,7 +211,7 @@ final class Read {
       loaded.complete(stored);
     }
 
-    CompletableFuture<@Nullable Object> withoutTurn(Outcome<@Nullable Object> ended) {
+    CompletableFuture<@Nullable Object> withoutTurn(StepResult<@Nullable Object> ended) {
       if (ended.failure() == null) {
         return completedFuture(form.fromStored(ended.value()));
       }
@@ -224,7 +224,7 @@ final class Read {
     }
 
     /** The caller gets its own object or exception, unless a stale window has an answer. */
-    CompletableFuture<@Nullable Object> afterTurn(Outcome<@Nullable Object> ended) {
+    CompletableFuture<@Nullable Object> afterTurn(StepResult<@Nullable Object> ended) {
       return own.thenCompose(
           outcome -> {
             if (outcome.failure() != null && ended.failure() == null) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param steps runs what follows a wait, so that no application's code runs on an event loop
  * @param outer that of the cached method which is calling
  */
-record Setting(
+record CallSetting(
     Executor steps,
     @Nullable Scope outer,
     @Nullable Transaction transaction,

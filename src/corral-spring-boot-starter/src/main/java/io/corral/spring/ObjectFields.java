@@ -12,20 +12,20 @@ import java.util.Optional;
 import org.springframework.util.ReflectionUtils;
 
 /** The fields that make up an application's object. */
-final class Fields {
+final class ObjectFields {
   private static final ClassValue<List<Field>> ALL =
       new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> type) {
           List<Field> fields = new ArrayList<>();
-          ReflectionUtils.doWithFields(type, fields::add, Fields::isReachable);
+          ReflectionUtils.doWithFields(type, fields::add, ObjectFields::isReachable);
           // A JVM may list them in any order. The sort is stable, so a subclass's comes first.
           fields.sort(Comparator.comparing(Field::getName));
           return List.copyOf(fields);
         }
       };
 
-  private Fields() {}
+  private ObjectFields() {}
 
   /** Those that are neither static nor the JDK's, by name. They are accessible. */
   static List<Field> of(Class<?> type) {

@@ -8,7 +8,7 @@ import org.springframework.cache.interceptor.CachePutOperation;
 import org.springframework.cache.interceptor.CacheableOperation;
 
 /** One annotation, in one call of its method. */
-final class Operation {
+final class AnnotationCall {
   /** Spring's evaluation of it. Each takes {@code #result}, which is null before there is one. */
   interface Expressions {
     Collection<SpringCache> caches();
@@ -28,7 +28,7 @@ final class Operation {
   private final Expressions expressions;
   private @Nullable Key key;
 
-  Operation(CacheOperation declared, Expressions expressions) {
+  AnnotationCall(CacheOperation declared, Expressions expressions) {
     this.declared = declared;
     this.expressions = expressions;
   }
@@ -88,8 +88,8 @@ final class Operation {
   }
 
   /** For one more run of the method, whose result may give another key or condition. */
-  Operation forAnotherRun() {
-    return isEarly() ? this : new Operation(declared, expressions.fresh());
+  AnnotationCall forAnotherRun() {
+    return isEarly() ? this : new AnnotationCall(declared, expressions.fresh());
   }
 
   /** Adds the eviction of its key, or of all entries. */

@@ -6,13 +6,13 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
 
 /** How a step has ended: with a value, or with the very exception that was thrown. */
-record Outcome<T extends @Nullable Object>(T value, @Nullable Throwable failure) {
+record StepResult<T extends @Nullable Object>(T value, @Nullable Throwable failure) {
 
   /** A method's own {@link CompletionException}, which must not be taken for a future's. */
-  private static final class Thrown extends CompletionException {
+  private static final class OwnFailure extends CompletionException {
     private static final long serialVersionUID = 1L;
 
-    Thrown(Throwable cause) {
+    OwnFailure(Throwable cause) {
       super(null, cause);
     }
   }
@@ -20,20 +20,21 @@ record Outcome<T extends @Nullable Object>(T value, @Nullable Throwable failure)
   /** A future that fails with this exception, whatever its class. */
   static <T extends @Nullable Object> CompletableFuture<T> failed(Throwable failure) {
     return CompletableFuture.failedFuture(
-        failure instanceof CompletionException ? new Thrown(failure) : failure);
+        failure instanceof CompletionException ? new OwnFailure(failure) : failure);
   }
 
-  static <T extends @Nullable Object> CompletableFuture<Outcome<T>> of(CompletableFuture<T> step) {
+  static <T extends @Nullable Object> CompletableFuture<StepResult<T>> of(
+      CompletableFuture<T> step) {
     return step.handle(
         (value, failure) ->
-            new Outcome<>(
+            new StepResult<>(
                 value,
                 failure instanceof CompletionException && failure.getCause() != null
                     ? failure.getCause()
                     : failure));
   }
 
-  static <T extends @Nullable Object> Outcome<T> ofDone(CompletableFuture<T> step) {
+  static <T extends @Nullable Object> StepResult<T> ofDone(CompletableFuture<T> step) {
     return of(step).join();
   }
 
