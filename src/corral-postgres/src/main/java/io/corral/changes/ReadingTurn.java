@@ -129,20 +129,33 @@ final class ReadingTurn {
    * on passing there, and only a new connection can tell.
    */
   private void watchTheAddress() throws SQLException, InterruptedException {
+    boolean warned = false;
     while (true) {
       NANOSECONDS.sleep(BEATS_A_LAG * beat);
       JdbcLink anew;
       try {
         anew = JdbcLink.forQueries(options);
       } catch (SQLException noWord) {
-        // A server with no connection to spare still needs its stream.
+        // A server with no connection to spare, or with a new password, still needs its stream.
+        if (!warned) {
+          reports.onAddressUnknown(Unfit.reason(noWord));
+        }
+        warned = true;
         continue;
       }
-      try (anew) {
-        if (!isMine(new ReplicationSlot(anew, slot.name()).look())) {
-          throw new SQLException("the database's address now leads to another server");
-        }
+      warned = false;
+      if (!seesThisReader(anew)) {
+        throw new SQLException("the database's address now leads to another server");
       }
+    }
+  }
+
+  /** Another server's error, such as a standby's, must not be taken for news of this one's slot. */
+  private boolean seesThisReader(JdbcLink link) {
+    try (link) {
+      return isMine(new ReplicationSlot(link, slot.name()).look());
+    } catch (SQLException e) {
+      return false;
     }
   }
 

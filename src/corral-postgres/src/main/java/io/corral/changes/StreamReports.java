@@ -82,6 +82,12 @@ final class StreamReports {
     advice = now;
   }
 
+  void onAddressUnknown(String why) {
+    log(
+        Level.WARNING,
+        "cannot open a new connection, and so would not notice a new primary: " + why);
+  }
+
   void onGap() {
     log(
         Level.INFO,
