@@ -70,10 +70,9 @@ final class Admission {
     return urgent ? reserve.tryCharge(cost) : charge;
   }
 
-  /** Counts reads that were not admitted, and returns what to tell their caller. */
+  /** Counts a read of one key that was not admitted, and returns what to tell its caller. */
   CorralException refuse(String key, Query query, long cost, long now) {
-    boolean couldFit = cost <= reading.waiting().most();
-    if (couldFit && now < shortQueueUntil) {
+    if (now < shortQueueUntil) {
       reading.listener().on(CacheEvent.LOAD_REFUSED);
       return new CorralException(ErrorCode.OVERLOADED, tooBusy);
     }
@@ -82,6 +81,11 @@ final class Admission {
     } else if (refusedWhileFast.incrementAndGet() % REFUSALS_OF_A_FLOOD == 0) {
       shortQueueUntil = now + SHORT_QUEUE_TIME;
     }
+    return refuseSlice(key, query, cost, now);
+  }
+
+  /** The same for a slice. It does not shorten the queue, which would only keep others out. */
+  CorralException refuseSlice(String key, Query query, long cost, long now) {
     limiter.onTurnedAway(now);
     if (!isQueueFull(key, query, now)) {
       return reading.waiting().refuse(cost);

@@ -345,7 +345,7 @@ public final class Reader {
               : null;
       Map<String, Future<T>> results = new HashMap<>();
       if (charge == null) {
-        CorralException refusal = admission.refuse(keys.get(0), query, cost, caller.begunAt());
+        CorralException refusal = admission.refuseSlice(keys.get(0), query, cost, caller.begunAt());
         keys.forEach(key -> results.put(key, refuse(key, refusal)));
         return results;
       }
