@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.corral.testing.Catalog;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +16,7 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Options as users write them. */
 class OptionsTest {
@@ -151,5 +154,39 @@ class OptionsTest {
         .containsEntry("hazelcast.phone.home.enabled", "false")
         .containsEntry("hazelcast.socket.bind.any", "false")
         .containsEntry("hazelcast.local.localAddress", "127.0.0.1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {CacheOptions.class, CorralOptions.class})
+  void copyHasEveryPlainOption(Class<?> type) throws ReflectiveOperationException {
+    Object options = type.getConstructor().newInstance();
+    Map<Class<?>, Object> unusual =
+        Map.of(
+            int.class,
+            77,
+            long.class,
+            77L,
+            Long.class,
+            77L,
+            double.class,
+            0.77,
+            String.class,
+            "x77",
+            Duration.class,
+            Duration.ofSeconds(77));
+    for (Field field : type.getDeclaredFields()) {
+      field.setAccessible(true);
+      Object value =
+          field.get(options) instanceof Boolean flag
+              ? Boolean.valueOf(!flag)
+              : unusual.get(field.getType());
+      if (value != null && !Modifier.isFinal(field.getModifiers())) {
+        field.set(options, value);
+      }
+    }
+
+    assertThat(type.getConstructor(type).newInstance(options))
+        .usingRecursiveComparison()
+        .isEqualTo(options);
   }
 }
