@@ -59,6 +59,8 @@ final class Checker {
 
   private record Call(SimNode node, String what) {}
 
+  private static final String MODE_CHANGE = "a change of mode";
+
   private final SimCluster cluster;
   private final World world;
   private final List<String> keys;
@@ -219,14 +221,20 @@ final class Checker {
 
   void setMode(SimNode node, String cache, Mode mode) {
     world.note("%s sets the mode of %s to %s", node, cache, mode);
-    track(node, "a change of mode", node.modes().set(cache, mode));
+    track(node, MODE_CHANGE, node.modes().set(cache, mode));
+  }
+
+  /** A call that has yet to end may still have the last word. */
+  boolean isChangingAMode() {
+    return calls.values().stream()
+        .anyMatch(call -> call.what.equals(MODE_CHANGE) && call.node.loop().isRunning());
   }
 
   /** Edits a row of a bypassed cache without an invalidation, and switches back. */
   Future<Void> editAndEndBypass(SimNode node, String key, String cache) {
     int version = cluster.origin().edit(key);
     world.note("%s commits %s v%d and ends the bypass of %s", node, key, version, cache);
-    return track(node, "a change of mode", node.modes().set(cache, Mode.NORMAL))
+    return track(node, MODE_CHANGE, node.modes().set(cache, Mode.NORMAL))
         .onSuccess(
             set -> {
               world.note("%s has ended the bypass", node);

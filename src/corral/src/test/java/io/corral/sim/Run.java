@@ -107,6 +107,9 @@ public final class Run extends SeededRun {
     }
     if (cluster.nodes().stream().anyMatch(node -> !node.modes().table().equals(ModeTable.EMPTY))) {
       world.run(cluster.timeToSettle());
+      for (int waits = 0; waits < 30 && checker.isChangingAMode(); waits++) {
+        world.run(seconds(1));
+      }
       checker.setMode(world.pick(cluster.running()), ModeTable.ALL_CACHES, Mode.NORMAL);
     }
     world.run(AFTERMATH + cluster.timeToSettle());
