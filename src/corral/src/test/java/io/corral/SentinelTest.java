@@ -3,15 +3,21 @@ package io.corral;
 import static io.corral.testing.Await.failure;
 import static io.corral.testing.Await.result;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
 
 import io.corral.testing.Await;
 import io.corral.testing.Catalog;
+import io.corral.testing.Database;
 import io.corral.testing.RedisFleet;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Status;
 import io.corral.testing.TestCluster;
+import io.corral.testing.Wait;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -19,6 +25,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Redis under real Sentinels. */
 @Tag("slow")
 class SentinelTest {
+  private static final String INDEX = "corral:shop:{product}:index";
   private static final String ADD_A_NODE =
       """
       local roster = cmsgpack.unpack(redis.call('HGET', KEYS[1], 'roster'))
@@ -63,6 +70,34 @@ class SentinelTest {
         .hasMessageContaining("no majority");
     sentinels.get(1).thaw();
     Status.awaitLease(nodes.get(0), true);
+  }
+
+  @Test
+  void plannedFailoverLosesNoAcceptedWrite() {
+    RedisServer primary = fleet.server("--appendonly", "yes");
+    RedisServer replica = fleet.replicaOf(primary);
+    replica.call("CONFIG", "SET", "appendonly", "yes");
+    List<RedisServer> sentinels = fleet.sentinelsOf(primary);
+    Database database = new Database();
+    database.failWith(new IOException("the database is down"));
+    CorralCache<String> products =
+        database.on(cluster.start(0, options(sentinels)), Database.behind());
+    result(products.put("before", "1"));
+    List<String> accepted = new ArrayList<>(List.of("before"));
+
+    sentinels.get(0).call("SENTINEL", "FAILOVER", RedisFleet.MASTER_NAME);
+    Wait.until(
+        "the new primary accepts a write",
+        () -> {
+          String key = UUID.randomUUID().toString();
+          if (!result(products.put(key, "1").map(true).otherwise(false))) {
+            return false;
+          }
+          accepted.add(key);
+          return primary.call("HGET", INDEX, key) == null;
+        });
+
+    assertThat(replica.call("HKEYS", INDEX)).asInstanceOf(LIST).containsAll(accepted);
   }
 
   @Test

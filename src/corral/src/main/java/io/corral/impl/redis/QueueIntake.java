@@ -37,7 +37,8 @@ import org.jspecify.annotations.Nullable;
  * call INFO.
  *
  * <p>A write waits up to 1 s for every replica that was heard from in the last 3 s, and for at
- * least one if any is connected.
+ * least one if any is connected. For a while after the last has left, no write counts as
+ * replicated.
  */
 final class QueueIntake {
   private static final Script ADD = Script.load("queue/queue.lua", "queue/add.lua");
@@ -54,6 +55,7 @@ final class QueueIntake {
   private final Loop loop;
   private final List<String> keys;
   private final String spareKey;
+  private final ReplicaWatch replicaWatch;
 
   /** On a Cluster, the queue's server has a clock of its own. */
   private final RedisClock clock = new RedisClock();
@@ -63,20 +65,23 @@ final class QueueIntake {
 
   private boolean scriptsMayCallInfo = true;
 
-  QueueIntake(Topology redis, Loop loop, List<String> keys, String spareKey) {
+  QueueIntake(
+      Topology redis, Loop loop, List<String> keys, String spareKey, ReplicaWatch replicaWatch) {
     this.redis = redis;
     this.loop = loop;
     // The spare key never exists, so a server that is importing the slot refuses the script.
     // WAIT has no key, and would not follow it there.
     this.keys = Stream.concat(keys.stream(), Stream.of(spareKey)).toList();
     this.spareKey = spareKey;
+    this.replicaWatch = replicaWatch;
   }
 
   Future<Added> add(List<Change> changes, int maxBacklog, long maxBacklogSize) {
+    long askedAt = loop.now();
     return vet()
         .compose(fit -> addInTime(changes, maxBacklog, maxBacklogSize))
         .compose(
-            this::replicate,
+            reply -> replicate(reply, askedAt),
             failure ->
                 failedFuture(
                     RedisErrors.isFull(failure)
@@ -173,17 +178,23 @@ final class QueueIntake {
    * {@code WAIT} speaks of the writes of its own connection, which may be a new one by now, even to
    * another server. Removing the receipt is such a write, and shows that this server has the rest.
    */
-  private Future<Added> replicate(Response reply) {
+  private Future<Added> replicate(Response reply, long askedAt) {
     int replicas = reply.get(1).toInteger();
     List<@Nullable Place> places = new ArrayList<>();
     reply.get(2).forEach(id -> places.add(id == null ? null : Place.parse(id.toString())));
+    Response following = reply.get(3);
+    replicaWatch.observe(following, loop.now());
     if (replicas == 0 || places.isEmpty()) {
-      return succeededFuture(new Added(places, true));
+      return redis
+          .failoverOverlap()
+          .map(overlap -> !replicaWatch.mayBeDeposed(following, overlap, askedAt))
+          .otherwise(false)
+          .map(safe -> new Added(places, safe));
     }
     String state = keys.get(0);
     Future<Response> receipt =
         redis.send(
-            Lane.WRITES, state, Request.cmd(Command.HDEL).arg(state).arg(reply.get(3).toString()));
+            Lane.WRITES, state, Request.cmd(Command.HDEL).arg(state).arg(reply.get(4).toString()));
     Future<Response> acks = awaitReplicas(replicas).onFailure(failure -> vetted = false);
     return receipt
         .compose(

@@ -36,14 +36,17 @@ final class RedisQueue implements WriteQueue {
   private static final Pattern HAS_MAXMEMORY = Pattern.compile("\\bmaxmemory:[1-9]");
 
   private final Topology redis;
+  private final Loop loop;
   private final List<String> keys;
+  private final ReplicaWatch replicaWatch = new ReplicaWatch();
   private final QueueIntake intake;
 
   RedisQueue(Topology redis, Loop loop, String namespace, String cache) {
     this.redis = redis;
+    this.loop = loop;
     String prefix = "corral:" + namespace + ":{" + cache + "}:";
     this.keys = Stream.of("state", "index", "queue", "dead").map(prefix::concat).toList();
-    this.intake = new QueueIntake(redis, loop, keys, prefix + "check");
+    this.intake = new QueueIntake(redis, loop, keys, prefix + "check", replicaWatch);
   }
 
   @Override
@@ -81,6 +84,7 @@ final class RedisQueue implements WriteQueue {
                     .arg(BYTES_A_CALL)
                     .arg(NANOSECONDS.toMicros(UNANNOUNCED_WAIT))
                     .arg(NANOSECONDS.toMicros(ORPHAN_WAIT)))
+        .onSuccess(reply -> replicaWatch.observe(reply.get(8), loop.now()))
         .map(RedisQueue::takenOf);
   }
 

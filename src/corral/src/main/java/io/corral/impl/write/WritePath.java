@@ -218,7 +218,7 @@ public final class WritePath {
             confirmed ->
                 queued.replicated()
                     ? succeededFuture()
-                    : failedFuture("a replica of Redis has not acked it"))
+                    : failedFuture("a replica of Redis has not acked it, or has just left"))
         .recover(failure -> unconfirmed(change.key(), "is queued", failure));
   }
 

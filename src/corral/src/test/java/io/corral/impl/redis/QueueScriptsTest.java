@@ -11,7 +11,9 @@ import io.corral.impl.write.WriteQueue;
 import io.corral.sim.SimLoop;
 import io.corral.sim.World;
 import io.corral.testing.Await;
+import io.corral.testing.RedisFleet;
 import io.corral.testing.RedisServer;
+import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
@@ -20,11 +22,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,6 +40,8 @@ class QueueScriptsTest {
   private static final List<String> KEYS = List.of("a", "b/{c}", "é\u0000\"", "1e3", "😀");
 
   private static RedisServer server;
+
+  @RegisterExtension final RedisFleet fleet = new RedisFleet();
 
   private long now = World.seconds(4e9);
   private final MemoryQueue model = new MemoryQueue(() -> now, bytes -> true);
@@ -88,6 +94,36 @@ class QueueScriptsTest {
     server.call("CONFIG", "SET", "maxmemory-policy", policy);
 
     assertThat(Await.result(queue.canBeCrowdedOut())).isEqualTo(can);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"4, 20", "60, 60"})
+  void serverWhoseReplicaHasLeftReplicatesNothingForAWhile(int overlap, int doubt, Vertx vertx) {
+    World world = new World(1);
+    RedisServer primary = fleet.server("--appendonly", "yes");
+    RedisQueue queue =
+        new RedisQueue(
+            new TimedScripts(
+                Redis.createClient(vertx, primary.url()), () -> now, World.seconds(overlap)),
+            new SimLoop(world, 1),
+            "shop",
+            "product");
+    List<Change> write = List.of(new Change(Place.START, 1, "a", 1, null));
+    BooleanSupplier replicated = () -> Await.result(queue.add(write, 9, 99)).replicated();
+    WriteQueue.Claim look = new WriteQueue.Claim(1, 1, 0, Place.START, 0);
+    assertThat(replicated.getAsBoolean()).isTrue();
+
+    RedisServer replica = fleet.replicaOf(primary);
+    Wait.until("it is online", () -> primary.info("slave0").contains("state=online"));
+    Await.result(queue.take(look));
+    replica.call("REPLICAOF", "NO", "ONE");
+    Wait.until("it has left", () -> primary.info("connected_slaves").equals("0"));
+    Await.result(queue.take(look));
+
+    world.run(World.seconds(doubt - 1));
+    assertThat(replicated.getAsBoolean()).isFalse();
+    world.run(World.seconds(1));
+    assertThat(replicated.getAsBoolean()).isTrue();
   }
 
   private void act(World world) {

@@ -1,6 +1,7 @@
 -- Adds writes. ARGV[1..3] are a deadline, maxBacklog and maxBacklogSize. ARGV[4] is empty, or the
 -- reply to INFO where scripts may not call that. Six for each write follow.
--- Returns the time; then, unless it is late, how many replicas to wait for, and each write's id.
+-- Returns the time; then, unless it is late, how many replicas to wait for, each write's id, and
+-- followingOf, or nothing if the server needs no replica.
 -- If there is anything to wait for, the last item is a receipt: a field that is set in state.
 local LONGEST_LAG, RECEIPT_LIFE = 2, 60000000
 
@@ -28,12 +29,13 @@ for lag in string.gmatch(replication, 'state=online,offset=%d+,lag=(%d+)') do
   current = current + (tonumber(lag) <= LONGEST_LAG and 1 or 0)
 end
 local replicas = math.max(current, math.min(online, 1))
+local following = followingOf(replication)
 
 local appendOnly = string.match(info('persistence'), 'aof_enabled:(%d)')
 if appendOnly ~= '1' then
   if string.find(info('server'), 'os:Amazon MemoryDB', 1, true) then
     -- It answers only once a write is in its transaction log, from which any new primary starts.
-    replicas = 0
+    replicas, following = 0, false
   elseif string.find(replication, 'role:slave', 1, true) then
     return redis.error_reply('READONLY this server is a replica')
   elseif replicas == 0 then
@@ -79,7 +81,7 @@ for at = 5, #ARGV, 6 do
   end
 end
 if replicas == 0 or #ids == 0 then
-  return {time, replicas, ids}
+  return {time, replicas, ids, following}
 end
 
 -- A node removes its receipt at once, unless it dies first.
@@ -91,4 +93,4 @@ for at = 1, #fields, 2 do
 end
 local receipt = 'receipt:' .. ARGV[7]
 redis.call('HSET', state, receipt, time)
-return {time, replicas, ids, receipt}
+return {time, replicas, ids, following, receipt}

@@ -22,6 +22,12 @@ local function now()
   return clock[1] * 1000000 + clock[2]
 end
 
+-- From what INFO says of replication: the id of the server's history, and whether a replica follows it.
+local function followingOf(replication)
+  return {string.match(replication, 'master_replid:(%x+)') or '',
+    string.find(replication, 'state=online', 1, true) and 1 or 0}
+end
+
 -- A full Redis refuses a script's writes only until one has gone through, and it always allows a
 -- delete. This one removes nothing, and lets the queue be drained.
 local function writeEvenIfFull()

@@ -42,6 +42,8 @@ while held and cursor and scanned < count and bytes < mostBytes do
   end
 end
 
+local replication = redis.pcall('INFO', 'replication')
 return {held and 1 or 0, writes, scanned, cursor, length, redis.call('XLEN', dead),
   backlogSize(),
-  length > 0 and math.max(0, time - timeOf(read(queue, '-'))) or 0}
+  length > 0 and math.max(0, time - timeOf(read(queue, '-'))) or 0,
+  type(replication) == 'string' and followingOf(replication)}
