@@ -95,11 +95,7 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
     // The replies may show a higher setting that this node had missed. This one is meant to be
     // last.
     return announce(cache, mode, deadline)
-        .compose(
-            mine ->
-                mine.invalidated().equals(table.highest().invalidated())
-                    ? succeededFuture(mine)
-                    : announce(cache, mode, deadline))
+        .compose(highest -> highest ? succeededFuture() : announce(cache, mode, deadline))
         .mapEmpty();
   }
 
@@ -121,13 +117,18 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
     watcher.accept(table.modeOf(cache));
   }
 
-  private Future<ModeTable.Setting> announce(String cache, Mode mode, long deadline) {
+  /** Succeeds with whether the replies showed no higher setting. Any that comes later is newer. */
+  private Future<Boolean> announce(String cache, Mode mode, long deadline) {
     ModeTable change = table.change(cache, mode, roster.self(), switchBacks.caches());
+    ModeTable.Setting mine = change.governing(cache);
     merge(change);
     return spread(deadline)
-        .compose(told -> invalidateOwed(loop.now()))
-        .compose(any -> any ? spread(deadline).otherwiseEmpty() : succeededFuture())
-        .map(change.governing(cache));
+        .map(told -> mine.invalidated().equals(table.highest().invalidated()))
+        .compose(
+            highest ->
+                invalidateOwed(loop.now())
+                    .compose(any -> any ? spread(deadline).otherwiseEmpty() : succeededFuture())
+                    .map(highest));
   }
 
   /** Invalidates the caches that had left a bypass by then. Succeeds with whether it has any. */

@@ -191,6 +191,25 @@ class ModesTest {
   }
 
   @Test
+  void callThatWaitsForItsInvalidationDoesNotUndoALaterSetting() {
+    set(0, SimNode.CACHE, Mode.BYPASS);
+    SimNode deaf = cluster.node(2);
+    cluster
+        .bus()
+        .filters()
+        .add((from, to, message) -> to == deaf.id() && !(message instanceof ModeTable));
+    deaf.link().set(SimLink.State.REFUSED);
+    Future<Void> earlier = cluster.node(0).modes().set(SimNode.CACHE, Mode.NORMAL);
+    world.run(millis(200));
+
+    set(1, SimNode.CACHE, Mode.BYPASS);
+    assertThat(earlier.isComplete()).isFalse();
+    world.await(earlier);
+
+    assertThat(modes()).containsOnly(Mode.BYPASS);
+  }
+
+  @Test
   void settingIsUnconfirmedWhileALiveNodeCannotAckItThoughRedisCarriesIt() {
     cluster.bus().filters().add((from, to, message) -> true);
 
