@@ -115,7 +115,7 @@ enum Safeguard {
       "ControlModel", "mergeSetups(wish, hasFirstRelease);", "mergeSetups(wish, false);"),
 
   FLOORS_OF_THE_ARCHIVE("Archive", "archived.floors()[place] <= stamp.seq()", "true"),
-  SOFT_FLOORS_OF_THE_ARCHIVE("Archive", "{scope, Scopes.soft(scope)}", "{scope}"),
+  SOFT_FLOORS_OF_THE_ARCHIVE("Archive", "Scopes.hardAndSoft(scopes)", "Arrays.stream(scopes)"),
   UNKNOWN_PARTS_BELOW_THE_HORIZON("Archive", "scope == Scopes.ANY_RECORD", "false"),
   FLOOR_OF_A_FULL_BUCKET("ArchiveModel", "items.remove(0).floor", "items.remove(0).floor * 0"),
   RECORDS_THAT_WERE_NEVER_FOLDED("ArchiveModel", "Math.max(forgotten, floor)", "floor"),

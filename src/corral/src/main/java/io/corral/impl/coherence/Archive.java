@@ -44,11 +44,7 @@ public final class Archive {
       return succeededFuture(stamp);
     }
     Question question = questionAbout(stamp.epoch());
-    int[] places =
-        Arrays.stream(scopes)
-            .flatMap(scope -> Arrays.stream(new long[] {scope, Scopes.soft(scope)}))
-            .mapToInt(question::placeOf)
-            .toArray();
+    int[] places = Scopes.hardAndSoft(scopes).mapToInt(question::placeOf).toArray();
     return question
         .answer
         .future()

@@ -1,6 +1,7 @@
 package io.corral.impl.coherence;
 
 import io.corral.Invalidation;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -70,6 +71,11 @@ public final class Scopes {
   /** The record that makes the scope's values expired instead of invalid. */
   public static long soft(long scope) {
     return ~scope;
+  }
+
+  /** All the records that would end a value of these scopes, at once or softly. */
+  public static LongStream hardAndSoft(long[] scopes) {
+    return Arrays.stream(scopes).flatMap(scope -> LongStream.of(scope, soft(scope)));
   }
 
   /** Whether it is one of the constants here, and so names no key, tag or cache. */

@@ -15,7 +15,8 @@ public final class Incoming {
   private long arrived;
   private boolean begun;
   private boolean unreserved;
-  private long surprise;
+  private long lacked;
+  private boolean surprised;
   private volatile Runnable onPause = () -> {};
   private @Nullable CorralException refusal;
 
@@ -129,7 +130,12 @@ public final class Incoming {
 
   /** The bytes that came, if they were more than was reserved for but might fit later; or 0. */
   public synchronized long surprise() {
-    return surprise;
+    return surprised ? lacked : 0;
+  }
+
+  /** The bytes that came and were turned away, or 0. */
+  public synchronized long lacked() {
+    return lacked;
   }
 
   private Future<Void> await(long wanted, long needed) {
@@ -151,8 +157,8 @@ public final class Incoming {
   /** A load that has timed out holds nothing, and its values are about to be dropped. */
   private synchronized @Nullable Void cover(long total, long one) {
     if (!tryCover(total) && !charge.isReleased()) {
-      boolean surprised = (unreserved || total > values * expected) && one <= largest();
-      surprise = surprised ? total : 0;
+      lacked = total;
+      surprised = (unreserved || total > values * expected) && one <= largest();
       refusal =
           surprised ? intake.account().refusalOf(0) : intake.account().refuse(intake.costOf(one));
       throw refusal;

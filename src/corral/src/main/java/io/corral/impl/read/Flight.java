@@ -16,14 +16,12 @@ import io.corral.impl.event.CacheEvent;
 import io.corral.impl.load.Origin;
 import io.corral.impl.memory.Charge;
 import io.corral.impl.memory.Incoming;
-import io.corral.impl.memory.Intake;
 import io.corral.impl.tier.SharedTier;
 import io.corral.impl.tier.Tiers;
 import io.corral.impl.tier.TimelyStore;
 import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Copy;
-import io.corral.impl.value.Stored;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.Supplier;
@@ -32,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Rule 5: gets one key for this node. It asks Redis, holds an election, and then follows the leader
  * or loads. If Redis is unlikely to have the key, the election begins while Redis is asked.
+ *
+ * <p>The methods stand in the order of those steps. Each step is given what comes after it, in case
+ * it finds no value.
  */
 final class Flight implements Election.Candidate {
   /** In this round a read stops relying on others, so that no writer can starve it. */
@@ -56,15 +57,11 @@ final class Flight implements Election.Candidate {
   private final Read starter;
   private final CacheKey key;
   private final KnownValue known;
+  private final FlightCharges charges;
   private @Nullable Batch undecided;
 
   /** One that has begun during the first look, until it runs. */
   private @Nullable Campaign ahead;
-
-  /** That of the value that it has got. */
-  private @Nullable Charge charge;
-
-  private @Nullable Charge parked;
 
   /** The span of the call that it serves, or of the leader's once it has followed one. */
   private String span;
@@ -72,9 +69,6 @@ final class Flight implements Election.Candidate {
   private boolean ownLoad;
   private boolean waited;
   private boolean lostLeader;
-
-  /** The size of a value that it has dropped for lack of room, or 0. */
-  private long dropped;
 
   private long lookedAt;
   private long lookTime;
@@ -92,7 +86,8 @@ final class Flight implements Election.Candidate {
     this.loading = loading;
     this.starter = starter;
     this.key = starter.key();
-    this.known = new KnownValue(reading, key);
+    this.known = new KnownValue(reading, starter);
+    this.charges = new FlightCharges(reading);
     this.span = starter.caller().span().id();
   }
 
@@ -121,10 +116,16 @@ final class Flight implements Election.Candidate {
     return elects && loading.forecast().expectsMiss() ? lookWhileElecting() : fromRedisOr(next);
   }
 
+  private boolean mustLoadDirectly() {
+    int lastRound = minReloadInterval() == 0 ? DIRECT_ROUND : DIRECT_ROUND_WITH_INTERVAL;
+    return starter.round() >= lastRound
+        || starter.query().newerThan() == Query.OWN_LOAD
+        || !tiers.isLeased();
+  }
+
   private Future<Found> lookWhileElecting() {
-    return tiers
-        .fetches()
-        .reserve(1)
+    return charges
+        .reserve()
         .compose(
             incoming -> {
               ahead = reading.election().enter(key, this);
@@ -139,101 +140,39 @@ final class Flight implements Election.Candidate {
             });
   }
 
-  private boolean mustLoadDirectly() {
-    int lastRound = minReloadInterval() == 0 ? DIRECT_ROUND : DIRECT_ROUND_WITH_INTERVAL;
-    return starter.round() >= lastRound
-        || starter.query().newerThan() == Query.OWN_LOAD
-        || !tiers.isLeased();
-  }
-
   private Future<Found> fromRedisOr(Supplier<Future<Found>> otherwise) {
-    Intake room = tiers.fetches();
-    return (dropped == 0 ? room.reserve(1) : room.reserveForSure(1, dropped))
-        .compose(incoming -> look(incoming, otherwise));
+    return charges.reserve().compose(room -> look(room, otherwise));
   }
 
-  private Future<Found> look(Incoming incoming, Supplier<Future<Found>> otherwise) {
+  private Future<Found> look(Incoming room, Supplier<Future<Found>> otherwise) {
     lookedAt = loop.now();
-    Supplier<Future<Found>> again = () -> fromRedisOr(otherwise);
-    return shared.read(
-        key,
-        (size, wait) -> pay(size, incoming, wait, again),
-        copy -> {
-          boolean found = copy != null && accepts(copy);
-          loading.forecast().onLook(!found);
-          if (copy != null && found) {
-            // A follower finds it here if the leader finished between two fetches.
-            return take(
-                new Found.Fetched(copy, waited ? Source.PEER : Source.REDIS), incoming, again);
-          }
-          incoming.charge().release();
-          if (copy != null && (known.held() == null || tiers.isValid(copy))) {
-            known.set(tiers.keep(copy));
-          }
-          lookTime += loop.now() - lookedAt;
-          if (lookTime >= SLOW_LOOKS) {
-            loading.forecast().onSlowLook();
-          }
-          gaveUpOnRedis |= copy == null && shared.store().isSlow(key);
-          return otherwise.get();
-        });
+    return shared
+        .read(key, room)
+        .<@Nullable Found>map(copy -> judge(copy, room))
+        .compose(
+            found -> found != null ? succeededFuture(found) : otherwise.get(),
+            noRoom ->
+                charges.onDropped(room, noRoom) ? fromRedisOr(otherwise) : failedFuture(noRoom));
   }
 
-  private Future<Found> take(Found found, Incoming incoming, Supplier<Future<Found>> again) {
-    long size = found instanceof Found.Fetched fetched ? fetched.copy().fullSize() : 0;
-    Supplier<Future<Found>> keep =
-        () -> {
-          charge = incoming.charge();
-          return succeededFuture(found);
-        };
-    return pay(size, incoming, keep, again);
-  }
-
-  /**
-   * Charges for a value that has come. One that is larger than its room is dropped, and asked for
-   * again.
-   */
-  private Future<Found> pay(
-      long size, Incoming incoming, Supplier<Future<Found>> then, Supplier<Future<Found>> again) {
-    try {
-      incoming.settle(size);
-    } catch (CorralException noRoom) {
-      incoming.charge().release();
-      boolean first = dropped == 0 && noRoom.code() == ErrorCode.OVERLOADED;
-      dropped = size;
-      return first ? again.get() : failedFuture(noRoom);
+  /** Null unless what Redis has ends the flight. */
+  private @Nullable Found judge(@Nullable Copy copy, Incoming room) {
+    if (copy != null && accepts(copy)) {
+      loading.forecast().onLook(/* missed= */ false);
+      // A follower finds it here if the leader finished between two fetches.
+      return charges.take(new Found.Fetched(copy, waited ? Source.PEER : Source.REDIS), room);
     }
-    return then.get();
-  }
-
-  /**
-   * What pays for its result until the read's caller has it, if that is a value. A nested read's
-   * answer may wait for its siblings, which need the room for values in flight, so it is paid for
-   * elsewhere.
-   */
-  @Nullable Charge chargeFor(Read read, @Nullable Found found) {
-    if (charge == null || !read.query().isNested()) {
-      return charge;
+    loading.forecast().onLook(/* missed= */ true);
+    room.charge().release();
+    if (copy != null) {
+      known.onSeen(copy);
     }
-    if (parked == null) {
-      long size =
-          found instanceof Found.Own own
-              ? own.stored().size()
-              : found instanceof Found.Fetched fetched ? fetched.copy().size() : 0;
-      parked = reading.idleValues().tryCharge(size);
+    lookTime += loop.now() - lookedAt;
+    if (lookTime >= SLOW_LOOKS) {
+      loading.forecast().onSlowLook();
     }
-    return parked != null ? parked : charge;
-  }
-
-  /** It has landed. */
-  void release() {
-    known.release();
-    if (charge != null) {
-      charge.release();
-    }
-    if (parked != null) {
-      parked.release();
-    }
+    gaveUpOnRedis |= copy == null && shared.store().isSlow(key);
+    return null;
   }
 
   private boolean accepts(Copy copy) {
@@ -262,10 +201,22 @@ final class Flight implements Election.Candidate {
 
   private Future<Found> follow(Verdict.Result result) {
     span = result.notes().getOrDefault(Found.SPAN, span);
-    return take(
-        Found.read(result, stored -> tiers.receive(key, stored)),
-        tiers.fetches().unreserved(),
-        () -> fromRedisOr(this::elect));
+    Found found = Found.read(result, stored -> tiers.receive(key, stored));
+    return tryTake(found) ? succeededFuture(found) : fromRedisOr(this::elect);
+  }
+
+  /** Pays for what another node has sent. Throws if it does not fit, and would not next time. */
+  private boolean tryTake(Found found) {
+    Incoming room = charges.unreserved();
+    try {
+      charges.take(found, room);
+      return true;
+    } catch (CorralException noRoom) {
+      if (charges.onDropped(room, noRoom)) {
+        return false;
+      }
+      throw noRoom;
+    }
   }
 
   private Future<Found> lead(Election.Elected elected) {
@@ -275,21 +226,6 @@ final class Flight implements Election.Candidate {
             turn ->
                 mustLookAgain(elected) ? fromRedisOr(this::fromPeersOrOrigin) : fromPeersOrOrigin())
         .andThen((found, failure) -> stepDown(elected, found));
-  }
-
-  /**
-   * It leads until Redis has the value, or each node that gives up on Redis a little later would
-   * load the key again.
-   */
-  private void stepDown(Election.Elected elected, @Nullable Found found) {
-    Charge held = charge == null ? null : charge.retain();
-    published.onComplete(
-        ended -> {
-          elected.end().accept(found == null ? null : () -> Found.write(found, span));
-          if (held != null) {
-            held.release();
-          }
-        });
   }
 
   /** Another leader may have finished between this node's look at Redis and its election. */
@@ -309,14 +245,12 @@ final class Flight implements Election.Candidate {
               if (copy == null) {
                 return otherwise.get();
               }
-              Incoming incoming = tiers.fetches().unreserved();
-              return take(new Found.Fetched(copy, Source.PEER), incoming, otherwise)
-                  .andThen(
-                      taken -> {
-                        if (charge == incoming.charge()) {
-                          shared.write(key, copy.stored(), charge);
-                        }
-                      });
+              Found found = new Found.Fetched(copy, Source.PEER);
+              if (!tryTake(found)) {
+                return otherwise.get();
+              }
+              shared.write(key, copy.stored(), requireNonNull(charges.ofValue()));
+              return succeededFuture(found);
             });
   }
 
@@ -335,7 +269,7 @@ final class Flight implements Election.Candidate {
       reading.listener().on(CacheEvent.TAKEOVER);
     }
     return loading
-        .load(starter, known.held(), this::decide, held -> charge = held.retain())
+        .load(starter, known.held(), this::decide, charges::onLoaded)
         .compose(
             found ->
                 found instanceof Found.Own own ? publish(own).map(found) : succeededFuture(found));
@@ -345,10 +279,10 @@ final class Flight implements Election.Candidate {
     if (own.noStore()) {
       loading.endCooldown(key);
     }
-    if (known.held() != null && supersedes(own.stored())) {
+    if (known.isSupersededBy(own.stored())) {
       shared.store().unlink(List.of(key));
     }
-    Future<Void> write = shared.write(key, own.stored(), requireNonNull(charge));
+    Future<Void> write = shared.write(key, own.stored(), requireNonNull(charges.ofValue()));
     if (!gaveUpOnRedis && lookTime < SLOW_LOOKS) {
       return write;
     }
@@ -359,31 +293,19 @@ final class Flight implements Election.Candidate {
   }
 
   /**
-   * Takes the lesson from how the flight ended, for the older value that a window may still serve.
+   * It leads until Redis has the value, or each node that gives up on Redis a little later would
+   * load the key again.
    */
-  void reviewKnown(@Nullable Found found) {
-    Copy old = known();
-    if (old == null) {
-      return;
-    }
-    Stored result =
-        found instanceof Found.Own own
-            ? own.stored()
-            : found instanceof Found.Fetched fetched ? fetched.copy().stored() : null;
-    if (found instanceof Found.Withheld || (result != null && supersedes(result))) {
-      tiers.local().remove(old);
-    } else if (result != null && result.isDegraded()) {
-      tiers.staleness().onFailure(old);
-    }
-  }
-
-  /**
-   * Whether a result that cannot be stored shows that the older value should not be served again.
-   */
-  private boolean supersedes(Stored result) {
-    return result.lifetime() == 0
-        && result.trust() == Stored.Trust.FULL
-        && !starter.query().isBypassed();
+  private void stepDown(Election.Elected elected, @Nullable Found found) {
+    Charge charge = charges.ofValue();
+    Charge held = charge == null ? null : charge.retain();
+    published.onComplete(
+        ended -> {
+          elected.end().accept(found == null ? null : () -> Found.write(found, span));
+          if (held != null) {
+            held.release();
+          }
+        });
   }
 
   /** Whether it went to the origin itself, rather than following another node. */
@@ -398,14 +320,18 @@ final class Flight implements Election.Candidate {
         && coded.code() == ErrorCode.LOAD_FAILED;
   }
 
-  /** The best value of the key that it has seen, valid or not. */
-  @Nullable Copy known() {
-    return known.best();
+  KnownValue known() {
+    return known;
   }
 
-  /** Runs a task whenever it has come upon another such value. */
-  void onKnown(Runnable task) {
-    known.onSet(task);
+  FlightCharges charges() {
+    return charges;
+  }
+
+  /** It has landed. */
+  void release() {
+    known.release();
+    charges.release();
   }
 
   /** The id of the span that its readers have waited for. */

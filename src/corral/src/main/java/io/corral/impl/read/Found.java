@@ -53,6 +53,13 @@ sealed interface Found {
   /** The leader's reply was not understood, as from a release with another entry format. */
   record Nothing() implements Found {}
 
+  /** The value that a flight has ended with, if any. */
+  static @Nullable Stored valueOf(@Nullable Found found) {
+    return found instanceof Own own
+        ? own.stored
+        : found instanceof Fetched fetched ? fetched.copy.stored() : null;
+  }
+
   /** What a leader sends its followers, with the id of its span. */
   static Verdict.Result write(Found found, String span) {
     Map<String, String> notes = new HashMap<>();

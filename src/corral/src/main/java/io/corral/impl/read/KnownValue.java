@@ -1,8 +1,8 @@
 package io.corral.impl.read;
 
 import io.corral.impl.memory.Charge;
-import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Copy;
+import io.corral.impl.value.Stored;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KnownValue {
   private final Reading reading;
+  private final boolean bypassed;
   private @Nullable Copy copy;
   private @Nullable Charge charge;
   private Runnable onSet = () -> {};
@@ -18,15 +19,23 @@ final class KnownValue {
   /** Whether the copy has lost its bytes only for lack of room. */
   private boolean unaffordable;
 
-  KnownValue(Reading reading, CacheKey key) {
+  KnownValue(Reading reading, Read starter) {
     this.reading = reading;
-    Copy held = reading.tiers().local().peek(key.key());
+    this.bypassed = starter.query().isBypassed();
+    Copy held = reading.tiers().local().peek(starter.key().key());
     if (held != null) {
       set(held);
     }
   }
 
-  void set(Copy old) {
+  /** Redis has a value that the flight cannot end with. */
+  void onSeen(Copy old) {
+    if (copy == null || reading.tiers().isValid(old)) {
+      set(reading.tiers().keep(old));
+    }
+  }
+
+  private void set(Copy old) {
     release();
     boolean valid = reading.tiers().isValid(old);
     charge = valid ? reading.idleValues().tryCharge(old.fullSize()) : null;
@@ -35,6 +44,7 @@ final class KnownValue {
     onSet.run();
   }
 
+  /** Runs a task whenever there is another such value. */
   void onSet(Runnable task) {
     onSet = task;
   }
@@ -48,6 +58,28 @@ final class KnownValue {
   @Nullable Copy best() {
     Copy local = unaffordable && copy != null ? reading.tiers().local().peek(copy.key()) : null;
     return local != null ? local : copy;
+  }
+
+  /** Whether a result that cannot be stored shows that this value should not be served again. */
+  boolean isSupersededBy(Stored result) {
+    return copy != null
+        && result.lifetime() == 0
+        && result.trust() == Stored.Trust.FULL
+        && !bypassed;
+  }
+
+  /** How the flight has ended decides whether a stale window may go on serving this value. */
+  void onLanded(@Nullable Found found) {
+    Copy old = best();
+    if (old == null) {
+      return;
+    }
+    Stored result = Found.valueOf(found);
+    if (found instanceof Found.Withheld || (result != null && isSupersededBy(result))) {
+      reading.tiers().local().remove(old);
+    } else if (result != null && result.isDegraded()) {
+      reading.tiers().staleness().onFailure(old);
+    }
   }
 
   void release() {

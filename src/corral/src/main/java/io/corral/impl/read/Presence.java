@@ -33,13 +33,8 @@ public record Presence(Tiers tiers) {
             incoming ->
                 tiers
                     .shared()
-                    .<@Nullable Answer>read(
-                        key,
-                        (size, wait) -> {
-                          incoming.settle(size);
-                          return wait.get();
-                        },
-                        copy -> take(copy, incoming, holder))
+                    .read(key, incoming)
+                    .compose(copy -> take(copy, incoming, holder))
                     .andThen(ended -> incoming.charge().release()));
   }
 

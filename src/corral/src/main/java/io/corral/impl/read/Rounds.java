@@ -281,7 +281,7 @@ final class Rounds {
       reads.forEach(read -> fail(read, closedFailure()));
     } else {
       // The value counts once, until the last of its readers has it.
-      reads.forEach(read -> read.charge().keep(flight.chargeFor(read, result.result())));
+      reads.forEach(read -> read.charge().keep(flight.charges().forAnswer(read, result.result())));
       reads.forEach(read -> read.caller().span().link(flight.span()));
       settle(flight, reads, result);
     }
@@ -291,7 +291,7 @@ final class Rounds {
   /** Settles the reads that waited for a flight. The first of them started it. */
   private void settle(Flight flight, List<Read> reads, AsyncResult<Found> result) {
     Found found = result.result();
-    flight.reviewKnown(found);
+    flight.known().onLanded(found);
     if (result.cause() instanceof Origin.Withdrawn) {
       findAnotherLoader(flight, reads);
     } else if (result.failed()) {
@@ -350,7 +350,7 @@ final class Rounds {
     long begun = view.locate(failed.stamp());
     boolean overtaken =
         begun != View.NOWHERE
-            && !view.isCurrent(begun, Copy.likelyScopes(reads.get(0).key(), flight.known()));
+            && !view.isCurrent(begun, Copy.likelyScopes(reads.get(0).key(), flight.known().best()));
     Map<Boolean, List<Read>> late =
         reads.stream()
             .collect(
@@ -370,7 +370,7 @@ final class Rounds {
 
   /** Answers from a stale value where a window allows it, and fails the other reads. */
   private void fallBack(Flight flight, List<Read> reads, Throwable failure) {
-    Copy old = flight.known();
+    Copy old = flight.known().best();
     if (old != null) {
       staleness.onFailure(old);
     }

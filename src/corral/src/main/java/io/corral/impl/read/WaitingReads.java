@@ -36,7 +36,7 @@ final class WaitingReads {
     this.betweenPasses =
         Math.max(MILLISECONDS.toNanos(1), reading.options().getSoftTimeout().toNanos() / PASSES);
     this.answerOverdue = answerOverdue;
-    flight.onKnown(() -> reads.forEach(read -> wake(read.caller().deadline())));
+    flight.known().onSet(() -> reads.forEach(read -> wake(read.caller().deadline())));
   }
 
   void add(Read read) {
@@ -72,7 +72,7 @@ final class WaitingReads {
   }
 
   private void wake(long at) {
-    if (at < wakeAt && !landed && flight.known() != null) {
+    if (at < wakeAt && !landed && flight.known().best() != null) {
       timer.cancel();
       wakeAt = at;
       timer = loop.schedule(Math.max(0, at - loop.now()), this::meetDeadlines);
@@ -82,7 +82,7 @@ final class WaitingReads {
   private void meetDeadlines() {
     long now = loop.now();
     wakeAt = Caller.PATIENT;
-    Copy old = flight.known();
+    Copy old = flight.known().best();
     offer(read -> old != null && read.caller().deadline() <= now && answerOverdue.test(read, old));
     reads.stream()
         .mapToLong(read -> read.caller().deadline())

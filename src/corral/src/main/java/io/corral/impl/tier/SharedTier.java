@@ -8,6 +8,7 @@ import io.corral.impl.coherence.Archive;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CacheListener;
 import io.corral.impl.memory.Charge;
+import io.corral.impl.memory.Incoming;
 import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.corral.impl.value.Copy;
@@ -15,24 +16,16 @@ import io.corral.impl.value.EntryFormat;
 import io.corral.impl.value.Stored;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
-import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One cache's values outside this node: in Redis, or with the peers while Redis may lack them.
- * Whatever goes wrong there is a miss, never a failed read.
+ * Whatever goes wrong there is a miss.
  */
 public final class SharedTier {
   /** Callers are waiting for the value meanwhile. */
   private static final long WRITE_TIMEOUT = MILLISECONDS.toNanos(500);
-
-  /** Pays for an entry that must wait for the archive. */
-  public interface Payer<T> {
-    /** Goes on with the wait if there is room for so many bytes, and otherwise in its own way. */
-    Future<T> pay(long size, Supplier<Future<T>> wait);
-  }
 
   private final Tiers tiers;
   private final long ttl;
@@ -53,9 +46,11 @@ public final class SharedTier {
     this.listener = listener;
   }
 
-  /** Goes on with Redis's value as a copy, valid or not, or with null. */
-  public <T> Future<T> read(
-      CacheKey key, Payer<T> payer, Function<@Nullable Copy, Future<T>> then) {
+  /**
+   * Redis's value as a copy, valid or not, or null. It fails only if the value must wait for the
+   * archive, and does not fit the room.
+   */
+  public Future<@Nullable Copy> read(CacheKey key, Incoming room) {
     return store
         .get(key)
         .transform(
@@ -64,24 +59,21 @@ public final class SharedTier {
                 failedAt = loop.now();
                 countIfSlow(entry.cause(), CacheEvent.REDIS_READ_SKIPPED);
               }
-              Stored stored = parse(entry.result());
-              return stored == null ? then.apply(null) : receive(key, stored, payer, then);
+              Stored stored = parse(entry.result(), room.largest());
+              return stored == null ? succeededFuture() : receive(key, stored, room);
             });
   }
 
   /** Rule 28: the archive may raise the stamp of an old entry. */
-  private <T> Future<T> receive(
-      CacheKey key, Stored stored, Payer<T> payer, Function<@Nullable Copy, Future<T>> then) {
+  private Future<@Nullable Copy> receive(CacheKey key, Stored stored, Incoming room) {
     Archive archive = node.coherence().archive();
     if (!archive.mayRaise(stored.stamp())) {
-      return then.apply(tiers.receive(key, stored));
+      return succeededFuture(tiers.receive(key, stored));
     }
-    return payer.pay(
-        stored.size(),
-        () ->
-            archive
-                .raise(stored.stamp(), stored.scopes(key))
-                .compose(stamp -> then.apply(tiers.receive(key, stored.at(stamp)))));
+    room.settle(stored.size());
+    return archive
+        .raise(stored.stamp(), stored.scopes(key))
+        .map(stamp -> tiers.receive(key, stored.at(stamp)));
   }
 
   /**
@@ -127,11 +119,11 @@ public final class SharedTier {
     }
   }
 
-  private @Nullable Stored parse(@Nullable ByteBuffer entry) {
+  private @Nullable Stored parse(@Nullable ByteBuffer entry, long mostBytes) {
     if (entry == null) {
       return null;
     }
-    Stored stored = EntryFormat.read(entry);
+    Stored stored = EntryFormat.read(entry, mostBytes);
     if (stored == null) {
       listener.on(CacheEvent.CORRUPT_ENTRY);
     }

@@ -21,9 +21,7 @@ import io.corral.impl.value.Stored;
 import io.corral.impl.value.Traits;
 import io.corral.impl.value.ValueType;
 import io.corral.impl.value.Weights;
-import java.util.Arrays;
 import java.util.function.Consumer;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The places where one cache's values are, and the rules for what may enter and leave them. */
@@ -253,21 +251,16 @@ public final class Tiers implements Coherence.Copies {
     return copy.isValid(view()) && !precedesOwedInvalidation(copy);
   }
 
-  /** Rules 8 and 17: whether it may be from before an invalidation that is not yet in the log. */
+  /**
+   * Rules 8 and 17: whether it may be from before an invalidation that is not yet in the log. A
+   * soft one ends the copy too: without its record, nothing says when the stale windows begin.
+   */
   private boolean precedesOwedInvalidation(Copy copy) {
     Coherence coherence = node.coherence();
     return switchBacks.covers(copy)
         || (coherence.unlogged() > 0
-            && coherence.owesInvalidation(hardAndSoft(copy), copy.begunAt()));
-  }
-
-  /**
-   * A soft one ends the copy too: without its record, nothing says when the stale windows begin.
-   */
-  private static long[] hardAndSoft(Copy copy) {
-    return Arrays.stream(copy.scopes())
-        .flatMap(scope -> LongStream.of(scope, Scopes.soft(scope)))
-        .toArray();
+            && coherence.owesInvalidation(
+                Scopes.hardAndSoft(copy.scopes()).toArray(), copy.begunAt()));
   }
 
   /** Whether it is valid, and not softly invalidated either. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.impl.coherence.Stamp;
+import io.corral.impl.config.Limits;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -101,6 +102,11 @@ public final class EntryFormat {
 
   /** Returns null for bytes that are damaged, or of another format. */
   public static @Nullable Stored read(ByteBuffer entry) {
+    return read(entry, Limits.VALUE_BYTES);
+  }
+
+  /** The same, and null for a compressed value that would have more than so many bytes. */
+  public static @Nullable Stored read(ByteBuffer entry, long mostBytes) {
     ByteBuffer in = entry.duplicate();
     byte format = in.remaining() < FIXED_BYTES ? 0 : in.get();
     if ((format != FORMAT && format != WITHOUT_ENCODING) || in.getInt() != checksum(in)) {
@@ -116,7 +122,8 @@ public final class EntryFormat {
       long[] inherited = getScopes(in);
       String etag = emptyToNull(getText(in));
       byte kind = in.get();
-      Content content = kind == ABSENT ? null : getContent(in, format, (kind & COMPRESSED) != 0);
+      Content content =
+          kind == ABSENT ? null : getContent(in, format, (kind & COMPRESSED) != 0, mostBytes);
       return new Stored(
           stamp,
           loadedAt,
@@ -133,7 +140,8 @@ public final class EntryFormat {
     }
   }
 
-  private static Content getContent(ByteBuffer in, byte format, boolean compressed) {
+  private static Content getContent(
+      ByteBuffer in, byte format, boolean compressed, long mostBytes) {
     String mediaType = getText(in);
     Encoding encoding =
         format == WITHOUT_ENCODING
@@ -143,7 +151,7 @@ public final class EntryFormat {
       return new Content(mediaType, take(in, in.remaining()), encoding);
     }
     int length = in.getInt();
-    byte[] value = Compression.expand(in, length);
+    byte[] value = length > mostBytes ? null : Compression.expand(in, length);
     if (value == null) {
       throw new BufferUnderflowException();
     }
