@@ -6,6 +6,7 @@ import io.corral.impl.config.Sizes;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
@@ -23,6 +24,9 @@ final class Connections {
   /** Those that have yet to send a request, oldest first. */
   private final Set<HttpConnection> silent = new LinkedHashSet<>();
 
+  /** Those that stay open after their answers. */
+  private final Set<HttpConnection> kept = new HashSet<>();
+
   private int open;
 
   /** With the bytes that they may take. */
@@ -38,6 +42,7 @@ final class Connections {
         closed -> {
           open--;
           silent.remove(connection);
+          kept.remove(connection);
         });
     // After a pause, the loop hears of many connections before it reads any of their requests.
     if (open > most + most / 4 && silent.size() > most / 2) {
@@ -48,11 +53,15 @@ final class Connections {
   }
 
   void onRequest(HttpServerRequest request) {
-    silent.remove(request.connection());
-    // The last quarter stays free for new ones.
-    if (open > most - most / 4) {
+    HttpConnection connection = request.connection();
+    // The last quarter stays free for new ones. If they displaced the others, each request of a
+    // crowd would cost a new connection.
+    if (silent.remove(connection) && kept.size() < most - most / 4) {
+      kept.add(connection);
+    }
+    if (!kept.contains(connection)) {
       request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
-      request.connection().shutdown(longestRequestSeconds, SECONDS);
+      connection.shutdown(longestRequestSeconds, SECONDS);
     }
   }
 }

@@ -55,6 +55,20 @@ class ConnectionsTest {
   }
 
   @Test
+  void keptConnectionStaysOpenHoweverManyOthersHaveCome() throws IOException {
+    Socket kept = open(REQUEST);
+    headOf(kept);
+    open("");
+    open("");
+    open("");
+    assertThat(headOf(open(REQUEST))).contains("200 OK");
+
+    kept.getOutputStream().write(REQUEST.getBytes(US_ASCII));
+
+    assertThat(headOf(kept)).contains("200 OK").doesNotContainIgnoringCase("close");
+  }
+
+  @Test
   void oldestConnectionThatSendsNothingMakesWayForAProbe() throws IOException {
     for (int silent = 0; silent < 5; silent++) {
       open("");

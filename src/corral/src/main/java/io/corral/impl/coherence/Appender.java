@@ -32,7 +32,7 @@ final class Appender {
   private final Confirmations confirmations;
   private final Consumer<long[]> dropEverywhere;
   private final Deque<Append> queue = new ArrayDeque<>();
-  private final Unlogged unlogged = new Unlogged();
+  private final Unlogged unlogged;
 
   /** Ends as the next retry does, for the callers that are kept until then. */
   private @Nullable Promise<Void> retried;
@@ -45,7 +45,9 @@ final class Appender {
       Log log,
       LogFollower follower,
       Confirmations confirmations,
+      Unlogged unlogged,
       Consumer<long[]> dropEverywhere) {
+    this.unlogged = unlogged;
     this.loop = loop;
     this.log = log;
     this.follower = follower;

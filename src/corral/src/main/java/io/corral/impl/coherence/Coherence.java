@@ -16,6 +16,7 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +71,7 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
       Settings settings,
       Supplier<Witnesses> witnesses,
       long confirmTimeout,
+      LongPredicate roomForUnlogged,
       Loop loop,
       Log log,
       Peers<Notice, Void> peers,
@@ -83,7 +85,14 @@ public final class Coherence implements Peers.Receiver<Notice, Void> {
     this.follower = new LogFollower(settings, loop, log, roster, setups, route, new Follows());
     this.ride = new Ride(setups, loop, roster, follower, vouchers);
     this.confirmations = new Confirmations(loop, roster, follower, ride, peers);
-    this.appender = new Appender(loop, log, follower, confirmations, this::dropEverywhere);
+    this.appender =
+        new Appender(
+            loop,
+            log,
+            follower,
+            confirmations,
+            new Unlogged(roomForUnlogged),
+            this::dropEverywhere);
     this.archive = new Archive(loop, log, follower::view);
   }
 

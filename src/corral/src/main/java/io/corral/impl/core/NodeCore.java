@@ -80,6 +80,7 @@ public final class NodeCore {
             settings,
             outside.witnesses,
             confirmTimeout,
+            budget.urgentAccount(Use.INVALIDATIONS, null).open()::tryResize,
             loop,
             outside.log,
             network.peers(Void.class),

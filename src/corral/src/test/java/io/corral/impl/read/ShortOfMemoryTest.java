@@ -19,6 +19,7 @@ import io.corral.impl.value.Answer;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Loaded;
 import io.corral.sim.SimCluster;
+import io.corral.sim.SimLink;
 import io.corral.sim.SimNode;
 import io.corral.sim.SimOrigin;
 import io.corral.sim.Squeeze;
@@ -28,6 +29,7 @@ import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** Reads on a node that has little room for work, under a simulated clock. */
@@ -103,6 +105,24 @@ class ShortOfMemoryTest {
     assertThat(node.budget().used(Use.VALUES)).isBetween(900_000L, 2 * Sizes.MB);
     assertThat(forgetful.world().await(reads).succeeded()).isTrue();
     assertThat(forgetful.origin().loads()).isEqualTo(64);
+  }
+
+  @Test
+  void invalidationsThatRedisHasMissedAreChargedAndBecomeOneIfTheyDoNotFit() {
+    SimNode node = joinWith(16 * Sizes.MB);
+    world.await(node.get("k"));
+    node.link().set(SimLink.State.REFUSED);
+
+    world.await(node.coherence().invalidate(LongStream.range(100, 10_100).toArray()));
+    assertThat(node.coherence().unlogged()).isEqualTo(10_000);
+    assertThat(node.budget().used(Use.INVALIDATIONS)).isBetween(1_000_000L, 1_200_000L);
+
+    world.await(node.coherence().invalidate(LongStream.range(20_000, 80_000).toArray()));
+    assertThat(node.coherence().unlogged()).isOne();
+
+    node.link().set(SimLink.State.UP);
+    assertIdle(node);
+    assertThat(world.await(node.get("k")).result().source()).isEqualTo(Source.ORIGIN);
   }
 
   @Test
