@@ -13,8 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The loaders that one cache has on this node, used in turn. Any thread may call it. */
 public final class Loaders implements Origin {
-  private final Map<Object, Origin> byOwner = new LinkedHashMap<>();
   private final Consumer<Boolean> onAvailability;
+
+  /** Replaced at each change, since every miss looks at it. */
+  private volatile Map<Object, Origin> byOwner = Map.of();
+
   private int turn;
 
   /** Tells {@code onAvailability}, after each change, whether there is a loader. */
@@ -24,12 +27,16 @@ public final class Loaders implements Origin {
 
   /** Sets the owner's loader. */
   public synchronized void put(Object owner, Origin loader) {
-    byOwner.put(owner, loader);
+    Map<Object, Origin> changed = new LinkedHashMap<>(byOwner);
+    changed.put(owner, loader);
+    byOwner = changed;
     onAvailability.accept(true);
   }
 
   public synchronized void withdraw(Object owner) {
-    byOwner.remove(owner);
+    Map<Object, Origin> changed = new LinkedHashMap<>(byOwner);
+    changed.remove(owner);
+    byOwner = changed;
     onAvailability.accept(!byOwner.isEmpty());
   }
 
@@ -52,18 +59,18 @@ public final class Loaders implements Origin {
       }
 
       private Origin chosen() {
-        return has(owner) && loader.isAvailable() ? loader : Loaders.this;
+        return byOwner.containsKey(owner) && loader.isAvailable() ? loader : Loaders.this;
       }
     };
   }
 
   @Override
-  public synchronized boolean isAvailable() {
+  public boolean isAvailable() {
     return byOwner.values().stream().anyMatch(Origin::isAvailable);
   }
 
   @Override
-  public synchronized boolean takesBatches() {
+  public boolean takesBatches() {
     return byOwner.values().stream().allMatch(Origin::takesBatches);
   }
 
@@ -71,10 +78,6 @@ public final class Loaders implements Origin {
   public Future<List<Loaded>> load(List<Origin.Request> requests) {
     Origin loader = next();
     return loader == null ? failedFuture(new Withdrawn()) : loader.load(requests);
-  }
-
-  private synchronized boolean has(Object owner) {
-    return byOwner.containsKey(owner);
   }
 
   private synchronized @Nullable Origin next() {

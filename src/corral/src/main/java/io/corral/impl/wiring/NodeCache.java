@@ -196,7 +196,7 @@ final class NodeCache {
     return new TierLook(core.tiers());
   }
 
-  /** Whether it has a loader, without the lock that {@link Loaders} takes to say so. */
+  /** Whether it has a loader. Unlike {@link Loaders}, it allocates nothing to say so. */
   boolean canLoad() {
     return canLoad;
   }
