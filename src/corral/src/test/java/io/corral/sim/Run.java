@@ -65,6 +65,7 @@ public final class Run extends SeededRun {
     cluster.origin().takesBatches = world.chance(0.5);
     cluster.origin().replicaLag = options.getReplicaLag().toNanos() * 8 / 10;
     this.checker = new Checker(cluster, readable);
+    cluster.batches = seed % 11 == 3;
     cluster.samples = false;
     cluster.onDiffers = checker::checkAlarm;
   }

@@ -56,6 +56,10 @@ public final class SimCluster {
   private int needed = 2;
   private long maxMemory = 1L << 30;
   private boolean seesVacancies;
+
+  /** Whether nodes that join cross between threads in batches, and write to Redis in batches. */
+  boolean batches;
+
   private boolean pubSub;
   private boolean streams;
 

@@ -16,6 +16,7 @@ import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -40,6 +41,8 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
 
   private static final long PATIENCE = World.seconds(1);
 
+  private record Write(Consumer<SimRedis> command, Promise<Void> done) {}
+
   /** One connection, which stays with the server that it was made to. */
   private static final class Lane {
     SimRedis server;
@@ -53,6 +56,7 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   private final SimCluster cluster;
   private final World world;
   private final SimLoop loop;
+  private final List<Write> unwritten = new ArrayList<>();
   private final SimSetup setup;
   private final Lane syncs = new Lane();
   private final Lane appends = new Lane();
@@ -186,13 +190,44 @@ public final class SimLink implements Log, EntryStore, Modes.Store {
   @Override
   public Future<ByteBuffer> get(CacheKey key) {
     gets++;
+    sendWrites();
     return send(entries, redis -> redis.entries().get(key))
         .map(entry -> entry == null ? null : ByteBuffer.wrap(entry));
   }
 
   @Override
   public Future<Void> set(CacheKey key, byte[] entry, long lifetime) {
-    return run(entries, redis -> redis.entries().put(key, entry));
+    Consumer<SimRedis> command = redis -> redis.entries().put(key, entry);
+    if (!cluster.batches) {
+      return run(entries, command);
+    }
+    Write write = new Write(command, Promise.promise());
+    unwritten.add(write);
+    loop.execute(this::sendWrites);
+    return write.done.future();
+  }
+
+  /**
+   * Redis may refuse one write of a batch. Then each is sent again alone, behind any that are
+   * newer.
+   */
+  private void sendWrites() {
+    if (unwritten.isEmpty()) {
+      return;
+    }
+    List<Write> batch = List.copyOf(unwritten);
+    unwritten.clear();
+    Write refused = world.chance(0.2) ? world.pick(batch) : null;
+    List<Write> taken = batch.stream().filter(write -> !write.equals(refused)).toList();
+    run(entries, redis -> taken.forEach(write -> write.command.accept(redis)))
+        .onComplete(
+            sent -> {
+              for (Write write : batch) {
+                boolean written = sent.succeeded() && refused == null;
+                (written ? Future.<Void>succeededFuture() : run(entries, write.command))
+                    .onComplete(write.done);
+              }
+            });
   }
 
   @Override

@@ -14,6 +14,7 @@ public final class SimLoop implements Loop {
   private boolean frozen;
   private boolean crashed;
   private int timers;
+  private SimCrossing fromCallers;
 
   /** With a {@code rate} of 1.001, its clock gains a millisecond a second. */
   public SimLoop(World world, double rate) {
@@ -35,6 +36,20 @@ public final class SimLoop implements Loop {
   @Override
   public boolean execute(Runnable task) {
     world.after(0, () -> deliver(task));
+    return true;
+  }
+
+  /** From now on, the callers' work reaches it in batches. */
+  void takeBatches() {
+    fromCallers = new SimCrossing(world, this);
+  }
+
+  @Override
+  public boolean submit(Object line, Runnable task) {
+    if (fromCallers == null) {
+      return execute(task);
+    }
+    fromCallers.carry(task);
     return true;
   }
 

@@ -89,6 +89,9 @@ public final class SimNode {
     this.setup = setup;
     this.id = world.random().nextLong() | 1;
     this.loop = new SimLoop(world, clockRate);
+    if (cluster.batches) {
+      loop.takeBatches();
+    }
     this.link = new SimLink(cluster, loop, setup);
     this.loader = cluster.origin().new Loader(this);
     this.origin = cluster.writes();
@@ -113,7 +116,12 @@ public final class SimNode {
     this.metrics = UnreadMetrics.ofACache(loop);
     this.cache =
         core.open(
-            CACHE, options, new SimQueue(link, origin), origin.sinkOf(this), metrics, ON_THE_SPOT);
+            CACHE,
+            options,
+            new SimQueue(link, origin),
+            origin.sinkOf(this),
+            metrics,
+            cluster.batches ? new SimCrossing(world, loop) : ON_THE_SPOT);
     this.decoder = Rows.decoder(cache.tiers().weights());
     this.audit = options.getAudit() == null ? null : new SimAudit(cluster, this, options, metrics);
     this.ready = core.start(Future::succeededFuture);
