@@ -269,6 +269,28 @@ class WritesTest {
   }
 
   @Test
+  void otherReplicaConfirmsNoWriteWhileOneThatMayHaveBeenPromotedIsAway() {
+    RedisServer primary = fleet.server();
+    fleet.replicaOf(primary);
+    RedisServer leaving = fleet.replicaOf(primary);
+    CorralCache<String> products =
+        database.on(
+            cluster.start(0, new CorralOptions().setNamespace("shop").setRedis(primary.url())),
+            Database.behind());
+    Await.result(products.put("a", "1"));
+
+    leaving.call("REPLICAOF", "NO", "ONE");
+    Await.until(() -> assertThat(primary.info("connected_slaves")).isEqualTo("1"));
+    assertThat(Await.failure(products.put("b", "2"), ErrorCode.UNCONFIRMED))
+        .hasMessageContaining("replica");
+
+    leaving.call("REPLICAOF", "127.0.0.1", primary.port());
+    Await.until(() -> assertThat(primary.info("slave1")).contains("state=online"));
+    Await.until(
+        () -> assertThat(Await.result(products.put("b", "2").map(true).otherwise(false))).isTrue());
+  }
+
+  @Test
   void replicasOfAServerThatLacksTheWriteDoNotConfirmIt() throws IOException {
     RedisServer primary = fleet.server();
     fleet.replicaOf(primary);

@@ -21,7 +21,10 @@ public final class Stocks {
     this.cluster = cluster;
   }
 
-  /** Sets what write-behind requires on every server, until that restarts. */
+  /**
+   * Sets what write-behind requires on every server, until that restarts. None waits for a busy
+   * disk, which could bring on a failover.
+   */
   public void prepareRedis() {
     cluster.redis().members().stream()
         .map(Member::server)
@@ -29,7 +32,14 @@ public final class Stocks {
         .forEach(
             server ->
                 server.text(
-                    "CONFIG", "SET", "appendonly", "yes", "maxmemory-policy", "noeviction"));
+                    "CONFIG",
+                    "SET",
+                    "appendonly",
+                    "yes",
+                    "appendfsync",
+                    "no",
+                    "maxmemory-policy",
+                    "noeviction"));
   }
 
   /** Declares the cache on a node, which adds its calls to the history in the directory. */
@@ -53,7 +63,7 @@ public final class Stocks {
   /** Waits until the queue is empty, and says so in the history. */
   public void awaitDrained(Journal journal) {
     long began = System.nanoTime();
-    Wait.until("the queue of writes is empty", () -> backlog() == 0);
+    Wait.until("the queue of writes is empty", () -> cluster.redis().isSettled() && backlog() == 0);
     journal.add(new Event.Drain("redis", began, System.nanoTime()));
   }
 }

@@ -31,7 +31,7 @@ final class SentinelFleet implements Fleet {
           List.of(
               "sentinel announce-port " + port,
               "sentinel monitor %s %s %d 2".formatted(NAME, Ports.LOOPBACK, primary.publicPort()),
-              "sentinel down-after-milliseconds " + NAME + " 1500",
+              "sentinel down-after-milliseconds " + NAME + " 3000",
               "sentinel failover-timeout " + NAME + " 3000");
       sentinels.add(
           new Member(network, new RedisServer(processes, lines, "--sentinel"), port, Map.of()));

@@ -37,8 +37,7 @@ import org.jspecify.annotations.Nullable;
  * call INFO.
  *
  * <p>A write waits up to 1 s for every replica that was heard from in the last 3 s, and for at
- * least one if any is connected. For a while after the last has left, no write counts as
- * replicated.
+ * least one if any is connected. For a while after one has left, no write counts as replicated.
  */
 final class QueueIntake {
   private static final Script ADD = Script.load("queue/queue.lua", "queue/add.lua");
@@ -174,33 +173,37 @@ final class QueueIntake {
             });
   }
 
-  /**
-   * {@code WAIT} speaks of the writes of its own connection, which may be a new one by now, even to
-   * another server. Removing the receipt is such a write, and shows that this server has the rest.
-   */
   private Future<Added> replicate(Response reply, long askedAt) {
-    int replicas = reply.get(1).toInteger();
     List<@Nullable Place> places = new ArrayList<>();
     reply.get(2).forEach(id -> places.add(id == null ? null : Place.parse(id.toString())));
     Response following = reply.get(3);
     replicaWatch.observe(following, loop.now());
-    if (replicas == 0 || places.isEmpty()) {
-      return redis
-          .failoverOverlap()
-          .map(overlap -> !replicaWatch.mayBeDeposed(following, overlap, askedAt))
-          .otherwise(false)
-          .map(safe -> new Added(places, safe));
-    }
-    String state = keys.get(0);
-    Future<Response> receipt =
-        redis.send(
-            Lane.WRITES, state, Request.cmd(Command.HDEL).arg(state).arg(reply.get(4).toString()));
-    Future<Response> acks = awaitReplicas(replicas).onFailure(failure -> vetted = false);
-    return receipt
+    int replicas = reply.get(1).toInteger();
+    Future<Boolean> acked =
+        replicas == 0 || places.isEmpty()
+            ? succeededFuture(true)
+            : awaitAcks(replicas, reply.get(4).toString());
+    return acked
         .compose(
-            removed -> acks.map(count -> removed.toInteger() == 1 && count.toInteger() >= replicas))
+            all ->
+                redis
+                    .failoverOverlap()
+                    .map(overlap -> all && !replicaWatch.mayBeDeposed(following, overlap, askedAt)))
         .otherwise(false)
         .map(replicated -> new Added(places, replicated));
+  }
+
+  /**
+   * {@code WAIT} speaks of the writes of its own connection, which may be a new one by now, even to
+   * another server. Removing the receipt is such a write, and shows that this server has the rest.
+   */
+  private Future<Boolean> awaitAcks(int replicas, String receipt) {
+    String state = keys.get(0);
+    Future<Response> removal =
+        redis.send(Lane.WRITES, state, Request.cmd(Command.HDEL).arg(state).arg(receipt));
+    Future<Response> acks = awaitReplicas(replicas).onFailure(failure -> vetted = false);
+    return removal.compose(
+        removed -> acks.map(count -> removed.toInteger() == 1 && count.toInteger() >= replicas));
   }
 
   private Future<Response> awaitReplicas(int count) {

@@ -7,40 +7,65 @@ import io.vertx.redis.client.Response;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices when the last replica leaves the server of a queue. That replica may have been promoted.
- * The server then goes on taking writes until the nodes have moved, and its append-only file does
- * not save them: it is overwritten when the server becomes a replica.
+ * Notices when a replica leaves the server of a queue. That replica may have been promoted. The
+ * server then goes on taking writes until the nodes have moved. Neither its append-only file nor
+ * its other replicas save those writes, since all of them start afresh from the new primary.
+ *
+ * <p>It is given what {@code followingOf} in {@code queue.lua} returns.
  */
 final class ReplicaWatch {
-  /** The overlap counts from when a node reaches the new primary, which is after the promotion. */
-  private static final long SHORTEST_DOUBT = SECONDS.toNanos(20);
+  /** From a promotion until the first node reaches the new primary, where the overlap begins. */
+  private static final long BEFORE_THE_OVERLAP = SECONDS.toNanos(20);
 
-  private @Nullable String followed;
-  private @Nullable Long leftAt;
+  /** The replicas of one history, which a promoted replica starts anew. */
+  private static final class Replicas {
+    final String history;
+    int online;
 
-  /** Takes what {@code followingOf} in {@code queue.lua} has returned. */
+    /** How many were online before one last left. */
+    int expected;
+
+    long leftAt;
+
+    Replicas(String history) {
+      this.history = history;
+    }
+  }
+
+  // During a failover, a node may go back and forth between two servers.
+  private Replicas latest = new Replicas("");
+  private Replicas previous = latest;
+
   void observe(@Nullable Response following, long now) {
     if (following == null) {
       return;
     }
-    if (following.get(1).toBoolean()) {
-      followed = historyOf(following);
-      leftAt = null;
-    } else if (leftAt == null && historyOf(following).equals(followed)) {
-      leftAt = now;
+    Replicas replicas = replicasOf(following);
+    int online = following.get(1).toInteger();
+    if (online < replicas.online) {
+      replicas.expected = replicas.online;
+      replicas.leftAt = now;
     }
+    replicas.online = online;
   }
 
-  /** Whether the server that gave this answer may have been replaced by its replica. */
+  /** Whether the server that gave this answer may have been replaced by one of its replicas. */
   boolean mayBeDeposed(@Nullable Response following, Overlap overlap, long askedAt) {
-    return following != null
-        && leftAt != null
-        && historyOf(following).equals(followed)
-        && askedAt - leftAt < Math.max(SHORTEST_DOUBT, overlap.longest());
+    if (following == null) {
+      return false;
+    }
+    Replicas replicas = replicasOf(following);
+    return following.get(1).toInteger() < replicas.expected
+        && askedAt - replicas.leftAt < BEFORE_THE_OVERLAP + overlap.longest();
   }
 
-  /** A promoted replica starts a new one. */
-  private static String historyOf(Response following) {
-    return following.get(0).toString();
+  private Replicas replicasOf(Response following) {
+    String history = following.get(0).toString();
+    if (!history.equals(latest.history)) {
+      Replicas next = history.equals(previous.history) ? previous : new Replicas(history);
+      previous = latest;
+      latest = next;
+    }
+    return latest;
   }
 }

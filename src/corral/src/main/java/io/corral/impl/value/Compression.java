@@ -1,5 +1,6 @@
 package io.corral.impl.value;
 
+import io.corral.impl.config.Limits;
 import java.nio.ByteBuffer;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
@@ -32,7 +33,8 @@ final class Compression {
 
   /** Null unless the block is that of a value of this length. */
   static byte @Nullable [] expand(ByteBuffer block, int length) {
-    if (length < 0 || length > (long) BEST_RATIO * block.remaining()) {
+    if (length < 0
+        || length > Math.min(Limits.VALUE_BYTES, (long) BEST_RATIO * block.remaining())) {
       return null;
     }
     ByteBuffer value = ByteBuffer.allocate(length);

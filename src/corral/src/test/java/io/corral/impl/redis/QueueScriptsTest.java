@@ -97,7 +97,7 @@ class QueueScriptsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"4, 20", "60, 60"})
+  @CsvSource({"4, 24", "60, 80"})
   void serverWhoseReplicaHasLeftReplicatesNothingForAWhile(int overlap, int doubt, Vertx vertx) {
     World world = new World(1);
     RedisServer primary = fleet.server("--appendonly", "yes");

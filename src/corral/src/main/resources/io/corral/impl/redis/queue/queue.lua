@@ -22,10 +22,10 @@ local function now()
   return clock[1] * 1000000 + clock[2]
 end
 
--- From what INFO says of replication: the id of the server's history, and whether a replica follows it.
+-- From what INFO says of replication: the id of the server's history, and how many replicas follow it.
 local function followingOf(replication)
-  return {string.match(replication, 'master_replid:(%x+)') or '',
-    string.find(replication, 'state=online', 1, true) and 1 or 0}
+  local _, online = string.gsub(replication, 'state=online', '')
+  return {string.match(replication, 'master_replid:(%x+)') or '', online}
 end
 
 -- A full Redis refuses a script's writes only until one has gone through, and it always allows a
