@@ -96,7 +96,8 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
     // last.
     return announce(cache, mode, deadline)
         .compose(highest -> highest ? succeededFuture() : announce(cache, mode, deadline))
-        .mapEmpty();
+        .compose(told -> invalidateOwed(loop.now()))
+        .compose(any -> any ? spread(deadline).otherwiseEmpty() : succeededFuture());
   }
 
   @Override
@@ -120,15 +121,9 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
   /** Succeeds with whether the replies showed no higher setting. Any that comes later is newer. */
   private Future<Boolean> announce(String cache, Mode mode, long deadline) {
     ModeTable change = table.change(cache, mode, roster.self(), switchBacks.caches());
-    ModeTable.Setting mine = change.governing(cache);
     merge(change);
     return spread(deadline)
-        .map(told -> mine.invalidated().equals(table.highest().invalidated()))
-        .compose(
-            highest ->
-                invalidateOwed(loop.now())
-                    .compose(any -> any ? spread(deadline).otherwiseEmpty() : succeededFuture())
-                    .map(highest));
+        .map(told -> change.highest().invalidated().equals(table.highest().invalidated()));
   }
 
   /** Invalidates the caches that had left a bypass by then. Succeeds with whether it has any. */

@@ -34,6 +34,8 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The off switch, under a simulated clock. */
 class ModesTest {
@@ -75,7 +77,9 @@ class ModesTest {
     assertThat(cluster.node(1).hit("k")).isNotNull();
     world.run(seconds(5));
     assertThat(cluster.node(1).coherence().view().pos()).isOne();
-    assertThat(cluster.node(1).modes().table().byCache()).containsOnlyKeys(ModeTable.ALL_CACHES);
+    assertThat(cluster.node(1).modes().table().byCache())
+        .containsOnlyKeys(ModeTable.ALL_CACHES, "another")
+        .allSatisfy((cache, setting) -> assertThat(setting.mode()).isEqualTo(Mode.NORMAL));
   }
 
   @Test
@@ -190,8 +194,9 @@ class ModesTest {
     assertThat(modes()).containsOnly(Mode.NO_ELECTION);
   }
 
-  @Test
-  void callThatWaitsForItsInvalidationDoesNotUndoALaterSetting() {
+  @ParameterizedTest
+  @ValueSource(strings = {SimNode.CACHE, ModeTable.ALL_CACHES})
+  void callThatWaitsForItsInvalidationDoesNotUndoALaterSetting(String switchedBack) {
     set(0, SimNode.CACHE, Mode.BYPASS);
     SimNode deaf = cluster.node(2);
     cluster
@@ -199,7 +204,7 @@ class ModesTest {
         .filters()
         .add((from, to, message) -> to == deaf.id() && !(message instanceof ModeTable));
     deaf.link().set(SimLink.State.REFUSED);
-    Future<Void> earlier = cluster.node(0).modes().set(SimNode.CACHE, Mode.NORMAL);
+    Future<Void> earlier = cluster.node(0).modes().set(switchedBack, Mode.NORMAL);
     world.run(millis(200));
 
     set(1, SimNode.CACHE, Mode.BYPASS);
