@@ -57,7 +57,7 @@ public final class SimCluster {
   private long maxMemory = 1L << 30;
   private boolean seesVacancies;
 
-  /** Whether nodes that join cross between threads in batches, and write to Redis in batches. */
+  /** Whether nodes that join work in batches: across threads, to Redis, and as slices of a read. */
   boolean batches;
 
   private boolean pubSub;

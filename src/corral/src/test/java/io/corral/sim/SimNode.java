@@ -10,6 +10,7 @@ import io.corral.impl.changes.Streams;
 import io.corral.impl.codec.Decoder;
 import io.corral.impl.coherence.Coherence;
 import io.corral.impl.coherence.Scopes;
+import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Use;
 import io.corral.impl.core.CacheCore;
 import io.corral.impl.core.NodeCore;
@@ -33,6 +34,7 @@ import io.corral.impl.write.Change;
 import io.corral.impl.write.WritePath;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -72,6 +74,7 @@ public final class SimNode {
   private final Decoder<Rows> decoder;
   private final SimWrites origin;
   private final boolean behind;
+  private final boolean batches;
   private final Future<Void> ready;
   private final SimAudit audit;
   private boolean stopped;
@@ -89,7 +92,8 @@ public final class SimNode {
     this.setup = setup;
     this.id = world.random().nextLong() | 1;
     this.loop = new SimLoop(world, clockRate);
-    if (cluster.batches) {
+    this.batches = cluster.batches;
+    if (batches) {
       loop.takeBatches();
     }
     this.link = new SimLink(cluster, loop, setup);
@@ -121,7 +125,7 @@ public final class SimNode {
             new SimQueue(link, origin),
             origin.sinkOf(this),
             metrics,
-            cluster.batches ? new SimCrossing(world, loop) : ON_THE_SPOT);
+            batches ? new SimCrossing(world, loop) : ON_THE_SPOT);
     this.decoder = Rows.decoder(cache.tiers().weights());
     this.audit = options.getAudit() == null ? null : new SimAudit(cluster, this, options, metrics);
     this.ready = core.start(Future::succeededFuture);
@@ -139,6 +143,10 @@ public final class SimNode {
    */
   public Future<Answer> get(String key) {
     Copy copy = hit(key);
+    if (batches && isQuietHit(key, copy)) {
+      onServed(key);
+      return Future.succeededFuture(Answer.of(copy, Source.LOCAL));
+    }
     if (copy == null || !copy.isCalm(loop.now()) || !copy.isReadable()) {
       return cache.reader().read(key, Query.of(loader), this::decoded);
     }
@@ -150,9 +158,27 @@ public final class SimNode {
     return Future.succeededFuture(Answer.of(copy, Source.LOCAL));
   }
 
+  /** The ways to a hit that start no refresh, as the starter takes them. */
+  private boolean isQuietHit(String key, Copy copy) {
+    Future<Rows> shared = cache.reader().getShared(key, decoder);
+    Future<Rows> got =
+        shared != null ? shared : cache.reader().getDecoded(key, Query.of(loader), decoder);
+    if (got != null && (copy == null || !Objects.equals(got.result(), decoder.valueOf(copy)))) {
+      throw new AssertionError("Fresh: a hit of " + key + " is not the value of a valid copy");
+    }
+    return got != null && copy.isCalm(loop.now());
+  }
+
   /** Reads keys together, as a caller does, or as the loader of {@code parent}. */
   public Map<String, Future<Answer>> getAll(List<String> keys, Parent parent) {
     Query query = parent == null ? Query.of(loader) : Query.of(loader).from(parent);
+    if (batches) {
+      Future<Map<String, Answer>> all =
+          cache.reader().readAll(keys, query, Sizes.GB, this::decoded);
+      Map<String, Future<Answer>> each = new LinkedHashMap<>();
+      keys.forEach(key -> each.put(key, all.map(answers -> answers.get(key))));
+      return each;
+    }
     return keys.size() == 1
         ? Map.of(keys.get(0), cache.reader().read(keys.get(0), query, this::decoded))
         : cache.reader().readEach(keys, query, this::decoded, () -> true);

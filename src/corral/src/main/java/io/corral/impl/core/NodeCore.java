@@ -85,7 +85,7 @@ public final class NodeCore {
             outside.log,
             network.peers(Void.class),
             network.peers(Vouch.class));
-    this.election = new Election(loop, coherence.roster(), network.peers(Verdict.class));
+    this.election = new Election(loop, coherence.roster(), network.peers(Verdict.class), budget);
     this.cycles = new Cycles(loop, election, network.peers(Void.class));
     this.modes =
         new Modes(loop, coherence, outside.modes, network.peers(ModeTable.class), confirmTimeout);

@@ -12,13 +12,14 @@ import java.util.Map;
 /** Remembers who leads the keys that hash to this node. A slot ends unless its leader renews it. */
 final class Arbiter {
   private static final long SLOT_LIFE = SECONDS.toNanos(3);
-  private static final int MOST_SLOTS = 1_000_000;
+  private static final long BYTES_A_SLOT = 140;
   private static final int CELLS = 4096;
 
   private record Slot(Leader leader, long end) {}
 
   private final Loop loop;
   private final Cooldowns cooldowns;
+  private final long mostSlots;
 
   /** In the order of their ends. */
   private final Map<Long, Slot> slots = new LinkedHashMap<>();
@@ -28,9 +29,11 @@ final class Arbiter {
 
   private boolean sweeping;
 
-  Arbiter(Loop loop) {
+  /** Its slots may take so many bytes, and its cooldowns as many again. */
+  Arbiter(Loop loop, long bytes) {
     this.loop = loop;
-    this.cooldowns = new Cooldowns(loop);
+    this.cooldowns = new Cooldowns(loop, bytes);
+    this.mostSlots = bytes / BYTES_A_SLOT;
     Arrays.fill(vacatedAt, loop.now());
   }
 
@@ -68,7 +71,7 @@ final class Arbiter {
     Leader granted =
         new Leader(asker, petition.ticket(), cooldowns.remaining(petition.slot()), vacantFor);
     slots.remove(petition.slot());
-    if (slots.size() < MOST_SLOTS) {
+    if (slots.size() < mostSlots) {
       slots.put(petition.slot(), new Slot(granted, now + SLOT_LIFE));
       sweepLater();
     }

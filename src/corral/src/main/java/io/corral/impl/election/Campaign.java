@@ -186,9 +186,10 @@ public final class Campaign {
     decision.complete(new Election.Elected(cooldown, vacantSince, this::end));
   }
 
-  private void end(@Nullable Supplier<Verdict.Result> result) {
-    stepDown(result == null ? Verdict.NotLeading::new : result::get);
+  private Future<Void> end(@Nullable Supplier<Verdict.Result> result) {
+    Future<Void> forgotten = stepDown(result == null ? Verdict.NotLeading::new : result::get);
     election.onEnded(key, this);
+    return forgotten;
   }
 
   private void renew() {
@@ -198,11 +199,13 @@ public final class Campaign {
     renewal = loop.schedule(RENEWAL, this::renew);
   }
 
-  private void stepDown(Supplier<Verdict> verdict) {
+  /** Succeeds once the verdict is no longer kept. */
+  private Future<Void> stepDown(Supplier<Verdict> verdict) {
     renewal.cancel();
+    Future<Void> forgotten = succeededFuture();
     if (saidWait) {
       Verdict kept = verdict.get();
-      election.linger(ticket, kept);
+      forgotten = election.linger(ticket, kept);
       answerFollowers(() -> kept);
     } else {
       answerFollowers(verdict);
@@ -213,6 +216,7 @@ public final class Campaign {
                 .courier()
                 .release(arbiter, new Petition.Release(slot, ticket, candidate.cooldown())));
     arbiters.clear();
+    return forgotten;
   }
 
   private void answerFollowers(Supplier<Verdict> verdict) {

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.corral.impl.coherence.Peers;
 import io.corral.impl.coherence.Roster;
 import io.corral.impl.coherence.Scopes;
+import io.corral.impl.memory.Budget;
 import io.corral.impl.time.Loop;
 import io.corral.impl.value.CacheKey;
 import io.vertx.core.Future;
@@ -13,7 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -49,10 +50,13 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
    * This node leads. It may load once {@code cooldown} has passed.
    *
    * @param vacantSince no other leader has had the key since that time
-   * @param end takes the result for the followers, or null to have them elect another leader
+   * @param end takes the result for the followers, or null to have them elect another leader. Its
+   *     future succeeds once the result is no longer kept for them.
    */
   public record Elected(
-      long cooldown, long vacantSince, Consumer<@Nullable Supplier<Verdict.Result>> end)
+      long cooldown,
+      long vacantSince,
+      Function<@Nullable Supplier<Verdict.Result>, Future<Void>> end)
       implements Decision {}
 
   private final Loop loop;
@@ -60,16 +64,18 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
   private final Peers<Ballot, Verdict> peers;
   private final Arbiter arbiter;
   private final Courier courier;
+  private final Cooldowns cooldowns;
   private final Map<CacheKey, Campaign> campaigns = new LinkedHashMap<>();
 
   /** By ticket, the verdicts of slow loads that have just ended. */
   private final Map<Long, Verdict> lingering = new HashMap<>();
 
-  public Election(Loop loop, Roster roster, Peers<Ballot, Verdict> peers) {
+  public Election(Loop loop, Roster roster, Peers<Ballot, Verdict> peers, Budget budget) {
     this.loop = loop;
     this.roster = roster;
     this.peers = peers;
-    this.arbiter = new Arbiter(loop);
+    this.arbiter = new Arbiter(loop, budget.forATable());
+    this.cooldowns = new Cooldowns(loop, budget.forATable());
     this.courier = new Courier(loop, roster.self(), arbiter, peers);
   }
 
@@ -78,6 +84,11 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
     Campaign campaign = new Campaign(this, loop, key, candidate);
     campaigns.put(key, campaign);
     return campaign;
+  }
+
+  /** Those of this node's own loads, in all of its caches. */
+  public Cooldowns cooldowns() {
+    return cooldowns;
   }
 
   /** Hands every load that this node leads over to its followers. */
@@ -115,9 +126,9 @@ public final class Election implements Peers.Receiver<Ballot, Verdict> {
   }
 
   /** Keeps a verdict for followers that were told to wait, and whose next fetch is on its way. */
-  void linger(long ticket, Verdict verdict) {
+  Future<Void> linger(long ticket, Verdict verdict) {
     lingering.put(ticket, verdict);
-    loop.schedule(LINGER, () -> lingering.remove(ticket));
+    return loop.after(LINGER).andThen(over -> lingering.remove(ticket));
   }
 
   void onEnded(CacheKey key, Campaign campaign) {

@@ -76,6 +76,11 @@ public final class Budget {
     return work.size() / 8;
   }
 
+  /** What one of the election's tables may hold. No call pays for them. */
+  public long forATable() {
+    return work.size() / 16;
+  }
+
   /** What the local tiers and the caches' bookkeeping may hold together. */
   public long forTiers() {
     return limit - work.size() - reserve.size();

@@ -142,6 +142,13 @@ public final class Intake {
     return capped(Long.MAX_VALUE) / copies;
   }
 
+  /** Throws if a value of this size could never pass. */
+  public void requireFit(long size) {
+    if (costOf(size) > account.most()) {
+      throw account.refuse(costOf(size));
+    }
+  }
+
   long costOf(long size) {
     return copies * size;
   }

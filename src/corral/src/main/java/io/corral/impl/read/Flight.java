@@ -299,13 +299,15 @@ final class Flight implements Election.Candidate {
   private void stepDown(Election.Elected elected, @Nullable Found found) {
     Charge charge = charges.ofValue();
     Charge held = charge == null ? null : charge.retain();
-    published.onComplete(
-        ended -> {
-          elected.end().accept(found == null ? null : () -> Found.write(found, span));
-          if (held != null) {
-            held.release();
-          }
-        });
+    published
+        .transform(
+            ended -> elected.end().apply(found == null ? null : () -> Found.write(found, span)))
+        .onComplete(
+            forgotten -> {
+              if (held != null) {
+                held.release();
+              }
+            });
   }
 
   /** Whether it went to the origin itself, rather than following another node. */

@@ -44,7 +44,7 @@ record Inspector(Loop loop, Tiers tiers, Rounds rounds, QueueLookup queue) {
   private Inspection report(
       CacheKey key, Future<@Nullable ByteBuffer> entry, Future<QueueLookup.Look> look) {
     ByteBuffer bytes = entry.result();
-    Stored stored = bytes == null ? null : EntryFormat.read(bytes, tiers.fetches().largest());
+    Stored stored = bytes == null ? null : EntryFormat.read(bytes, tiers.fetches()::requireFit);
     Copy shared = stored == null ? null : tiers.copyOf(key, stored);
     Copy local = tiers.local().peek(key.key());
     Map<Long, String> names =

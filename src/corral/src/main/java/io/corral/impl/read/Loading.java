@@ -59,7 +59,7 @@ final class Loading {
             reading.options(),
             () -> reading.listener().on(CacheEvent.LOAD_ABANDONED));
     this.lifetimes = tiers.lifetimes();
-    this.cooldowns = new Cooldowns(loop);
+    this.cooldowns = reading.election().cooldowns();
     this.queued = new QueuedWrites(reading);
   }
 

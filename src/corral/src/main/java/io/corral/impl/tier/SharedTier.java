@@ -47,8 +47,8 @@ public final class SharedTier {
   }
 
   /**
-   * Redis's value as a copy, valid or not, or null. It fails only if the value must wait for the
-   * archive, and does not fit the room.
+   * Redis's value as a copy, valid or not, or null. It fails only for lack of memory: if the value
+   * is too large to expand, or must wait for the archive and does not fit the room.
    */
   public Future<@Nullable Copy> read(CacheKey key, Incoming room) {
     return store
@@ -59,7 +59,7 @@ public final class SharedTier {
                 failedAt = loop.now();
                 countIfSlow(entry.cause(), CacheEvent.REDIS_READ_SKIPPED);
               }
-              Stored stored = parse(entry.result(), room.largest());
+              Stored stored = parse(entry.result());
               return stored == null ? succeededFuture() : receive(key, stored, room);
             });
   }
@@ -119,11 +119,11 @@ public final class SharedTier {
     }
   }
 
-  private @Nullable Stored parse(@Nullable ByteBuffer entry, long mostBytes) {
+  private @Nullable Stored parse(@Nullable ByteBuffer entry) {
     if (entry == null) {
       return null;
     }
-    Stored stored = EntryFormat.read(entry, mostBytes);
+    Stored stored = EntryFormat.read(entry, tiers.fetches()::requireFit);
     if (stored == null) {
       listener.on(CacheEvent.CORRUPT_ENTRY);
     }

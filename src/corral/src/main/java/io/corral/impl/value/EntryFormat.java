@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.impl.coherence.Stamp;
-import io.corral.impl.config.Limits;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.LongConsumer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -102,11 +102,11 @@ public final class EntryFormat {
 
   /** Returns null for bytes that are damaged, or of another format. */
   public static @Nullable Stored read(ByteBuffer entry) {
-    return read(entry, Limits.VALUE_BYTES);
+    return read(entry, length -> {});
   }
 
-  /** The same, and null for a compressed value that would have more than so many bytes. */
-  public static @Nullable Stored read(ByteBuffer entry, long mostBytes) {
+  /** The same, with what is told the length of a compressed value first, and may throw. */
+  public static @Nullable Stored read(ByteBuffer entry, LongConsumer beforeExpanding) {
     ByteBuffer in = entry.duplicate();
     byte format = in.remaining() < FIXED_BYTES ? 0 : in.get();
     if ((format != FORMAT && format != WITHOUT_ENCODING) || in.getInt() != checksum(in)) {
@@ -123,7 +123,7 @@ public final class EntryFormat {
       String etag = emptyToNull(getText(in));
       byte kind = in.get();
       Content content =
-          kind == ABSENT ? null : getContent(in, format, (kind & COMPRESSED) != 0, mostBytes);
+          kind == ABSENT ? null : getContent(in, format, (kind & COMPRESSED) != 0, beforeExpanding);
       return new Stored(
           stamp,
           loadedAt,
@@ -141,7 +141,7 @@ public final class EntryFormat {
   }
 
   private static Content getContent(
-      ByteBuffer in, byte format, boolean compressed, long mostBytes) {
+      ByteBuffer in, byte format, boolean compressed, LongConsumer beforeExpanding) {
     String mediaType = getText(in);
     Encoding encoding =
         format == WITHOUT_ENCODING
@@ -151,7 +151,8 @@ public final class EntryFormat {
       return new Content(mediaType, take(in, in.remaining()), encoding);
     }
     int length = in.getInt();
-    byte[] value = length > mostBytes ? null : Compression.expand(in, length);
+    beforeExpanding.accept(length);
+    byte[] value = Compression.expand(in, length);
     if (value == null) {
       throw new BufferUnderflowException();
     }

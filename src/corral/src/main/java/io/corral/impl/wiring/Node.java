@@ -81,6 +81,10 @@ final class Node implements RunningNode {
   private final Account bodies;
   private final Invalidations invalidations;
   private final Account reportsUnderWay;
+
+  /** Apart from the other reports, so that no flood of those hides the node's state. */
+  private final Account statusesUnderWay;
+
   private final Downloads downloads;
   private final SpareLoop spare;
   private boolean closed;
@@ -95,6 +99,7 @@ final class Node implements RunningNode {
     this.spare = new SpareLoop(vertx);
     this.bodies = engine.budget().urgentAccount(Use.BODIES, null);
     this.reportsUnderWay = engine.budget().urgentAccount(Use.REPORTS, null);
+    this.statusesUnderWay = engine.budget().urgentAccount(Use.REPORTS, null);
     this.downloads = new Downloads(loop, engine.budget(), null);
     this.doors = new Doors(vertx, loop, options.getAddress(), engine.namespace());
     this.exitHook = new ExitHook(loop, engine, this::reads, this::isIdle);
@@ -355,7 +360,7 @@ final class Node implements RunningNode {
   }
 
   Future<JsonObject> status() {
-    return report(reports::status);
+    return report(statusesUnderWay, reports::status);
   }
 
   Future<JsonObject> inspect(String cache, String key) {
@@ -368,7 +373,11 @@ final class Node implements RunningNode {
 
   /** Only a flood of such calls themselves can have one refused. */
   <T> Future<T> report(Supplier<Future<T>> task) {
-    return callers.bind(reportsUnderWay.admit(REPORT_BYTES, charge -> loop.call(loop, task)));
+    return report(reportsUnderWay, task);
+  }
+
+  private <T> Future<T> report(Account account, Supplier<Future<T>> task) {
+    return callers.bind(account.admit(REPORT_BYTES, charge -> loop.call(loop, task)));
   }
 
   /** Java has declared a cache. Its loader may read the others, and theirs may read it. */

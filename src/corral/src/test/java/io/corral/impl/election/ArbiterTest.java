@@ -2,6 +2,7 @@ package io.corral.impl.election;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.impl.config.Sizes;
 import io.corral.sim.SimLoop;
 import io.corral.sim.World;
 import org.junit.jupiter.api.Test;
@@ -11,7 +12,7 @@ class ArbiterTest {
   private static final long A = 10;
   private static final long B = 20;
 
-  private final Arbiter arbiter = new Arbiter(new SimLoop(new World(1), 1));
+  private final Arbiter arbiter = new Arbiter(new SimLoop(new World(1), 1), Sizes.MB);
 
   @Test
   void lateReleaseOrComplaintDoesNotEndTheSameNodesNextLoad() {

@@ -4,6 +4,7 @@ import static io.corral.sim.World.millis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.impl.coherence.Peers;
+import io.corral.impl.config.Sizes;
 import io.corral.sim.SimLoop;
 import io.corral.sim.World;
 import io.vertx.core.Future;
@@ -21,9 +22,10 @@ class CourierTest {
 
   private final World world = new World(1);
   private final SimLoop loop = new SimLoop(world, 1);
-  private final Arbiter arbiter = new Arbiter(loop);
+  private final Arbiter arbiter = new Arbiter(loop, Sizes.MB);
   private final List<Integer> messageSizes = new ArrayList<>();
-  private final Courier courier = new Courier(loop, SELF, new Arbiter(loop), new ToTheArbiter());
+  private final Courier courier =
+      new Courier(loop, SELF, new Arbiter(loop, Sizes.MB), new ToTheArbiter());
   private boolean silent;
 
   @Test

@@ -15,6 +15,7 @@ import io.corral.impl.codec.Codecs;
 import io.corral.impl.coherence.Settings;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Use;
+import io.corral.impl.event.CacheEvent;
 import io.corral.impl.value.Answer;
 import io.corral.impl.value.Content;
 import io.corral.impl.value.Loaded;
@@ -123,6 +124,21 @@ class ShortOfMemoryTest {
     node.link().set(SimLink.State.UP);
     assertIdle(node);
     assertThat(world.await(node.get("k")).result().source()).isEqualTo(Source.ORIGIN);
+  }
+
+  @Test
+  void entryOfALargerNodeThatCouldNeverFitIsRefusedWithoutALoad() {
+    origin.notes = (key, row) -> Loaded.of(new Content("a/b", new byte[4_000_000]));
+    cluster.node(0).cache().reader().read("k", Query.of(cluster.node(0).loader()), any -> any);
+    world.run(seconds(1));
+    SimNode node = joinWith(4 * Sizes.MB);
+
+    Future<Answer> read = world.await(node.get("k"));
+
+    assertThat(((CorralException) read.cause()).code()).isEqualTo(ErrorCode.TOO_LARGE);
+    assertThat(origin.loads()).isOne();
+    assertThat(node.count(CacheEvent.CORRUPT_ENTRY)).isZero();
+    assertIdle(node);
   }
 
   @Test

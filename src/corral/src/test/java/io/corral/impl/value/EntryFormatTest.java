@@ -62,14 +62,6 @@ class EntryFormatTest {
     }
   }
 
-  @Test
-  void valuePastTheReadersLimitIsNotExpanded() {
-    ByteBuffer entry = ByteBuffer.wrap(written(new byte[1 << 20]));
-
-    assertThat(EntryFormat.read(entry, (1 << 20) - 1)).isNull();
-    assertThat(EntryFormat.read(entry, 1 << 20).content().bytes()).hasSize(1 << 20);
-  }
-
   @Property(seed = "3", tries = 300)
   void blockOfAnyBytesIsNoEntryOrHasItsLength(
       @ForAll byte[] block, @ForAll @IntRange(max = 300) int length) {
