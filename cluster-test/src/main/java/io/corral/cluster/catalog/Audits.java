@@ -28,7 +28,7 @@ final class Audits {
     add(node, before.remove(node));
   }
 
-  void judge(Verdicts verdicts) {
+  void judge(CatalogVerdicts verdicts) {
     before.forEach(this::add);
     before.clear();
     verdicts.judge(

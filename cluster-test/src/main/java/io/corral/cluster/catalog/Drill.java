@@ -37,7 +37,7 @@ public final class Drill {
   final Stack stack;
   final Visitors visitors;
   private final SlowLine line = new SlowLine();
-  private final Verdicts verdicts = new Verdicts();
+  private final CatalogVerdicts verdicts = new CatalogVerdicts();
 
   Drill(Vertx vertx, Processes processes) throws IOException {
     stack = new Stack(vertx, processes, line.vcl());

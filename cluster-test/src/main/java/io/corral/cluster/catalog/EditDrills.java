@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
  * all.
  */
 record EditDrills(
-    Stack stack, Visitors visitors, SlowLine line, Verdicts verdicts, Drill.Plan plan) {
+    Stack stack, Visitors visitors, SlowLine line, CatalogVerdicts verdicts, Drill.Plan plan) {
   private static final int AT_ONCE = 8;
 
   /**

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
  * 150 misses, and counts the waiting queries in {@code pg_stat_activity}.
  */
 record FaultDrills(
-    Stack stack, Visitors visitors, EditDrills edits, Verdicts verdicts, Drill.Plan plan) {
+    Stack stack, Visitors visitors, EditDrills edits, CatalogVerdicts verdicts, Drill.Plan plan) {
   /** The example's {@code maxLag}. */
   private static final Duration MAX_LAG = Duration.ofSeconds(5);
 

@@ -17,7 +17,8 @@ final class BareReader implements AutoCloseable {
   /** It follows the products that the stream does, and the plain ones. */
   BareReader(PostgresServer server) throws SQLException {
     connection = Jdbc.forReplication(server);
-    Jdbc.run(connection, "CREATE PUBLICATION bare FOR TABLE products, " + Rig.PLAIN + ".products");
+    Jdbc.run(
+        connection, "CREATE PUBLICATION bare FOR TABLE products, " + ChangeRig.PLAIN + ".products");
     Jdbc.run(
         connection, "CREATE_REPLICATION_SLOT bare TEMPORARY LOGICAL pgoutput NOEXPORT_SNAPSHOT");
     PGReplicationStream stream =

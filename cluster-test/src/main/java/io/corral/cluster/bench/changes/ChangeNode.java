@@ -33,7 +33,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
-/** A node of the {@link Rig}. */
+/** A node of the {@link ChangeRig}. */
 public final class ChangeNode {
   static final String STREAMED = "streamed";
 

@@ -4,13 +4,13 @@ import io.corral.cluster.bench.harness.Run;
 import java.sql.SQLException;
 import java.util.List;
 
-/** Measures the change stream against each of its goals, on one {@link Rig}. */
+/** Measures the change stream against each of its goals, on one {@link ChangeRig}. */
 public final class Changes {
   private Changes() {}
 
   public static boolean run(Run run) {
     System.err.println("This takes about four minutes.");
-    try (Rig rig = new Rig(run)) {
+    try (ChangeRig rig = new ChangeRig(run)) {
       // The writers go first, since they warm the nodes.
       List<Boolean> met =
           List.of(

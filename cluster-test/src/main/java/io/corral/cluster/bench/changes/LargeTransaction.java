@@ -31,7 +31,7 @@ final class LargeTransaction {
 
   private LargeTransaction() {}
 
-  static boolean run(Run run, Rig rig) {
+  static boolean run(Run run, ChangeRig rig) {
     List<Cost> few = new ArrayList<>();
     List<Cost> many = new ArrayList<>();
     try (Psql psql = rig.streamed.psql()) {
@@ -47,9 +47,9 @@ final class LargeTransaction {
     return report(few, many, run.scaled(MANY));
   }
 
-  private static Cost measure(Rig rig, Psql psql, int rows) {
+  private static Cost measure(ChangeRig rig, Psql psql, int rows) {
     psql.run("BEGIN; INSERT INTO imports (price) SELECT generate_series(1, " + rows + ");");
-    long position = Rig.status(rig.reader).position();
+    long position = ChangeRig.status(rig.reader).position();
     long before = liveHeap(rig);
     psql.run("COMMIT;");
     Future<Double> barrier = rig.barrier();
@@ -59,17 +59,17 @@ final class LargeTransaction {
       peak = Math.max(peak, liveHeap(rig));
     }
     Wait.result(barrier);
-    long records = Rig.status(rig.reader).position() - position;
+    long records = ChangeRig.status(rig.reader).position() - position;
     return new Cost(peak / 1024, (peak - before) / 1024, records, readUnrelated(rig));
   }
 
-  private static long liveHeap(Rig rig) {
-    return Long.parseLong(Rig.call(rig.reader, "/heap"));
+  private static long liveHeap(ChangeRig rig) {
+    return Long.parseLong(ChangeRig.call(rig.reader, "/heap"));
   }
 
-  private static long readUnrelated(Rig rig) {
+  private static long readUnrelated(ChangeRig rig) {
     return rig.trio.nodes().stream()
-        .mapToLong(node -> Long.parseLong(Rig.call(node, "/unrelated")))
+        .mapToLong(node -> Long.parseLong(ChangeRig.call(node, "/unrelated")))
         .sum();
   }
 

@@ -54,26 +54,26 @@ final class Latency {
     }
   }
 
-  private final Rig rig;
+  private final ChangeRig rig;
   private final BareReader bare;
   private final Connection streamed;
   private final Connection relayed;
   private final Random random = new Random(1);
   private int id;
 
-  private Latency(Rig rig, BareReader bare, Connection streamed, Connection relayed) {
+  private Latency(ChangeRig rig, BareReader bare, Connection streamed, Connection relayed) {
     this.rig = rig;
     this.bare = bare;
     this.streamed = streamed;
     this.relayed = relayed;
   }
 
-  static boolean run(Run run, Rig rig) throws SQLException {
+  static boolean run(Run run, ChangeRig rig) throws SQLException {
     List<Map<Figure, Double>> rounds = new ArrayList<>();
     try (BareReader bare = new BareReader(rig.streamed);
         Connection streamed = Jdbc.forWriting(rig.streamed);
         Connection relayed = Jdbc.forWriting(rig.outbox.postgres())) {
-      Rig.call(rig.reader, "/listen");
+      ChangeRig.call(rig.reader, "/listen");
       Latency latency = new Latency(rig, bare, streamed, relayed);
       for (int round = -run.scaled(WARM_UPS); round < run.scaled(COMMITS); round++) {
         Map<Figure, Double> millis = latency.round();
@@ -81,7 +81,7 @@ final class Latency {
           rounds.add(millis);
         }
       }
-      Rig.call(rig.reader, "/unlisten");
+      ChangeRig.call(rig.reader, "/unlisten");
     }
     rig.requireSameReader();
     return report(rounds);
@@ -98,7 +98,7 @@ final class Latency {
     requireFresh(ChangeNode.STREAMED);
 
     seen = bare.expect();
-    millis.put(Figure.BARE_ALONE, edit(streamed, Rig.PLAIN).until(Wait.result(seen)));
+    millis.put(Figure.BARE_ALONE, edit(streamed, ChangeRig.PLAIN).until(Wait.result(seen)));
 
     seen = bare.expect();
     edit(streamed, "public");

@@ -28,11 +28,11 @@ final class Writers {
 
   private Writers() {}
 
-  static boolean compare(Run run, Rig rig) {
+  static boolean compare(Run run, ChangeRig rig) {
     PostgresServer outbox = rig.outbox.postgres();
     List<DoubleSupplier> turns =
         List.of(
-            () -> measure(run, rig, outbox, Rig.PLAIN),
+            () -> measure(run, rig, outbox, ChangeRig.PLAIN),
             () -> measure(run, rig, outbox, "public"),
             () -> measure(run, rig, rig.streamed, "public"));
     List<Sample> rates = new Rounds(1, run.rounds().counted()).interleave(turns);
@@ -52,7 +52,7 @@ final class Writers {
   }
 
   /** Writers that do not wait for the disk, which is the most that pgbench can write. */
-  static boolean outrun(Run run, Rig rig) {
+  static boolean outrun(Run run, ChangeRig rig) {
     try (Psql psql = rig.streamed.psql()) {
       Wait.result(rig.barrier());
       psql.run("VACUUM; CHECKPOINT; ALTER ROLE postgres SET synchronous_commit = off;");
@@ -62,7 +62,7 @@ final class Writers {
       Future<Double> barrier = writing.compose(ended -> rig.barrier());
       long worst = 0;
       while (!barrier.isComplete()) {
-        worst = Math.max(worst, Rig.status(rig.other).streamLag().toMillis());
+        worst = Math.max(worst, ChangeRig.status(rig.other).streamLag().toMillis());
         Wait.pass(BETWEEN_LOOKS);
       }
       psql.run("ALTER ROLE postgres RESET synchronous_commit;");
@@ -89,7 +89,7 @@ final class Writers {
   }
 
   /** No turn pays for the backlog of the one before. */
-  private static double measure(Run run, Rig rig, PostgresServer server, String schema) {
+  private static double measure(Run run, ChangeRig rig, PostgresServer server, String schema) {
     try (Psql psql = server.psql()) {
       psql.run("VACUUM; CHECKPOINT;");
     }

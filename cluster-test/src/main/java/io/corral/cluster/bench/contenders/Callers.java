@@ -19,7 +19,7 @@ final class Callers {
   private volatile int limit;
 
   /** Any answer that is not the origin's present one fails the run. */
-  Callers(Cache cache, String[] keys, int reads, Origin origin) {
+  Callers(Cache cache, String[] keys, int reads, TimedOrigin origin) {
     this.cache = cache;
     this.keys = keys;
     this.limit = reads;

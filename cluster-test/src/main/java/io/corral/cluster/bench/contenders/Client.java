@@ -15,7 +15,7 @@ interface Client {
   default void awaitPeers(int nodes) {}
 
   /** For the values that the origin serves now. A cramped cache holds few of them locally. */
-  Cache open(String name, boolean cramped, Origin origin);
+  Cache open(String name, boolean cramped, TimedOrigin origin);
 
   /** Starts a caller where this library's callers belong: on that event loop, or on a thread. */
   void start(int eventLoop, Runnable caller);

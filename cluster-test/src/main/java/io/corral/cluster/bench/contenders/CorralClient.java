@@ -54,7 +54,7 @@ final class CorralClient implements Client {
   }
 
   @Override
-  public Cache open(String name, boolean cramped, Origin origin) {
+  public Cache open(String name, boolean cramped, TimedOrigin origin) {
     Shape shape = origin.shape();
     @SuppressWarnings("unchecked") // The origin makes values of that type.
     Class<Object> type = (Class<Object>) shape.type();

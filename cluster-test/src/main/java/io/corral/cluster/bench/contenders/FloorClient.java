@@ -48,7 +48,7 @@ final class FloorClient implements Client {
   }
 
   @Override
-  public Cache open(String name, boolean cramped, Origin origin) {
+  public Cache open(String name, boolean cramped, TimedOrigin origin) {
     return new Cache() {
       @Override
       public void get(String key, BiConsumer<@Nullable Object, @Nullable Throwable> then) {
@@ -90,7 +90,7 @@ final class FloorClient implements Client {
     loops.run(eventLoop, caller);
   }
 
-  private Future<Object> fill(String key, Origin origin) {
+  private Future<Object> fill(String key, TimedOrigin origin) {
     return Future.fromCompletionStage(origin.load(key), loops.first())
         .compose(
             item ->

@@ -61,8 +61,8 @@ final class JetCacheClient implements Client {
   }
 
   @Override
-  public Cache open(String name, boolean cramped, Origin origin) {
-    CacheLoader<String, Object> loader = key -> Commands.result(origin.load(key));
+  public Cache open(String name, boolean cramped, TimedOrigin origin) {
+    CacheLoader<String, Object> loader = key -> ContenderCommands.result(origin.load(key));
     return new Items(
         caches.getOrCreateCache(
             QuickConfig.newBuilder(name + ":")

@@ -127,12 +127,13 @@ public class LocalHit {
 
     public Node() {
       Client client = contender.connect(Place.parse(System.getProperty(PLACE)));
-      Origin origin = new Origin();
+      TimedOrigin origin = new TimedOrigin();
       origin.serve(shape());
       items = client.open("hit", false, origin);
       // Twice, since a peer's own broadcast of a load may drop the copy that the load left.
       for (int pass = 0; pass < 2; pass++) {
-        Commands.result(new Callers(items, distinct, distinct.length, origin).start(client, 16, 1));
+        ContenderCommands.result(
+            new Callers(items, distinct, distinct.length, origin).start(client, 16, 1));
       }
       settle();
       held = Arrays.stream(distinct).map(key -> found(items.hit(key))).toList();

@@ -46,7 +46,7 @@ final class RecipeClient implements Client {
   }
 
   @Override
-  public Cache open(String name, boolean cramped, Origin origin) {
+  public Cache open(String name, boolean cramped, TimedOrigin origin) {
     return caches.computeIfAbsent(name, same -> new Items(name, cramped, origin));
   }
 
@@ -91,10 +91,10 @@ final class RecipeClient implements Client {
 
   private final class Items implements Cache {
     private final String prefix;
-    private final Origin origin;
+    private final TimedOrigin origin;
     private final AsyncLoadingCache<String, Object> local;
 
-    Items(String name, boolean cramped, Origin origin) {
+    Items(String name, boolean cramped, TimedOrigin origin) {
       this.prefix = name + ":";
       this.origin = origin;
       this.local =

@@ -32,7 +32,7 @@ final class RedissonMapClient implements Client {
   }
 
   @Override
-  public Cache open(String name, boolean cramped, Origin origin) {
+  public Cache open(String name, boolean cramped, TimedOrigin origin) {
     LocalCachedMapOptions<String, Object> options =
         LocalCachedMapOptions.<String, Object>name(name)
             .timeToLive(TTL)
@@ -51,7 +51,7 @@ final class RedissonMapClient implements Client {
     caller.run();
   }
 
-  private record Loader(Origin origin) implements MapLoaderAsync<String, Object> {
+  private record Loader(TimedOrigin origin) implements MapLoaderAsync<String, Object> {
     @Override
     public CompletionStage<Object> load(String key) {
       return origin.load(key);

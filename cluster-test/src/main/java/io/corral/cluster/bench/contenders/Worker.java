@@ -24,7 +24,7 @@ public final class Worker {
   public static void main(String[] arguments) throws IOException {
     Place place = Place.take(arguments);
     System.setProperty("sun.net.httpserver.nodelay", "true");
-    Commands commands = new Commands(Contender.valueOf(arguments[1]), place);
+    ContenderCommands commands = new ContenderCommands(Contender.valueOf(arguments[1]), place);
     HttpServer server =
         HttpServer.create(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), place.commandPort()), 0);
@@ -33,7 +33,7 @@ public final class Worker {
     server.start();
   }
 
-  private static void answer(Commands commands, HttpExchange exchange) throws IOException {
+  private static void answer(ContenderCommands commands, HttpExchange exchange) throws IOException {
     String[] path = exchange.getRequestURI().getPath().split("/", -1);
     long[] numbers = Arrays.stream(path).skip(3).mapToLong(Long::parseLong).toArray();
     String[] keys =

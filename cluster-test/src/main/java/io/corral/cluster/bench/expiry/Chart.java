@@ -22,15 +22,15 @@ final class Chart {
 
   private final Svg svg =
       new Svg(WIDTH, HEIGHT, "Origin queries and latency while a filled cache expires");
-  private final Outcome outcome;
+  private final ExpiryOutcome outcome;
   private final int seconds;
 
-  private Chart(Outcome outcome) {
+  private Chart(ExpiryOutcome outcome) {
     this.outcome = outcome;
-    this.seconds = outcome.of(Contender.CORRAL).seconds().size();
+    this.seconds = outcome.of(Strategy.CORRAL).seconds().size();
   }
 
-  static String draw(Outcome outcome) {
+  static String draw(ExpiryOutcome outcome) {
     return new Chart(outcome).draw();
   }
 
@@ -47,10 +47,10 @@ final class Chart {
 
   private String draw() {
     svg.text(LEFT, 30, "font-size='19' font-weight='bold'", "When a filled cache expires");
-    svg.text(LEFT, 54, "", Report.workload(outcome));
-    svg.text(LEFT, 73, "", Report.options() + " The fills are not drawn.");
+    svg.text(LEFT, 54, "", ExpiryReport.workload(outcome));
+    svg.text(LEFT, 73, "", ExpiryReport.options() + " The fills are not drawn.");
     legend();
-    panel(0, "Origin queries a second", Tally.Period::queries);
+    panel(0, "Origin queries a second", ReadTally.Period::queries);
     panel(1, "p95 latency in each second (ms)", second -> second.percentile(95));
     panel(2, "p99 latency in each second (ms)", second -> second.percentile(99));
     svg.text(
@@ -60,18 +60,18 @@ final class Chart {
 
   private void legend() {
     int x = LEFT;
-    for (Contender contender : Contender.values()) {
+    for (Strategy contender : Strategy.values()) {
       svg.add("<path d='M%d 99h30' stroke='%s' stroke-width='4'/>", x, colour(contender));
       svg.text(x + 38, 104, "", contender.label());
       x += 140;
     }
   }
 
-  private void panel(int index, String title, ToDoubleFunction<Tally.Period> measure) {
+  private void panel(int index, String title, ToDoubleFunction<ReadTally.Period> measure) {
     int top = FIRST_PANEL + index * PANEL_PITCH;
     int bottom = top + PLOT_HEIGHT;
     double most =
-        Arrays.stream(Contender.values())
+        Arrays.stream(Strategy.values())
             .flatMap(contender -> outcome.of(contender).seconds().stream())
             .mapToDouble(measure)
             .max()
@@ -89,8 +89,8 @@ final class Chart {
       svg.add("<path d='M%.1f %dv5' stroke='#888'/>", x(second), bottom);
       svg.text(x(second), bottom + 21, "text-anchor='middle'", Integer.toString(second));
     }
-    for (Contender contender : Contender.values()) {
-      List<Tally.Period> series = outcome.of(contender).seconds();
+    for (Strategy contender : Strategy.values()) {
+      List<ReadTally.Period> series = outcome.of(contender).seconds();
       String points =
           IntStream.range(0, seconds)
               .mapToObj(
@@ -111,7 +111,7 @@ final class Chart {
     return LEFT + second * PLOT_WIDTH / seconds;
   }
 
-  private static String colour(Contender contender) {
+  private static String colour(Strategy contender) {
     return switch (contender) {
       case NO_CACHE -> Svg.GREY;
       case PLAIN_TTL -> Svg.ORANGE;

@@ -23,8 +23,8 @@ public final class Expiry {
   private static final int STEP_SECONDS = 10;
 
   /** No other contender's traffic may slow Corral's fill, which would spread its expiries. */
-  private static final List<Contender> ORDER =
-      List.of(Contender.CORRAL, Contender.PLAIN_TTL, Contender.NO_CACHE);
+  private static final List<Strategy> ORDER =
+      List.of(Strategy.CORRAL, Strategy.PLAIN_TTL, Strategy.NO_CACHE);
 
   private final Vertx vertx;
   private final Trio trio;
@@ -42,25 +42,25 @@ public final class Expiry {
     System.out.println("Rehearsing, so that no contender is measured in cold code.");
     expiry.measure(REHEARSAL_SECONDS);
     System.out.println("Measuring.");
-    Outcome outcome = expiry.measure(Workload.SECONDS);
+    ExpiryOutcome outcome = expiry.measure(Workload.SECONDS);
     Path chart =
         Files.writeString(run.processes().directory().resolve("stampede.svg"), Chart.draw(outcome));
-    System.out.printf("%n%s%nChart: %s%n", Report.of(outcome), chart);
+    System.out.printf("%n%s%nChart: %s%n", ExpiryReport.of(outcome), chart);
     return outcome.meetsGoals();
   }
 
   /** The contenders run side by side, so that whatever else the machine does hits them alike. */
-  private Outcome measure(int seconds) {
+  private ExpiryOutcome measure(int seconds) {
     ORDER.forEach(
         contender ->
             trio.callAll(path("/prepare", contender) + "&rate=" + rate + "&seconds=" + seconds));
-    for (Contender contender : ORDER) {
+    for (Strategy contender : ORDER) {
       long start = System.nanoTime();
       trio.callAll(path("/fill", contender));
       long millis = NANOSECONDS.toMillis(System.nanoTime() - start);
       trio.callAll(
           path("/begin", contender) + "&at=" + (System.currentTimeMillis() + NOTICE_MILLIS));
-      if (contender != Contender.NO_CACHE) {
+      if (contender != Strategy.NO_CACHE) {
         System.out.printf(Locale.ROOT, "  %s was filled in %,d ms%n", contender.label(), millis);
       }
     }
@@ -70,15 +70,16 @@ public final class Expiry {
     }
     // Sending one contender's result would slow the last reads of another.
     Wait.result(vertx.timer(1, SECONDS));
-    Map<Contender, Tally> tallies = new EnumMap<>(Contender.class);
+    Map<Strategy, ReadTally> tallies = new EnumMap<>(Strategy.class);
     ORDER.forEach(
         contender ->
             tallies.put(
-                contender, Tally.sum(trio.callAll(path("/result", contender), Tally.class))));
-    return new Outcome(rate, tallies);
+                contender,
+                ReadTally.sum(trio.callAll(path("/result", contender), ReadTally.class))));
+    return new ExpiryOutcome(rate, tallies);
   }
 
-  private static String path(String command, Contender contender) {
+  private static String path(String command, Strategy contender) {
     return command + "?contender=" + contender.name();
   }
 }

@@ -13,7 +13,7 @@ import java.util.Map;
 
 /** A node of {@link Expiry}: an application with a lane for each contender. */
 public final class ExpiryNode {
-  private final Map<Contender, Lane> lanes = new EnumMap<>(Contender.class);
+  private final Map<Strategy, Lane> lanes = new EnumMap<>(Strategy.class);
   private final Place place;
   private final Vertx vertx;
 
@@ -35,7 +35,7 @@ public final class ExpiryNode {
   }
 
   private Future<?> prepare(MultiMap parameters) {
-    Contender contender = Contender.valueOf(parameters.get("contender"));
+    Strategy contender = Strategy.valueOf(parameters.get("contender"));
     int rate = Integer.parseInt(parameters.get("rate"));
     int seconds = Integer.parseInt(parameters.get("seconds"));
     return vertx
@@ -45,7 +45,7 @@ public final class ExpiryNode {
   }
 
   private Lane lane(MultiMap parameters) {
-    Contender contender = Contender.valueOf(parameters.get("contender"));
+    Strategy contender = Strategy.valueOf(parameters.get("contender"));
     return requireNonNull(lanes.get(contender), "the lane is not prepared");
   }
 }

@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 /** One contender's run on one node, on an event loop of its own. Deploying it fills the cache. */
 final class Lane extends VerticleBase {
   private final Place place;
-  private final Contender contender;
+  private final Strategy contender;
   private final String name;
   private final List<Workload.Arrival> arrivals;
   private final int seconds;
-  private final Promise<Tally> result = Promise.promise();
-  private @Nullable Traffic traffic;
+  private final Promise<ReadTally> result = Promise.promise();
+  private @Nullable ExpiryTraffic traffic;
   private @Nullable Reader reader;
 
-  Lane(Place place, Contender contender, int rate, int seconds) {
+  Lane(Place place, Strategy contender, int rate, int seconds) {
     this.place = place;
     this.contender = contender;
     // The rehearsal is shorter, and so leaves nothing in the measured run's cache.
@@ -34,7 +34,7 @@ final class Lane extends VerticleBase {
 
   @Override
   public Future<?> start() {
-    traffic = new Traffic(vertx, arrivals, seconds);
+    traffic = new ExpiryTraffic(vertx, arrivals, seconds);
     traffic.result().onComplete(result);
     return open(new Database(vertx, traffic::countQuery))
         .compose(
@@ -49,7 +49,7 @@ final class Lane extends VerticleBase {
     return Future.succeededFuture();
   }
 
-  Future<Tally> result() {
+  Future<ReadTally> result() {
     return result.future();
   }
 

@@ -5,7 +5,7 @@ import io.vertx.core.Future;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Contender} on one node. */
+/** A {@link Strategy} on one node. */
 interface Reader {
   record Answer(@Nullable Product product, boolean stale) {}
 

@@ -16,7 +16,7 @@ final class Job {
   private final Context context;
   private final Door door;
   private final String prefix;
-  private final Calls calls = new Calls();
+  private final CallCount calls = new CallCount();
   private final BitSet accepted = new BitSet();
 
   Job(Context context, Door door, String prefix) {
@@ -30,7 +30,7 @@ final class Job {
     Books.Page page = books.open(prefix);
     burst.start(this);
     calls.awaitAll(page::loads);
-    if (!Calls.await(() -> page.lacking(accepted) == 0)) {
+    if (!CallCount.await(() -> page.lacking(accepted) == 0)) {
       calls.fault(page.lacking(accepted) + " accepted writes never reached the origin");
     }
     books.close(prefix);

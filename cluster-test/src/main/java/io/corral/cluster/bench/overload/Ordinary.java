@@ -29,7 +29,7 @@ final class Ordinary {
   private final Context context;
   private final Door door;
   private final String prefix;
-  private final Calls calls = new Calls();
+  private final CallCount calls = new CallCount();
   private final AtomicLong keys = new AtomicLong();
 
   Ordinary(Context context, Door door, String prefix) {

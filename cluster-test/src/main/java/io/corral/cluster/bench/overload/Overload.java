@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 
 /**
  * Overloads a standalone node and an application: with each {@link Row}, with ten times their peak
- * of {@link Ordinary} traffic, and with a {@link Mix} of all that. A {@link Watch} runs throughout.
+ * of {@link Ordinary} traffic, and with a {@link Mix} of all that. A {@link Probes} runs
+ * throughout.
  *
  * <p>It throws if a JVM ends, a call has a wrong answer or an error without a code, a row's need is
  * not met, or the budget is not given back. Rates, leases and flat memory are goals.
@@ -46,7 +47,7 @@ public final class Overload implements Measurement {
   public boolean run(Run run) throws IOException {
     Verdicts verdicts = new Verdicts();
     try (Rig rig = new Rig(run)) {
-      Watch watch = new Watch(rig, verdicts);
+      Probes watch = new Probes(rig, verdicts);
       try {
         runPhases(run, rig, verdicts);
       } catch (IllegalStateException failure) {
@@ -106,7 +107,7 @@ public final class Overload implements Measurement {
     }
     table.print();
     for (Side side : rig.sides()) {
-      if (Calls.await(() -> side.work().isEmpty())) {
+      if (CallCount.await(() -> side.work().isEmpty())) {
         System.out.println("The " + side.name() + "'s budget holds nothing for work in flight.");
       } else {
         verdicts.fault("the " + side.name() + "'s budget still holds " + side.work());

@@ -48,7 +48,7 @@ final class Rows {
     Memory memory = new Memory(rig, !quick);
     for (Duration pause = FIRST_READING; !played.isComplete(); pause = BETWEEN_READINGS) {
       long due = System.nanoTime() + pause.toNanos();
-      Calls.await(() -> played.isComplete() || System.nanoTime() - due > 0);
+      CallCount.await(() -> played.isComplete() || System.nanoTime() - due > 0);
       memory.read();
     }
     Outcome outcome = played.await();

@@ -69,7 +69,7 @@ record Side(boolean java, Child process, HttpClient client, int orders, int own,
             .request(HttpMethod.GET, port, Ports.LOOPBACK, path)
             .compose(request -> request.send().compose(response -> bodyOf(path, response)));
     try {
-      return answer.await(2 * Calls.PATIENCE.toSeconds(), SECONDS);
+      return answer.await(2 * CallCount.PATIENCE.toSeconds(), SECONDS);
     } catch (Exception failure) {
       throw new IllegalStateException(
           "the " + name() + " failed " + path + ": " + failure, failure);

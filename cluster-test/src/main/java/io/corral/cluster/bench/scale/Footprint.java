@@ -158,7 +158,7 @@ public final class Footprint {
   /** Each key twice, so that every entry has also been hit. */
   private <V> void read(Kind<V> kind, CorralCache<V> cache, int from, int count) {
     Wait.result(
-        Callers.count(
+        ClosedLoop.count(
             host.context(0),
             CALLERS,
             count,

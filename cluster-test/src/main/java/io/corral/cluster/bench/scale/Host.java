@@ -117,9 +117,9 @@ public final class Host implements AutoCloseable {
     return bare.send(request);
   }
 
-  /** Runs {@link Callers} on the first member, and returns the calls a second. */
+  /** Runs {@link ClosedLoop} on the first member, and returns the calls a second. */
   double rate(int callers, int calls, IntFunction<Future<?>> call) {
-    return Wait.result(Callers.count(context(0), callers, calls, call));
+    return Wait.result(ClosedLoop.count(context(0), callers, calls, call));
   }
 
   /** Starts a node with empty local tiers. What earlier ones left in Redis is still valid. */

@@ -74,7 +74,7 @@ public final class Invalidations {
     }
 
     private Future<Double> invalidateOn(int node) {
-      return Callers.count(
+      return ClosedLoop.count(
           host.context(node),
           callers,
           each,

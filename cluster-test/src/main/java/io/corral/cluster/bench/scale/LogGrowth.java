@@ -100,7 +100,7 @@ public final class LogGrowth {
         () ->
             1e6
                 / Wait.result(
-                    Callers.count(
+                    ClosedLoop.count(
                         host.context(member),
                         1,
                         calls,

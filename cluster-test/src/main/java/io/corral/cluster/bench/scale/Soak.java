@@ -65,7 +65,7 @@ public final class Soak {
     for (int sample = 1; sample <= samples; sample++) {
       for (Duration left = period; left.compareTo(Duration.ZERO) > 0; left = left.minus(SLICE)) {
         Wait.result(
-            Callers.during(
+            ClosedLoop.during(
                 host.context(0), CALLERS, left.compareTo(SLICE) < 0 ? left : SLICE, i -> call()));
       }
       double heap = Census.take().total() / 1024.0;

@@ -3,7 +3,7 @@ package io.corral.cluster.bench.expiry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.corral.cluster.bench.expiry.Tally.Period;
+import io.corral.cluster.bench.expiry.ReadTally.Period;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,10 +35,10 @@ class ExpiryTest {
 
   @Test
   void percentilesAreTakenOverTheReadsOfAllNodesTogether() {
-    Tally quick = new Tally(1, 0, 0, List.of(period(2, Collections.nCopies(95, 1000))));
-    Tally slow = new Tally(3, 0, 0, List.of(period(4, Collections.nCopies(5, 50_000))));
+    ReadTally quick = new ReadTally(1, 0, 0, List.of(period(2, Collections.nCopies(95, 1000))));
+    ReadTally slow = new ReadTally(3, 0, 0, List.of(period(4, Collections.nCopies(5, 50_000))));
 
-    Tally all = Tally.sum(List.of(slow, quick));
+    ReadTally all = ReadTally.sum(List.of(slow, quick));
 
     assertThat(all.from(0).percentile(95)).isEqualTo(1);
     assertThat(all.from(0).percentile(99)).isEqualTo(50);
@@ -51,7 +51,7 @@ class ExpiryTest {
     Period first = new Period(List.of(100, 900, 950), List.of());
     Period second = new Period(List.of(1050, 1100, 1900), List.of());
 
-    Tally tally = new Tally(0, 0, 0, List.of(first, second));
+    ReadTally tally = new ReadTally(0, 0, 0, List.of(first, second));
 
     assertThat(tally.peak()).isEqualTo(3);
     assertThat(tally.slidingPeak()).isEqualTo(4);
@@ -59,7 +59,7 @@ class ExpiryTest {
 
   @Test
   void theFillCountsAsQueriesButNotAsAPeak() {
-    Outcome outcome = outcome(300, 0);
+    ExpiryOutcome outcome = outcome(300, 0);
 
     assertThat(outcome.timesFewerQueries()).isEqualTo(120_000.0 / (10_000 + 300 + 119 * 10));
     assertThat(outcome.peakShare()).isEqualTo(300.0 / 900);
@@ -73,7 +73,8 @@ class ExpiryTest {
 
   @Test
   void aMissedGoalOrAFailedReadFailsTheRun() {
-    assertThat(Report.of(outcome(301, 0))).contains("at least 8x: met", "at most a third: MISSED");
+    assertThat(ExpiryReport.of(outcome(301, 0)))
+        .contains("at least 8x: met", "at most a third: MISSED");
     assertThat(outcome(301, 0).meetsGoals()).isFalse();
     assertThat(outcome(300, 1).meetsGoals()).isFalse();
   }
@@ -108,13 +109,13 @@ class ExpiryTest {
     return new Period(Collections.nCopies(queries, 0), micros);
   }
 
-  private static Outcome outcome(int corralsPeak, int failed) {
-    return new Outcome(
+  private static ExpiryOutcome outcome(int corralsPeak, int failed) {
+    return new ExpiryOutcome(
         1000,
         Map.of(
-            Contender.NO_CACHE, new Tally(0, 0, 0, seconds(1000, 1000, 70_000)),
-            Contender.PLAIN_TTL, new Tally(10_000, 0, 0, seconds(10, 900, 60_000)),
-            Contender.CORRAL, new Tally(10_000, 0, failed, seconds(10, corralsPeak, 7000))));
+            Strategy.NO_CACHE, new ReadTally(0, 0, 0, seconds(1000, 1000, 70_000)),
+            Strategy.PLAIN_TTL, new ReadTally(10_000, 0, 0, seconds(10, 900, 60_000)),
+            Strategy.CORRAL, new ReadTally(10_000, 0, failed, seconds(10, corralsPeak, 7000))));
   }
 
   /** A first minute whose reads are all slow, so that counting it would show. */

@@ -29,7 +29,7 @@ class ScaleTest {
       Wait.result(ledger.read(cache, "lamp"));
       Wait.result(ledger.edit("lamp", edited -> cache.invalidate("lamp")));
       Wait.result(
-          Callers.count(vertx.getOrCreateContext(), 4, 5000, i -> ledger.read(cache, "lamp")));
+          ClosedLoop.count(vertx.getOrCreateContext(), 4, 5000, i -> ledger.read(cache, "lamp")));
       assertThat(ledger.loads()).isEqualTo(2);
 
       Wait.result(ledger.edit("lamp", edited -> Future.succeededFuture()));
@@ -37,7 +37,7 @@ class ScaleTest {
       assertThatThrownBy(
               () ->
                   Wait.result(
-                      Callers.count(
+                      ClosedLoop.count(
                           vertx.getOrCreateContext(), 4, 10, i -> ledger.read(cache, "lamp"))))
           .hasMessageContaining("after revision 2 of lamp was confirmed");
     } finally {

@@ -50,7 +50,7 @@ final class Unlogged {
     if (heardAt.size() > MOST || heardAt.containsKey(Scopes.ALL) || !pay()) {
       heardAt.clear();
       heardAt.put(Scopes.ALL, now);
-      room.test(0);
+      pay();
     }
   }
 

@@ -13,7 +13,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /** Counts calls as they end, and keeps none of them. Any thread may call it. */
-final class Calls {
+final class CallCount {
   /** Far beyond any honest delay: it only ends a hang. */
   static final Duration PATIENCE = Duration.ofMinutes(5);
 

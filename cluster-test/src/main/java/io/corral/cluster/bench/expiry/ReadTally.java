@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
  * @param fillQueries those before the traffic began
  * @param failed reads that failed, or gave another key's value
  */
-record Tally(int fillQueries, int stale, int failed, List<Period> seconds) {
+record ReadTally(int fillQueries, int stale, int failed, List<Period> seconds) {
 
   /** When the queries of a period began, in ms, and the latencies of the reads due in it. */
   record Period(List<Integer> queryMillis, List<Integer> micros) {
@@ -24,15 +24,15 @@ record Tally(int fillQueries, int stale, int failed, List<Period> seconds) {
     }
   }
 
-  static Tally sum(List<Tally> nodes) {
+  static ReadTally sum(List<ReadTally> nodes) {
     List<Period> seconds =
         IntStream.range(0, nodes.get(0).seconds.size())
             .mapToObj(at -> merge(nodes.stream().map(node -> node.seconds.get(at)).toList()))
             .toList();
-    return new Tally(
-        nodes.stream().mapToInt(Tally::fillQueries).sum(),
-        nodes.stream().mapToInt(Tally::stale).sum(),
-        nodes.stream().mapToInt(Tally::failed).sum(),
+    return new ReadTally(
+        nodes.stream().mapToInt(ReadTally::fillQueries).sum(),
+        nodes.stream().mapToInt(ReadTally::stale).sum(),
+        nodes.stream().mapToInt(ReadTally::failed).sum(),
         seconds);
   }
 

@@ -1,26 +1,26 @@
 package io.corral.cluster.bench.expiry;
 
-import static io.corral.cluster.bench.expiry.Contender.CORRAL;
-import static io.corral.cluster.bench.expiry.Contender.NO_CACHE;
-import static io.corral.cluster.bench.expiry.Contender.PLAIN_TTL;
+import static io.corral.cluster.bench.expiry.Strategy.CORRAL;
+import static io.corral.cluster.bench.expiry.Strategy.NO_CACHE;
+import static io.corral.cluster.bench.expiry.Strategy.PLAIN_TTL;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Map;
 
 /** One run, and how it stands against the goals. */
-record Outcome(int rate, Map<Contender, Tally> tallies) {
+record ExpiryOutcome(int rate, Map<Strategy, ReadTally> tallies) {
 
-  Tally of(Contender contender) {
+  ReadTally of(Strategy contender) {
     return requireNonNull(tallies.get(contender));
   }
 
   /** Over the whole run, with the fill. */
-  int queries(Contender contender) {
+  int queries(Strategy contender) {
     return of(contender).fillQueries() + of(contender).from(0).queries();
   }
 
   /** Over the second ttl only: in the first, a cache that was just filled cannot miss. */
-  double latency(Contender contender, int percent) {
+  double latency(Strategy contender, int percent) {
     return of(contender).from(Workload.TTL_SECONDS).percentile(percent);
   }
 

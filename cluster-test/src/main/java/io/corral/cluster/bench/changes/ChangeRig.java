@@ -18,7 +18,7 @@ import io.vertx.core.json.JsonObject;
  * <p>The outbox has a server of its own, so that its writers pay neither for {@code
  * wal_level=logical} nor for a slot that decodes their WAL. The slot's reader is also its relay.
  */
-final class Rig implements AutoCloseable {
+final class ChangeRig implements AutoCloseable {
   /** The schema, on each server, whose products neither a trigger nor the stream follows. */
   static final String PLAIN = "plain";
 
@@ -30,7 +30,7 @@ final class Rig implements AutoCloseable {
   /** A node that does not read the slot. */
   final Endpoint other;
 
-  Rig(Run run) {
+  ChangeRig(Run run) {
     outbox = new PriceTable(run.processes(), Pgbench.PRODUCTS);
     try (Psql psql = outbox.postgres().psql()) {
       Pgbench.copyProducts(psql, PLAIN);

@@ -9,17 +9,17 @@ import java.util.Formatter;
 import java.util.Locale;
 
 /** An outcome in words. */
-final class Report {
-  private Report() {}
+final class ExpiryReport {
+  private ExpiryReport() {}
 
-  static String of(Outcome outcome) {
+  static String of(ExpiryOutcome outcome) {
     Formatter text = new Formatter(Locale.ROOT);
     text.format("%s%n%s%n%n", workload(outcome), options());
     Table table =
         new Table(
             "", "Origin queries", "Busiest whole second", "p95 ms", "p99 ms", "Stale", "Failed");
-    for (Contender contender : Contender.values()) {
-      Tally tally = outcome.of(contender);
+    for (Strategy contender : Strategy.values()) {
+      ReadTally tally = outcome.of(contender);
       table.row(
           contender.label(),
           whole(outcome.queries(contender)),
@@ -42,15 +42,15 @@ final class Report {
         "Origin peak: %.3f of the plain ttl's. Goal, at most a third: %s.%n"
             + "  Each one's busiest whole second in all %d s. The fills are not counted.%n",
         outcome.peakShare(), verdict(outcome.meetsPeakGoal()), Workload.SECONDS);
-    int corral = outcome.of(Contender.CORRAL).slidingPeak();
-    int plain = outcome.of(Contender.PLAIN_TTL).slidingPeak();
+    int corral = outcome.of(Strategy.CORRAL).slidingPeak();
+    int plain = outcome.of(Strategy.PLAIN_TTL).slidingPeak();
     text.format(
         "  For comparison, in any 1,000 ms, wherever they begin: %,d against %,d, or %.3f.%n",
         corral, plain, (double) corral / plain);
     return text.toString();
   }
 
-  static String workload(Outcome outcome) {
+  static String workload(ExpiryOutcome outcome) {
     return String.format(
         Locale.ROOT,
         "Three nodes, %,d keys filled at once, a ttl of %d s, %,d skewed reads a second, a %d-%d ms origin.",

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import one.profiler.AsyncProfiler;
 
 /** What a measured JVM can be told to do. Each command has a cache, numbers and keys. */
-final class Commands {
+final class ContenderCommands {
   private static final long TIMEOUT_SECONDS = 100;
 
   /** A key that is still old this long after its turn to be invalidated is given up. */
@@ -24,10 +24,10 @@ final class Commands {
   private final Contender contender;
   private final long startMicros;
   private volatile Client client;
-  private final Origin origin = new Origin();
+  private final TimedOrigin origin = new TimedOrigin();
   private final Map<String, Cache> caches = new ConcurrentHashMap<>();
 
-  Commands(Contender contender, Place place) {
+  ContenderCommands(Contender contender, Place place) {
     long begun = Moment.now();
     this.contender = contender;
     this.client = contender.connect(place);
@@ -100,7 +100,7 @@ final class Commands {
                         },
                         read -> new Thread(read).start()))
             .toList();
-    return reads.stream().mapToLong(Commands::result).toArray();
+    return reads.stream().mapToLong(ContenderCommands::result).toArray();
   }
 
   /** Reads round and round, and gives the answers and the microseconds that they took. */

@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * What goes on beside every phase: the probes, the status, and edits on one node that are read on
  * both. A read must give at least the version whose invalidation had succeeded before it began.
  */
-final class Watch {
+final class Probes {
   private static final int EDITED_KEYS = 4;
 
   private final Rig rig;
@@ -28,7 +28,7 @@ final class Watch {
   private volatile boolean going = true;
   private int edits;
 
-  Watch(Rig rig, Verdicts verdicts) {
+  Probes(Rig rig, Verdicts verdicts) {
     this.rig = rig;
     this.verdicts = verdicts;
     Side node = rig.side(/* java= */ false);

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** Prints each target as it is judged, and remembers the misses. */
-final class Verdicts {
+final class CatalogVerdicts {
   private final List<String> missed = new ArrayList<>();
 
   @FormatMethod

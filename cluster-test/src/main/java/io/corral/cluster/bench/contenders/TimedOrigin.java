@@ -8,7 +8,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Every contender's loader. It reads the revision when a load begins, and answers on a timer. */
-final class Origin {
+final class TimedOrigin {
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final AtomicLong loads = new AtomicLong();
   private volatile Shape shape = Shape.FLAT;

@@ -9,7 +9,7 @@ import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 
 /** Callers on one context, each of which makes its next call when its last has been answered. */
-final class Callers {
+final class ClosedLoop {
   /** A run of calls that are answered at once yields the event loop after so many. */
   private static final int TURN = 1000;
 
@@ -21,7 +21,7 @@ final class Callers {
   private int made;
   private int working;
 
-  private Callers(Context context, int callers, IntPredicate more, IntFunction<Future<?>> call) {
+  private ClosedLoop(Context context, int callers, IntPredicate more, IntFunction<Future<?>> call) {
     this.context = context;
     this.working = callers;
     this.more = more;
@@ -34,14 +34,14 @@ final class Callers {
   /** Makes the calls numbered from 0, and returns how many a second. It fails if one does. */
   static Future<Double> count(
       Context context, int callers, int calls, IntFunction<Future<?>> call) {
-    return new Callers(context, callers, made -> made < calls, call).done.future();
+    return new ClosedLoop(context, callers, made -> made < calls, call).done.future();
   }
 
   /** The same, for a time. */
   static Future<Double> during(
       Context context, int callers, Duration time, IntFunction<Future<?>> call) {
     long end = System.nanoTime() + time.toNanos();
-    return new Callers(context, callers, made -> made == 0 || System.nanoTime() < end, call)
+    return new ClosedLoop(context, callers, made -> made == 0 || System.nanoTime() < end, call)
         .done.future();
   }
 

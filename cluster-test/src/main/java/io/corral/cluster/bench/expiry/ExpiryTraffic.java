@@ -17,11 +17,11 @@ import java.util.stream.Stream;
  * Sends one contender its reads on one node, all on one context. A read starts when it is due,
  * whatever is still unanswered, and is timed from then, so that a stall counts in full.
  */
-final class Traffic {
+final class ExpiryTraffic {
   private final Vertx vertx;
   private final List<Arrival> arrivals;
-  private final List<Tally.Period> seconds;
-  private final Promise<Tally> done = Promise.promise();
+  private final List<ReadTally.Period> seconds;
+  private final Promise<ReadTally> done = Promise.promise();
   private long start = Long.MAX_VALUE;
   private int fillQueries;
   private int sent;
@@ -29,11 +29,11 @@ final class Traffic {
   private int stale;
   private int failed;
 
-  Traffic(Vertx vertx, List<Arrival> arrivals, int seconds) {
+  ExpiryTraffic(Vertx vertx, List<Arrival> arrivals, int seconds) {
     this.vertx = vertx;
     this.arrivals = arrivals;
     this.seconds =
-        Stream.generate(() -> new Tally.Period(new ArrayList<>(), new ArrayList<>()))
+        Stream.generate(() -> new ReadTally.Period(new ArrayList<>(), new ArrayList<>()))
             .limit(seconds)
             .toList();
   }
@@ -53,7 +53,7 @@ final class Traffic {
     }
   }
 
-  Future<Tally> result() {
+  Future<ReadTally> result() {
     return done.future();
   }
 
@@ -71,7 +71,7 @@ final class Traffic {
   }
 
   /** The last reads may reach the origin just after the end. */
-  private Tally.Period secondAt(long nanos) {
+  private ReadTally.Period secondAt(long nanos) {
     return seconds.get((int) Math.min(seconds.size() - 1, NANOSECONDS.toSeconds(nanos)));
   }
 
@@ -85,7 +85,7 @@ final class Traffic {
       stale++;
     }
     if (++answered == arrivals.size()) {
-      done.complete(new Tally(fillQueries, stale, failed, seconds));
+      done.complete(new ReadTally(fillQueries, stale, failed, seconds));
     }
   }
 }

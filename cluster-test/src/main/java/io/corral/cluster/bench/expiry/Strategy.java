@@ -1,14 +1,14 @@
 package io.corral.cluster.bench.expiry;
 
 /** What stands between the traffic and the origin. */
-enum Contender {
+enum Strategy {
   NO_CACHE("No cache"),
   PLAIN_TTL("Plain ttl"),
   CORRAL("Corral");
 
   private final String label;
 
-  Contender(String label) {
+  Strategy(String label) {
     this.label = label;
   }
 
