@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Rule 17: the off switch. It is most needed when something is broken, so it relies on no one part:
@@ -95,9 +96,9 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
     // The replies may show a higher setting that this node had missed. This one is meant to be
     // last.
     return announce(cache, mode, deadline)
-        .compose(highest -> highest ? succeededFuture() : announce(cache, mode, deadline))
-        .compose(told -> invalidateOwed(loop.now()))
-        .compose(any -> any ? spread(deadline).otherwiseEmpty() : succeededFuture());
+        .compose(
+            first -> isLatest(first) ? succeededFuture(first) : announce(cache, mode, deadline))
+        .compose(mine -> settle(mine, cache, mode, deadline));
   }
 
   @Override
@@ -118,12 +119,31 @@ public final class Modes implements Peers.Receiver<ModeTable, ModeTable> {
     watcher.accept(table.modeOf(cache));
   }
 
-  /** Succeeds with whether the replies showed no higher setting. Any that comes later is newer. */
-  private Future<Boolean> announce(String cache, Mode mode, long deadline) {
+  /** Succeeds with the settings that it has made. */
+  private Future<ModeTable> announce(String cache, Mode mode, long deadline) {
     ModeTable change = table.change(cache, mode, roster.self(), switchBacks.caches());
     merge(change);
-    return spread(deadline)
-        .map(told -> change.highest().invalidated().equals(table.highest().invalidated()));
+    return spread(deadline).map(change);
+  }
+
+  private boolean isLatest(ModeTable change) {
+    return change.highest().invalidated().equals(table.highest().invalidated());
+  }
+
+  /**
+   * Invalidates what has left a bypass, and says so. A mode for all has given each such cache a
+   * setting of its own, which it then replaces, unless another has been made meanwhile.
+   */
+  private Future<Void> settle(ModeTable change, String cache, Mode mode, long deadline) {
+    Supplier<Future<?>> replace =
+        () ->
+            change.byCache().size() > 1 && isLatest(change)
+                ? announce(cache, mode, deadline)
+                : succeededFuture();
+    return invalidateOwed(loop.now())
+        .compose(any -> any ? spread(deadline).compose(told -> replace.get()) : succeededFuture())
+        .<Void>mapEmpty()
+        .otherwiseEmpty();
   }
 
   /** Invalidates the caches that had left a bypass by then. Succeeds with whether it has any. */

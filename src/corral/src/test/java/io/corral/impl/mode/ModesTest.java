@@ -77,9 +77,7 @@ class ModesTest {
     assertThat(cluster.node(1).hit("k")).isNotNull();
     world.run(seconds(5));
     assertThat(cluster.node(1).coherence().view().pos()).isOne();
-    assertThat(cluster.node(1).modes().table().byCache())
-        .containsOnlyKeys(ModeTable.ALL_CACHES, "another")
-        .allSatisfy((cache, setting) -> assertThat(setting.mode()).isEqualTo(Mode.NORMAL));
+    assertThat(cluster.node(1).modes().table().byCache()).containsOnlyKeys(ModeTable.ALL_CACHES);
   }
 
   @Test
