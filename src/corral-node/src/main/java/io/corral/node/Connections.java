@@ -19,6 +19,7 @@ final class Connections {
   private static final long BYTES_EACH_WITH_TLS = 20 * Sizes.KB;
 
   private final long most;
+  private final Pipelining pipelining;
   private final int longestRequestSeconds;
 
   /** Those that have yet to send a request, oldest first. */
@@ -29,14 +30,16 @@ final class Connections {
 
   private int open;
 
-  /** With the bytes that they may take. */
+  /** With the bytes that they may take. Pipelined requests may take a quarter as much again. */
   Connections(long bytes, boolean tls, int longestRequestSeconds) {
     this.most = bytes / (tls ? BYTES_EACH_WITH_TLS : BYTES_EACH);
+    this.pipelining = new Pipelining(bytes / 4);
     this.longestRequestSeconds = longestRequestSeconds;
   }
 
   void onOpened(HttpConnection connection) {
     open++;
+    pipelining.onOpened(connection);
     silent.add(connection);
     connection.closeHandler(
         closed -> {
@@ -54,6 +57,7 @@ final class Connections {
 
   void onRequest(HttpServerRequest request) {
     HttpConnection connection = request.connection();
+    pipelining.onRequest(connection);
     // The last quarter stays free for new ones. If they displaced the others, each request of a
     // crowd would cost a new connection.
     if (silent.remove(connection) && kept.size() < most - most / 4) {

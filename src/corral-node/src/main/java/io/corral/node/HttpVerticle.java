@@ -46,9 +46,6 @@ final class HttpVerticle extends VerticleBase {
         new HttpServerOptions()
             // HTTP/2 enforces its limits by resetting the stream, with no error to read.
             .setHttp2ClearTextEnabled(false)
-            // No route has a WebSocket, and each request would pass their handler.
-            .setPerFrameWebSocketCompressionSupported(false)
-            .setPerMessageWebSocketCompressionSupported(false)
             .setMaxInitialLineLength(LINE_BYTES)
             .setMaxHeaderSize(HEADER_BYTES)
             .setIdleTimeout(idleSeconds(file.corral()));

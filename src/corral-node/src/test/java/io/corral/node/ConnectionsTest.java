@@ -69,6 +69,19 @@ class ConnectionsTest {
   }
 
   @Test
+  void clientThatPipelinesMoreThanFitsIsDroppedAndItsRoomIsFreeAgain() throws IOException {
+    Socket greedy = open(REQUEST.repeat(20));
+    assertThat(greedy.getInputStream().read()).isEqualTo(-1);
+
+    for (int client = 0; client < 2; client++) {
+      Socket modest = open(REQUEST.repeat(5));
+      for (int answer = 0; answer < 5; answer++) {
+        assertThat(headOf(modest)).contains("200 OK");
+      }
+    }
+  }
+
+  @Test
   void oldestConnectionThatSendsNothingMakesWayForAProbe() throws IOException {
     for (int silent = 0; silent < 5; silent++) {
       open("");
