@@ -270,9 +270,10 @@ class WritesTest {
 
   @Test
   void otherReplicaConfirmsNoWriteWhileOneThatMayHaveBeenPromotedIsAway() {
-    RedisServer primary = fleet.server();
-    fleet.replicaOf(primary);
+    RedisServer primary = fleet.server("--appendonly", "yes");
+    RedisServer other = fleet.replicaOf(primary);
     RedisServer leaving = fleet.replicaOf(primary);
+    awaitOnline(primary, 2);
     CorralCache<String> products =
         database.on(
             cluster.start(0, new CorralOptions().setNamespace("shop").setRedis(primary.url())),
@@ -280,12 +281,19 @@ class WritesTest {
     Await.result(products.put("a", "1"));
 
     leaving.call("REPLICAOF", "NO", "ONE");
-    Await.until(() -> assertThat(primary.info("connected_slaves")).isEqualTo("1"));
+    awaitOnline(primary, 1);
     assertThat(Await.failure(products.put("b", "2"), ErrorCode.UNCONFIRMED))
         .hasMessageContaining("replica");
 
+    other.call("REPLICAOF", "NO", "ONE");
+    awaitOnline(primary, 0);
+    Await.failure(products.put("b", "2"), ErrorCode.UNCONFIRMED);
+    other.call("REPLICAOF", "127.0.0.1", primary.port());
+    awaitOnline(primary, 1);
+    Await.failure(products.put("b", "2"), ErrorCode.UNCONFIRMED);
+
     leaving.call("REPLICAOF", "127.0.0.1", primary.port());
-    Await.until(() -> assertThat(primary.info("slave1")).contains("state=online"));
+    awaitOnline(primary, 2);
     Await.until(
         () -> assertThat(Await.result(products.put("b", "2").map(true).otherwise(false))).isTrue());
   }
@@ -361,6 +369,14 @@ class WritesTest {
                 .failureCode())
         .isEqualTo(400);
     Await.result(writer.unregister());
+  }
+
+  private static void awaitOnline(RedisServer primary, int replicas) {
+    Await.until(
+        () ->
+            assertThat(((String) primary.call("INFO", "replication")).lines())
+                .filteredOn(line -> line.contains("state=online"))
+                .hasSize(replicas));
   }
 
   private List<CorralCache<String>> caches(int count, CacheOptions options) {

@@ -44,14 +44,16 @@ record Inspector(Loop loop, Tiers tiers, Rounds rounds, QueueLookup queue) {
   private Inspection report(
       CacheKey key, Future<@Nullable ByteBuffer> entry, Future<QueueLookup.Look> look) {
     ByteBuffer bytes = entry.result();
-    Stored stored = bytes == null ? null : EntryFormat.read(bytes, tiers.fetches()::requireFit);
+    Future<@Nullable Stored> read =
+        entry.map(got -> got == null ? null : EntryFormat.read(got, tiers.fetches()::requireFit));
+    Stored stored = read.result();
     Copy shared = stored == null ? null : tiers.copyOf(key, stored);
     Copy local = tiers.local().peek(key.key());
     Map<Long, String> names =
         namesOf(key, Stream.of(local, shared).filter(Objects::nonNull).toList());
     String trouble =
-        entry.failed()
-            ? Text.reason(entry.cause())
+        read.failed()
+            ? Text.reason(read.cause())
             : bytes != null && stored == null ? "the entry is corrupt" : null;
     Inspection.Fetching fetching = rounds.fetching(key);
     return new Inspection(

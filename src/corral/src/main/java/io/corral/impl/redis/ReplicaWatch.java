@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.impl.coherence.Overlap;
 import io.vertx.redis.client.Response;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,10 +24,8 @@ final class ReplicaWatch {
     final String history;
     int online;
 
-    /** How many were online before one last left. */
-    int expected;
-
-    long leftAt;
+    /** For each number of replicas, when it last ceased to have so many. */
+    final NavigableMap<Integer, Long> lostAt = new TreeMap<>();
 
     Replicas(String history) {
       this.history = history;
@@ -42,9 +42,8 @@ final class ReplicaWatch {
     }
     Replicas replicas = replicasOf(following);
     int online = following.get(1).toInteger();
-    if (online < replicas.online) {
-      replicas.expected = replicas.online;
-      replicas.leftAt = now;
+    for (int count = replicas.online; count > online; count--) {
+      replicas.lostAt.put(count, now);
     }
     replicas.online = online;
   }
@@ -54,9 +53,9 @@ final class ReplicaWatch {
     if (following == null) {
       return false;
     }
-    Replicas replicas = replicasOf(following);
-    return following.get(1).toInteger() < replicas.expected
-        && askedAt - replicas.leftAt < BEFORE_THE_OVERLAP + overlap.longest();
+    int online = following.get(1).toInteger();
+    return replicasOf(following).lostAt.tailMap(online + 1).values().stream()
+        .anyMatch(at -> askedAt - at < BEFORE_THE_OVERLAP + overlap.longest());
   }
 
   private Replicas replicasOf(Response following) {

@@ -4,6 +4,7 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.corral.CacheOptions;
+import io.corral.CorralException;
 import io.corral.impl.coherence.Archive;
 import io.corral.impl.event.CacheEvent;
 import io.corral.impl.event.CacheListener;
@@ -47,8 +48,8 @@ public final class SharedTier {
   }
 
   /**
-   * Redis's value as a copy, valid or not, or null. It fails only for lack of memory: if the value
-   * is too large to expand, or must wait for the archive and does not fit the room.
+   * Redis's value as a copy, valid or not, or null. It fails only for lack of memory: if a fresh
+   * value is too large to expand, or if one must wait for the archive and does not fit the room.
    */
   public Future<@Nullable Copy> read(CacheKey key, Incoming room) {
     return store
@@ -59,7 +60,7 @@ public final class SharedTier {
                 failedAt = loop.now();
                 countIfSlow(entry.cause(), CacheEvent.REDIS_READ_SKIPPED);
               }
-              Stored stored = parse(entry.result());
+              Stored stored = parse(key, entry.result());
               return stored == null ? succeededFuture() : receive(key, stored, room);
             });
   }
@@ -119,14 +120,23 @@ public final class SharedTier {
     }
   }
 
-  private @Nullable Stored parse(@Nullable ByteBuffer entry) {
+  private @Nullable Stored parse(CacheKey key, @Nullable ByteBuffer entry) {
     if (entry == null) {
       return null;
     }
-    Stored stored = EntryFormat.read(entry, tiers.fetches()::requireFit);
-    if (stored == null) {
-      listener.on(CacheEvent.CORRUPT_ENTRY);
+    try {
+      Stored stored = EntryFormat.read(entry, tiers.fetches()::requireFit);
+      if (stored == null) {
+        listener.on(CacheEvent.CORRUPT_ENTRY);
+      }
+      return stored;
+    } catch (CorralException tooLarge) {
+      // A node with more memory has loaded it. If it is out of date, its successor may fit.
+      Stored head = EntryFormat.readWithoutValue(entry);
+      if (head != null && tiers.isFresh(tiers.receive(key, head))) {
+        throw tooLarge;
+      }
+      return null;
     }
-    return stored;
   }
 }

@@ -107,6 +107,16 @@ public final class EntryFormat {
 
   /** The same, with what is told the length of a compressed value first, and may throw. */
   public static @Nullable Stored read(ByteBuffer entry, LongConsumer beforeExpanding) {
+    return read(entry, /* withValue= */ true, beforeExpanding);
+  }
+
+  /** The same as if the value were absent, which is enough to judge its stamp and lifetime. */
+  public static @Nullable Stored readWithoutValue(ByteBuffer entry) {
+    return read(entry, /* withValue= */ false, length -> {});
+  }
+
+  private static @Nullable Stored read(
+      ByteBuffer entry, boolean withValue, LongConsumer beforeExpanding) {
     ByteBuffer in = entry.duplicate();
     byte format = in.remaining() < FIXED_BYTES ? 0 : in.get();
     if ((format != FORMAT && format != WITHOUT_ENCODING) || in.getInt() != checksum(in)) {
@@ -123,7 +133,9 @@ public final class EntryFormat {
       String etag = emptyToNull(getText(in));
       byte kind = in.get();
       Content content =
-          kind == ABSENT ? null : getContent(in, format, (kind & COMPRESSED) != 0, beforeExpanding);
+          kind == ABSENT || !withValue
+              ? null
+              : getContent(in, format, (kind & COMPRESSED) != 0, beforeExpanding);
       return new Stored(
           stamp,
           loadedAt,

@@ -41,7 +41,7 @@ final class BusActions {
         "barrier",
         body -> node.barrier().map(new JsonObject()),
         "status",
-        body -> node.report(() -> reports.status(Audience.BUS)),
+        body -> node.status(Audience.BUS),
         "inspect",
         body ->
             node.report(

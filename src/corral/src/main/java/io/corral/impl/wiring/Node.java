@@ -360,7 +360,11 @@ final class Node implements RunningNode {
   }
 
   Future<JsonObject> status() {
-    return report(statusesUnderWay, reports::status);
+    return status(Audience.OPERATOR);
+  }
+
+  Future<JsonObject> status(Audience audience) {
+    return report(statusesUnderWay, () -> reports.status(audience));
   }
 
   Future<JsonObject> inspect(String cache, String key) {

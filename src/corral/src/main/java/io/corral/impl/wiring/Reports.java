@@ -72,10 +72,6 @@ final class Reports {
   }
 
   /** This node's status, and in {@code nodes} every node's. */
-  Future<JsonObject> status() {
-    return status(Audience.OPERATOR);
-  }
-
   Future<JsonObject> status(Audience audience) {
     return askAll(audience.asking(JsonObject.of("about", "status")))
         .map(

@@ -127,7 +127,7 @@ class ShortOfMemoryTest {
   }
 
   @Test
-  void entryOfALargerNodeThatCouldNeverFitIsRefusedWithoutALoad() {
+  void entryOfALargerNodeThatCouldNeverFitIsRefusedWithoutALoadWhileItIsFresh() {
     origin.notes = (key, row) -> Loaded.of(new Content("a/b", new byte[4_000_000]));
     cluster.node(0).cache().reader().read("k", Query.of(cluster.node(0).loader()), any -> any);
     world.run(seconds(1));
@@ -138,6 +138,12 @@ class ShortOfMemoryTest {
     assertThat(((CorralException) read.cause()).code()).isEqualTo(ErrorCode.TOO_LARGE);
     assertThat(origin.loads()).isOne();
     assertThat(node.count(CacheEvent.CORRUPT_ENTRY)).isZero();
+    assertThat(world.await(node.cache().reader().inspect("k")).result().toString())
+        .contains("maxMemory");
+
+    origin.notes = (key, row) -> Loaded.of(padded());
+    world.await(node.invalidate(new Invalidation().cache(SimNode.CACHE)));
+    assertThat(world.await(node.get("k")).result().source()).isEqualTo(Source.ORIGIN);
     assertIdle(node);
   }
 
