@@ -12,6 +12,7 @@ import io.corral.testing.Await;
 import io.corral.testing.Certificates;
 import io.corral.testing.Client;
 import io.corral.testing.Client.Reply;
+import io.corral.testing.ReadBuffers;
 import io.corral.testing.Status;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -190,7 +191,7 @@ class DownloadsTest {
         ByteBuffer.wrap(keptAlive(cache("medium", noise(60 * KB))).repeat(50_000).getBytes(UTF_8));
     try (SocketChannel channel = SocketChannel.open();
         Selector writable = Selector.open()) {
-      connect(channel.socket());
+      connect(channel.socket(), node.client.port());
       channel.configureBlocking(false).register(writable, SelectionKey.OP_WRITE);
       while (requests.hasRemaining() && writable.select(key -> {}, 500) > 0) {
         channel.write(requests);
@@ -199,6 +200,22 @@ class DownloadsTest {
       assertThat(requests.position()).isLessThan(MB);
       assertThat(Status.count(node.corral, "get_local")).isLessThan(10);
     }
+  }
+
+  @Test
+  void bodiesThatWaitBehindAnUnreadAnswerLeaveNoDirectMemory() throws IOException {
+    ReadBuffers buffers = new ReadBuffers();
+    String put = "PUT " + PATH + " HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 1\r\n\r\nx";
+    // A server that detects HTTP/2 would read before it tells of the connection.
+    HttpServerOptions options = new HttpServerOptions().setHttp2ClearTextEnabled(false);
+    try (Socket socket = new Socket()) {
+      connect(socket, node.listen(options, buffers::watch));
+      socket.getOutputStream().write((keptAlive(PATH) + put.repeat(20)).getBytes(UTF_8));
+      buffers.awaitBacklog();
+    }
+
+    node.awaitNoWork();
+    Await.until(() -> assertThat(buffers.unreleased()).isZero());
   }
 
   /** Returns its path. */
@@ -217,16 +234,16 @@ class DownloadsTest {
   private Socket ask(String requests) throws IOException {
     Socket socket = new Socket();
     sockets.add(socket);
-    connect(socket);
+    connect(socket, node.client.port());
     socket.getOutputStream().write(requests.getBytes(UTF_8));
     return socket;
   }
 
-  private void connect(Socket socket) throws IOException {
+  private void connect(Socket socket, int port) throws IOException {
     socket.setReceiveBufferSize(SOCKET_BYTES);
     socket.setSendBufferSize(SOCKET_BYTES);
     socket.setSoTimeout(60_000);
-    socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), node.client.port()));
+    socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
   }
 
   private void connect(HttpVersion version, boolean tls, boolean compressed) {

@@ -13,7 +13,10 @@ import io.corral.spi.RunningNode;
 import io.corral.testing.Await;
 import io.corral.testing.Client;
 import io.corral.testing.Status;
+import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Router;
@@ -58,12 +61,16 @@ final class SmallNode {
 
   /** Returns the port. */
   int listen(HttpServerOptions options) {
+    return listen(options, connection -> {});
+  }
+
+  int listen(HttpServerOptions options, Handler<HttpConnection> onConnection) {
     options.setSendBufferSize(SOCKET_BYTES).setReceiveBufferSize(SOCKET_BYTES);
     // With these, later versions of Netty would close a connection that pipelines many requests.
     options.setPerFrameWebSocketCompressionSupported(false);
     options.setPerMessageWebSocketCompressionSupported(false);
-    return result(vertx.createHttpServer(options).requestHandler(router).listen(0, "127.0.0.1"))
-        .actualPort();
+    HttpServer server = vertx.createHttpServer(options).connectionHandler(onConnection);
+    return result(server.requestHandler(router).listen(0, "127.0.0.1")).actualPort();
   }
 
   long held(String use) {

@@ -34,8 +34,8 @@ public final class Embedder {
     Corral corral = Wait.result(Corral.create(vertx, options));
     Books books = new Books();
     Endpoint origin = new Endpoint(vertx, Integer.parseInt(arguments[2]));
-    Map<String, Command> commands =
-        new HashMap<>(Orders.of(vertx, new JavaDoor(vertx, corral, books, origin), books, "java"));
+    Door door = new JavaDoor(vertx, corral, books, origin);
+    Map<String, Command> commands = new HashMap<>(Orders.of(vertx, door, door, books, "java"));
     commands.put("/status", none -> corral.status());
     commands.put(
         "/lapses",

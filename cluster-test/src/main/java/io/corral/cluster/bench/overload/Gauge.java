@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.sun.management.OperatingSystemMXBean;
 import com.sun.net.httpserver.HttpServer;
+import io.netty.util.internal.PlatformDependent;
 import java.io.IOException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
@@ -16,8 +17,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Tells the memory and processor time of the JVM that it is in. It uses only the JDK, so it answers
- * whatever state the event loops are in. As a program, it adds itself to a standalone node.
+ * Tells the memory and processor time of the JVM that it is in. It has threads of its own, so it
+ * answers whatever state the event loops are in. As a program, it adds itself to a standalone node.
  */
 public final class Gauge {
   /**
@@ -85,8 +86,11 @@ public final class Gauge {
   }
 
   private static long directMemory() {
-    return ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
-        .mapToLong(BufferPoolMXBean::getMemoryUsed)
-        .sum();
+    long ofTheJdk =
+        ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+            .mapToLong(BufferPoolMXBean::getMemoryUsed)
+            .sum();
+    // A buffer that was never released still counts against Netty's limit once it is collected.
+    return Math.max(ofTheJdk, PlatformDependent.usedDirectMemory());
   }
 }

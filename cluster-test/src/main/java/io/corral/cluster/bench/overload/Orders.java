@@ -19,9 +19,10 @@ import java.util.function.Supplier;
 final class Orders {
   private Orders() {}
 
-  static Map<String, Command> of(Vertx vertx, Door door, Books books, String side) {
+  /** The ordinary traffic goes through {@code crowd}, and all else through {@code door}. */
+  static Map<String, Command> of(Vertx vertx, Door door, Door crowd, Books books, String side) {
     Context context = vertx.getOrCreateContext();
-    Ordinary ordinary = new Ordinary(context, door, side);
+    Ordinary ordinary = new Ordinary(context, crowd, side);
     return Map.of(
         "/burst",
         blocking(

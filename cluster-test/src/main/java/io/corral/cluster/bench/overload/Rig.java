@@ -67,10 +67,12 @@ final class Rig implements AutoCloseable {
     int member = Ports.free();
     node = startNode(client, cluster, member);
     int most = run.quick() ? QUICK_CONNECTIONS : CONNECTIONS;
-    // On a thread of its own, so that the clients do not share the origin's event loop.
+    // Each on an event loop of its own. Otherwise the crowd would hold up the origin, and keep the
+    // other clients from reading until the node drops them.
+    Door door = Wait.result(Orders.onAThread(() -> new HttpDoor(vertx, node.own(), most)));
     Wait.result(
         Orders.onAThread(
-                () -> Orders.of(vertx, new HttpDoor(vertx, node.own(), most), books, "http"))
+                () -> Orders.of(vertx, door, new HttpDoor(vertx, node.own(), most), books, "http"))
             .compose(orders -> Commands.serve(vertx, node.orders(), orders)));
     // Members that find no cluster to join would each begin their own.
     Endpoint probe = new Endpoint(vertx, node.own());

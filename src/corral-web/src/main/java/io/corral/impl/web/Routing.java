@@ -9,10 +9,13 @@ import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Text;
 import io.corral.impl.http.Stalls;
 import io.corral.impl.request.Failures;
+import io.corral.impl.vertx.HeapBodies;
+import io.corral.impl.vertx.Internals;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Route;
 import io.vertx.ext.web.RoutingContext;
@@ -61,6 +64,10 @@ public final class Routing {
   /** A client may send request after request on one connection, and read none of the answers. */
   static void awaitReader(RoutingContext context) {
     HttpServerRequest request = context.request();
+    if (request.version() != HttpVersion.HTTP_2) {
+      // A worker or a virtual thread may be running this.
+      Internals.onEventLoopOf(request.connection(), () -> HeapBodies.install(request.connection()));
+    }
     if (request.response().ended() || !request.response().writeQueueFull()) {
       context.next();
       return;

@@ -1,9 +1,11 @@
 package io.corral.impl.client;
 
 import io.corral.impl.tls.HostCheck;
+import io.corral.impl.vertx.HeapBodies;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.PoolOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +37,14 @@ public final class LazyClient {
               .httpClientBuilder()
               .with(http)
               .with(pool)
-              .withConnectHandler(made -> AnswerDecoder.install(made, http.getMaxHeaderSize()))
+              .withConnectHandler(this::onConnected)
               .build();
     }
     return client;
+  }
+
+  private void onConnected(HttpConnection connection) {
+    AnswerDecoder.install(connection, http.getMaxHeaderSize());
+    HeapBodies.install(connection);
   }
 }

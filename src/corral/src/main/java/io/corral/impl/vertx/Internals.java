@@ -2,6 +2,7 @@ package io.corral.impl.vertx;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
@@ -21,6 +22,7 @@ import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.core.net.impl.ConnectionBase;
+import io.vertx.core.net.impl.VertxHandler;
 import io.vertx.core.spi.cluster.ClusterManager;
 import io.vertx.core.spi.tracing.VertxTracer;
 import io.vertx.core.spi.transport.Transport;
@@ -234,8 +236,23 @@ public final class Internals {
     return ((BufferInternal) buffer).getByteBuf().nioBuffer();
   }
 
+  /** Copies and releases a pooled buffer, as Vert.x does with what it has read. */
+  static ByteBuf moveToHeap(ByteBuf read) {
+    return VertxHandler.safeBuffer(read);
+  }
+
   public static Channel channelOf(HttpConnection connection) {
     return ((ConnectionBase) connection).channelHandlerContext().channel();
+  }
+
+  /** Runs a task on the connection's event loop: at once, if that is this thread. */
+  public static void onEventLoopOf(HttpConnection connection, Runnable task) {
+    EventLoop eventLoop = channelOf(connection).eventLoop();
+    if (eventLoop.inEventLoop()) {
+      task.run();
+    } else {
+      eventLoop.execute(task);
+    }
   }
 
   /** Closes the socket, past the handlers that would first flush it. */

@@ -6,9 +6,11 @@ import static io.corral.testing.RawServer.ok;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.edge.Edge;
+import io.corral.testing.Await;
 import io.corral.testing.Certificates;
 import io.corral.testing.NameServer;
 import io.corral.testing.RawServer;
+import io.corral.testing.ReadBuffers;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -85,6 +87,27 @@ class LazyClientTest {
                       return body;
                     })))
         .hasMessageContaining("closed");
+  }
+
+  @Test
+  void answerThatIsGivenUpDuringAPauseLeavesNoDirectMemory() {
+    server.on("/long", request -> request.send(ok("x".repeat(8 << 20))));
+    ReadBuffers buffers = new ReadBuffers();
+    RequestOptions options = new RequestOptions().setAbsoluteURI(server.url() + "/long");
+    HttpClientResponse paused =
+        result(
+            onContext(
+                () ->
+                    client
+                        .request(options)
+                        .onSuccess(request -> buffers.watch(request.connection()))
+                        .onSuccess(MalformedAnswers::keepOutOfTheLog)
+                        .compose(request -> request.send().map(HttpClientResponse::pause))));
+    buffers.awaitBacklog();
+
+    paused.exceptionHandler(reset -> {}).request().reset();
+
+    Await.until(() -> assertThat(buffers.unreleased()).isZero());
   }
 
   @Test
