@@ -9,6 +9,7 @@ import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Budget;
 import io.corral.impl.memory.Charge;
 import io.corral.impl.time.Loop;
+import io.corral.impl.vertx.Internals;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
@@ -119,7 +120,7 @@ public final class Downloads {
   private void tick() {
     ticking.set(false);
     long refusals = refusals();
-    underWay.forEach(download -> download.watch(refusals));
+    underWay.forEach(download -> download.watchSoon(refusals));
     if (!underWay.isEmpty()) {
       tickSoon();
     }
@@ -139,7 +140,9 @@ public final class Downloads {
     /** One thread at a time writes it. */
     private volatile int sent;
 
-    // Only the loop uses these.
+    private volatile boolean watchIsDue;
+
+    // Only the connection's event loop uses these.
     private int sentBefore = -1;
     private int stalledTicks;
     private long refusalsBefore;
@@ -186,7 +189,16 @@ public final class Downloads {
           });
     }
 
+    /** The ticks that pass while its event loop is busy are not held against the client. */
+    private void watchSoon(long refusals) {
+      if (!watchIsDue) {
+        watchIsDue = true;
+        Internals.onEventLoopOf(request.connection(), () -> watch(refusals));
+      }
+    }
+
     private void watch(long refusals) {
+      watchIsDue = false;
       int now = sent;
       if (now != sentBefore) {
         sentBefore = now;
@@ -194,8 +206,9 @@ public final class Downloads {
         refusalsBefore = refusals;
       } else if (++stalledTicks * TICK >= Stalls.LONGEST.toNanos()
           || (stalledTicks >= TICKS_UNDER_PRESSURE && refusals > refusalsBefore)) {
-        ended.tryComplete();
-        Stalls.drop(request);
+        if (ended.tryComplete()) {
+          Stalls.drop(request);
+        }
       }
     }
   }

@@ -15,6 +15,7 @@ import io.vertx.junit5.VertxExtension;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -44,6 +45,31 @@ class StallsTest {
       assertThat(Await.result(held.future()))
           .containsExactly(body.length + (32L << 10) + Stalls.WAITING_REQUEST_BYTES, 0L);
       assertThat(socket.getInputStream().readAllBytes().length).isLessThan(body.length);
+    }
+  }
+
+  @Test
+  void clientIsNotDroppedForTheTimeThatTheServerIsBusy(Vertx vertx) throws IOException {
+    byte[] body = new byte[16 << 20];
+    Promise<Void> begun = Promise.promise();
+    CompletableFuture<Void> free = new CompletableFuture<>();
+    HttpServer server =
+        vertx
+            .createHttpServer(new HttpServerOptions().setSendBufferSize(32 << 10))
+            .requestHandler(
+                request -> {
+                  downloads.send(request, "text/plain", body, () -> {});
+                  begun.complete();
+                  free.join();
+                });
+    Client client = new Client(Await.result(server.listen(0, "127.0.0.1")).actualPort());
+
+    try (Socket socket = client.open(client.head("GET", "/"))) {
+      Await.result(begun.future());
+      world.run(World.seconds(60));
+      free.complete(null);
+
+      assertThat(Client.read(socket).body().length()).isEqualTo(body.length);
     }
   }
 
