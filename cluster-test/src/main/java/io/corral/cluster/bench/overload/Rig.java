@@ -6,6 +6,7 @@ import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.http.NodeStatus;
 import io.corral.cluster.nodes.NodeScript;
 import io.corral.cluster.programs.Commands;
+import io.corral.cluster.programs.Commands.Command;
 import io.corral.testing.Checkout;
 import io.corral.testing.Child;
 import io.corral.testing.Jvm;
@@ -23,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
@@ -35,6 +37,12 @@ final class Rig implements AutoCloseable {
 
   /** Few enough for any system's limit on open files. */
   private static final int QUICK_CONNECTIONS = 2000;
+
+  /**
+   * For the clients of the ordinary traffic. One turn of their event loop can take seconds, which
+   * would slow the origin down, or keep other clients from reading until the node drops them.
+   */
+  private final Vertx crowd = Vertx.vertx();
 
   private final Run run;
   private final RedisServer redis;
@@ -67,13 +75,10 @@ final class Rig implements AutoCloseable {
     int member = Ports.free();
     node = startNode(client, cluster, member);
     int most = run.quick() ? QUICK_CONNECTIONS : CONNECTIONS;
-    // Each on an event loop of its own. Otherwise the crowd would hold up the origin, and keep the
-    // other clients from reading until the node drops them.
     Door door = Wait.result(Orders.onAThread(() -> new HttpDoor(vertx, node.own(), most)));
-    Wait.result(
-        Orders.onAThread(
-                () -> Orders.of(vertx, door, new HttpDoor(vertx, node.own(), most), books, "http"))
-            .compose(orders -> Commands.serve(vertx, node.orders(), orders)));
+    Map<String, Command> orders =
+        Orders.of(crowd, door, new HttpDoor(crowd, node.own(), most), books, "http");
+    Wait.result(Commands.serve(vertx, node.orders(), orders));
     // Members that find no cluster to join would each begin their own.
     Endpoint probe = new Endpoint(vertx, node.own());
     node.process().await("is ready", () -> NodeScript.isReady(probe));
@@ -120,6 +125,7 @@ final class Rig implements AutoCloseable {
   @Override
   public void close() throws IOException {
     run.processes().close();
+    Wait.result(crowd.close());
     try (Stream<Path> files = Files.walk(run.processes().directory())) {
       for (Path file : files.filter(each -> each.toString().matches(".*\\.(aof|rdb)")).toList()) {
         Files.delete(file);
