@@ -77,7 +77,6 @@ class SentinelTest {
     RedisServer primary = fleet.server("--appendonly", "yes");
     RedisServer replica = fleet.replicaOf(primary);
     replica.call("CONFIG", "SET", "appendonly", "yes");
-    Wait.until("the replica is online", () -> primary.info("slave0").contains("state=online"));
     List<RedisServer> sentinels = fleet.sentinelsOf(primary);
     Database database = new Database();
     database.failWith(new IOException("the database is down"));

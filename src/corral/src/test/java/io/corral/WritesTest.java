@@ -1,5 +1,6 @@
 package io.corral;
 
+import static io.corral.testing.RedisFleet.awaitOnline;
 import static io.vertx.core.Future.succeededFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -273,7 +274,6 @@ class WritesTest {
     RedisServer primary = fleet.server("--appendonly", "yes");
     RedisServer other = fleet.replicaOf(primary);
     RedisServer leaving = fleet.replicaOf(primary);
-    awaitOnline(primary, 2);
     CorralCache<String> products =
         database.on(
             cluster.start(0, new CorralOptions().setNamespace("shop").setRedis(primary.url())),
@@ -369,14 +369,6 @@ class WritesTest {
                 .failureCode())
         .isEqualTo(400);
     Await.result(writer.unregister());
-  }
-
-  private static void awaitOnline(RedisServer primary, int replicas) {
-    Await.until(
-        () ->
-            assertThat(((String) primary.call("INFO", "replication")).lines())
-                .filteredOn(line -> line.contains("state=online"))
-                .hasSize(replicas));
   }
 
   private List<CorralCache<String>> caches(int count, CacheOptions options) {

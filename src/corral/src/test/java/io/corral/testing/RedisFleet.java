@@ -62,7 +62,21 @@ public final class RedisFleet implements AfterEachCallback {
     primary.call("CONFIG", "SET", "repl-diskless-sync-delay", "0");
     RedisServer replica = server("--replicaof", "127.0.0.1", "" + ports.get(primary));
     Wait.until("the replica follows", () -> replica.info("master_link_status").equals("up"));
+    String online = "port=" + ports.get(replica) + ",state=online";
+    Wait.until("its primary counts it", () -> replicationOf(primary).contains(online));
     return replica;
+  }
+
+  public static void awaitOnline(RedisServer primary, int replicas) {
+    Wait.until(
+        replicas + " replicas are online",
+        () ->
+            replicationOf(primary).lines().filter(line -> line.contains("state=online")).count()
+                == replicas);
+  }
+
+  private static String replicationOf(RedisServer server) {
+    return (String) server.call("INFO", "replication");
   }
 
   /** Three Sentinels that know each other. */

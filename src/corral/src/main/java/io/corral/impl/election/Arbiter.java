@@ -5,9 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.impl.time.Loop;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Remembers who leads the keys that hash to this node. A slot ends unless its leader renews it. */
 final class Arbiter {
@@ -20,20 +18,17 @@ final class Arbiter {
   private final Loop loop;
   private final Cooldowns cooldowns;
   private final long mostSlots;
-
-  /** In the order of their ends. */
-  private final Map<Long, Slot> slots = new LinkedHashMap<>();
+  private final SlotTable<Slot> slots;
 
   /** When a slot of each hash was last given up. A collision costs a leader one look at Redis. */
   private final long[] vacatedAt = new long[CELLS];
-
-  private boolean sweeping;
 
   /** Its slots may take so many bytes, and its cooldowns as many again. */
   Arbiter(Loop loop, long bytes) {
     this.loop = loop;
     this.cooldowns = new Cooldowns(loop, bytes);
     this.mostSlots = bytes / BYTES_A_SLOT;
+    this.slots = new SlotTable<>(loop, SLOT_LIFE, Slot::end, this::onVacated);
     Arrays.fill(vacatedAt, loop.now());
   }
 
@@ -72,45 +67,29 @@ final class Arbiter {
         new Leader(asker, petition.ticket(), cooldowns.remaining(petition.slot()), vacantFor);
     slots.remove(petition.slot());
     if (slots.size() < mostSlots) {
-      slots.put(petition.slot(), new Slot(granted, now + SLOT_LIFE));
-      sweepLater();
+      slots.putLast(petition.slot(), new Slot(granted, now + SLOT_LIFE));
     }
     return granted;
   }
 
   void release(Petition.Release petition) {
     cooldowns.start(petition.slot(), petition.cooldown());
-    vacatedAt[cellOf(petition.slot())] = loop.now();
-    slots.computeIfPresent(
-        petition.slot(), (same, held) -> held.leader.ticket() == petition.ticket() ? null : held);
+    onVacated(petition.slot());
+    Slot held = slots.get(petition.slot());
+    if (held != null && held.leader.ticket() == petition.ticket()) {
+      slots.remove(petition.slot());
+    }
   }
 
   int size() {
     return slots.size();
   }
 
+  private void onVacated(long slot) {
+    vacatedAt[cellOf(slot)] = loop.now();
+  }
+
   private static int cellOf(long slot) {
     return (int) slot & (CELLS - 1);
-  }
-
-  private void sweepLater() {
-    if (!sweeping && !slots.isEmpty()) {
-      sweeping = true;
-      loop.schedule(SLOT_LIFE, this::sweep);
-    }
-  }
-
-  private void sweep() {
-    long now = loop.now();
-    for (var oldestFirst = slots.entrySet().iterator(); oldestFirst.hasNext(); ) {
-      Map.Entry<Long, Slot> slot = oldestFirst.next();
-      if (slot.getValue().end > now) {
-        break;
-      }
-      vacatedAt[cellOf(slot.getKey())] = now;
-      oldestFirst.remove();
-    }
-    sweeping = false;
-    sweepLater();
   }
 }

@@ -202,21 +202,7 @@ final class Flight implements Election.Candidate {
   private Future<Found> follow(Verdict.Result result) {
     span = result.notes().getOrDefault(Found.SPAN, span);
     Found found = Found.read(result, stored -> tiers.receive(key, stored));
-    return tryTake(found) ? succeededFuture(found) : fromRedisOr(this::elect);
-  }
-
-  /** Pays for what another node has sent. Throws if it does not fit, and would not next time. */
-  private boolean tryTake(Found found) {
-    Incoming room = charges.unreserved();
-    try {
-      charges.take(found, room);
-      return true;
-    } catch (CorralException noRoom) {
-      if (charges.onDropped(room, noRoom)) {
-        return false;
-      }
-      throw noRoom;
-    }
+    return charges.tryTakeFromPeer(found) ? succeededFuture(found) : fromRedisOr(this::elect);
   }
 
   private Future<Found> lead(Election.Elected elected) {
@@ -246,7 +232,7 @@ final class Flight implements Election.Candidate {
                 return otherwise.get();
               }
               Found found = new Found.Fetched(copy, Source.PEER);
-              if (!tryTake(found)) {
+              if (!charges.tryTakeFromPeer(found)) {
                 return otherwise.get();
               }
               shared.write(key, copy.stored(), requireNonNull(charges.ofValue()));

@@ -32,16 +32,25 @@ final class FlightCharges {
     return dropped == 0 ? fetches.reserve(1) : fetches.reserveForSure(1, dropped);
   }
 
-  /** For a value that another node has sent already. */
-  Incoming unreserved() {
-    return fetches.unreserved();
-  }
-
   /** Pays for what has come, and returns it. Throws if it does not fit. */
   Found take(Found found, Incoming room) {
     room.settle(found instanceof Found.Fetched fetched ? fetched.copy().fullSize() : 0);
     value = room.charge();
     return found;
+  }
+
+  /** Pays for what another node has sent. Throws if it does not fit, and would not next time. */
+  boolean tryTakeFromPeer(Found found) {
+    Incoming room = fetches.unreserved();
+    try {
+      take(found, room);
+      return true;
+    } catch (CorralException noRoom) {
+      if (onDropped(room, noRoom)) {
+        return false;
+      }
+      throw noRoom;
+    }
   }
 
   /** Gives up a room whose value did not fit. Returns whether to ask for the value again. */

@@ -13,7 +13,6 @@ import io.corral.sim.World;
 import io.corral.testing.Await;
 import io.corral.testing.RedisFleet;
 import io.corral.testing.RedisServer;
-import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
@@ -114,10 +113,9 @@ class QueueScriptsTest {
     assertThat(replicated.getAsBoolean()).isTrue();
 
     RedisServer replica = fleet.replicaOf(primary);
-    Wait.until("it is online", () -> primary.info("slave0").contains("state=online"));
     Await.result(queue.take(look));
     replica.call("REPLICAOF", "NO", "ONE");
-    Wait.until("it has left", () -> primary.info("connected_slaves").equals("0"));
+    RedisFleet.awaitOnline(primary, 0);
     Await.result(queue.take(look));
 
     world.run(World.seconds(doubt - 1));

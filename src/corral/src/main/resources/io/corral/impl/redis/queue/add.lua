@@ -23,13 +23,12 @@ elseif string.find(policy, '^allkeys') then
 end
 
 -- A replica that has long been silent is not waited for, unless no other is left.
-local replication, online, current = info('replication'), 0, 0
+local replication, current = info('replication'), 0
 for lag in string.gmatch(replication, 'state=online,offset=%d+,lag=(%d+)') do
-  online = online + 1
   current = current + (tonumber(lag) <= LONGEST_LAG and 1 or 0)
 end
-local replicas = math.max(current, math.min(online, 1))
 local following = followingOf(replication)
+local replicas = math.max(current, math.min(following[2], 1))
 
 local appendOnly = string.match(info('persistence'), 'aof_enabled:(%d)')
 if appendOnly ~= '1' then
