@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a caller's invalidation to the log, within the memory budget. */
 public final class Invalidator {
@@ -72,56 +73,72 @@ public final class Invalidator {
         CALL_BYTES + (long) RECORD_BYTES * invalidation.size(),
         charge -> {
           long[] scopes = Scopes.of(invalidation, named, unknown);
-          List<CacheKey> entries =
-              entriesOf(invalidation.isSoft() ? Map.of() : named, versions, charge);
+          List<CacheKey> entries = entriesOf(invalidation.isSoft() ? Map.of() : named, versions);
+          Charge ofKeys = tryCharge(entries, charge);
           return onLoop.apply(
-              () ->
-                  unlink(entries, 0, loop.now() + LONGEST_UNLINKING)
-                      .compose(
-                          freed -> {
-                            entries.clear();
-                            charge.keep(null);
-                            return coherence.invalidate(scopes, null, charge.retain()::release);
-                          }));
+              () -> {
+                // Unlinking only frees Redis's memory sooner, so it is left out if there is no
+                // room.
+                Future<Void> unlinked =
+                    ofKeys == null
+                        ? succeededFuture()
+                        : unlink(entries, 0, ofKeys, loop.now() + LONGEST_UNLINKING);
+                return unlinked.compose(
+                    freed -> {
+                      entries.clear();
+                      charge.keep(null);
+                      return coherence.invalidate(scopes, null, charge.retain()::release);
+                    });
+              });
         });
   }
 
-  /**
-   * Unlinking only frees Redis's memory sooner, so it is left out if there is no room for the keys.
-   */
-  private List<CacheKey> entriesOf(
-      Map<String, List<String>> named, ToIntFunction<String> versions, Charge call) {
+  private static List<CacheKey> entriesOf(
+      Map<String, List<String>> named, ToIntFunction<String> versions) {
     List<CacheKey> entries = new ArrayList<>();
     named.forEach(
         (cache, ofCache) -> {
           int version = versions.applyAsInt(cache);
           ofCache.forEach(key -> entries.add(new CacheKey(cache, version, key)));
         });
+    return entries;
+  }
+
+  /** Returns their charge, which the call's then keeps. With no room, it empties the list. */
+  private @Nullable Charge tryCharge(List<CacheKey> entries, Charge call) {
     long text =
         entries.stream().mapToLong(entry -> Weights.ofText("") + Weights.ofText(entry.key())).sum();
     Charge charge = keys.tryCharge(text + 3 * Math.min(text, BYTES_A_SLICE));
     if (charge == null) {
-      return new ArrayList<>();
+      entries.clear();
+    } else {
+      call.keep(charge);
+      charge.release();
     }
-    call.keep(charge);
-    charge.release();
-    return entries;
+    return charge;
   }
 
   /**
    * A slice at a time. The last one goes out with the records, as all of a small invalidation does.
    */
-  private Future<Void> unlink(List<CacheKey> entries, int from, long deadline) {
+  private Future<Void> unlink(List<CacheKey> entries, int from, Charge charge, long deadline) {
     int to = from;
     for (long bytes = 0; to < entries.size() && bytes < BYTES_A_SLICE; to++) {
       bytes += UNLINK_BYTES + entries.get(to).key().length();
     }
     int next = to;
     Future<Void> sent = store.unlink(List.copyOf(entries.subList(from, to)));
+    // On a Redis Cluster, a slow shard may take long after the log has confirmed the records.
+    if (charge.tryRetain()) {
+      sent.onComplete(ended -> charge.release());
+    }
     return next == entries.size()
         ? succeededFuture()
         : loop.within(deadline - loop.now(), sent)
             .transform(
-                ended -> ended.succeeded() ? unlink(entries, next, deadline) : succeededFuture());
+                ended ->
+                    ended.succeeded()
+                        ? unlink(entries, next, charge, deadline)
+                        : succeededFuture());
   }
 }
