@@ -15,13 +15,17 @@ import io.corral.impl.config.Durations;
 import io.corral.impl.config.Limits;
 import io.corral.impl.event.TraceSpan;
 import io.corral.impl.request.Requests;
+import io.corral.impl.value.Content;
+import io.corral.impl.vertx.Internals;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClosedException;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
@@ -88,6 +92,7 @@ final class UrlClient {
     private final TraceSpan span = requireNonNull(CallLocals.current()).span();
     private long timer = -1;
     private @Nullable HttpClientRequest underWay;
+    private Future<Void> bodySent = succeededFuture();
 
     private Exchange(String target, Promise<?> outcome) {
       this.target = target;
@@ -128,6 +133,13 @@ final class UrlClient {
               });
     }
 
+    /** Ends the request with a body. What is unsent when its exchange ends is dropped. */
+    Future<Void> sendBody(HttpClientRequest request, Content body) {
+      request.putHeader(HttpHeaders.CONTENT_TYPE, body.mediaType());
+      bodySent = request.end(Buffer.buffer(body.bytes()));
+      return bodySent;
+    }
+
     private Future<HttpClientRequest> open(LazyClient client, HttpMethod method) {
       RequestOptions request =
           new RequestOptions()
@@ -150,7 +162,7 @@ final class UrlClient {
           .compose(exchange)
           .andThen(
               ended -> {
-                if (ended.failed()) {
+                if (ended.failed() || !bodySent.isComplete()) {
                   abort();
                 }
                 underWay = null;
@@ -159,8 +171,14 @@ final class UrlClient {
 
     /** Stops the origin's work, and the download. */
     private void abort() {
-      if (underWay != null) {
-        underWay.reset();
+      HttpClientRequest request = underWay;
+      if (request != null) {
+        boolean unsent = !bodySent.isComplete();
+        request.reset();
+        if (unsent) {
+          // Vert.x would keep the socket and the body for as long as the origin does not read.
+          Internals.abort(request.connection());
+        }
       }
     }
   }

@@ -15,10 +15,8 @@ import io.corral.impl.value.Content;
 import io.corral.impl.write.Change;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
-import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -69,7 +67,9 @@ final class UrlWriter implements ContextSink.Code {
     HttpMethod method = change.content() == null ? HttpMethod.DELETE : HttpMethod.PUT;
     try {
       return client
-          .call(change.key(), call -> call.send(method, open -> exchange(open, change, mayStart)))
+          .call(
+              change.key(),
+              call -> call.send(method, open -> exchange(call, open, change, mayStart)))
           .compose(response -> interpret(method, response));
     } catch (CorralException badKey) {
       return failedFuture(new WriteRejectedException(badKey));
@@ -77,18 +77,21 @@ final class UrlWriter implements ContextSink.Code {
   }
 
   private static Future<HttpClientResponse> exchange(
-      HttpClientRequest request, Change change, BooleanSupplier mayStart) {
+      UrlClient.Exchange call, HttpClientRequest request, Change change, BooleanSupplier mayStart) {
     Content content = change.content();
     request.putHeader("Idempotency-Key", '"' + change.id() + '"');
     // Only now: the wait for a connection may have been long.
     ContextSink.check(mayStart);
-    Future<HttpClientResponse> head =
-        content == null
-            ? request.send()
-            : request
-                .putHeader(HttpHeaders.CONTENT_TYPE, content.mediaType())
-                .send(Buffer.buffer(content.bytes()));
-    return head.compose(response -> response.handler(ignored -> {}).end().map(response));
+    Future<Void> sent = content == null ? request.end() : call.sendBody(request, content);
+    return request
+        .response()
+        .compose(response -> response.handler(ignored -> {}).end().map(response))
+        // An origin may accept a body before it has read it all.
+        .compose(
+            response ->
+                response.statusCode() / 100 == 2
+                    ? sent.otherwiseEmpty().map(response)
+                    : succeededFuture(response));
   }
 
   private Future<Void> interpret(HttpMethod method, HttpClientResponse response) {
