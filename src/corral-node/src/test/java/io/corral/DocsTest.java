@@ -83,6 +83,12 @@ class DocsTest {
   }
 
   @Test
+  void everyOptionOfACacheIsDescribed() throws IOException {
+    assertThat(Files.readString(Path.of("docs/options.md")))
+        .contains(new CacheOptions().toJson().stream().map(one -> "`" + one.getKey()).toList());
+  }
+
+  @Test
   void tutorialQuotesTheExampleAsItIs() throws IOException {
     var quotations = QUOTATION.matcher(Files.readString(TUTORIAL)).results().toList();
     assertThat(quotations).isNotEmpty();

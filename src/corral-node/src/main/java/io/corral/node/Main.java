@@ -14,7 +14,7 @@ import picocli.CommandLine.ScopeType;
 /** The {@code corral} command. Whatever stops it is told in one line on standard error. */
 @Command(
     name = "corral",
-    description = "A two-tier cache for Vert.x clusters.",
+    description = "A two-tier cache: memory on each node, and Redis shared.",
     synopsisSubcommandLabel = "COMMAND",
     exitCodeListHeading = "%nExit status:%n",
     subcommands = {

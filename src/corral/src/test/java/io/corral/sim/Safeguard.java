@@ -184,8 +184,7 @@ enum Safeguard {
   COOLDOWN_AT_THE_ARBITER("Interval", "Arbiter", "cooldowns.remaining(petition.slot())", "0"),
   PERMIT_RETAKEN_AFTER_CHILDREN("Limit", "Children", "permit.retake(this::deliver);", "deliver();"),
   SECOND_LOOK_AT_REDIS("Once", "Flight", "(waited || elected.vacantSince() >= lookedAt)", "false"),
-  SECOND_LOOK_UNLESS_THE_KEY_WAS_VACANT(
-      "Once", "Arbiter", "vacatedAt[cellOf(petition.slot())] = loop.now();", ""),
+  SECOND_LOOK_UNLESS_THE_KEY_WAS_VACANT("Once", "Arbiter", "onVacated(petition.slot());", ""),
   WITHDRAWAL_AFTER_A_HIT("Leak", "Flight", "ahead.withdraw();", ""),
   PERMIT_HELD_PAST_THE_TIMEOUT(
       "Limit",

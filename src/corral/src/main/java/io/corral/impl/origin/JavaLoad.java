@@ -78,7 +78,7 @@ final class JavaLoad<V> implements Load {
     return request.recentlyInvalidated();
   }
 
-  synchronized Loaded finish(@Nullable V value) {
+  synchronized Loaded encodeAndFinish(@Nullable V value) {
     finished = true;
     if (refusal != null) {
       throw refusal;

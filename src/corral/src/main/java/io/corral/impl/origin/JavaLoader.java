@@ -33,7 +33,8 @@ public record JavaLoader<V>(Loader<V> loader, Decoder<V> decoder) {
             values -> {
               List<Loaded> results = new ArrayList<>(loads.size());
               for (Origin.Request request : requests) {
-                results.add(loadOf(loads, request.key()).finish(values.get(request.key())));
+                results.add(
+                    loadOf(loads, request.key()).encodeAndFinish(values.get(request.key())));
               }
               return results;
             })

@@ -43,7 +43,7 @@ public final class JavaUpdate<V> {
   private Loaded finish(String key, JavaLoad<V> load, @Nullable V written) {
     value = written;
     try {
-      return load.finish(written);
+      return load.encodeAndFinish(written);
     } catch (RuntimeException e) {
       LOG.log(
           e instanceof CorralException coded && coded.code() == ErrorCode.OVERLOADED

@@ -126,7 +126,7 @@ final class LoaderCall {
     //   1. the loader reads v1             2. a writer commits v2 and invalidates
     //   3. the loader returns
     // A stamp taken at 3 would say that v1 reflects the invalidation.
-    Moment called = loading.onCalled(this, keys);
+    Moment called = loading.stamp(this, keys);
     stamp = called.stamp();
     // For the same reason, before the look in the queue: a write may have been queued since.
     boolean looked = loading.needsLook();

@@ -162,8 +162,8 @@ final class Loading {
     }
   }
 
-  /** Notes that the loader is being called for these keys, and returns when. */
-  Moment onCalled(LoaderCall call, Set<CacheKey> keys) {
+  /** Notes that the loader is being called for these keys, and returns the stamp of that moment. */
+  Moment stamp(LoaderCall call, Set<CacheKey> keys) {
     for (CacheKey key : keys) {
       running.put(key, call);
       cooldowns.start(key.slot(), minReloadInterval);

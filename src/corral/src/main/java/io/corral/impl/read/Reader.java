@@ -90,6 +90,33 @@ public final class Reader {
     return shared != null ? shared : callers.bind(ownValue(key, hit, now, query, decoder));
   }
 
+  private <V> @Nullable Future<@Nullable V> sharedValue(
+      String key, Copy hit, Decoder<V> decoder, long now) {
+    Future<@Nullable V> shared = decoder.sharedValueOf(hit);
+    if (shared != null) {
+      listener.onLocalGet(key, hit, now);
+    }
+    return shared;
+  }
+
+  private <V> Future<@Nullable V> ownValue(
+      String key, @Nullable Copy hit, long now, Query query, Decoder<V> decoder) {
+    V copied = hit == null || query.isNested() ? null : decoder.copiedValueOf(hit);
+    if (hit == null || copied == null) {
+      return read(key, hit, now, query, answer -> decoder.valueOf(answer.copy()));
+    }
+    listener.onLocalGet(key, hit, now);
+    return succeededFuture(copied);
+  }
+
+  private <T extends @Nullable Object> Future<T> read(
+      String key, @Nullable Copy hit, long now, Query query, Function<Answer, T> present) {
+    Call<T> call = new Call<>(query, callerOf(Operation.GET, query, now), present);
+    Future<T> result =
+        hit != null ? call.finish(key, Answer.of(hit, Source.LOCAL)) : call.askIfValid(key);
+    return notingFailure(result, query);
+  }
+
   /**
    * What {@link #get} would return if that is a shared local value, or else null. It starts no
    * refresh.
@@ -246,33 +273,6 @@ public final class Reader {
   /** A nested read gets no copy that may have done without the lease. */
   private @Nullable Copy find(String key, Query query, long now) {
     return strict || !query.isNested() ? tiers.find(key, now) : null;
-  }
-
-  private <V> @Nullable Future<@Nullable V> sharedValue(
-      String key, Copy hit, Decoder<V> decoder, long now) {
-    Future<@Nullable V> shared = decoder.sharedValueOf(hit);
-    if (shared != null) {
-      listener.onLocalGet(key, hit, now);
-    }
-    return shared;
-  }
-
-  private <V> Future<@Nullable V> ownValue(
-      String key, @Nullable Copy hit, long now, Query query, Decoder<V> decoder) {
-    V copied = hit == null || query.isNested() ? null : decoder.copiedValueOf(hit);
-    if (hit == null || copied == null) {
-      return read(key, hit, now, query, answer -> decoder.valueOf(answer.copy()));
-    }
-    listener.onLocalGet(key, hit, now);
-    return succeededFuture(copied);
-  }
-
-  private <T extends @Nullable Object> Future<T> read(
-      String key, @Nullable Copy hit, long now, Query query, Function<Answer, T> present) {
-    Call<T> call = new Call<>(query, callerOf(Operation.GET, query, now), present);
-    Future<T> result =
-        hit != null ? call.finish(key, Answer.of(hit, Source.LOCAL)) : call.askIfValid(key);
-    return notingFailure(result, query);
   }
 
   /** One caller's call, for one key or many. */

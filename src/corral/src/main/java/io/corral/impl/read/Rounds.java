@@ -197,6 +197,66 @@ final class Rounds {
             });
   }
 
+  private void land(Flight flight, List<Read> reads, AsyncResult<Found> result) {
+    if (closed) {
+      reads.forEach(read -> fail(read, closedFailure()));
+    } else {
+      // The value counts once, until the last of its readers has it.
+      reads.forEach(read -> read.charge().keep(flight.charges().forAnswer(read, result.result())));
+      reads.forEach(read -> read.caller().span().link(flight.span()));
+      settle(flight, reads, result);
+    }
+    flight.release();
+  }
+
+  /** Settles the reads that waited for a flight. The first of them started it. */
+  private void settle(Flight flight, List<Read> reads, AsyncResult<Found> result) {
+    Found found = result.result();
+    flight.known().onLanded(found);
+    if (result.cause() instanceof Origin.Withdrawn) {
+      findAnotherLoader(flight, reads);
+    } else if (result.failed()) {
+      fallBack(flight, reads, result.cause());
+    } else if (found instanceof Found.Failed failed) {
+      onFailure(flight, reads, failed);
+    } else if (found instanceof Found.Fetched fetched) {
+      distribute(reads, fetched.copy(), fetched.source(), read -> false);
+    } else if (found instanceof Found.Own own && own.noStore()) {
+      Copy copy = tiers.copyOf(reads.get(0).key(), own.stored());
+      answer(reads.get(0), Answer.of(copy, Source.ORIGIN, true));
+      reads.subList(1, reads.size()).forEach(this::loadAlone);
+    } else if (found instanceof Found.Own own) {
+      Copy copy = tiers.copyOf(reads.get(0).key(), own.stored());
+      distribute(reads, copy, Source.ORIGIN, read -> read.arrivedBefore(own));
+    } else if (found instanceof Found.Withheld) {
+      reads.forEach(this::loadAlone);
+    } else {
+      reads.forEach(this::goRoundAgain);
+    }
+  }
+
+  /** Rule 4: gives a value to the reads that it may answer. The others go round again. */
+  private void distribute(
+      List<Read> reads, Copy found, Source source, Predicate<Read> precedesLoad) {
+    Read starter = reads.get(0);
+    Copy copy = tiers.keep(found);
+    boolean current = tiers.isCurrent(copy) && tiers.isLeased();
+
+    List<Read> left = new ArrayList<>(0);
+    for (Read read : reads) {
+      if (precedesLoad.test(read) || (read.canUse(copy) && (current || isCovered(read, copy)))) {
+        if (source == Source.PEER || (source == Source.ORIGIN && read != starter)) {
+          countSpared(read);
+        }
+        answer(read, Answer.of(copy, source));
+      } else {
+        left.add(read);
+      }
+    }
+    left.removeIf(read -> answerStale(read, copy, source, STALE_REVALIDATING));
+    left.forEach(this::goRoundAgain);
+  }
+
   /** A load that timed out has stored its value after all. */
   private void onLateValue(Copy copy) {
     WaitingReads waiting = flights.get(copy.key());
@@ -274,66 +334,6 @@ final class Rounds {
               read.caller().ofRefresh(),
               Admitted.inBackground(charge)));
     }
-  }
-
-  private void land(Flight flight, List<Read> reads, AsyncResult<Found> result) {
-    if (closed) {
-      reads.forEach(read -> fail(read, closedFailure()));
-    } else {
-      // The value counts once, until the last of its readers has it.
-      reads.forEach(read -> read.charge().keep(flight.charges().forAnswer(read, result.result())));
-      reads.forEach(read -> read.caller().span().link(flight.span()));
-      settle(flight, reads, result);
-    }
-    flight.release();
-  }
-
-  /** Settles the reads that waited for a flight. The first of them started it. */
-  private void settle(Flight flight, List<Read> reads, AsyncResult<Found> result) {
-    Found found = result.result();
-    flight.known().onLanded(found);
-    if (result.cause() instanceof Origin.Withdrawn) {
-      findAnotherLoader(flight, reads);
-    } else if (result.failed()) {
-      fallBack(flight, reads, result.cause());
-    } else if (found instanceof Found.Failed failed) {
-      onFailure(flight, reads, failed);
-    } else if (found instanceof Found.Fetched fetched) {
-      distribute(reads, fetched.copy(), fetched.source(), read -> false);
-    } else if (found instanceof Found.Own own && own.noStore()) {
-      Copy copy = tiers.copyOf(reads.get(0).key(), own.stored());
-      answer(reads.get(0), Answer.of(copy, Source.ORIGIN, true));
-      reads.subList(1, reads.size()).forEach(this::loadAlone);
-    } else if (found instanceof Found.Own own) {
-      Copy copy = tiers.copyOf(reads.get(0).key(), own.stored());
-      distribute(reads, copy, Source.ORIGIN, read -> read.arrivedBefore(own));
-    } else if (found instanceof Found.Withheld) {
-      reads.forEach(this::loadAlone);
-    } else {
-      reads.forEach(this::goRoundAgain);
-    }
-  }
-
-  /** Rule 4: gives a value to the reads that it may answer. The others go round again. */
-  private void distribute(
-      List<Read> reads, Copy found, Source source, Predicate<Read> precedesLoad) {
-    Read starter = reads.get(0);
-    Copy copy = tiers.keep(found);
-    boolean current = tiers.isCurrent(copy) && tiers.isLeased();
-
-    List<Read> left = new ArrayList<>(0);
-    for (Read read : reads) {
-      if (precedesLoad.test(read) || (read.canUse(copy) && (current || isCovered(read, copy)))) {
-        if (source == Source.PEER || (source == Source.ORIGIN && read != starter)) {
-          countSpared(read);
-        }
-        answer(read, Answer.of(copy, source));
-      } else {
-        left.add(read);
-      }
-    }
-    left.removeIf(read -> answerStale(read, copy, source, STALE_REVALIDATING));
-    left.forEach(this::goRoundAgain);
   }
 
   /** Rule 4(b). A position that lacks the record of a switch back does not cover that. */

@@ -3,7 +3,7 @@
  * differ.
  *
  * <p>These fields of a node's status are what the findings are made from. {@code docs/observing.md}
- * has the other fields.
+ * has those that operators read.
  *
  * <p>{@code log}: its {@code epoch} and {@code position}, and how many invalidations are {@code
  * unlogged}. {@code reached} is the epoch on the server that answers, which differs in a failover.
