@@ -46,6 +46,8 @@ final class HttpVerticle extends VerticleBase {
         new HttpServerOptions()
             // HTTP/2 enforces its limits by resetting the stream, with no error to read.
             .setHttp2ClearTextEnabled(false)
+            // Netty's handler for this also closes a connection with over 128 requests in one read.
+            .setPerMessageWebSocketCompressionSupported(true)
             .setMaxInitialLineLength(LINE_BYTES)
             .setMaxHeaderSize(HEADER_BYTES)
             .setIdleTimeout(idleSeconds(file.corral()));

@@ -7,6 +7,7 @@ import io.corral.impl.vertx.Internals;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.util.ReferenceCountUtil;
 import io.vertx.core.http.HttpConnection;
@@ -22,12 +23,13 @@ final class Pipelining {
   private final long most;
   private long waiting;
 
-  /** With the bytes that they may take. */
+  /** With the bytes that they and their bodies may take. */
   Pipelining(long bytes) {
-    this.most = bytes / BYTES_EACH;
+    this.most = bytes;
   }
 
   void onOpened(HttpConnection connection) {
+    Internals.readOnceATurn(connection);
     ChannelPipeline handlers = Internals.channelOf(connection).pipeline();
     handlers.addBefore(
         requireNonNull(handlers.lastContext()).name(), null, new RequestsAhead(connection));
@@ -37,13 +39,14 @@ final class Pipelining {
   void onRequest(HttpConnection connection) {
     RequestsAhead ahead = Internals.channelOf(connection).pipeline().get(RequestsAhead.class);
     if (ahead != null) {
-      ahead.remove(1);
+      ahead.onTurn();
     }
   }
 
   private final class RequestsAhead extends ChannelInboundHandlerAdapter {
     private final HttpConnection connection;
     private int count;
+    private long bytes;
 
     RequestsAhead(HttpConnection connection) {
       this.connection = connection;
@@ -51,14 +54,17 @@ final class Pipelining {
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
+      // A client that waits for each answer has none ahead, and is never dropped.
+      boolean ahead = count > 0;
       if (message instanceof HttpRequest) {
         count++;
-        waiting++;
-        // A client that waits for each answer is never dropped.
-        if (count > 1 && waiting > most) {
-          remove(count);
-          Internals.abort(connection);
-        }
+        add(BYTES_EACH);
+      } else if (ahead && message instanceof HttpContent part) {
+        add(part.content().readableBytes());
+      }
+      if (ahead && waiting > most) {
+        clear();
+        Internals.abort(connection);
       }
       if (context.channel().isOpen()) {
         context.fireChannelRead(message);
@@ -69,13 +75,27 @@ final class Pipelining {
 
     @Override
     public void handlerRemoved(ChannelHandlerContext context) {
-      remove(count);
+      clear();
     }
 
-    void remove(int requests) {
-      int known = Math.min(requests, count);
-      count -= known;
-      waiting -= known;
+    /** The bodies count until no request is ahead. */
+    void onTurn() {
+      if (count > 1) {
+        count--;
+        add(-BYTES_EACH);
+      } else {
+        clear();
+      }
+    }
+
+    private void add(long more) {
+      bytes += more;
+      waiting += more;
+    }
+
+    private void clear() {
+      count = 0;
+      add(-bytes);
     }
   }
 }

@@ -82,6 +82,16 @@ class ConnectionsTest {
   }
 
   @Test
+  void bodyCountsOnlyWhileItWaitsBehindAnotherRequest() throws IOException {
+    String put = "PUT / HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s";
+
+    assertThat(headOf(open(put.formatted(6000, "x".repeat(6000))))).contains("200 OK");
+    // All of it comes in one read, and the heads alone would just fit.
+    Socket greedy = open(REQUEST.repeat(5) + put.formatted(100, "x".repeat(100)));
+    assertThat(greedy.getInputStream().read()).isEqualTo(-1);
+  }
+
+  @Test
   void oldestConnectionThatSendsNothingMakesWayForAProbe() throws IOException {
     for (int silent = 0; silent < 5; silent++) {
       open("");

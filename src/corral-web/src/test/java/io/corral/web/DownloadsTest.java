@@ -186,6 +186,22 @@ class DownloadsTest {
   }
 
   @Test
+  void bodyBehindUnreadAnswersIsUsedOrSkippedOnceTheyAreRead() throws IOException {
+    String reads = keptAlive(cache("medium", noise(60 * KB))).repeat(10);
+    String put = "PUT %s HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 3\r\n\r\nnew";
+    String entry = Client.entry("product", "a");
+    Socket socket = ask(reads + put.formatted(entry) + reads + put.formatted("/unknown") + reads);
+
+    List<Integer> statuses = new ArrayList<>();
+    for (int answer = 0; answer < 32; answer++) {
+      statuses.add(Client.read(socket).status());
+    }
+
+    assertThat(statuses).filteredOn(status -> status != 200).containsExactly(204, 404);
+    assertThat(node.origin).containsEntry("a", "new");
+  }
+
+  @Test
   void clientThatPipelinesAndReadsNothingIsNoLongerReadFrom() throws IOException {
     ByteBuffer requests =
         ByteBuffer.wrap(keptAlive(cache("medium", noise(60 * KB))).repeat(50_000).getBytes(UTF_8));

@@ -76,13 +76,18 @@ public final class Routing {
     if (!request.isEnded()) {
       request.pause();
     }
+    // A route that wants the body resumes it sooner. Any other's would block the next request.
+    context.addEndHandler(
+        ended -> {
+          context.vertx().cancelTimer(timer);
+          resume(request);
+        });
     request
         .response()
         .drainHandler(
             drained -> {
               if (context.vertx().cancelTimer(timer)) {
                 context.next();
-                request.resume();
               }
             });
   }

@@ -2,6 +2,7 @@ package io.corral.impl.client;
 
 import io.corral.impl.tls.HostCheck;
 import io.corral.impl.vertx.HeapBodies;
+import io.corral.impl.vertx.Internals;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
@@ -46,5 +47,6 @@ public final class LazyClient {
   private void onConnected(HttpConnection connection) {
     AnswerDecoder.install(connection, http.getMaxHeaderSize());
     HeapBodies.install(connection);
+    Internals.readOnceATurn(connection);
   }
 }

@@ -1,5 +1,6 @@
 package io.corral.impl.http;
 
+import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -137,8 +138,9 @@ public final class Downloads {
     /** Empty once its last slice has been copied. */
     private byte[] body;
 
-    /** One thread at a time writes it. */
+    // One thread at a time writes these.
     private volatile int sent;
+    private volatile Future<Void> written = succeededFuture();
 
     private volatile boolean watchIsDue;
 
@@ -165,7 +167,6 @@ public final class Downloads {
     }
 
     private void writeOn() {
-      Future<Void> written = succeededFuture();
       boolean last = false;
       while (written.succeeded() && !last) {
         int from = sent;
@@ -174,9 +175,11 @@ public final class Downloads {
         sent = from + length;
         last = from + length == body.length;
         body = last ? new byte[0] : body;
-        written =
-            succeededFuture(slice)
-                .compose(last ? request.response()::end : request.response()::write);
+        try {
+          written = last ? request.response().end(slice) : request.response().write(slice);
+        } catch (RuntimeException closed) {
+          written = failedFuture(closed);
+        }
       }
       boolean more = !last;
       written.onComplete(
@@ -200,7 +203,8 @@ public final class Downloads {
     private void watch(long refusals) {
       watchIsDue = false;
       int now = sent;
-      if (now != sentBefore) {
+      // If the last slice is out, the next waits for a busy worker.
+      if (now != sentBefore || written.isComplete()) {
         sentBefore = now;
         stalledTicks = 0;
         refusalsBefore = refusals;

@@ -7,6 +7,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MaxMessagesRecvByteBufAllocator;
 import io.netty.util.concurrent.AbstractEventExecutor;
 import io.vertx.core.Closeable;
 import io.vertx.core.Context;
@@ -243,6 +244,13 @@ public final class Internals {
 
   public static Channel channelOf(HttpConnection connection) {
     return ((ConnectionBase) connection).channelHandlerContext().channel();
+  }
+
+  /** Vert.x heeds a pause only between turns, in which Netty otherwise reads up to 1 MB. */
+  public static void readOnceATurn(HttpConnection connection) {
+    MaxMessagesRecvByteBufAllocator reads =
+        channelOf(connection).config().getRecvByteBufAllocator();
+    reads.maxMessagesPerRead(1);
   }
 
   /** Runs a task on the connection's event loop: at once, if that is this thread. */
