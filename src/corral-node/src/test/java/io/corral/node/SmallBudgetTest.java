@@ -3,6 +3,7 @@ package io.corral.node;
 import static io.corral.testing.Client.entry;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.corral.impl.findings.ClusterStatus;
 import io.corral.impl.findings.Health;
@@ -133,7 +134,7 @@ class SmallBudgetTest {
     ClusterStatus status = status();
     JsonObject memory = status.json().getJsonObject("memory");
     assertThat(memory.getLong("forTiers") + memory.getLong("forWork"))
-        .isBetween(14L * MB, 15L * MB);
+        .isCloseTo(14L * MB, within(10L));
     assertThat(status.sumOf("page", "localLimit")).isBetween(1L, memory.getLong("forTiers"));
     assertThat(status.json().getJsonArray("findings").encode()).contains("raise maxMemory");
     assertThat(StatusView.of(status, Health.of(status, 1)))

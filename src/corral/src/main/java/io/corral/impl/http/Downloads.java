@@ -22,7 +22,6 @@ import java.util.IdentityHashMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends bodies no faster than their clients read. All clients of one array share it, and each holds
@@ -51,11 +50,10 @@ public final class Downloads {
 
   private final AtomicBoolean ticking = new AtomicBoolean();
 
-  /** For one cache, or with null for the node itself. */
-  public Downloads(Loop loop, Budget budget, @Nullable String cache) {
+  public Downloads(Loop loop, Budget budget, Account account) {
     this.loop = loop;
     this.budget = budget;
-    this.account = budget.urgentAccount(Use.RESPONSES, cache);
+    this.account = account;
   }
 
   /**

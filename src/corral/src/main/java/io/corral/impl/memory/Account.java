@@ -42,10 +42,12 @@ public final class Account {
 
   /** Returns null if there is no room. */
   public @Nullable Charge tryCharge(long bytes) {
-    if (tryTake(bytes)) {
-      return new Charge(this, this, bytes);
+    for (Account payer = this; payer != null; payer = payer.fallback) {
+      if (payer.tryTake(bytes)) {
+        return new Charge(this, payer, bytes);
+      }
     }
-    return fallback != null && fallback.tryTake(bytes) ? new Charge(this, fallback, bytes) : null;
+    return null;
   }
 
   /** Runs a call if there is room for it, and holds the charge until its caller has the result. */

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The bytes that one node may hold. Work in flight gets two fifths, and a tenth is set aside for
- * work that a flood must not stop. The rest is for the local tiers. Any thread may call it.
+ * work that a flood must not stop. A little is for operators alone, and the rest is for the local
+ * tiers. Any thread may call it.
  *
  * <p>One kind of work of one cache may hold three times the room that it leaves free, so a flood
  * never takes all of it. An invalidation that names one cache and no tags counts as that cache's.
@@ -20,10 +21,14 @@ public final class Budget {
   /** More would only lengthen the queues. It has room for a value of the largest size. */
   private static final long MOST_FOR_WORK = 2 * Sizes.GB;
 
+  /** Enough for the status of thousands of caches. */
+  private static final long MOST_FOR_OPERATORS = 8 * Sizes.MB;
+
   private final long limit;
   private final Room work;
   private final Room waiting;
   private final Room reserve;
+  private final Room operators;
   private final Map<Use, LongAdder> used = adders();
   private final Map<Use, LongAdder> refusals = adders();
 
@@ -32,6 +37,7 @@ public final class Budget {
     this.work = new Room(Math.min(MOST_FOR_WORK, limit * 2 / 5), null);
     this.waiting = new Room(work.size() * 2 / 3, work);
     this.reserve = new Room(work.size() / 4, null);
+    this.operators = new Room(Math.min(MOST_FOR_OPERATORS, work.size() / 16), null);
   }
 
   /** The {@code maxMemory} of a node that sets none: two fifths of the heap, in whole megabytes. */
@@ -62,6 +68,12 @@ public final class Budget {
     return new Account(this, reserve, use, cache, null);
   }
 
+  /** An urgent account of the node's that has room even when floods have filled the reserve. */
+  public Account operatorsAccount(Use use) {
+    Account last = new Account(this, operators, use, null, null);
+    return new Account(this, work, use, null, new Account(this, reserve, use, null, last));
+  }
+
   public long limit() {
     return limit;
   }
@@ -83,7 +95,7 @@ public final class Budget {
 
   /** What the local tiers and the caches' bookkeeping may hold together. */
   public long forTiers() {
-    return limit - work.size() - reserve.size();
+    return limit - work.size() - reserve.size() - operators.size();
   }
 
   public long used(Use use) {

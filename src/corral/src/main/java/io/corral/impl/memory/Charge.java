@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Charge {
   private final Account account;
 
-  /** The account, or its fallback. */
+  /** The account, or one that it falls back on. */
   private Account payer;
 
   private long bytes;

@@ -47,7 +47,7 @@ final class Forwarding {
     this.forwarder = new Forwarder(loop, engine.bus(), engine.core().coherence().roster());
     this.waiting = budget.account(Use.READS, null);
     this.bodies = budget.account(Use.BODIES, null);
-    this.downloads = new Downloads(loop, budget, null);
+    this.downloads = new Downloads(loop, budget, budget.urgentAccount(Use.RESPONSES, null));
     Errands.serve(loop, engine.bus(), budget, new LocalErrands(loop, doors.context(), caches));
   }
 

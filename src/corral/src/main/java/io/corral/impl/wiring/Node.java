@@ -99,8 +99,9 @@ final class Node implements RunningNode {
     this.spare = new SpareLoop(vertx);
     this.bodies = engine.budget().urgentAccount(Use.BODIES, null);
     this.reportsUnderWay = engine.budget().urgentAccount(Use.REPORTS, null);
-    this.statusesUnderWay = engine.budget().urgentAccount(Use.REPORTS, null);
-    this.downloads = new Downloads(loop, engine.budget(), null);
+    this.statusesUnderWay = engine.budget().operatorsAccount(Use.REPORTS);
+    this.downloads =
+        new Downloads(loop, engine.budget(), engine.budget().operatorsAccount(Use.RESPONSES));
     this.doors = new Doors(vertx, loop, options.getAddress(), engine.namespace());
     this.exitHook = new ExitHook(loop, engine, this::reads, this::isIdle);
     this.metrics =

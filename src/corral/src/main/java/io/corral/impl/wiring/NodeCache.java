@@ -134,7 +134,7 @@ final class NodeCache {
     this.responder =
         new Responder(
             parts.edges.downstreamOf(options.getHttp()),
-            new Downloads(loop, budget, name),
+            new Downloads(loop, budget, budget.urgentAccount(Use.RESPONSES, name)),
             core.tiers(),
             loop);
     metrics.watch(options, core.reader()::state, core.writes()::backlog);

@@ -2,6 +2,7 @@ package io.corral.impl.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.impl.config.Use;
 import io.corral.impl.memory.Budget;
 import io.corral.sim.SimLoop;
 import io.corral.sim.World;
@@ -23,7 +24,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class StallsTest {
   private final World world = new World(1);
   private final Budget budget = new Budget(256 << 20);
-  private final Downloads downloads = new Downloads(new SimLoop(world, 1), budget, "page");
+  private final Downloads downloads =
+      new Downloads(new SimLoop(world, 1), budget, budget.account(Use.RESPONSES, "page"));
 
   @Test
   void clientThatReadsNothingIsDroppedAfterHalfAMinuteThoughNobodyIsRefused(Vertx vertx)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Use;
+import io.corral.sim.Squeeze;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,6 +82,14 @@ class BudgetTest {
     assertThat(budget.account(Use.WRITES, "b").tryCharge(7600 * Sizes.KB)).isNotNull();
     assertThat(budget.account(Use.WRITES, "c").tryCharge(7 * Sizes.MB)).isNull();
     assertThat(budget.urgentAccount(Use.INVALIDATIONS, null).tryCharge(7 * Sizes.MB)).isNotNull();
+  }
+
+  @Test
+  void statusOfHundredsOfCachesFindsRoomWhenEvenTheReserveIsFull() {
+    new Squeeze(budget, 0, /* sparesTheReserve= */ false);
+
+    assertThat(budget.urgentAccount(Use.RESPONSES, "a").tryCharge(Sizes.KB)).isNull();
+    assertThat(budget.operatorsAccount(Use.RESPONSES).tryCharge(1500 * Sizes.KB)).isNotNull();
   }
 
   @Test
