@@ -11,6 +11,8 @@ import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.util.ReferenceCountUtil;
 import io.vertx.core.http.HttpConnection;
+import java.util.ArrayDeque;
+import java.util.Deque;
 
 /**
  * Bounds the requests that one event loop's clients have sent ahead of their answers. Vert.x
@@ -45,8 +47,9 @@ final class Pipelining {
 
   private final class RequestsAhead extends ChannelInboundHandlerAdapter {
     private final HttpConnection connection;
-    private int count;
-    private long bytes;
+
+    /** The bytes of each, oldest first. */
+    private final Deque<Long> sizes = new ArrayDeque<>(0);
 
     RequestsAhead(HttpConnection connection) {
       this.connection = connection;
@@ -55,12 +58,12 @@ final class Pipelining {
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
       // A client that waits for each answer has none ahead, and is never dropped.
-      boolean ahead = count > 0;
+      boolean ahead = !sizes.isEmpty();
       if (message instanceof HttpRequest) {
-        count++;
         add(BYTES_EACH);
       } else if (ahead && message instanceof HttpContent part) {
-        add(part.content().readableBytes());
+        waiting -= sizes.getLast();
+        add(sizes.removeLast() + part.content().readableBytes());
       }
       if (ahead && waiting > most) {
         clear();
@@ -78,24 +81,19 @@ final class Pipelining {
       clear();
     }
 
-    /** The bodies count until no request is ahead. */
     void onTurn() {
-      if (count > 1) {
-        count--;
-        add(-BYTES_EACH);
-      } else {
-        clear();
-      }
+      waiting -= sizes.isEmpty() ? 0 : sizes.removeFirst();
     }
 
-    private void add(long more) {
-      bytes += more;
-      waiting += more;
+    private void add(long size) {
+      sizes.addLast(size);
+      waiting += size;
     }
 
     private void clear() {
-      count = 0;
-      add(-bytes);
+      while (!sizes.isEmpty()) {
+        onTurn();
+      }
     }
   }
 }

@@ -92,6 +92,18 @@ class ConnectionsTest {
   }
 
   @Test
+  void clientThatAlwaysHasABodyWaitingIsChargedOnlyForThoseThatWait() throws IOException {
+    String put =
+        "PUT / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 300\r\n\r\n" + "x".repeat(300);
+    Socket steady = open(put.repeat(3));
+
+    for (int answer = 0; answer < 15; answer++) {
+      assertThat(headOf(steady)).contains("200 OK");
+      steady.getOutputStream().write(put.getBytes(US_ASCII));
+    }
+  }
+
+  @Test
   void oldestConnectionThatSendsNothingMakesWayForAProbe() throws IOException {
     for (int silent = 0; silent < 5; silent++) {
       open("");

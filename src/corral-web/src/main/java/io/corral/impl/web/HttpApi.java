@@ -259,9 +259,10 @@ public final class HttpApi {
   }
 
   private Future<?> listDeadLetters(RoutingContext context) {
-    return cacheOf(context)
+    RawCache cache = cacheOf(context);
+    return cache
         .deadLettersAsJson(QueryString.only(context.request(), "after"))
-        .compose(letters -> sendReport(context, letters));
+        .compose(letters -> cache.send(context.request(), MediaTypes.JSON, bytesOf(letters)));
   }
 
   private Future<?> retry(RoutingContext context, @Nullable List<String> keys) {
@@ -294,8 +295,11 @@ public final class HttpApi {
   }
 
   private Future<Void> sendReport(RoutingContext context, JsonObject report) {
-    return node()
-        .send(context.request(), MediaTypes.JSON, (report.encodePrettily() + "\n").getBytes(UTF_8));
+    return node().send(context.request(), MediaTypes.JSON, bytesOf(report));
+  }
+
+  private static byte[] bytesOf(JsonObject report) {
+    return (report.encodePrettily() + "\n").getBytes(UTF_8);
   }
 
   private static Buffer absent(EntryPath path) {

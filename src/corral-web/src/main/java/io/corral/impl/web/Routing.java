@@ -15,7 +15,6 @@ import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpVersion;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Route;
 import io.vertx.ext.web.RoutingContext;
@@ -64,8 +63,8 @@ public final class Routing {
   /** A client may send request after request on one connection, and read none of the answers. */
   static void awaitReader(RoutingContext context) {
     HttpServerRequest request = context.request();
-    if (request.version() != HttpVersion.HTTP_2) {
-      // A worker or a virtual thread may be running this.
+    if (Stalls.isHttp1(request)) {
+      // On a worker or a virtual thread, it misses what the connection has read until then.
       Internals.onEventLoopOf(request.connection(), () -> HeapBodies.install(request.connection()));
     }
     if (request.response().ended() || !request.response().writeQueueFull()) {

@@ -92,7 +92,7 @@ public final class EventBusTransport implements Transport {
     }
 
     @Override
-    public Future<Void> replyAndAwaitAck(Buffer reply) {
+    public Future<Void> replyAndAwaitAck(Buffer reply, boolean urgent) {
       return message.replyAndRequest(reply, DELIVERY).<Void>mapEmpty().otherwiseEmpty();
     }
 

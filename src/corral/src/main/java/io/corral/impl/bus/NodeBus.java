@@ -31,12 +31,14 @@ public final class NodeBus implements Network {
   private final Transport transport;
   private final long self;
   private final Account largeReplies;
+  private final Account reports;
   private final Map<Class<?>, Peers.Receiver<Object, Object>> receivers = new LinkedHashMap<>();
 
   public NodeBus(Transport transport, long self, Budget budget) {
     this.transport = transport;
     this.self = self;
     this.largeReplies = budget.urgentAccount(Use.PEERS, null);
+    this.reports = budget.operatorsAccount(Use.REPORTS);
   }
 
   @Override
@@ -87,8 +89,9 @@ public final class NodeBus implements Network {
       request.reply(bytes);
       return succeededFuture();
     }
-    return largeReplies.admit(
-        (long) COPIES * bytes.length(), charge -> request.replyAndAwaitAck(bytes));
+    boolean report = reply instanceof Inquiries.Note;
+    return (report ? reports : largeReplies)
+        .admit((long) COPIES * bytes.length(), charge -> request.replyAndAwaitAck(bytes, report));
   }
 
   private Future<Object> deliver(Wire.Envelope envelope) {

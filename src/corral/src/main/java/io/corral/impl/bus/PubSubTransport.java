@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The channels are on the server that has the log. On a Redis Cluster they are sharded, from
  * Redis 7 on. A node sends itself a message twice a second, and subscribes again after 2 s without
- * one. A message has at most 4MB, and so have all large replies on their way to one node. A
- * follower that is refused a value reads it from Redis.
+ * one. A message has at most 4MB, and so have all values on their way to one node. A follower that
+ * is refused a value reads it from Redis.
  */
 public final class PubSubTransport implements Transport {
   /**
-   * For one message, and for all large replies that are on their way to one node. Redis drops a
-   * subscriber that is 32 MB behind, and acks queue behind these bytes.
+   * For one message, and for all values that are on their way to one node. Redis drops a subscriber
+   * that is 32 MB behind, and acks queue behind these bytes.
    */
   private static final long MOST_FOR_A_NODE = 4 * Sizes.MB;
 
@@ -200,10 +200,10 @@ public final class PubSubTransport implements Transport {
     }
 
     @Override
-    public Future<Void> replyAndAwaitAck(Buffer reply) {
+    public Future<Void> replyAndAwaitAck(Buffer reply, boolean urgent) {
       long node = frame.sender();
       int size = reply.length();
-      if (unacked.getOrDefault(node, 0L) + size > MOST_FOR_A_NODE) {
+      if ((urgent ? 0 : unacked.getOrDefault(node, 0L)) + size > MOST_FOR_A_NODE) {
         return failedFuture("the reply is too much for Redis's pub/sub");
       }
       addUnacked(node, size);

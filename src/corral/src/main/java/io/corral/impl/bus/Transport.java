@@ -34,8 +34,12 @@ public interface Transport {
 
     void reply(@Nullable Buffer reply);
 
-    /** Ends when the reply is no longer on its way. It fails only if nothing was sent. */
-    Future<Void> replyAndAwaitAck(Buffer reply);
+    /**
+     * Ends when the reply is no longer on its way. It fails only if nothing was sent.
+     *
+     * @param urgent whether it must not be refused for the other replies that are on their way
+     */
+    Future<Void> replyAndAwaitAck(Buffer reply, boolean urgent);
 
     /** Does nothing unless a reply is wanted. */
     void refuse(String reason);

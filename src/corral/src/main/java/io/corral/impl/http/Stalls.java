@@ -21,10 +21,15 @@ public final class Stalls {
    * that.
    */
   public static void drop(HttpServerRequest request) {
-    if (request.version() == HttpVersion.HTTP_2) {
-      request.response().reset();
-    } else {
+    if (isHttp1(request)) {
       Internals.abort(request.connection());
+    } else {
+      request.response().reset();
     }
+  }
+
+  /** Later versions have many requests under way on one connection, and stop each on its own. */
+  public static boolean isHttp1(HttpServerRequest request) {
+    return request.version() == HttpVersion.HTTP_1_1 || request.version() == HttpVersion.HTTP_1_0;
   }
 }

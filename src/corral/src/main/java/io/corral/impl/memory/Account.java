@@ -9,6 +9,7 @@ import io.corral.impl.config.Use;
 import io.vertx.core.Future;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** What one cache, or the node itself, holds for one use. Any thread may call it. */
@@ -38,6 +39,18 @@ public final class Account {
   /** A charge of nothing yet. */
   public Charge open() {
     return new Charge(this, this, 0);
+  }
+
+  /** Is told how much a queue is to hold in all, and says whether it may. It counts refusals. */
+  public LongPredicate openForAQueue() {
+    Charge charge = open();
+    return bytes -> {
+      boolean fits = charge.tryResize(bytes);
+      if (!fits) {
+        budget.countRefusal(use);
+      }
+      return fits;
+    };
   }
 
   /** Returns null if there is no room. */

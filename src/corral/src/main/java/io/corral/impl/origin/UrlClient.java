@@ -80,11 +80,6 @@ final class UrlClient {
             });
   }
 
-  private CorralException timedOut() {
-    return new CorralException(
-        ErrorCode.LOAD_TIMEOUT, "the origin did not answer in " + Durations.format(timeout));
-  }
-
   /** The requests about one key, one at a time. */
   final class Exchange {
     private final String target;
@@ -167,6 +162,13 @@ final class UrlClient {
                 }
                 underWay = null;
               });
+    }
+
+    private CorralException timedOut() {
+      String lack = bodySent.isComplete() ? "answer" : "read the body";
+      return new CorralException(
+          ErrorCode.LOAD_TIMEOUT,
+          "the origin did not " + lack + " in " + Durations.format(timeout));
     }
 
     /** Stops the origin's work, and the download. */

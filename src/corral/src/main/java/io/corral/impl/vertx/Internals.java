@@ -253,10 +253,14 @@ public final class Internals {
     reads.maxMessagesPerRead(1);
   }
 
-  /** Runs a task on the connection's event loop: at once, if that is this thread. */
+  /**
+   * Runs a task on the connection's event loop. It does so at once if that is this thread, or if
+   * the connection has no socket of its own, as with HTTP/3.
+   */
   public static void onEventLoopOf(HttpConnection connection, Runnable task) {
-    EventLoop eventLoop = channelOf(connection).eventLoop();
-    if (eventLoop.inEventLoop()) {
+    EventLoop eventLoop =
+        connection instanceof ConnectionBase ? channelOf(connection).eventLoop() : null;
+    if (eventLoop == null || eventLoop.inEventLoop()) {
       task.run();
     } else {
       eventLoop.execute(task);

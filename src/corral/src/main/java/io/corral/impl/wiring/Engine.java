@@ -162,7 +162,7 @@ final class Engine {
         cache,
         absent ->
             new MemoryQueue(
-                () -> started + loop.now(), budget.account(Use.WRITES, cache).open()::tryResize));
+                () -> started + loop.now(), budget.account(Use.WRITES, cache).openForAQueue()));
   }
 
   Listeners listeners() {

@@ -98,7 +98,7 @@ final class Node implements RunningNode {
     this.callers = new ContextCallers(vertx);
     this.spare = new SpareLoop(vertx);
     this.bodies = engine.budget().urgentAccount(Use.BODIES, null);
-    this.reportsUnderWay = engine.budget().urgentAccount(Use.REPORTS, null);
+    this.reportsUnderWay = engine.budget().operatorsAccount(Use.REPORTS);
     this.statusesUnderWay = engine.budget().operatorsAccount(Use.REPORTS);
     this.downloads =
         new Downloads(loop, engine.budget(), engine.budget().operatorsAccount(Use.RESPONSES));

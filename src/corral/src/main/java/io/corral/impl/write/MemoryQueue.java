@@ -70,10 +70,11 @@ public final class MemoryQueue implements WriteQueue {
       Letter letter = lettersByKey.get(change.key());
       Change second = line != null && line.writes.size() == 2 ? line.writes.get(1) : null;
       Change replaced = letter != null ? letter.change() : second;
+      long growth = change.size() - (replaced == null ? 0 : replaced.size());
       boolean fits =
           (replaced != null || queue.size() + letters.size() < maxBacklog)
-              && bytes + change.size() - (replaced == null ? 0 : replaced.size()) <= maxBacklogSize
-              && room.test(memory() + WRITE_BYTES + change.size());
+              && bytes + growth <= maxBacklogSize
+              && room.test(memory() + growth + (replaced == null ? WRITE_BYTES : 0));
       if (fits && letter != null) {
         removeLetter(change.key());
       } else if (fits && line != null && second != null) {

@@ -5,12 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.corral.impl.config.Sizes;
 import io.corral.impl.config.Use;
+import io.corral.impl.value.Content;
+import io.corral.impl.write.Change;
+import io.corral.impl.write.MemoryQueue;
+import io.corral.impl.write.Place;
 import io.corral.sim.Squeeze;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -119,6 +124,21 @@ class BudgetTest {
     assertThat(account.refuse(31 * Sizes.MB))
         .hasToString(
             "io.corral.CorralException: TOO_LARGE: this call to cache price needs 31MB of memory, and the node's maxMemory of 100MB lets one call have 30MB");
+    assertThat(budget.refusals(Use.WRITES)).isOne();
+  }
+
+  @Test
+  void fullQueueCountsItsRefusalsAndStillTakesAWriteInPlaceOfAnother() {
+    MemoryQueue queue =
+        new MemoryQueue(() -> 0, budget.account(Use.WRITES, "price").openForAQueue());
+    Content value = new Content("text/plain", new byte[12 << 20]);
+
+    Stream<Boolean> taken =
+        Stream.of("a", "a", "b", "a")
+            .map(key -> List.of(new Change(Place.START, 1, key, 1, value)))
+            .map(write -> queue.add(write, 100, Sizes.GB).result().places().get(0) != null);
+
+    assertThat(taken).containsExactly(true, true, false, true);
     assertThat(budget.refusals(Use.WRITES)).isOne();
   }
 
