@@ -4,16 +4,16 @@ import static io.corral.cluster.nodes.Program.readTogether;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.Source;
-import io.corral.cluster.http.Origin;
+import io.corral.cluster.http.HttpOrigin;
 import io.corral.cluster.http.Product;
 import io.corral.cluster.nodes.Cluster;
+import io.corral.cluster.nodes.ClusterSetup;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Program.Answer;
-import io.corral.cluster.nodes.Setup;
 import io.corral.cluster.programs.Application;
 import io.corral.cluster.programs.BusClient;
 import io.corral.cluster.programs.LoaderVerticle;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.Jvm;
 import io.corral.testing.Wait;
 import io.vertx.core.json.JsonObject;
@@ -37,7 +37,7 @@ class HealthyClusterTest {
   private static final int ROUNDS = 2_000;
 
   private static Cluster cluster;
-  private static Origin origin;
+  private static HttpOrigin origin;
   private static List<Program> nodes;
   private static Program busClient;
 
@@ -50,7 +50,7 @@ class HealthyClusterTest {
     cluster =
         new Cluster(
             "test",
-            Setup.on(Topology.STANDALONE)
+            ClusterSetup.on(RedisKind.STANDALONE)
                 .with("caches", JsonObject.of(BusClient.CACHE, loadedOverTheBus)));
     origin = cluster.origin();
     nodes = cluster.nodes(3);

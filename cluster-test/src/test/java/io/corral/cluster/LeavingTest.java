@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.Source;
 import io.corral.cluster.http.Endpoint;
+import io.corral.cluster.http.HttpOrigin;
 import io.corral.cluster.http.NodeStatus;
-import io.corral.cluster.http.Origin;
 import io.corral.cluster.nodes.Cluster;
+import io.corral.cluster.nodes.ClusterSetup;
 import io.corral.cluster.nodes.NodeScript;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Program.Answer;
-import io.corral.cluster.nodes.Setup;
 import io.corral.cluster.programs.Application;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.Child;
 import io.corral.testing.Ports;
 import io.corral.testing.Wait;
@@ -47,7 +47,9 @@ class LeavingTest {
     cluster =
         new Cluster(
             "leaving",
-            Setup.on(Topology.STANDALONE).with("lease", "1h").withCache("loadTimeout", "1h"));
+            ClusterSetup.on(RedisKind.STANDALONE)
+                .with("lease", "1h")
+                .withCache("loadTimeout", "1h"));
     applications = cluster.nodes(3);
   }
 
@@ -60,7 +62,7 @@ class LeavingTest {
   @Test
   @Order(1)
   void nodeThatGetsSigtermGoesUnreadyDrainsHandsOverAndLeaves() throws IOException {
-    Origin origin = cluster.origin();
+    HttpOrigin origin = cluster.origin();
     int port = Ports.free();
     Endpoint http = cluster.endpoint(port);
     Child node = cluster.processes().start("node", NodeScript.command(nodeFile(port)));

@@ -4,14 +4,14 @@ import static io.corral.cluster.nodes.Program.readTogether;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.Source;
-import io.corral.cluster.http.Origin;
+import io.corral.cluster.http.HttpOrigin;
 import io.corral.cluster.http.Product;
 import io.corral.cluster.nodes.Cluster;
+import io.corral.cluster.nodes.ClusterSetup;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Program.Answer;
-import io.corral.cluster.nodes.Setup;
 import io.corral.cluster.programs.Application;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -26,14 +26,14 @@ import org.junit.jupiter.api.Test;
 /** Nodes that stop, die and freeze. Each test starts with three, replacing any that were lost. */
 class NodeLossTest {
   private static Cluster cluster;
-  private static Origin origin;
+  private static HttpOrigin origin;
 
   private final String key = UUID.randomUUID().toString();
   private List<Program> nodes;
 
   @BeforeAll
   static void startCluster() {
-    cluster = new Cluster("test", Setup.on(Topology.STANDALONE));
+    cluster = new Cluster("test", ClusterSetup.on(RedisKind.STANDALONE));
     origin = cluster.origin();
   }
 

@@ -7,7 +7,7 @@ import io.corral.cluster.chaos.Trial;
 import io.corral.cluster.history.Checker;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 /** Nodes come and go under traffic. They get SIGTERM while their own traffic is running. */
 @SecondLane
 class ScalingTest {
-  private final Cluster cluster = new Cluster("scaling", Trial.defaults(Topology.STANDALONE));
+  private final Cluster cluster = new Cluster("scaling", Trial.defaults(RedisKind.STANDALONE));
   private final List<String> keys = IntStream.range(0, 50).mapToObj(i -> "kept-" + i).toList();
   private final Set<Program> filled = new HashSet<>();
 

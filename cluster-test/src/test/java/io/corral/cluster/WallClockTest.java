@@ -8,10 +8,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.corral.Source;
 import io.corral.cluster.http.Product;
 import io.corral.cluster.nodes.Cluster;
+import io.corral.cluster.nodes.ClusterSetup;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Program.Answer;
-import io.corral.cluster.nodes.Setup;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.Child;
 import io.corral.testing.Wait;
 import java.io.IOException;
@@ -30,8 +30,8 @@ class WallClockTest {
   /** Less than any error of the clock, so a lifetime that took it in would be over or too long. */
   private static final Duration TTL = Duration.ofMinutes(10);
 
-  private static final Setup SETUP =
-      Setup.on(Topology.STANDALONE).withCache("jitter", 0).withCache("earlyRefresh", false);
+  private static final ClusterSetup SETUP =
+      ClusterSetup.on(RedisKind.STANDALONE).withCache("jitter", 0).withCache("earlyRefresh", false);
 
   private final Cluster cluster =
       new Cluster("clock", SETUP.withCache("ttl", TTL.toSeconds() + "s"));

@@ -6,18 +6,18 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.corral.cluster.chaos.Health;
+import io.corral.cluster.chaos.Recovery;
 import io.corral.cluster.history.Event.Arrival;
 import io.corral.cluster.history.History;
 import io.corral.cluster.history.Journal;
 import io.corral.cluster.history.StockChecker;
 import io.corral.cluster.http.Warehouse;
 import io.corral.cluster.nodes.Cluster;
+import io.corral.cluster.nodes.ClusterSetup;
 import io.corral.cluster.nodes.Program;
-import io.corral.cluster.nodes.Setup;
 import io.corral.cluster.nodes.Stocks;
 import io.corral.cluster.redis.Member;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
@@ -65,7 +65,8 @@ class WriteBehindTest {
     cluster =
         new Cluster(
             "behind",
-            Setup.on(Topology.STANDALONE).withCache("loadTimeout", Wait.TIMEOUT.toSeconds() + "s"));
+            ClusterSetup.on(RedisKind.STANDALONE)
+                .withCache("loadTimeout", Wait.TIMEOUT.toSeconds() + "s"));
     stocks = new Stocks(cluster);
     warehouse = cluster.warehouse();
     stocks.prepareRedis();
@@ -82,7 +83,7 @@ class WriteBehindTest {
   @BeforeEach
   void writeHalfAndLeaveABacklog() throws IOException {
     writers.addAll(cluster.nodes(3));
-    Health.await(cluster);
+    Recovery.await(cluster);
     directory = Files.createTempDirectory(cluster.processes().directory(), "history-");
     journal = new Journal(directory, "origin");
     warehouse.setWitness(journal::add);

@@ -1,11 +1,11 @@
 package io.corral.cluster.bench;
 
 import io.corral.cluster.bench.bulk.BulkInvalidation;
-import io.corral.cluster.bench.changes.Changes;
+import io.corral.cluster.bench.changes.StreamBench;
 import io.corral.cluster.bench.compare.CallingThreads;
-import io.corral.cluster.bench.compare.Comparison;
 import io.corral.cluster.bench.compare.CorrectnessTable;
 import io.corral.cluster.bench.compare.Idling;
+import io.corral.cluster.bench.compare.PeerComparison;
 import io.corral.cluster.bench.expiry.Expiry;
 import io.corral.cluster.bench.harness.Arguments;
 import io.corral.cluster.bench.harness.Machine;
@@ -17,12 +17,12 @@ import io.corral.cluster.bench.overload.Overload;
 import io.corral.cluster.bench.scale.ClusterGrowth;
 import io.corral.cluster.bench.scale.CompressionGain;
 import io.corral.cluster.bench.scale.DataGrowth;
-import io.corral.cluster.bench.scale.Doors;
-import io.corral.cluster.bench.scale.Footprint;
+import io.corral.cluster.bench.scale.DoorCosts;
+import io.corral.cluster.bench.scale.HeapUse;
 import io.corral.cluster.bench.scale.HitRatio;
 import io.corral.cluster.bench.scale.Hits;
 import io.corral.cluster.bench.scale.Host;
-import io.corral.cluster.bench.scale.Invalidations;
+import io.corral.cluster.bench.scale.InvalidationRate;
 import io.corral.cluster.bench.scale.LogGrowth;
 import io.corral.cluster.bench.scale.Soak;
 import java.io.IOException;
@@ -41,7 +41,13 @@ public final class Bench {
   private static final String QUICK = "--quick";
   private static final Command COMPARISON =
       new Command(
-          new Comparison(), "--json", "--profile", "--only", "--rounds", "--warmups", "--trace");
+          new PeerComparison(),
+          "--json",
+          "--profile",
+          "--only",
+          "--rounds",
+          "--warmups",
+          "--trace");
   private static final Map<String, Command> COMMANDS =
       Map.ofEntries(
           Map.entry("correctness", new Command(new CorrectnessTable(), "--only")),
@@ -52,17 +58,17 @@ public final class Bench {
           Map.entry("bulk", new Command(BulkInvalidation::run, QUICK)),
           Map.entry("outbox", new Command(OutboxLatency::run, QUICK)),
           Map.entry("writers", new Command(OutboxWriters::run, QUICK)),
-          Map.entry("changes", new Command(Changes::run, QUICK)),
+          Map.entry("changes", new Command(StreamBench::run, QUICK)),
           Map.entry("hits", new Command(Host.running(Hits::run), QUICK)),
           Map.entry(
               "invalidations",
-              new Command(Host.running(Invalidations::run, HitRatio::run), QUICK, "--trace")),
-          Map.entry("doors", new Command(Host.running(Doors::run), QUICK)),
+              new Command(Host.running(InvalidationRate::run, HitRatio::run), QUICK, "--trace")),
+          Map.entry("doors", new Command(Host.running(DoorCosts::run), QUICK)),
           Map.entry(
               "growth",
               new Command(
                   Host.running(DataGrowth::run, LogGrowth::run, ClusterGrowth::run), QUICK)),
-          Map.entry("heap", new Command(Host.running(Footprint::run), QUICK)),
+          Map.entry("heap", new Command(Host.running(HeapUse::run), QUICK)),
           Map.entry("overload", new Command(new Overload(), QUICK, "--minutes", "--only")),
           Map.entry("soak", new Command(Host.running(Soak::run), QUICK, "--minutes")));
 

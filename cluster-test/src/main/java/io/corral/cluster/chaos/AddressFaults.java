@@ -4,7 +4,7 @@ import static io.corral.cluster.chaos.Evidence.awaitEpochAfter;
 import static io.corral.cluster.chaos.Evidence.epochOf;
 import static io.corral.cluster.chaos.Evidence.require;
 
-import io.corral.cluster.net.Network;
+import io.corral.cluster.net.ProxyNetwork;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.redis.LoneServer;
@@ -24,7 +24,7 @@ final class AddressFaults {
 
   private final Trial trial;
   private final Cluster cluster;
-  private final Network network;
+  private final ProxyNetwork network;
   private final RedisServer old;
   private final String epoch;
 

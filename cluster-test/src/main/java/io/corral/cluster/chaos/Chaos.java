@@ -6,11 +6,11 @@ import io.corral.cluster.history.Checker;
 import io.corral.cluster.history.History;
 import io.corral.cluster.history.Violation;
 import io.corral.cluster.nodes.Cluster;
+import io.corral.cluster.nodes.ClusterSetup;
 import io.corral.cluster.nodes.Program;
-import io.corral.cluster.nodes.Setup;
-import io.corral.cluster.nodes.Transport;
+import io.corral.cluster.nodes.TransportKind;
 import io.corral.cluster.outbox.PriceTable;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ public final class Chaos {
   /** In a run of this length, no round ends before each kind of fault has struck. */
   private static final Duration THOROUGH = Duration.ofMinutes(30);
 
-  private record Round(Setup setup, List<Fault> faults, int nodes, long seed) {
+  private record Round(ClusterSetup setup, List<Fault> faults, int nodes, long seed) {
     @Override
     public String toString() {
       String ride = setup.corral().getString("rideThrough");
@@ -87,18 +87,19 @@ public final class Chaos {
     System.exit(2);
   }
 
-  private static List<Setup> setups() {
-    List<Setup> setups = new ArrayList<>();
+  private static List<ClusterSetup> setups() {
+    List<ClusterSetup> setups = new ArrayList<>();
     for (String redis : words("chaos.redis").toList()) {
-      Topology topology = Topology.valueOf(redis.toUpperCase(Locale.ROOT));
+      RedisKind topology = RedisKind.valueOf(redis.toUpperCase(Locale.ROOT));
       for (String ride : words("chaos.rides").toList()) {
-        Setup options =
+        ClusterSetup options =
             ride.equals("default")
                 ? Trial.defaults(topology)
                 : Trial.tuned(topology, Duration.ofSeconds(Long.parseLong(ride)));
-        Setup setup = options.withCache("consistency", System.getProperty("chaos.consistency"));
+        ClusterSetup setup =
+            options.withCache("consistency", System.getProperty("chaos.consistency"));
         words("chaos.transports")
-            .map(name -> setup.over(Transport.valueOf(name.toUpperCase(Locale.ROOT))))
+            .map(name -> setup.over(TransportKind.valueOf(name.toUpperCase(Locale.ROOT))))
             .forEach(setups::add);
       }
     }
@@ -107,7 +108,7 @@ public final class Chaos {
 
   private List<Round> plan(Random random) {
     List<Round> rounds = new ArrayList<>();
-    for (Setup setup : setups()) {
+    for (ClusterSetup setup : setups()) {
       List<Fault> faults =
           (chosen.isEmpty() ? Stream.of(Fault.values()) : chosen.stream())
               .filter(fault -> fault.appliesTo(setup))
@@ -163,7 +164,7 @@ public final class Chaos {
       }
       // Nodes cannot ride in a young epoch, so faults must meet both young and old ones.
       if (random.nextInt(4) == 0 && !trial.cluster().setup().neverRides()) {
-        Health.awaitRide(trial.cluster(), Duration.ZERO);
+        Recovery.awaitRide(trial.cluster(), Duration.ZERO);
       }
       Fault fault = deck.remove(0);
       System.out.printf("%s   %-23s", clock(), fault.label());

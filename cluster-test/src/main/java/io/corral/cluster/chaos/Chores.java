@@ -5,7 +5,7 @@ import static io.corral.cluster.chaos.Evidence.require;
 
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Wait;
 import java.util.List;
@@ -62,7 +62,7 @@ final class Chores {
     Cluster cluster = trial.cluster();
     List<Program> nodes = cluster.nodes();
     RedisServer redis = cluster.redis().primary().server();
-    String list = cluster.setup().topology() == Topology.CLUSTER ? "SHARDCHANNELS" : "CHANNELS";
+    String list = cluster.setup().topology() == RedisKind.CLUSTER ? "SHARDCHANNELS" : "CHANNELS";
     keepingTheCache(
         trial,
         0,

@@ -1,13 +1,13 @@
 package io.corral.cluster.chaos;
 
-import static io.corral.cluster.redis.Topology.CLUSTER;
-import static io.corral.cluster.redis.Topology.SENTINEL;
-import static io.corral.cluster.redis.Topology.STANDALONE;
+import static io.corral.cluster.redis.RedisKind.CLUSTER;
+import static io.corral.cluster.redis.RedisKind.SENTINEL;
+import static io.corral.cluster.redis.RedisKind.STANDALONE;
 
-import io.corral.cluster.net.Network.Cut;
+import io.corral.cluster.net.ProxyNetwork.Cut;
+import io.corral.cluster.nodes.ClusterSetup;
 import io.corral.cluster.nodes.Program;
-import io.corral.cluster.nodes.Setup;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import java.time.Duration;
 import java.util.Locale;
 
@@ -60,8 +60,8 @@ public enum Fault {
     return name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 
-  public boolean appliesTo(Setup setup) {
-    Topology topology = setup.topology();
+  public boolean appliesTo(ClusterSetup setup) {
+    RedisKind topology = setup.topology();
     // The tuned rides are too short for these.
     boolean ridesByDefault = setup.isClustered() && !setup.corral().containsKey("rideThrough");
     return switch (this) {

@@ -1,9 +1,9 @@
 package io.corral.cluster.chaos;
 
-import io.corral.cluster.net.Network;
-import io.corral.cluster.net.Network.Cut;
+import io.corral.cluster.net.ProxyNetwork;
+import io.corral.cluster.net.ProxyNetwork.Cut;
+import io.corral.cluster.nodes.ClusterSetup;
 import io.corral.cluster.nodes.Program;
-import io.corral.cluster.nodes.Setup;
 import io.corral.testing.Wait;
 import java.util.List;
 
@@ -15,7 +15,7 @@ final class NodeFaults {
     List<Program> others = trial.allBut(victim);
     victim.process().requireAlive();
     victim.process().kill();
-    Health.awaitGroupOf(trial.cluster(), others);
+    Recovery.awaitGroupOf(trial.cluster(), others);
     trial.awaitExposure(others, others);
   }
 
@@ -26,14 +26,14 @@ final class NodeFaults {
   static void freeze(Trial trial, Program victim, Runnable beforeTheThaw) {
     List<Program> others = trial.allBut(victim);
     victim.process().signal("STOP");
-    Health.awaitGroupOf(trial.cluster(), others);
+    Recovery.awaitGroupOf(trial.cluster(), others);
     trial.awaitExposure(others, others);
     beforeTheThaw.run();
     victim.process().signal("CONT");
   }
 
   static void cutFromRedis(Trial trial, Program victim, Cut cut) {
-    Network network = trial.cluster().network();
+    ProxyNetwork network = trial.cluster().network();
     network.cut(cut, List.of(victim.process()), trial.cluster().redis().processes());
     Wait.until(victim.name() + " has lost Redis", () -> victim.status().hasLostRedis());
     trial.awaitExposure(trial.allBut(victim), List.of(victim));
@@ -45,18 +45,18 @@ final class NodeFaults {
   /** Silences Hazelcast and the event bus between the victim and the rest. All still have Redis. */
   static void split(Trial trial, Program victim) {
     List<Program> others = trial.allBut(victim);
-    Network network = trial.cluster().network();
+    ProxyNetwork network = trial.cluster().network();
     network.cut(
         Cut.SILENT, List.of(victim.process()), others.stream().map(Program::process).toList());
-    Health.awaitGroupOf(trial.cluster(), others);
-    Health.awaitGroupOf(trial.cluster(), List.of(victim));
+    Recovery.awaitGroupOf(trial.cluster(), others);
+    Recovery.awaitGroupOf(trial.cluster(), List.of(victim));
     trial.awaitExposure(others, List.of(victim));
     network.heal();
   }
 
   /** One node runs for a while with other settings, and meets a flush and a cut with them. */
   static void changeSettings(Trial trial, Program victim) {
-    Setup usual = trial.cluster().setup();
+    ClusterSetup usual = trial.cluster().setup();
     Program changed =
         trial.restart(
             victim,
@@ -70,7 +70,7 @@ final class NodeFaults {
         changed.status().option("logWindow").equals("1000"),
         changed.name() + " has the usual options");
     cutFromRedis(trial, changed, Cut.SILENT);
-    Health.await(trial.cluster());
+    Recovery.await(trial.cluster());
     trial.spareSidelines(Fault.FLUSH);
     RedisFaults.flush(trial.cluster());
     trial.awaitExposure(trial.allBut(changed), List.of(changed));

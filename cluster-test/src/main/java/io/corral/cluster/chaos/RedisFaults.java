@@ -4,7 +4,7 @@ import static io.corral.cluster.chaos.Evidence.awaitEpochAfter;
 import static io.corral.cluster.chaos.Evidence.epochOf;
 import static io.corral.cluster.chaos.Evidence.require;
 
-import io.corral.cluster.net.Network.Cut;
+import io.corral.cluster.net.ProxyNetwork.Cut;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.programs.Application;

@@ -2,10 +2,10 @@ package io.corral.cluster.chaos;
 
 import static io.corral.cluster.chaos.Evidence.require;
 
-import io.corral.cluster.net.Network.Cut;
+import io.corral.cluster.net.ProxyNetwork.Cut;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.Wait;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +21,7 @@ final class Rides {
   /** A standalone Redis is killed, and comes back empty. The other types are out of reach. */
   static void outage(Trial trial) {
     Cluster cluster = trial.cluster();
-    if (cluster.setup().topology() == Topology.STANDALONE) {
+    if (cluster.setup().topology() == RedisKind.STANDALONE) {
       ride(cluster, () -> RedisFaults.outage(trial, OUTAGE));
       return;
     }
@@ -45,7 +45,7 @@ final class Rides {
 
   private static void ride(Cluster cluster, Runnable loss) {
     List<Program> nodes = cluster.nodes();
-    Health.awaitRide(cluster, OUTAGE);
+    Recovery.awaitRide(cluster, OUTAGE);
     Untouched untouched = new Untouched(cluster, KEYS, nodes);
     Untouched readMeanwhile = new Untouched(cluster, KEYS, nodes.subList(0, 1));
     Untouched readAfterwards = new Untouched(cluster, KEYS, nodes.subList(0, 1));
@@ -65,7 +65,7 @@ final class Rides {
       fault.join();
     }
     require(rode, "the nodes were never seen riding");
-    Health.await(cluster);
+    Recovery.await(cluster);
     untouched.requireKept(0);
     readAfterwards.requireKept(0);
   }

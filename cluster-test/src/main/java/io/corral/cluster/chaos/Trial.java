@@ -8,11 +8,11 @@ import io.corral.cluster.history.Event;
 import io.corral.cluster.history.History;
 import io.corral.cluster.history.Journal;
 import io.corral.cluster.nodes.Cluster;
+import io.corral.cluster.nodes.ClusterSetup;
 import io.corral.cluster.nodes.Program;
-import io.corral.cluster.nodes.Setup;
 import io.corral.cluster.outbox.PriceTable;
 import io.corral.cluster.programs.Progress;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.Wait;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -91,17 +91,17 @@ public final class Trial {
   }
 
   /** Sets no option of the nodes, and only what the checker needs of the cache. */
-  public static Setup defaults(Topology topology) {
-    return Setup.on(topology)
+  public static ClusterSetup defaults(RedisKind topology) {
+    return ClusterSetup.on(topology)
         .withCache("maxConcurrentLoads", MAX_CONCURRENT_LOADS)
         // A load that is frozen with its node must not time out for that alone.
         .withCache("loadTimeout", Wait.TIMEOUT.toSeconds() + "s");
   }
 
   /** Options that make faults quick. */
-  public static Setup tuned(Topology topology, Duration rideThrough) {
-    Setup setup = defaults(topology).with("rideThrough", rideThrough.toMillis() + "ms");
-    return topology == Topology.STANDALONE ? setup : setup.with("failoverOverlap", "4s");
+  public static ClusterSetup tuned(RedisKind topology, Duration rideThrough) {
+    ClusterSetup setup = defaults(topology).with("rideThrough", rideThrough.toMillis() + "ms");
+    return topology == RedisKind.STANDALONE ? setup : setup.with("failoverOverlap", "4s");
   }
 
   public Cluster cluster() {
@@ -125,7 +125,7 @@ public final class Trial {
     resize(size);
     if (cluster.setup().isClustered() && fault.splitsHazelcast()) {
       stopTraffic();
-      Health.awaitHearsOverTheBus(cluster, victim);
+      Recovery.awaitHearsOverTheBus(cluster, victim);
       resize(size);
     }
   }
@@ -141,7 +141,7 @@ public final class Trial {
       }
     }
     busy.removeIf(node -> !node.process().isAlive());
-    Health.await(cluster);
+    Recovery.await(cluster);
     sidelines.forEach(one -> one.start(busy, history, random));
     List<Runnable> waits = sidelines.stream().map(Sideline::expectWork).toList();
     // Twice what the checker asks for, since it does not count the calls that were under way.
@@ -170,7 +170,7 @@ public final class Trial {
   }
 
   /** Replaces a node by one with these options, and returns that once all are healthy. */
-  Program restart(Program node, Setup setup) {
+  Program restart(Program node, ClusterSetup setup) {
     // Unlike the main traffic, theirs would go on calling a node that has closed.
     sidelines.forEach(Sideline::stop);
     Program next = cluster.restart(node, setup);

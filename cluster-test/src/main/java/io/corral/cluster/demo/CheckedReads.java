@@ -1,14 +1,14 @@
 package io.corral.cluster.demo;
 
 import io.corral.cluster.http.Endpoint;
-import io.corral.cluster.http.Origin;
+import io.corral.cluster.http.HttpOrigin;
 import io.corral.cluster.http.Product;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 
 /** Reads from the nodes, and checks every answer against the origin. */
-record CheckedReads(Origin origin, List<Endpoint> nodes) {
+record CheckedReads(HttpOrigin origin, List<Endpoint> nodes) {
 
   /** An answer that agrees with the origin. */
   record Answer(Product product, Tier tier) {}

@@ -2,7 +2,7 @@ package io.corral.cluster.demo;
 
 import com.google.errorprone.annotations.FormatMethod;
 import io.corral.cluster.http.Endpoint;
-import io.corral.cluster.http.Origin;
+import io.corral.cluster.http.HttpOrigin;
 import io.corral.cluster.http.Product;
 import io.corral.testing.Wait;
 import io.vertx.core.Context;
@@ -26,7 +26,7 @@ final class Scenes {
 
   private final Context context;
   private final Shop shop;
-  private final Origin origin;
+  private final HttpOrigin origin;
   private final CheckedReads reads;
 
   Scenes(Context context, Shop shop) {
@@ -75,7 +75,7 @@ final class Scenes {
     long began = System.nanoTime();
     Map<Tier, Integer> tiers =
         new Replay(context, reads, keys)
-            .run(CALLERS, new ProgressBar(System.out, terminal, keys.size()));
+            .run(CALLERS, new ProgressLine(System.out, terminal, keys.size()));
     double seconds = (System.nanoTime() - began) / 1e9;
 
     say("%n   %-30s %10s %7s", "Answered from", "Reads", "Share");

@@ -1,8 +1,8 @@
 package io.corral.cluster.demo;
 
 import io.corral.cluster.http.Endpoint;
+import io.corral.cluster.http.HttpOrigin;
 import io.corral.cluster.http.NodeStatus;
-import io.corral.cluster.http.Origin;
 import io.corral.cluster.nodes.NodeScript;
 import io.corral.testing.Child;
 import io.corral.testing.Ports;
@@ -16,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Redis and three nodes in front of the origins of two caches. */
-record Shop(Origin origin, ViewedOrigin viewed, List<Endpoint> nodes) {
+record Shop(HttpOrigin origin, ViewedOrigin viewed, List<Endpoint> nodes) {
   private static final int NODES = 3;
 
   // A product's ttl outlasts any replay, so that a key is loaded again only if it is invalidated.
@@ -38,7 +38,7 @@ record Shop(Origin origin, ViewedOrigin viewed, List<Endpoint> nodes) {
 
   /** Returns once the nodes have all found each other. */
   static Shop open(Vertx vertx, Processes processes) throws IOException {
-    Origin origin = Origin.start(vertx);
+    HttpOrigin origin = HttpOrigin.start(vertx);
     ViewedOrigin viewed = ViewedOrigin.start(vertx);
     RedisServer redis = new RedisServer(processes, "--appendonly", "yes");
     List<Child> jvms = new ArrayList<>();

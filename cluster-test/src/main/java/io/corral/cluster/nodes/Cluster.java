@@ -1,13 +1,13 @@
 package io.corral.cluster.nodes;
 
 import io.corral.cluster.http.Endpoint;
+import io.corral.cluster.http.HttpOrigin;
 import io.corral.cluster.http.NodeStatus;
-import io.corral.cluster.http.Origin;
 import io.corral.cluster.http.Warehouse;
-import io.corral.cluster.net.Network;
+import io.corral.cluster.net.ProxyNetwork;
 import io.corral.cluster.programs.Application;
 import io.corral.cluster.redis.Fleet;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.Checkout;
 import io.corral.testing.Child;
 import io.corral.testing.Jvm;
@@ -22,7 +22,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Redis, an origin, and any number of JVMs with one {@link Transport}, linked through proxies. */
+/**
+ * Redis, an origin, and any number of JVMs with one {@link TransportKind}, linked through proxies.
+ */
 public final class Cluster implements AutoCloseable {
   public static final String NAMESPACE = "shop";
 
@@ -30,9 +32,9 @@ public final class Cluster implements AutoCloseable {
   public static final String CONTROL = "corral:" + NAMESPACE + ":control";
 
   private final Processes processes;
-  private final Network network = new Network();
+  private final ProxyNetwork network = new ProxyNetwork();
   private final Vertx vertx = Vertx.vertx();
-  private final Origin origin = Origin.start(vertx);
+  private final HttpOrigin origin = HttpOrigin.start(vertx);
   private final Warehouse warehouse = Warehouse.start(vertx);
   private final List<String> nodeClasspath = new ArrayList<>(Jvm.classpath());
   private final List<Program> nodes = new ArrayList<>();
@@ -41,11 +43,11 @@ public final class Cluster implements AutoCloseable {
   private final Map<Integer, @Nullable Program> seats = new LinkedHashMap<>();
 
   private int started;
-  private Setup setup;
+  private ClusterSetup setup;
   private Fleet redis;
 
   /** Starts Redis and the origin. The directory of the logs is named after {@code run}. */
-  public Cluster(String run, Setup setup) {
+  public Cluster(String run, ClusterSetup setup) {
     this.processes = new Processes(run);
     this.setup = setup;
     this.redis = setup.topology().start(processes, network, CONTROL);
@@ -55,15 +57,15 @@ public final class Cluster implements AutoCloseable {
     return processes;
   }
 
-  public Setup setup() {
+  public ClusterSetup setup() {
     return setup;
   }
 
-  public Network network() {
+  public ProxyNetwork network() {
     return network;
   }
 
-  public Origin origin() {
+  public HttpOrigin origin() {
     return origin;
   }
 
@@ -112,7 +114,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** Stops a node, and starts one at its address with other options. It does not wait for that. */
-  public Program restart(Program node, Setup other) {
+  public Program restart(Program node, ClusterSetup other) {
     node.process().stop();
     return addNode(List.of(), other);
   }
@@ -125,16 +127,16 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** Gives every running JVM a new node, on a new Redis. */
-  public void switchTo(Setup next) {
+  public void switchTo(ClusterSetup next) {
     switchTo(next, startRedis(next.topology()));
   }
 
   /** Starts a Redis that the nodes do not use yet. */
-  public Fleet startRedis(Topology topology) {
+  public Fleet startRedis(RedisKind topology) {
     return topology.start(processes, network, CONTROL);
   }
 
-  public void switchTo(Setup next, Fleet nextRedis) {
+  public void switchTo(ClusterSetup next, Fleet nextRedis) {
     nodes().forEach(node -> node.call("/close"));
     redis.processes().forEach(Child::kill);
     setup = next;
@@ -162,7 +164,7 @@ public final class Cluster implements AutoCloseable {
     Wait.result(vertx.close());
   }
 
-  private JsonObject options(Setup of) {
+  private JsonObject options(ClusterSetup of) {
     JsonObject corral = of.corral().copy().put("redis", redis.config());
     return JsonObject.of("corral", corral, "cache", of.cache());
   }
@@ -174,7 +176,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** A node takes the address of one that has ended, so that the others' lists stay true. */
-  private Program addNode(List<String> environment, Setup own) {
+  private Program addNode(List<String> environment, ClusterSetup own) {
     List<Program> running = nodes();
     addSeatsFor(running.size() + 1);
     int seat =
@@ -193,7 +195,7 @@ public final class Cluster implements AutoCloseable {
       Class<?> main,
       List<String> classpath,
       List<String> environment,
-      Setup own,
+      ClusterSetup own,
       int publicMember) {
     String name = main.getSimpleName() + "-" + ++started;
     int member = Ports.free();

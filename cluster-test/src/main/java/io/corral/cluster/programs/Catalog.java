@@ -29,7 +29,7 @@ final class Catalog {
   private final String node;
   private final CacheOptions options;
   private final CorralCache<Product> products;
-  private @Nullable Traffic traffic;
+  private @Nullable RecordedTraffic traffic;
 
   Catalog(Vertx vertx, Endpoint origin, String node, CacheOptions options) {
     this.vertx = vertx;
@@ -92,7 +92,7 @@ final class Catalog {
   }
 
   Future<?> startTraffic(Path history, long seed) {
-    traffic = new Traffic(vertx, products, origin, node, new Journal(history, node), seed);
+    traffic = new RecordedTraffic(vertx, products, origin, node, new Journal(history, node), seed);
     return succeededFuture();
   }
 
@@ -101,7 +101,7 @@ final class Catalog {
   }
 
   Future<Void> stopTraffic() {
-    Traffic running = traffic;
+    RecordedTraffic running = traffic;
     traffic = null;
     return running == null ? succeededFuture() : running.stop().mapEmpty();
   }

@@ -1,6 +1,6 @@
 package io.corral.cluster.redis;
 
-import io.corral.cluster.net.Network;
+import io.corral.cluster.net.ProxyNetwork;
 import io.corral.testing.Child;
 import io.corral.testing.Ports;
 import io.corral.testing.Processes;
@@ -11,10 +11,10 @@ import java.util.Map;
 
 /** Standalone Redis, behind one address that can move to another server, as a managed one is. */
 public final class LoneServer implements Fleet {
-  private final Network network;
+  private final ProxyNetwork network;
   private volatile Member only;
 
-  LoneServer(Processes processes, Network network) {
+  LoneServer(Processes processes, ProxyNetwork network) {
     this.network = network;
     only = new Member(network, new RedisServer(processes), Ports.free(), Map.of());
   }

@@ -1,6 +1,6 @@
 package io.corral.cluster.redis;
 
-import io.corral.cluster.net.Network;
+import io.corral.cluster.net.ProxyNetwork;
 import io.corral.testing.Child;
 import io.corral.testing.Ports;
 import io.corral.testing.RedisServer;
@@ -8,7 +8,7 @@ import java.util.Map;
 
 /** A Redis server that all others reach through proxies. Its own {@link #server} bypasses them. */
 public final class Member {
-  private final Network network;
+  private final ProxyNetwork network;
   private final RedisServer server;
   private final int publicPort;
   private final Map<Integer, Integer> otherPorts;
@@ -20,7 +20,7 @@ public final class Member {
    * @param laggards those who still reach the server that had {@code publicPort} before
    */
   Member(
-      Network network,
+      ProxyNetwork network,
       RedisServer server,
       int publicPort,
       Map<Integer, Integer> otherPorts,

@@ -1,6 +1,6 @@
 package io.corral.cluster.redis;
 
-import io.corral.cluster.net.Network;
+import io.corral.cluster.net.ProxyNetwork;
 import io.corral.testing.Ports;
 import io.corral.testing.Processes;
 import io.corral.testing.RedisServer;
@@ -18,7 +18,7 @@ final class SentinelFleet implements Fleet {
   private final List<Member> holders;
   private final List<Member> sentinels = new ArrayList<>();
 
-  SentinelFleet(Processes processes, Network network) {
+  SentinelFleet(Processes processes, ProxyNetwork network) {
     Member primary = holder(processes, network);
     Member replica = holder(processes, network);
     holders = List.of(primary, replica);
@@ -77,7 +77,7 @@ final class SentinelFleet implements Fleet {
         && sentinel.server().text("SENTINEL", "REPLICAS", NAME).contains("flags\nslave\n");
   }
 
-  private static Member holder(Processes processes, Network network) {
+  private static Member holder(Processes processes, ProxyNetwork network) {
     int port = Ports.free();
     List<String> lines = List.of("replica-announce-port " + port, "repl-diskless-sync-delay 0");
     return new Member(network, new RedisServer(processes, lines), port, Map.of());

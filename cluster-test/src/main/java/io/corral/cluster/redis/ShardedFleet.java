@@ -1,6 +1,6 @@
 package io.corral.cluster.redis;
 
-import io.corral.cluster.net.Network;
+import io.corral.cluster.net.ProxyNetwork;
 import io.corral.testing.Ports;
 import io.corral.testing.Processes;
 import io.corral.testing.RedisServer;
@@ -18,7 +18,7 @@ final class ShardedFleet implements Fleet {
   private final List<Member> members = new ArrayList<>();
   private final List<Member> holders;
 
-  ShardedFleet(Processes processes, Network network, String watchedKey) {
+  ShardedFleet(Processes processes, ProxyNetwork network, String watchedKey) {
     for (int i = 0; i <= SHARDS; i++) {
       int port = Ports.free();
       int busPort = Ports.free();

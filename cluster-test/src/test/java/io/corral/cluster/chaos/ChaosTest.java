@@ -7,9 +7,9 @@ import io.corral.cluster.history.Checker;
 import io.corral.cluster.history.History;
 import io.corral.cluster.history.Violation;
 import io.corral.cluster.nodes.Cluster;
-import io.corral.cluster.nodes.Setup;
+import io.corral.cluster.nodes.ClusterSetup;
 import io.corral.cluster.outbox.PriceTable;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.Wait;
 import java.time.Duration;
 import java.util.List;
@@ -39,7 +39,7 @@ class ChaosTest {
 
   @BeforeAll
   static void startCluster() {
-    cluster = new Cluster("chaos", Trial.tuned(Topology.STANDALONE, Duration.ZERO));
+    cluster = new Cluster("chaos", Trial.tuned(RedisKind.STANDALONE, Duration.ZERO));
     cluster.addOptionalDependencies();
     prices = new PriceTable(cluster.processes());
   }
@@ -72,7 +72,7 @@ class ChaosTest {
     "CLUSTER, FAILOVER",
     "CLUSTER, DEPOSED_PRIMARY"
   })
-  void readsStayFreshWritesArriveAndTheOriginStaysUnderItsLimit(Topology topology, Fault fault) {
+  void readsStayFreshWritesArriveAndTheOriginStaysUnderItsLimit(RedisKind topology, Fault fault) {
     Trial trial = trialWith(Trial.tuned(topology, Duration.ZERO));
 
     trial.inflict(fault);
@@ -84,7 +84,7 @@ class ChaosTest {
   void checkerFindsTheStaleReadsOfAnEventualCacheThatIsCutOff() {
     Trial trial =
         trialWith(
-            Trial.tuned(Topology.STANDALONE, Duration.ZERO).withCache("consistency", "eventual"));
+            Trial.tuned(RedisKind.STANDALONE, Duration.ZERO).withCache("consistency", "eventual"));
 
     // The traffic is random: it may happen not to read any key that was edited during one cut.
     Wait.until(
@@ -100,7 +100,7 @@ class ChaosTest {
         .containsOnly(Violation.Kind.STALE_READ);
   }
 
-  private static Trial trialWith(Setup setup) {
+  private static Trial trialWith(ClusterSetup setup) {
     if (!cluster.setup().equals(setup)) {
       cluster.switchTo(setup);
     }

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.cluster.history.Checker;
 import io.corral.cluster.http.Product;
-import io.corral.cluster.net.Network.Cut;
+import io.corral.cluster.net.ProxyNetwork.Cut;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Program.Answer;
 import io.corral.cluster.programs.Application;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.Wait;
 import java.time.Duration;
 import java.util.List;
@@ -41,7 +41,7 @@ class DefaultsTest {
 
   @BeforeAll
   static void startCluster() {
-    cluster = new Cluster("defaults", Trial.defaults(Topology.STANDALONE));
+    cluster = new Cluster("defaults", Trial.defaults(RedisKind.STANDALONE));
   }
 
   @AfterEach
@@ -72,7 +72,7 @@ class DefaultsTest {
   @Execution(ExecutionMode.SAME_THREAD)
   void invalidationThatRedisMissedOutlivesItsNode() {
     List<Program> nodes = cluster.nodes(NODES);
-    Health.await(cluster);
+    Recovery.await(cluster);
     Program writer = nodes.get(0);
     List<Program> peers = nodes.subList(1, NODES);
     readTogether(nodes, "missed", 1);
@@ -101,7 +101,7 @@ class DefaultsTest {
   void redisIsAwayFor20SecondsAndRestartsEmptyYetNoCachedKeyIsLoadedAgain() {
     // Idle nodes age as fast as busy ones, and leave the cores to other tests.
     cluster.nodes(NODES);
-    Health.awaitRide(cluster, Duration.ZERO);
+    Recovery.awaitRide(cluster, Duration.ZERO);
 
     assertNoReadFailsOrIsStale(Fault.RIDDEN_OUTAGE);
   }

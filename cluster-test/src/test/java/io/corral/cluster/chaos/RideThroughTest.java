@@ -7,9 +7,9 @@ import io.corral.CorralOptions;
 import io.corral.cluster.SecondLane;
 import io.corral.cluster.history.Checker;
 import io.corral.cluster.nodes.Cluster;
-import io.corral.cluster.nodes.Setup;
+import io.corral.cluster.nodes.ClusterSetup;
 import io.corral.cluster.redis.Fleet;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -26,16 +26,16 @@ import org.junit.jupiter.params.provider.FieldSource;
 @SecondLane
 class RideThroughTest {
   private static final Duration RIDE = Duration.ofSeconds(25);
-  private static final List<Topology> TOPOLOGIES = List.of(Topology.SENTINEL, Topology.CLUSTER);
+  private static final List<RedisKind> TOPOLOGIES = List.of(RedisKind.SENTINEL, RedisKind.CLUSTER);
   private static final int NODES = 3;
 
-  private static final Map<Topology, Fleet> fleets = new EnumMap<>(Topology.class);
-  private static final Map<Topology, Founder> founders = new EnumMap<>(Topology.class);
+  private static final Map<RedisKind, Fleet> fleets = new EnumMap<>(RedisKind.class);
+  private static final Map<RedisKind, Founder> founders = new EnumMap<>(RedisKind.class);
   private static Cluster cluster;
 
   /** Nodes cannot ride in a young epoch. These begin them all early, so that they age together. */
   private record Founder(Vertx vertx, Future<Corral> node) {
-    static Founder of(Setup setup, Fleet redis) {
+    static Founder of(ClusterSetup setup, Fleet redis) {
       Vertx vertx = Vertx.vertx();
       CorralOptions options = new CorralOptions(setup.corral().copy().put("redis", redis.config()));
       return new Founder(vertx, Corral.create(vertx, options));
@@ -52,8 +52,8 @@ class RideThroughTest {
 
   @BeforeAll
   static void startCluster() {
-    cluster = new Cluster("ride", Setup.on(Topology.STANDALONE));
-    for (Topology topology : TOPOLOGIES) {
+    cluster = new Cluster("ride", ClusterSetup.on(RedisKind.STANDALONE));
+    for (RedisKind topology : TOPOLOGIES) {
       fleets.put(topology, cluster.startRedis(topology));
       founders.put(topology, Founder.of(Trial.tuned(topology, RIDE), fleets.get(topology)));
     }
@@ -68,7 +68,7 @@ class RideThroughTest {
 
   @ParameterizedTest
   @FieldSource("TOPOLOGIES")
-  void untouchedKeysAreNotLoadedAgainAndMissesAreAnswered(Topology topology) {
+  void untouchedKeysAreNotLoadedAgainAndMissesAreAnswered(RedisKind topology) {
     founders.get(topology).leaveOnceTheGraceIsOver();
     cluster.switchTo(Trial.tuned(topology, RIDE), fleets.get(topology));
     Trial trial = new Trial(cluster, NODES, 1);

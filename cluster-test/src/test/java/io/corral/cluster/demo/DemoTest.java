@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.corral.cluster.http.Endpoint;
-import io.corral.cluster.http.Origin;
+import io.corral.cluster.http.HttpOrigin;
 import io.corral.cluster.nodes.NodeScript;
 import io.corral.cluster.workload.SkewedKeys;
 import io.corral.testing.Child;
@@ -71,7 +71,7 @@ class DemoTest {
   void staleAnswerFailsTheReplay() {
     Vertx vertx = Vertx.vertx();
     try {
-      Origin origin = Origin.start(vertx);
+      HttpOrigin origin = HttpOrigin.start(vertx);
       String old = origin.current("1").toJson().encode();
       int port = Ports.free();
       Wait.result(

@@ -3,11 +3,11 @@ package io.corral.cluster.page;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.cluster.browser.Browser;
-import io.corral.cluster.net.Network;
+import io.corral.cluster.net.ProxyNetwork;
 import io.corral.cluster.outbox.PriceTable;
 import io.corral.cluster.page.Stage.Node;
 import io.corral.cluster.redis.Fleet;
-import io.corral.cluster.redis.Topology;
+import io.corral.cluster.redis.RedisKind;
 import io.corral.testing.Checkout;
 import io.corral.testing.Child;
 import io.corral.testing.Ports;
@@ -48,7 +48,7 @@ class ClusterTroubleTest {
       """;
 
   @AutoClose private final Stage stage = new Stage();
-  @AutoClose private final Network network = new Network();
+  @AutoClose private final ProxyNetwork network = new ProxyNetwork();
   @AutoClose private final PriceTable table = new PriceTable(stage.processes);
   private final Browser browser = stage.browser;
   private final int firstPort = Ports.free();
@@ -64,7 +64,7 @@ class ClusterTroubleTest {
         CREATE ROLE relay LOGIN PASSWORD 'hunter2';
         GRANT ALL ON corral_outbox, corral_outbox_owner TO relay;""");
     startVarnish();
-    redis = Topology.SENTINEL.start(stage.processes, network, "");
+    redis = RedisKind.SENTINEL.start(stage.processes, network, "");
     nodes.add(startNode(firstPort));
     nodes.get(0).awaitReady();
     nodes.add(startNode(Ports.free()));

@@ -3,7 +3,7 @@ package io.corral.cluster.page;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.cluster.browser.Browser;
-import io.corral.cluster.net.Network;
+import io.corral.cluster.net.ProxyNetwork;
 import io.corral.cluster.nodes.NodeScript;
 import io.corral.cluster.page.Stage.Node;
 import io.corral.testing.Wait;
@@ -115,7 +115,7 @@ class OtherPagesTest {
     String origin = "http://rebound.test:" + port;
     browser.open(origin + "/");
     Wait.result(site.close());
-    try (Network network = new Network()) {
+    try (ProxyNetwork network = new ProxyNetwork()) {
       // To the browser, the node now is the page's own origin.
       network.expose(node.process(), port, node.port());
 

@@ -1,13 +1,13 @@
 package io.corral.cluster.bench.bulk;
 
-import static io.corral.cluster.bench.harness.Table.verdict;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.verdict;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
 import io.corral.CorralOptions;
 import io.corral.cluster.bench.bulk.BulkNode.Probes;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.cluster.bench.harness.Trio;
 import io.corral.cluster.http.Endpoint;
 import io.corral.testing.Wait;
@@ -59,7 +59,8 @@ public final class BulkInvalidation {
     int missed = probes.stream().mapToInt(Probes::missed).sum();
     double gap = probes.stream().mapToDouble(Probes::longestGapMillis).max().orElseThrow();
     boolean fast = millis.most() < GOAL_MILLIS;
-    Table table = new Table("Invalidating " + whole(BulkNode.KEYS) + " keys", "Result", "Goal");
+    MarkdownTable table =
+        new MarkdownTable("Invalidating " + whole(BulkNode.KEYS) + " keys", "Result", "Goal");
     table.row(
         "ms a call",
         millis.spread(),

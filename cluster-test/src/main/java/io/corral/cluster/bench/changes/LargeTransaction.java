@@ -1,11 +1,11 @@
 package io.corral.cluster.bench.changes;
 
-import static io.corral.cluster.bench.harness.Table.verdict;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.verdict;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.testing.Psql;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
@@ -76,8 +76,8 @@ final class LargeTransaction {
   private static boolean report(List<Cost> few, List<Cost> many, int rows) {
     boolean noMoreHeap = sample(many, Cost::growth).median() <= sample(few, Cost::growth).median();
     boolean noLoads = sample(many, Cost::loads).most() == 0;
-    Table table =
-        new Table(
+    MarkdownTable table =
+        new MarkdownTable(
             "One transaction",
             whole((double) FEW) + " rows",
             whole((double) rows) + " rows",

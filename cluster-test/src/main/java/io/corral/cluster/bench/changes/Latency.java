@@ -1,13 +1,13 @@
 package io.corral.cluster.bench.changes;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
-import static io.corral.cluster.bench.harness.Table.verdict;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.verdict;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 import static java.util.Objects.requireNonNull;
 
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import java.sql.Connection;
@@ -144,13 +144,14 @@ final class Latency {
   private static boolean report(List<Map<Figure, Double>> rounds) {
     double floor =
         Math.min(sample(rounds, Figure.BARE).median(), sample(rounds, Figure.BARE_ALONE).median());
-    Table table = new Table("ms from sending COMMIT", "Median", "p95", "Slowest", "Of the floor");
+    MarkdownTable table =
+        new MarkdownTable("ms from sending COMMIT", "Median", "p95", "Slowest", "Of the floor");
     for (Figure figure : Figure.values()) {
       Sample millis = sample(rounds, figure);
       table.row(
           figure.title,
           Stream.of(millis.median(), millis.percentile(95), millis.most(), millis.median() / floor)
-              .map(Table::decimal)
+              .map(MarkdownTable::decimal)
               .toList());
     }
     table.print();

@@ -1,9 +1,9 @@
 package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.contenders.Contender;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.testing.RedisServer;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,9 +27,10 @@ public final class CallingThreads {
                 IntStream.iterate(1, few -> few < cores, few -> 2 * few), IntStream.of(cores))
             .boxed()
             .toList();
-    Table table =
-        new Table("Contender", "Threads", "Redis hits a second", "Cores busy", "Its loop busy");
-    for (Contender contender : Plan.contenders(run.arguments())) {
+    MarkdownTable table =
+        new MarkdownTable(
+            "Contender", "Threads", "Redis hits a second", "Cores busy", "Its loop busy");
+    for (Contender contender : Agenda.contenders(run.arguments())) {
       if (Contest.REDIS.takes(contender)) {
         measure(run, contender, counts, table);
       }
@@ -38,7 +39,8 @@ public final class CallingThreads {
     return true;
   }
 
-  private static void measure(Run run, Contender contender, List<Integer> counts, Table table) {
+  private static void measure(
+      Run run, Contender contender, List<Integer> counts, MarkdownTable table) {
     List<List<RedisRound.Rate>> rates = new ArrayList<>();
     counts.forEach(threads -> rates.add(new ArrayList<>()));
     try (Team team = new Team(run, contender, new RedisServer(run.processes()))) {
@@ -59,9 +61,9 @@ public final class CallingThreads {
           contender.label(),
           "" + counts.get(at),
           sample(rounds, RedisRound.Rate::reads).spread(),
-          Table.decimal(sample(rounds, RedisRound.Rate::coresBusy).median()),
+          MarkdownTable.decimal(sample(rounds, RedisRound.Rate::coresBusy).median()),
           contender == Contender.CORRAL
-              ? Table.percent(sample(rounds, RedisRound.Rate::loopBusy).median())
+              ? MarkdownTable.percent(sample(rounds, RedisRound.Rate::loopBusy).median())
               : "n/a");
     }
   }

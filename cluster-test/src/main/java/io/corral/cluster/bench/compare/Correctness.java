@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.contenders.Moment;
 import io.corral.cluster.bench.harness.Run;
-import io.corral.cluster.net.Network;
+import io.corral.cluster.net.ProxyNetwork;
 import io.corral.testing.Ports;
 import io.corral.testing.RedisServer;
 import io.corral.testing.Wait;
@@ -49,9 +49,9 @@ final class Correctness {
   private static final Duration SETTLING = Duration.ofMillis(200);
 
   private final Team team;
-  private final Network network;
+  private final ProxyNetwork network;
 
-  private Correctness(Team team, Network network) {
+  private Correctness(Team team, ProxyNetwork network) {
     this.team = team;
     this.network = network;
   }
@@ -59,7 +59,7 @@ final class Correctness {
   /** What happened, by the name of each trial. */
   static Map<String, String> of(Run run, Contender contender) {
     RedisServer redis = new RedisServer(run.processes());
-    try (Network network = new Network()) {
+    try (ProxyNetwork network = new ProxyNetwork()) {
       int proxy = Ports.free();
       network.expose(redis.process(), proxy, redis.port());
       String proxied = "redis://" + Ports.LOOPBACK + ":" + proxy;
@@ -146,7 +146,7 @@ final class Correctness {
     List<String> key = List.of("cut");
     hold(key);
     network.cut(
-        Network.Cut.CLOSED, List.of(team.jvm(REMOTE_NODE)), List.of(team.redis().process()));
+        ProxyNetwork.Cut.CLOSED, List.of(team.jvm(REMOTE_NODE)), List.of(team.redis().process()));
     int revision = team.revise(0);
     team.call(0, "invalidate", key);
     Map<String, String> found = new LinkedHashMap<>();

@@ -2,9 +2,9 @@ package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.harness.Arguments;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Measurement;
 import io.corral.cluster.bench.harness.Run;
-import io.corral.cluster.bench.harness.Table;
 import java.util.Map;
 import java.util.Set;
 
@@ -22,16 +22,16 @@ public final class CorrectnessTable implements Measurement {
   @Override
   public void check(Arguments arguments) {
     Measurement.super.check(arguments);
-    if (Plan.contenders(arguments).equals(Set.of(Contender.FLOOR))) {
+    if (Agenda.contenders(arguments).equals(Set.of(Contender.FLOOR))) {
       throw new IllegalArgumentException("correctness leaves out floor; add another contender");
     }
   }
 
   @Override
   public boolean run(Run run) {
-    for (Contender contender : Plan.contenders(run.arguments())) {
+    for (Contender contender : Agenda.contenders(run.arguments())) {
       if (contender != Contender.FLOOR) {
-        Table table = new Table("Trial", contender.label());
+        MarkdownTable table = new MarkdownTable("Trial", contender.label());
         Correctness.of(run, contender).forEach((trial, found) -> table.row(trial, found));
         table.print();
         if (WORKAROUNDS.containsKey(contender)) {

@@ -3,7 +3,7 @@ package io.corral.cluster.bench.compare;
 import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.contenders.LocalHit;
 import io.corral.cluster.bench.contenders.Shape;
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import io.corral.testing.Child;
 import io.corral.testing.Jvm;
 import io.corral.testing.Ports;
@@ -32,7 +32,7 @@ final class HitRound {
   static Map<Figure, Double> run(Processes processes, Contender contender, Shape shape) {
     RedisServer redis = new RedisServer(processes);
     int member = Ports.free();
-    Place place = new Place(0, redis.url(), "hit-" + member, member, member, 0, 0, 0);
+    JvmAddresses place = new JvmAddresses(0, redis.url(), "hit-" + member, member, member, 0, 0, 0);
     List<String> flags = new ArrayList<>(Launch.flags());
     flags.add("-D" + LocalHit.CONTENDER + "=" + contender.name());
     flags.add("-D" + LocalHit.SHAPE + "=" + shape.name());

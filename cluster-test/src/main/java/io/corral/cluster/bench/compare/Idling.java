@@ -2,9 +2,9 @@ package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.contenders.Moment;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.testing.RedisServer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,7 +28,7 @@ public final class Idling {
   public static boolean run(Run run) {
     List<Team> teams = new ArrayList<>();
     try {
-      for (Contender contender : Plan.contenders(run.arguments())) {
+      for (Contender contender : Agenda.contenders(run.arguments())) {
         teams.add(new Team(run, contender, new RedisServer(run.processes())));
       }
       for (Team team : teams) {
@@ -47,8 +47,9 @@ public final class Idling {
     List<long[]> before = teams.stream().map(team -> ofEachNode(team, "busy")).toList();
     Moment.await(Moment.now() + idleMicros);
     List<long[]> after = teams.stream().map(team -> ofEachNode(team, "busy")).toList();
-    Table table =
-        new Table("Contender", "The first start, ms", "A later one, ms", "Idle, of one core");
+    MarkdownTable table =
+        new MarkdownTable(
+            "Contender", "The first start, ms", "A later one, ms", "Idle, of one core");
     for (int at = 0; at < teams.size(); at++) {
       long[] starts = ofEachNode(teams.get(at), "start");
       long[] from = before.get(at);
@@ -57,9 +58,9 @@ public final class Idling {
           Sample.of(IntStream.range(0, to.length).mapToObj(node -> to[node] - from[node]).toList());
       table.row(
           teams.get(at).contender().label(),
-          Table.whole(starts[0] / 1e3),
-          Table.whole(Arrays.stream(starts).skip(1).average().orElseThrow() / 1e3),
-          Table.percent(busy.median() / idleMicros));
+          MarkdownTable.whole(starts[0] / 1e3),
+          MarkdownTable.whole(Arrays.stream(starts).skip(1).average().orElseThrow() / 1e3),
+          MarkdownTable.percent(busy.median() / idleMicros));
     }
     table.print();
   }

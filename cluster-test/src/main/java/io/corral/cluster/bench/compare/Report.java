@@ -1,7 +1,7 @@
 package io.corral.cluster.bench.compare;
 
 import io.corral.cluster.bench.contenders.Contender;
-import io.corral.cluster.bench.harness.Table;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,11 +46,11 @@ final class Report {
   }
 
   static String table(Results results) {
-    List<Table> tables = new ArrayList<>(List.of(medians(results)));
+    List<MarkdownTable> tables = new ArrayList<>(List.of(medians(results)));
     results.profiles().forEach((contest, columns) -> tables.add(profiles(contest, columns)));
     JsonObject ratios = ratios(results);
     if (!ratios.isEmpty()) {
-      Table table = new Table("Ratio of medians", "Result", "Goal");
+      MarkdownTable table = new MarkdownTable("Ratio of medians", "Result", "Goal");
       for (Ratio ratio : Ratio.values()) {
         if (ratios.containsKey(ratio.id())) {
           table.row(ratio.id(), "" + ratios.getDouble(ratio.id()), ratio.goal());
@@ -58,7 +58,8 @@ final class Report {
       }
       tables.add(table);
     }
-    return String.join("\n", tables.stream().map(Table::toString).toList()) + distanceOf(results);
+    return String.join("\n", tables.stream().map(MarkdownTable::toString).toList())
+        + distanceOf(results);
   }
 
   /** The floor makes two round trips, so it shows what the relay really adds to one. */
@@ -73,19 +74,20 @@ final class Report {
         .map(
             micros ->
                 "%nThe relay added %s microseconds to a round trip.%n"
-                    .formatted(Table.whole(micros)))
+                    .formatted(MarkdownTable.whole(micros)))
         .orElse("");
   }
 
-  private static Table medians(Results results) {
+  private static MarkdownTable medians(Results results) {
     List<Contender> columns =
         results.samples().values().stream()
             .flatMap(row -> row.keySet().stream())
             .distinct()
             .sorted()
             .toList();
-    Table table =
-        new Table("Median (least to most)", columns.stream().map(Contender::label).toList());
+    MarkdownTable table =
+        new MarkdownTable(
+            "Median (least to most)", columns.stream().map(Contender::label).toList());
     for (Figure figure : results.samples().keySet()) {
       table.row(
           figure.label(),
@@ -102,16 +104,17 @@ final class Report {
     return table;
   }
 
-  private static Table profiles(Contest contest, Map<Contender, Map<String, Double>> columns) {
-    Table table =
-        new Table(
+  private static MarkdownTable profiles(
+      Contest contest, Map<Contender, Map<String, Double>> columns) {
+    MarkdownTable table =
+        new MarkdownTable(
             contest.id() + " (processor microseconds each)",
             columns.keySet().stream().map(Contender::label).toList());
     for (String cost : columns.values().iterator().next().keySet()) {
       table.row(
           cost,
           columns.values().stream()
-              .map(micros -> Table.decimal(micros.getOrDefault(cost, 0.0)))
+              .map(micros -> MarkdownTable.decimal(micros.getOrDefault(cost, 0.0)))
               .toList());
     }
     return table;

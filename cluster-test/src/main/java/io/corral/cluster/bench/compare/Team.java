@@ -4,7 +4,7 @@ import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.contenders.Moment;
 import io.corral.cluster.bench.contenders.Shape;
 import io.corral.cluster.bench.contenders.Worker;
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Trio;
 import io.corral.cluster.net.Distance;
@@ -78,7 +78,8 @@ final class Team implements AutoCloseable {
     far = true;
     redis = new RedisServer(run.processes());
     String url = "redis://" + Ports.LOOPBACK + ":" + distance.to(redis.port());
-    for (Place place : Trio.places(run, "far-" + contender.id(), node -> url, distance::to)) {
+    for (JvmAddresses place :
+        Trio.places(run, "far-" + contender.id(), node -> url, distance::to)) {
       call(place.index(), "move", List.of(place.text()));
     }
     callAll("awaitPeers", List.of(), Trio.NODES);

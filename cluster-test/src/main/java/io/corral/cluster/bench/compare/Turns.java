@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.corral.cluster.bench.contenders.Contender;
 import io.corral.cluster.bench.contenders.Shape;
 import io.corral.cluster.bench.harness.Arguments;
-import io.corral.cluster.bench.harness.Rounds;
+import io.corral.cluster.bench.harness.Rotation;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.net.Distance;
 import io.corral.testing.RedisServer;
@@ -32,12 +32,12 @@ final class Turns implements AutoCloseable {
   private final Run run;
   private final Map<Contender, Team> teams = new EnumMap<>(Contender.class);
   private final Results results = new Results();
-  private final Plan plan;
+  private final Agenda plan;
   private final Distance distance = new Distance();
 
   private Turns(Run run) {
     this.run = run;
-    plan = Plan.of(run.arguments());
+    plan = Agenda.of(run.arguments());
   }
 
   static Results take(Run run) {
@@ -61,8 +61,8 @@ final class Turns implements AutoCloseable {
             .toList();
     order.forEach(contender -> prepare(contest, contender));
     Arguments arguments = run.arguments();
-    Rounds rounds =
-        new Rounds(
+    Rotation rounds =
+        new Rotation(
             arguments.number("--warmups", MOST_WARM_UPS),
             arguments.number("--rounds", contest.rounds()));
     Map<Contender, Duration> warmed = new EnumMap<>(Contender.class);

@@ -1,6 +1,6 @@
 package io.corral.cluster.bench.contenders;
 
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import java.util.Locale;
 
 /** Who is measured. */
@@ -38,7 +38,7 @@ public enum Contender {
     return this != CORRAL && this != ALONE;
   }
 
-  Client connect(Place place) {
+  Client connect(JvmAddresses place) {
     return switch (this) {
       case CORRAL -> CorralClient.clustered(place);
       case ALONE -> CorralClient.alone(place);

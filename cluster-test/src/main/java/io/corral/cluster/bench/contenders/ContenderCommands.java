@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.corral.cluster.bench.contenders.Client.Cache;
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -27,7 +27,7 @@ final class ContenderCommands {
   private final TimedOrigin origin = new TimedOrigin();
   private final Map<String, Cache> caches = new ConcurrentHashMap<>();
 
-  ContenderCommands(Contender contender, Place place) {
+  ContenderCommands(Contender contender, JvmAddresses place) {
     long begun = Moment.now();
     this.contender = contender;
     this.client = contender.connect(place);
@@ -41,7 +41,7 @@ final class ContenderCommands {
         origin.serve(Shape.valueOf(keys[0]));
         caches.put(name, client.open(name, numbers[0] != 0, origin));
       }
-      case "move" -> client = contender.connect(Place.parse(keys[0]));
+      case "move" -> client = contender.connect(JvmAddresses.parse(keys[0]));
       case "discard" -> requireNonNull(caches.remove(name)).discard();
       case "origin" -> origin.set((int) numbers[0], numbers[1]);
       case "hold" -> origin.hold();
@@ -82,7 +82,7 @@ final class ContenderCommands {
 
   /** Reads each key once from that moment on, and gives the moment of the last answer. */
   private long[] read(Cache cache, String[] keys, int count, long moment) {
-    Callers callers = new Callers(cache, keys, keys.length, origin);
+    CycleReaders callers = new CycleReaders(cache, keys, keys.length, origin);
     Moment.await(moment);
     return new long[] {result(callers.start(client, count, 1))[1]};
   }
@@ -105,7 +105,7 @@ final class ContenderCommands {
 
   /** Reads round and round, and gives the answers and the microseconds that they took. */
   private long[] cycle(Cache cache, String[] keys, int count, long micros, int eventLoops) {
-    Callers callers = new Callers(cache, keys, Integer.MAX_VALUE, origin);
+    CycleReaders callers = new CycleReaders(cache, keys, Integer.MAX_VALUE, origin);
     long start = Moment.now();
     CompletableFuture<long[]> run = callers.start(client, count, eventLoops);
     Moment.await(start + micros);

@@ -4,7 +4,7 @@ import io.corral.CacheOptions;
 import io.corral.Corral;
 import io.corral.CorralCache;
 import io.corral.CorralOptions;
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import io.corral.cluster.bench.harness.TrioNode;
 import io.corral.cluster.http.NodeStatus;
 import io.corral.testing.Wait;
@@ -26,7 +26,7 @@ final class CorralClient implements Client {
   private final EventLoops loops;
   private final Corral corral;
 
-  private CorralClient(Place place, Vertx vertx) {
+  private CorralClient(JvmAddresses place, Vertx vertx) {
     loops = new EventLoops(vertx);
     corral =
         Wait.result(
@@ -38,11 +38,11 @@ final class CorralClient implements Client {
                     .setMeterRegistry(new SimpleMeterRegistry())));
   }
 
-  static Client clustered(Place place) {
+  static Client clustered(JvmAddresses place) {
     return new CorralClient(place, TrioNode.join(place));
   }
 
-  static Client alone(Place place) {
+  static Client alone(JvmAddresses place) {
     return new CorralClient(place, Vertx.vertx());
   }
 

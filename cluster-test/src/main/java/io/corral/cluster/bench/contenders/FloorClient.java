@@ -2,7 +2,7 @@ package io.corral.cluster.bench.contenders;
 
 import static io.vertx.redis.client.Request.cmd;
 
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import io.corral.cluster.bench.harness.TrioNode;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
@@ -30,7 +30,7 @@ final class FloorClient implements Client {
   private final RedisConnection redis;
   private final String neighbour;
 
-  FloorClient(Place place) {
+  FloorClient(JvmAddresses place) {
     vertx = TrioNode.join(place);
     loops = new EventLoops(vertx);
     client = Redis.createClient(vertx, place.redis());

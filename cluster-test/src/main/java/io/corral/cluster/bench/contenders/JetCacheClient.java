@@ -13,7 +13,7 @@ import com.alicp.jetcache.support.Kryo5ValueEncoder;
 import com.alicp.jetcache.template.CacheBuilderTemplate;
 import com.alicp.jetcache.template.NotifyMonitorInstaller;
 import com.alicp.jetcache.template.QuickConfig;
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import io.lettuce.core.RedisClient;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -36,7 +36,7 @@ final class JetCacheClient implements Client {
   private final Executor threads = Executors.newCachedThreadPool();
 
   @SuppressWarnings("unchecked")
-  JetCacheClient(Place place) {
+  JetCacheClient(JvmAddresses place) {
     RedisClient lettuce = RedisClient.create(place.redis());
     // It hits a fifth faster than its Caffeine level, which uses variable expiry.
     CacheBuilder local = LinkedHashMapCacheBuilder.createLinkedHashMapCacheBuilder();

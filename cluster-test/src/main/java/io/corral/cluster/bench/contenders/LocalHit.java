@@ -7,7 +7,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.sun.management.ThreadMXBean;
 import io.corral.cluster.bench.contenders.Values.Value;
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import io.corral.cluster.workload.SkewedKeys;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
@@ -40,7 +40,7 @@ public class LocalHit {
   /** The system property that names the {@link Shape} of the values. */
   public static final String SHAPE = "bench.shape";
 
-  /** The system property with its {@link Place}. */
+  /** The system property with its {@link JvmAddresses}. */
   public static final String PLACE = "bench.place";
 
   private static final ThreadMXBean THREADS =
@@ -126,14 +126,14 @@ public class LocalHit {
     private final Contender contender = Contender.valueOf(System.getProperty(CONTENDER));
 
     public Node() {
-      Client client = contender.connect(Place.parse(System.getProperty(PLACE)));
+      Client client = contender.connect(JvmAddresses.parse(System.getProperty(PLACE)));
       TimedOrigin origin = new TimedOrigin();
       origin.serve(shape());
       items = client.open("hit", false, origin);
       // Twice, since a peer's own broadcast of a load may drop the copy that the load left.
       for (int pass = 0; pass < 2; pass++) {
         ContenderCommands.result(
-            new Callers(items, distinct, distinct.length, origin).start(client, 16, 1));
+            new CycleReaders(items, distinct, distinct.length, origin).start(client, 16, 1));
       }
       settle();
       held = Arrays.stream(distinct).map(key -> found(items.hit(key))).toList();

@@ -5,7 +5,7 @@ import static io.vertx.redis.client.Request.cmd;
 
 import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -39,7 +39,7 @@ final class RecipeClient implements Client {
   private final Redis client;
   private volatile RedisConnection redis;
 
-  RecipeClient(Place place) {
+  RecipeClient(JvmAddresses place) {
     client = Redis.createClient(vertx, place.redis());
     redis = Wait.result(connect());
     Wait.result(subscribe());

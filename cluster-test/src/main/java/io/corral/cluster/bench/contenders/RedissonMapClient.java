@@ -1,6 +1,6 @@
 package io.corral.cluster.bench.contenders;
 
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ import org.redisson.config.Config;
 final class RedissonMapClient implements Client {
   private final RedissonClient redisson;
 
-  RedissonMapClient(Place place) {
+  RedissonMapClient(JvmAddresses place) {
     Config config = new Config();
     // Twice the cores, rather than the default of 32.
     config.setNettyThreads(0).useSingleServer().setAddress(place.redis());

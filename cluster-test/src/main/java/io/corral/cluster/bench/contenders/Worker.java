@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -20,9 +20,9 @@ public final class Worker {
 
   private Worker() {}
 
-  /** The arguments are its {@link Place} and the contender. */
+  /** The arguments are its {@link JvmAddresses} and the contender. */
   public static void main(String[] arguments) throws IOException {
-    Place place = Place.take(arguments);
+    JvmAddresses place = JvmAddresses.take(arguments);
     System.setProperty("sun.net.httpserver.nodelay", "true");
     ContenderCommands commands = new ContenderCommands(Contender.valueOf(arguments[1]), place);
     HttpServer server =

@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Corral with a stale window, and otherwise its defaults. */
-final class Corralled implements Reader {
+final class Corralled implements StrategyReader {
   static final int STALE_SECONDS = Workload.TTL_SECONDS / 2;
 
   private final CorralCache<Product> cache;

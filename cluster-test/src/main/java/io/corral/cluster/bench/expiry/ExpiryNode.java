@@ -2,7 +2,7 @@ package io.corral.cluster.bench.expiry;
 
 import static java.util.Objects.requireNonNull;
 
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import io.corral.cluster.bench.harness.TrioNode;
 import io.corral.cluster.programs.Commands.Command;
 import io.vertx.core.Future;
@@ -13,11 +13,11 @@ import java.util.Map;
 
 /** A node of {@link Expiry}: an application with a lane for each contender. */
 public final class ExpiryNode {
-  private final Map<Strategy, Lane> lanes = new EnumMap<>(Strategy.class);
-  private final Place place;
+  private final Map<Strategy, StrategyRun> lanes = new EnumMap<>(Strategy.class);
+  private final JvmAddresses place;
   private final Vertx vertx;
 
-  private ExpiryNode(Place place, Vertx vertx) {
+  private ExpiryNode(JvmAddresses place, Vertx vertx) {
     this.place = place;
     this.vertx = vertx;
   }
@@ -39,12 +39,12 @@ public final class ExpiryNode {
     int rate = Integer.parseInt(parameters.get("rate"));
     int seconds = Integer.parseInt(parameters.get("seconds"));
     return vertx
-        .executeBlocking(() -> new Lane(place, contender, rate, seconds))
+        .executeBlocking(() -> new StrategyRun(place, contender, rate, seconds))
         .onSuccess(lane -> lanes.put(contender, lane))
         .mapEmpty();
   }
 
-  private Lane lane(MultiMap parameters) {
+  private StrategyRun lane(MultiMap parameters) {
     Strategy contender = Strategy.valueOf(parameters.get("contender"));
     return requireNonNull(lanes.get(contender), "the lane is not prepared");
   }

@@ -1,10 +1,10 @@
 package io.corral.cluster.bench.expiry;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
-import static io.corral.cluster.bench.harness.Table.verdict;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.verdict;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
-import io.corral.cluster.bench.harness.Table;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import java.util.Formatter;
 import java.util.Locale;
 
@@ -15,8 +15,8 @@ final class ExpiryReport {
   static String of(ExpiryOutcome outcome) {
     Formatter text = new Formatter(Locale.ROOT);
     text.format("%s%n%s%n%n", workload(outcome), options());
-    Table table =
-        new Table(
+    MarkdownTable table =
+        new MarkdownTable(
             "", "Origin queries", "Busiest whole second", "p95 ms", "p99 ms", "Stale", "Failed");
     for (Strategy contender : Strategy.values()) {
       ReadTally tally = outcome.of(contender);

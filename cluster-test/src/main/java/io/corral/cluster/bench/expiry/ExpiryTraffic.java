@@ -39,7 +39,7 @@ final class ExpiryTraffic {
   }
 
   /** The nodes agree on the start through the machine's clock. */
-  void start(Reader reader, long epochMillis) {
+  void start(StrategyReader reader, long epochMillis) {
     start = System.nanoTime() + MILLISECONDS.toNanos(epochMillis - System.currentTimeMillis());
     sendDue(reader);
   }
@@ -57,7 +57,7 @@ final class ExpiryTraffic {
     return done.future();
   }
 
-  private void sendDue(Reader reader) {
+  private void sendDue(StrategyReader reader) {
     while (sent < arrivals.size()) {
       Arrival next = arrivals.get(sent);
       long wait = start + next.nanos() - System.nanoTime();
@@ -75,7 +75,7 @@ final class ExpiryTraffic {
     return seconds.get((int) Math.min(seconds.size() - 1, NANOSECONDS.toSeconds(nanos)));
   }
 
-  private void note(Arrival read, AsyncResult<Reader.Answer> answer) {
+  private void note(Arrival read, AsyncResult<StrategyReader.Answer> answer) {
     long latency = System.nanoTime() - start - read.nanos();
     secondAt(read.nanos()).micros().add((int) NANOSECONDS.toMicros(latency));
     if (answer.failed() || !new Product(read.key(), 1).equals(answer.result().product())) {

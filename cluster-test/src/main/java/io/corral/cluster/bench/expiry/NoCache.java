@@ -4,7 +4,7 @@ import io.vertx.core.Future;
 import java.util.List;
 
 /** Every read is a query. */
-record NoCache(Database origin) implements Reader {
+record NoCache(Database origin) implements StrategyReader {
   @Override
   public Future<Answer> read(String key) {
     return origin.query(key).map(product -> new Answer(product, false));

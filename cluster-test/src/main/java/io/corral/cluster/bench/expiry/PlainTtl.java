@@ -9,7 +9,7 @@ import io.vertx.redis.client.Request;
 import java.util.List;
 
 /** Ordinary cache-aside. All nodes share it in Redis, so one node's load serves the others. */
-record PlainTtl(RedisConnection redis, String prefix, Database origin) implements Reader {
+record PlainTtl(RedisConnection redis, String prefix, Database origin) implements StrategyReader {
   @Override
   public Future<Answer> read(String key) {
     return redis

@@ -38,8 +38,8 @@ public final class Run implements AutoCloseable {
     return quick() ? Math.max(1, full / 50) : full;
   }
 
-  public Rounds rounds() {
-    return quick() ? new Rounds(1, 1) : new Rounds(2, 5);
+  public Rotation rounds() {
+    return quick() ? new Rotation(1, 1) : new Rotation(2, 5);
   }
 
   @Override

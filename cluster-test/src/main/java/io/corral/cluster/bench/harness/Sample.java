@@ -32,7 +32,7 @@ public record Sample(List<Double> values) {
 
   /** The median and the range, in whole numbers. */
   public String spread() {
-    return spread(Table::whole);
+    return spread(MarkdownTable::whole);
   }
 
   public String spread(DoubleFunction<String> format) {
@@ -42,7 +42,7 @@ public record Sample(List<Double> values) {
 
   /** The ratio of the medians. */
   public String over(Sample baseline) {
-    return Table.decimal(median() / baseline.median());
+    return MarkdownTable.decimal(median() / baseline.median());
   }
 
   /** The ratio within each round. */

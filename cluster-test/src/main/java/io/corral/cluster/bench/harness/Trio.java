@@ -42,14 +42,14 @@ public record Trio(List<Child> jvms, List<Endpoint> nodes) {
    * Returns once all take commands.
    *
    * @param redis the URL for each node's index
-   * @param command a JVM's command line, from the text of its {@link Place}
+   * @param command a JVM's command line, from the text of its {@link JvmAddresses}
    */
   public static Trio start(
       Run run, String name, IntFunction<String> redis, Function<String, List<String>> command) {
-    List<Place> places = places(run, name, redis, IntUnaryOperator.identity());
-    List<Integer> ports = places.stream().map(Place::commandPort).toList();
+    List<JvmAddresses> places = places(run, name, redis, IntUnaryOperator.identity());
+    List<Integer> ports = places.stream().map(JvmAddresses::commandPort).toList();
     List<Child> jvms = new ArrayList<>();
-    for (Place place : places) {
+    for (JvmAddresses place : places) {
       jvms.add(
           run.processes().start(name + "-" + (place.index() + 1), command.apply(place.text())));
       // Members that find no cluster to join would each begin their own.
@@ -64,16 +64,16 @@ public record Trio(List<Child> jvms, List<Endpoint> nodes) {
   /**
    * The places of a new cluster. With {@code toBus} giving the port that leads to an event bus's.
    */
-  public static List<Place> places(
+  public static List<JvmAddresses> places(
       Run run, String name, IntFunction<String> redis, IntUnaryOperator toBus) {
     String cluster = run.processes().directory().getFileName() + "-" + name;
     int firstMember = Ports.free();
-    List<Place> places = new ArrayList<>();
+    List<JvmAddresses> places = new ArrayList<>();
     for (int i = 0; i < NODES; i++) {
       int member = i == 0 ? firstMember : Ports.free();
       int bus = Ports.free();
       places.add(
-          new Place(
+          new JvmAddresses(
               i,
               redis.apply(i),
               cluster,

@@ -17,14 +17,14 @@ import java.util.Map;
 public final class TrioNode {
   /** Sets up a program on a running node, and gives its commands by their paths. */
   public interface Program {
-    Map<String, Command> start(Place place, Vertx vertx, Corral corral);
+    Map<String, Command> start(JvmAddresses place, Vertx vertx, Corral corral);
   }
 
   private TrioNode() {}
 
   /** Starts a node with Corral's default options, and serves the program's commands. */
   public static void run(String[] arguments, Program program) {
-    Place place = Place.take(arguments);
+    JvmAddresses place = JvmAddresses.take(arguments);
     Vertx vertx = join(place);
     Corral corral =
         Wait.result(
@@ -35,7 +35,7 @@ public final class TrioNode {
     Wait.result(Commands.serve(vertx, place.commandPort(), commands));
   }
 
-  public static Vertx join(Place place) {
+  public static Vertx join(JvmAddresses place) {
     return Wait.result(
         CorralCluster.join(
             new ClusterOptions()

@@ -1,14 +1,14 @@
 package io.corral.cluster.bench.outbox;
 
-import static io.corral.cluster.bench.harness.Table.verdict;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.verdict;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.Invalidation;
-import io.corral.cluster.bench.harness.Rounds;
+import io.corral.cluster.bench.harness.MarkdownTable;
+import io.corral.cluster.bench.harness.Rotation;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.cluster.outbox.PriceList;
 import io.corral.cluster.outbox.PriceList.Node;
 import io.corral.testing.Psql;
@@ -58,7 +58,8 @@ public final class OutboxLatency {
                   nodes,
                   ids.incrementAndGet(),
                   id -> updateAndInvalidate(withoutTriggers, nodes.get(0), id));
-      List<Sample> millis = new Rounds(0, run.scaled(UPDATES)).interleave(List.of(relayed, direct));
+      List<Sample> millis =
+          new Rotation(0, run.scaled(UPDATES)).interleave(List.of(relayed, direct));
       return report(millis.get(0), millis.get(1));
     }
   }
@@ -104,8 +105,8 @@ public final class OutboxLatency {
   }
 
   private static boolean report(Sample relayed, Sample direct) {
-    Table table =
-        new Table(
+    MarkdownTable table =
+        new MarkdownTable(
             "ms from an UPDATE until three nodes serve it", "First", "Median", "p95", "Slowest");
     table.row("Through the outbox", describe(relayed));
     table.row("Invalidated by the writer", describe(direct));
@@ -119,7 +120,7 @@ public final class OutboxLatency {
 
   private static List<String> describe(Sample millis) {
     return Stream.of(millis.values().get(0), millis.median(), millis.percentile(95), millis.most())
-        .map(Table::decimal)
+        .map(MarkdownTable::decimal)
         .toList();
   }
 }

@@ -1,11 +1,11 @@
 package io.corral.cluster.bench.outbox;
 
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
-import io.corral.cluster.bench.harness.Rounds;
+import io.corral.cluster.bench.harness.MarkdownTable;
+import io.corral.cluster.bench.harness.Rotation;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.cluster.outbox.PriceList;
 import io.corral.testing.Checkout;
 import io.corral.testing.Psql;
@@ -56,7 +56,7 @@ public final class OutboxWriters {
           Stream.of(Setup.values())
               .<DoubleSupplier>map(setup -> () -> measure(run, shop, psql, setup))
               .toList();
-      report(new Rounds(0, run.rounds().counted()).interleave(turns));
+      report(new Rotation(0, run.rounds().counted()).interleave(turns));
       return true;
     }
   }
@@ -76,11 +76,14 @@ public final class OutboxWriters {
 
   /** The rates are in the order of the setups, and so the first is without an outbox. */
   private static void report(List<Sample> rates) {
-    Table table = new Table(Pgbench.WRITERS + " writers", "Commits a second", "Of no outbox");
+    MarkdownTable table =
+        new MarkdownTable(Pgbench.WRITERS + " writers", "Commits a second", "Of no outbox");
     for (int at = 0; at < rates.size(); at++) {
       Sample ratios = rates.get(at).eachOver(rates.get(0));
       table.row(
-          Setup.values()[at].title, whole(rates.get(at).median()), ratios.spread(Table::decimal));
+          Setup.values()[at].title,
+          whole(rates.get(at).median()),
+          ratios.spread(MarkdownTable::decimal));
     }
     table.print();
   }

@@ -57,8 +57,8 @@ final class CallCount {
     }
   }
 
-  Outcome outcome(long loads) {
-    return new Outcome(
+  CallSummary outcome(long loads) {
+    return new CallSummary(
         begun.get(),
         answers.get(),
         Map.copyOf(sources),

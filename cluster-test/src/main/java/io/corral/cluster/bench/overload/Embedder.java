@@ -4,7 +4,7 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.corral.Corral;
 import io.corral.CorralOptions;
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import io.corral.cluster.bench.harness.TrioNode;
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.programs.Commands;
@@ -22,7 +22,7 @@ public final class Embedder {
   private Embedder() {}
 
   public static void main(String[] arguments) throws IOException {
-    Place place = Place.take(arguments);
+    JvmAddresses place = JvmAddresses.take(arguments);
     Gauge.serve(Integer.parseInt(arguments[1]));
     Vertx vertx = TrioNode.join(place);
     MeterRegistry meters = new SimpleMeterRegistry();

@@ -26,7 +26,7 @@ final class Job {
   }
 
   /** Blocks until every call has ended, and every accepted write is at the origin. */
-  Outcome run(Burst burst, Books books) {
+  CallSummary run(Burst burst, Books books) {
     Books.Page page = books.open(prefix);
     burst.start(this);
     calls.awaitAll(page::loads);

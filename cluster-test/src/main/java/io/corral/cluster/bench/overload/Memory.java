@@ -1,10 +1,10 @@
 package io.corral.cluster.bench.overload;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 import static java.util.stream.Collectors.joining;
 
-import io.corral.cluster.bench.harness.Table;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,7 +38,8 @@ final class Memory {
 
   /** Compares the last third of the readings with the middle one. */
   void printTrend(Verdicts verdicts) {
-    Table table = new Table("MB in the mix", "Most", "Middle third", "Last third", "Ratio", "Goal");
+    MarkdownTable table =
+        new MarkdownTable("MB in the mix", "Most", "Middle third", "Last third", "Ratio", "Goal");
     readings.forEach(
         (side, list) -> {
           String heap = collect ? "Live heap of the " : "Heap of the ";

@@ -1,6 +1,6 @@
 package io.corral.cluster.bench.overload;
 
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
@@ -46,7 +46,7 @@ final class Mix {
   }
 
   void run(List<Flow> flows, Duration time) {
-    List<Future<Outcome>> lanes =
+    List<Future<CallSummary>> lanes =
         Stream.generate(() -> Orders.onAThread(this::playOn))
             .limit(Math.min(ROWS_AT_ONCE, waiting.size()))
             .toList();
@@ -61,7 +61,8 @@ final class Mix {
       last.overload(Duration.ofSeconds(1));
     }
     Double recovery = quick ? null : last.recover();
-    Outcome outcome = lanes.stream().map(lane -> lane.await()).reduce(Outcome.NONE, Outcome::plus);
+    CallSummary outcome =
+        lanes.stream().map(lane -> lane.await()).reduce(CallSummary.NONE, CallSummary::plus);
     Rates rates = new Rates("In the mix", verdicts);
     turns.forEach(
         (flow, its) -> rates.add(flow, Flow.Turn.mean(its), flow.equals(last) ? recovery : null));
@@ -72,7 +73,7 @@ final class Mix {
         whole(played.get()),
         whole((double) outcome.calls()),
         whole((double) outcome.answers()),
-        Outcome.describe(outcome.errors()));
+        CallSummary.describe(outcome.errors()));
   }
 
   private Map<Flow, List<Flow.Turn>> takeTurns(List<Flow> flows, Duration time) {
@@ -90,12 +91,12 @@ final class Mix {
     return turns;
   }
 
-  private Outcome playOn() {
-    Outcome sum = Outcome.NONE;
+  private CallSummary playOn() {
+    CallSummary sum = CallSummary.NONE;
     while (going) {
       Row row = waiting.remove();
       System.err.println("Mixing in: " + row.title());
-      Outcome outcome = rig.play(row);
+      CallSummary outcome = rig.play(row);
       verdicts.faultsOf(row.title() + ", in the mix", outcome);
       sum = sum.plus(outcome);
       played.incrementAndGet();

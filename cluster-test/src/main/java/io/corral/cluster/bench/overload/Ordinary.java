@@ -83,7 +83,7 @@ final class Ordinary {
   }
 
   /** What has come of all its calls, once they have ended. */
-  Outcome settle() {
+  CallSummary settle() {
     calls.awaitAll();
     return calls.outcome(0);
   }

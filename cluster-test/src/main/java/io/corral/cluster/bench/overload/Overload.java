@@ -1,11 +1,11 @@
 package io.corral.cluster.bench.overload;
 
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
 import io.corral.cluster.bench.harness.Arguments;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Measurement;
 import io.corral.cluster.bench.harness.Run;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.testing.Wait;
 import java.io.IOException;
 import java.time.Duration;
@@ -91,17 +91,18 @@ public final class Overload implements Measurement {
   }
 
   private static void inspect(Rig rig, Verdicts verdicts) {
-    Table table =
-        new Table("Afterwards", "Ordinary calls", "Answers", "Errors", "Lease lapses", "Goal");
+    MarkdownTable table =
+        new MarkdownTable(
+            "Afterwards", "Ordinary calls", "Answers", "Errors", "Lease lapses", "Goal");
     for (Side side : rig.sides()) {
-      Outcome ordinary = side.order(Outcome.class, "/settle");
+      CallSummary ordinary = side.order(CallSummary.class, "/settle");
       verdicts.faultsOf("Ordinary traffic" + Row.through(side.java()), ordinary);
       long lapses = side.lapses();
       table.row(
           "The " + side.name(),
           whole((double) ordinary.calls()),
           whole((double) ordinary.answers()),
-          Outcome.describe(ordinary.errors()),
+          CallSummary.describe(ordinary.errors()),
           whole((double) lapses),
           verdicts.goal("none", lapses == 0));
     }

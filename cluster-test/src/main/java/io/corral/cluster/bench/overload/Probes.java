@@ -1,8 +1,8 @@
 package io.corral.cluster.bench.overload;
 
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
-import io.corral.cluster.bench.harness.Table;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -42,7 +42,7 @@ final class Probes {
   void stop() {
     going = false;
     loops.forEach(Wait::result);
-    Table table = new Table("Throughout", "Times", "Slowest, ms");
+    MarkdownTable table = new MarkdownTable("Throughout", "Times", "Slowest, ms");
     new TreeMap<>(slowest)
         .forEach((what, ms) -> table.row(what, whole(count(what)), whole((double) ms)));
     table.row("Confirmed edits", whole(count("confirmed")), "");

@@ -1,10 +1,10 @@
 package io.corral.cluster.bench.overload;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
-import static io.corral.cluster.bench.harness.Table.percent;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.percent;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
-import io.corral.cluster.bench.harness.Table;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import org.jspecify.annotations.Nullable;
 
 /** A table of useful rates under overload, and of the times to get over it. */
@@ -12,12 +12,12 @@ final class Rates {
   private static final int RECOVERY_SECONDS = 10;
 
   private final Verdicts verdicts;
-  private final Table table;
+  private final MarkdownTable table;
 
   Rates(String title, Verdicts verdicts) {
     this.verdicts = verdicts;
     table =
-        new Table(
+        new MarkdownTable(
             title,
             "Peak a second",
             "Its callers",

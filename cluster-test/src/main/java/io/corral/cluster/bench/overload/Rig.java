@@ -1,6 +1,6 @@
 package io.corral.cluster.bench.overload;
 
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.http.NodeStatus;
@@ -84,7 +84,8 @@ final class Rig implements AutoCloseable {
     node.process().await("is ready", () -> NodeScript.isReady(probe));
     application =
         startApplication(
-            client, new Place(1, redis.url(), cluster, Ports.free(), member, Ports.free(), 0, 0));
+            client,
+            new JvmAddresses(1, redis.url(), cluster, Ports.free(), member, Ports.free(), 0, 0));
     application.process().awaitPort(application.own());
     NodeStatus.awaitStableRoster(() -> sides().stream().map(Side::status).toList());
   }
@@ -102,13 +103,13 @@ final class Rig implements AutoCloseable {
   }
 
   /** Blocks until the row has ended. */
-  Outcome play(Row row) {
+  CallSummary play(Row row) {
     String prefix = "r" + prefixes.incrementAndGet();
-    Outcome sum = Outcome.NONE;
+    CallSummary sum = CallSummary.NONE;
     for (List<Row.Part> step : row.steps()) {
-      List<Future<Outcome>> parts =
+      List<Future<CallSummary>> parts =
           step.stream().map(part -> Orders.onAThread(() -> play(part, prefix))).toList();
-      for (Future<Outcome> part : parts) {
+      for (Future<CallSummary> part : parts) {
         sum = sum.plus(part.await());
       }
     }
@@ -133,9 +134,9 @@ final class Rig implements AutoCloseable {
     }
   }
 
-  private Outcome play(Row.Part part, String prefix) {
+  private CallSummary play(Row.Part part, String prefix) {
     return side(part.java())
-        .order(Outcome.class, "/burst?burst=%s&prefix=%s".formatted(part.burst(), prefix));
+        .order(CallSummary.class, "/burst?burst=%s&prefix=%s".formatted(part.burst(), prefix));
   }
 
   private Side startNode(HttpClient client, String cluster, int member) throws IOException {
@@ -168,7 +169,7 @@ final class Rig implements AutoCloseable {
         false, run.processes().start("node", command), client, Ports.free(), port, gauge);
   }
 
-  private Side startApplication(HttpClient client, Place place) {
+  private Side startApplication(HttpClient client, JvmAddresses place) {
     int gauge = Ports.free();
     List<String> command =
         Jvm.command(

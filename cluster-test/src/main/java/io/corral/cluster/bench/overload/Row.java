@@ -29,7 +29,7 @@ record Row(String id, String title, List<List<Part>> steps, Need need, boolean b
       this.words = words;
     }
 
-    boolean isMetBy(Outcome outcome) {
+    boolean isMetBy(CallSummary outcome) {
       return switch (this) {
         case ANY -> true;
         case SOME -> outcome.answers() > 0;

@@ -1,10 +1,10 @@
 package io.corral.cluster.bench.overload;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
-import static io.corral.cluster.bench.harness.Table.verdict;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.verdict;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
-import io.corral.cluster.bench.harness.Table;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
@@ -19,8 +19,8 @@ final class Rows {
 
   /** A quick run makes no collections, so its heap includes garbage. */
   static void run(Rig rig, List<Row> rows, boolean quick, Verdicts verdicts) {
-    Table table =
-        new Table(
+    MarkdownTable table =
+        new MarkdownTable(
             "Load",
             "Calls",
             "Answers",
@@ -43,7 +43,7 @@ final class Rows {
   private static List<String> play(Rig rig, Row row, boolean quick, Verdicts verdicts) {
     long start = System.nanoTime();
     AtomicLong took = new AtomicLong();
-    Future<Outcome> played =
+    Future<CallSummary> played =
         Orders.onAThread(() -> rig.play(row)).andThen(ended -> took.set(System.nanoTime() - start));
     Memory memory = new Memory(rig, !quick);
     for (Duration pause = FIRST_READING; !played.isComplete(); pause = BETWEEN_READINGS) {
@@ -51,7 +51,7 @@ final class Rows {
       CallCount.await(() -> played.isComplete() || System.nanoTime() - due > 0);
       memory.read();
     }
-    Outcome outcome = played.await();
+    CallSummary outcome = played.await();
     verdicts.faultsOf(row.title(), outcome);
     boolean met = row.need().isMetBy(outcome);
     if (!met) {
@@ -60,8 +60,8 @@ final class Rows {
     return List.of(
         whole((double) outcome.calls()),
         whole((double) outcome.answers()),
-        Outcome.describe(outcome.sources()),
-        Outcome.describe(outcome.errors()),
+        CallSummary.describe(outcome.sources()),
+        CallSummary.describe(outcome.errors()),
         whole((double) outcome.loads()),
         decimal(took.get() / 1e9),
         memory.most(Gauge.Reading::heap),

@@ -1,6 +1,6 @@
 package io.corral.cluster.bench.overload;
 
-import static io.corral.cluster.bench.harness.Table.verdict;
+import static io.corral.cluster.bench.harness.MarkdownTable.verdict;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -20,7 +20,7 @@ final class Verdicts {
     }
   }
 
-  void faultsOf(String load, Outcome outcome) {
+  void faultsOf(String load, CallSummary outcome) {
     outcome.faults().forEach(what -> fault(load + ": " + what));
   }
 

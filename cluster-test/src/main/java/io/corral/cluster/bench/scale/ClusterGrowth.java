@@ -1,13 +1,13 @@
 package io.corral.cluster.bench.scale;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
 import io.corral.CorralCache;
-import io.corral.cluster.bench.harness.Rounds;
+import io.corral.cluster.bench.harness.MarkdownTable;
+import io.corral.cluster.bench.harness.Rotation;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.cluster.http.Product;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
@@ -41,7 +41,7 @@ public final class ClusterGrowth {
   }
 
   /** From the most nodes down, so that the few are not measured in colder code. */
-  private void measure(Rounds rounds) {
+  private void measure(Rotation rounds) {
     List<Host.Node> nodes = host.openCluster(MOST);
     List<CorralCache<Product>> caches = ledger.declare(nodes, "product");
     Wait.result(
@@ -56,8 +56,8 @@ public final class ClusterGrowth {
       rows.push(row(caches.subList(0, size), rounds));
       nodes.get(size - 1).close();
     }
-    Table table =
-        new Table(
+    MarkdownTable table =
+        new MarkdownTable(
             "Real nodes",
             "µs to confirm",
             "µs of one Redis and one bus round trip",
@@ -67,14 +67,17 @@ public final class ClusterGrowth {
     table.print();
   }
 
-  private String[] row(List<CorralCache<Product>> caches, Rounds rounds) {
+  private String[] row(List<CorralCache<Product>> caches, Rotation rounds) {
     messagesEach.clear();
     List<Sample> micros =
         rounds.interleave(
             List.<DoubleSupplier>of(
                 () ->
                     ledger.checking(
-                        host, caches, Invalidations.sample(calls), () -> invalidate(caches.get(0))),
+                        host,
+                        caches,
+                        InvalidationRate.sample(calls),
+                        () -> invalidate(caches.get(0))),
                 () -> 1e6 / host.rate(1, calls, i -> floor())));
     return new String[] {
       whole(caches.size()),

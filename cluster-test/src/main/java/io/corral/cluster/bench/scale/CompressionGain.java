@@ -1,12 +1,12 @@
 package io.corral.cluster.bench.scale;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.cluster.bench.contenders.Prose;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Instant;
@@ -35,8 +35,9 @@ public final class CompressionGain {
 
   private final LZ4Compressor compressor;
   private final LZ4SafeDecompressor expander;
-  private final Table table =
-      new Table("Value", "Bytes", "Left", "Saved on the wire, µs", "To compress", "To expand");
+  private final MarkdownTable table =
+      new MarkdownTable(
+          "Value", "Bytes", "Left", "Saved on the wire, µs", "To compress", "To expand");
 
   private CompressionGain(LZ4Factory lz4) {
     compressor = lz4.fastCompressor();
@@ -74,8 +75,8 @@ public final class CompressionGain {
     double left = Arrays.stream(blocks).mapToInt(block -> block.length).average().orElseThrow();
     table.row(
         kind,
-        Table.whole(size),
-        Table.percent(left / size),
+        MarkdownTable.whole(size),
+        MarkdownTable.percent(left / size),
         decimal((size - left) * WIRE_MICROS_A_BYTE),
         decimal(micros.get(0).median()),
         decimal(micros.get(1).median()));

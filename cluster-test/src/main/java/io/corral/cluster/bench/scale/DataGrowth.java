@@ -1,13 +1,13 @@
 package io.corral.cluster.bench.scale;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
 import io.corral.CorralCache;
-import io.corral.cluster.bench.harness.Rounds;
+import io.corral.cluster.bench.harness.MarkdownTable;
+import io.corral.cluster.bench.harness.Rotation;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
@@ -50,10 +50,10 @@ public final class DataGrowth {
 
   private void entries() {
     int usual = run.scaled(100_000);
-    speeds(usual, new Rounds(0, 1)); // The warm-up.
+    speeds(usual, new Rotation(0, 1)); // The warm-up.
     Speeds few = speeds(usual, run.rounds());
     Speeds many = speeds(10 * usual, run.rounds());
-    Table table = new Table("Entries", whole(usual), whole(10.0 * usual), "Ratio");
+    MarkdownTable table = new MarkdownTable("Entries", whole(usual), whole(10.0 * usual), "Ratio");
     table.row(
         "Loads a second", whole(few.loads), whole(many.loads), decimal(many.loads / few.loads));
     table.row(
@@ -70,7 +70,7 @@ public final class DataGrowth {
     table.print();
   }
 
-  private Speeds speeds(int entries, Rounds rounds) {
+  private Speeds speeds(int entries, Rotation rounds) {
     String name = "cache" + caches++;
     double loads = readAll(Kind.RECORD, name, entries, "origin");
     List<String> keys = new ArrayList<>(IntStream.range(0, entries).mapToObj(Kind::key).toList());
@@ -90,8 +90,8 @@ public final class DataGrowth {
   }
 
   private void values() {
-    Table table =
-        new Table(
+    MarkdownTable table =
+        new MarkdownTable(
             "Value",
             "Loads a second",
             "Redis hits a second",
@@ -103,7 +103,7 @@ public final class DataGrowth {
     table.print();
   }
 
-  private void value(Kind<String> kind, int entries, Table table) {
+  private void value(Kind<String> kind, int entries, MarkdownTable table) {
     String name = "cache" + caches++;
     double loads = readAll(kind, name, entries, "origin");
     host.rate(

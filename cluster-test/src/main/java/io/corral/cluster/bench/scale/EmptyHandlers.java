@@ -10,7 +10,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonObject;
 
-/** The baseline of {@link Doors}: a JVM that gives every request the answer for one key. */
+/** The baseline of {@link DoorCosts}: a JVM that gives every request the answer for one key. */
 public final class EmptyHandlers {
   static final String ADDRESS = "empty";
   private static final String KEY = Kind.key(0);

@@ -1,11 +1,11 @@
 package io.corral.cluster.bench.scale;
 
-import static io.corral.cluster.bench.harness.Table.percent;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.percent;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
 import io.corral.CorralCache;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Run;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.cluster.http.Product;
 import io.vertx.core.Future;
 import java.util.BitSet;
@@ -37,8 +37,8 @@ public final class HitRatio {
       return;
     }
     List<String> trace = all.subList(0, Math.max(1, run.scaled(all.size())));
-    Table table =
-        new Table(
+    MarkdownTable table =
+        new MarkdownTable(
             "Synthetic writes",
             "Reads",
             "Writes",
@@ -55,7 +55,7 @@ public final class HitRatio {
   }
 
   private static void replay(
-      Host host, List<Host.Node> nodes, List<String> trace, int percent, Table table) {
+      Host host, List<Host.Node> nodes, List<String> trace, int percent, MarkdownTable table) {
     SplittableRandom random = new SplittableRandom(1);
     BitSet writes = new BitSet();
     IntStream.range(0, trace.size()).forEach(i -> writes.set(i, random.nextInt(100) < percent));

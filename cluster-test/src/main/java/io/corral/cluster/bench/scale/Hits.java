@@ -1,17 +1,17 @@
 package io.corral.cluster.bench.scale;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.corral.Codec;
 import io.corral.CorralCache;
-import io.corral.cluster.bench.harness.Rounds;
+import io.corral.cluster.bench.harness.MarkdownTable;
+import io.corral.cluster.bench.harness.Rotation;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.cluster.workload.SkewedKeys;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
@@ -81,7 +81,7 @@ public final class Hits {
     new Hits(host, run).measure(run.rounds());
   }
 
-  private void measure(Rounds rounds) {
+  private void measure(Rotation rounds) {
     fill();
     Readers.Pass caffeine = Readers.caffeine(KEYS);
     Readers.Pass corral = Readers.corral(items);
@@ -96,8 +96,8 @@ public final class Hits {
             new Case("Caffeine of bytes, decoded for each read", 5, () -> readers.run(1, decoding)),
             new Case("Corral, a mutable value", 5, () -> readers.run(1, this::mutable)));
     List<Sample> times = rounds.interleave(cases);
-    Table table =
-        new Table(
+    MarkdownTable table =
+        new MarkdownTable(
             "Local reads",
             "ns a read on each thread",
             "Over the Caffeine above",

@@ -1,14 +1,14 @@
 package io.corral.cluster.bench.scale;
 
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
 import io.corral.Corral;
 import io.corral.CorralCache;
 import io.corral.CorralOptions;
 import io.corral.Invalidation;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.cluster.http.Product;
 import io.corral.testing.Wait;
 import java.util.List;
@@ -39,7 +39,7 @@ public final class LogGrowth {
     long before = Census.take().total();
     fill(full.node.corral());
     long heap = Census.take().total() - before;
-    Table table = new Table("Log", "Nearly empty", "Full", "Ratio");
+    MarkdownTable table = new MarkdownTable("Log", "Nearly empty", "Full", "Ratio");
     // The rounds add to the empty log, so they are short.
     int calls = run.scaled(500);
     List<Sample> figures =
@@ -96,7 +96,7 @@ public final class LogGrowth {
     return ledger.checking(
         host,
         caches,
-        Invalidations.sample(calls),
+        InvalidationRate.sample(calls),
         () ->
             1e6
                 / Wait.result(

@@ -1,14 +1,14 @@
 package io.corral.cluster.bench.scale;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
 import io.corral.CacheOptions;
 import io.corral.CorralCache;
 import io.corral.cluster.bench.harness.Arguments;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.cluster.http.Product;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
@@ -60,8 +60,9 @@ public final class Soak {
     int samples = run.quick() ? 3 : 15;
     Duration period = duration(run.arguments()).dividedBy(samples);
     List<Double> heaps = new ArrayList<>();
-    Table table =
-        new Table("Seconds", "Calls so far", "Loads so far", "Local entries", "Heap after GC, KB");
+    MarkdownTable table =
+        new MarkdownTable(
+            "Seconds", "Calls so far", "Loads so far", "Local entries", "Heap after GC, KB");
     for (int sample = 1; sample <= samples; sample++) {
       for (Duration left = period; left.compareTo(Duration.ZERO) > 0; left = left.minus(SLICE)) {
         Wait.result(

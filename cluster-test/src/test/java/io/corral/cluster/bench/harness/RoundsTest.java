@@ -14,7 +14,7 @@ class RoundsTest {
     AtomicInteger turn = new AtomicInteger();
     DoubleSupplier measurement = turn::incrementAndGet;
 
-    List<Sample> figures = new Rounds(1, 3).interleave(List.of(measurement, measurement));
+    List<Sample> figures = new Rotation(1, 3).interleave(List.of(measurement, measurement));
 
     assertThat(figures).extracting(sample -> sample.spread()).containsExactly("5 (3–7)", "6 (4–8)");
   }
@@ -23,7 +23,7 @@ class RoundsTest {
   void anotherGoesFirstInEachRoundThatCounts() {
     List<String> turns = new ArrayList<>();
 
-    new Rounds(2, 2).rotate(List.of("a", "b"), (name, round) -> turns.add(name + round));
+    new Rotation(2, 2).rotate(List.of("a", "b"), (name, round) -> turns.add(name + round));
 
     assertThat(turns).containsExactly("a-1", "b-1", "a0", "b0", "a1", "b1", "b2", "a2");
   }

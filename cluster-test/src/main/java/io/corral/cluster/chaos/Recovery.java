@@ -2,7 +2,7 @@ package io.corral.cluster.chaos;
 
 import io.corral.Source;
 import io.corral.cluster.http.NodeStatus;
-import io.corral.cluster.net.Network.Cut;
+import io.corral.cluster.net.ProxyNetwork.Cut;
 import io.corral.cluster.nodes.Cluster;
 import io.corral.cluster.nodes.Program;
 import io.corral.cluster.nodes.Program.Answer;
@@ -13,13 +13,13 @@ import java.util.List;
 import java.util.UUID;
 
 /** What a cluster must come back to after a fault. No status says when it has, so this probes. */
-public final class Health {
+public final class Recovery {
   private static final int CALLERS = 5;
 
   /** Long enough for a node that is left out of an election to begin a load of its own. */
   private static final Duration SLOW_LOAD = Duration.ofMillis(200);
 
-  private Health() {}
+  private Recovery() {}
 
   /** Waits until the nodes reach each other, each confirms, and a stampede is one load. */
   public static void await(Cluster cluster) {

@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * Stands in for a database: {@code GET /KEY} is a load, and {@code POST /KEY} an edit. It counts
  * the loads itself, so that no figure rests on the cache's word.
  */
-public final class Origin {
+public final class HttpOrigin {
   /** Told of each load just before it is answered. Times are {@link System#nanoTime}. */
   public interface Witness {
     void loaded(String node, long began, long ended);
@@ -34,13 +34,13 @@ public final class Origin {
   private final int port = Ports.free();
   private volatile Duration delay = Duration.ZERO;
 
-  private Origin(Vertx vertx) {
+  private HttpOrigin(Vertx vertx) {
     this.vertx = vertx;
   }
 
   /** Starts one that runs until {@code vertx} is closed. */
-  public static Origin start(Vertx vertx) {
-    Origin origin = new Origin(vertx);
+  public static HttpOrigin start(Vertx vertx) {
+    HttpOrigin origin = new HttpOrigin(vertx);
     Wait.result(
         vertx.createHttpServer().requestHandler(origin::serve).listen(origin.port, Ports.LOOPBACK));
     return origin;

@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.function.IntConsumer;
 
 /** Redraws one line on a terminal. Anywhere else it prints a line for each quarter. */
-final class ProgressBar implements IntConsumer {
+final class ProgressLine implements IntConsumer {
   private static final int WIDTH = 32;
 
   private final PrintStream out;
@@ -13,7 +13,7 @@ final class ProgressBar implements IntConsumer {
   private final int total;
   private long quartersShown;
 
-  ProgressBar(PrintStream out, boolean terminal, int total) {
+  ProgressLine(PrintStream out, boolean terminal, int total) {
     this.out = out;
     this.terminal = terminal;
     this.total = total;

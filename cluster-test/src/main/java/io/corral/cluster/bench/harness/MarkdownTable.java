@@ -7,14 +7,14 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** A Markdown table: a column of names, then columns of figures. */
-public final class Table {
+public final class MarkdownTable {
   private final List<List<String>> rows = new ArrayList<>();
 
-  public Table(String... headings) {
+  public MarkdownTable(String... headings) {
     row(headings);
   }
 
-  public Table(String first, List<String> others) {
+  public MarkdownTable(String first, List<String> others) {
     row(first, others);
   }
 

@@ -1,12 +1,12 @@
 package io.corral.cluster.bench.scale;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
 import io.corral.CorralCache;
 import io.corral.cluster.bench.contenders.Moment;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Run;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.testing.Wait;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ import java.util.function.IntFunction;
  * <p>It counts live bytes after a full collection, for 50,000 entries with keys of 49 bytes, once a
  * sweep has dropped the bytes that nothing has read.
  */
-public final class Footprint {
+public final class HeapUse {
   private static final int CALLERS = 32;
   private static final long MB = 1 << 20;
   private static final long SWEEP_MICROS = 6_000_000;
@@ -37,8 +37,8 @@ public final class Footprint {
   private final Host host;
   private final int entries;
   private final long limit;
-  private final Table sizes =
-      new Table(
+  private final MarkdownTable sizes =
+      new MarkdownTable(
           "Bytes an entry",
           "Heap",
           "Key",
@@ -46,19 +46,20 @@ public final class Footprint {
           "Value, decoded",
           "Beyond the key and the decoded value",
           "Counted for `localMaxSize`");
-  private final Table classes = new Table("A loaded record's entry, by class", "Bytes");
-  private final Table limits =
-      new Table("A full local tier", "Entries", "Heap, KB", "Heap over `localMaxSize`");
+  private final MarkdownTable classes =
+      new MarkdownTable("A loaded record's entry, by class", "Bytes");
+  private final MarkdownTable limits =
+      new MarkdownTable("A full local tier", "Entries", "Heap, KB", "Heap over `localMaxSize`");
   private int caches;
 
-  private Footprint(Host host, boolean quick) {
+  private HeapUse(Host host, boolean quick) {
     this.host = host;
     this.entries = quick ? 10_000 : 50_000;
     this.limit = (quick ? 4 : 16) * MB;
   }
 
   public static void run(Host host, Run run) {
-    new Footprint(host, run.quick()).measure();
+    new HeapUse(host, run.quick()).measure();
   }
 
   private void measure() {
@@ -66,7 +67,7 @@ public final class Footprint {
         List.of(Kind.text("String of 100 bytes", 100), Kind.RECORD, Kind.MUTABLE, Kind.TAGGED);
     long key = Census.sizeOf(Kind::key);
     // Before any node has run, whose remains would be freed between two censuses.
-    List<Parts> parts = kinds.stream().map(Footprint::parts).toList();
+    List<Parts> parts = kinds.stream().map(HeapUse::parts).toList();
     for (int i = 0; i < kinds.size(); i++) {
       weigh(kinds.get(i), key, parts.get(i));
     }

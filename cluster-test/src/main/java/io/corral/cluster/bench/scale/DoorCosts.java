@@ -1,10 +1,10 @@
 package io.corral.cluster.bench.scale;
 
 import io.corral.ClusterOptions;
-import io.corral.cluster.bench.harness.Rounds;
+import io.corral.cluster.bench.harness.MarkdownTable;
+import io.corral.cluster.bench.harness.Rotation;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.cluster.http.Endpoint;
 import io.corral.cluster.nodes.NodeScript;
 import io.corral.testing.Child;
@@ -34,7 +34,7 @@ import java.util.stream.IntStream;
  * narrows the gap in reads a second, so compare the processor time too. The empty handlers run in a
  * third JVM, and give a fixed answer of the same size.
  */
-public final class Doors {
+public final class DoorCosts {
   private static final int KEYS = 1000;
   private static final int CALLERS = 64;
   private static final String LOADER = "load";
@@ -77,13 +77,13 @@ public final class Doors {
     }
   }
 
-  private Doors(Host host, Run run) {
+  private DoorCosts(Host host, Run run) {
     this.host = host;
     this.run = run;
   }
 
   public static void run(Host host, Run run) {
-    new Doors(host, run).measure(run.processes());
+    new DoorCosts(host, run).measure(run.processes());
   }
 
   private void measure(Processes processes) {
@@ -119,7 +119,7 @@ public final class Doors {
             new Door(empty, i -> get(emptyHttp, i, 0)),
             new Door(node, i -> get(nodeHttp, i, i)));
     // Three JVMs compile on the same cores, which takes longer than one does.
-    Rounds rounds = new Rounds(run.quick() ? 1 : 4, run.rounds().counted());
+    Rotation rounds = new Rotation(run.quick() ? 1 : 4, run.rounds().counted());
     List<Sample> rates = rounds.interleave(doors);
     List<String> names =
         List.of(
@@ -127,8 +127,8 @@ public final class Doors {
             "Event bus, Corral",
             "HTTP, an empty handler",
             "HTTP, Corral");
-    Table table =
-        new Table(
+    MarkdownTable table =
+        new MarkdownTable(
             "Door",
             "Reads a second",
             "Over the empty handler",

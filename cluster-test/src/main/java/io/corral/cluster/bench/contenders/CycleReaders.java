@@ -7,7 +7,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A closed loop: each caller reads the next key of a cycle as soon as its last was answered. */
-final class Callers {
+final class CycleReaders {
   private final Cache cache;
   private final String[] keys;
   private final Shape shape;
@@ -19,7 +19,7 @@ final class Callers {
   private volatile int limit;
 
   /** Any answer that is not the origin's present one fails the run. */
-  Callers(Cache cache, String[] keys, int reads, TimedOrigin origin) {
+  CycleReaders(Cache cache, String[] keys, int reads, TimedOrigin origin) {
     this.cache = cache;
     this.keys = keys;
     this.limit = reads;

@@ -16,7 +16,7 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A node's readers and writers, which record every call. Use it on one context. */
-final class Traffic {
+final class RecordedTraffic {
   private static final int KEYS = 48;
   private static final int TICK_MILLIS = 50;
   private static final int READS_A_TICK = 8;
@@ -35,7 +35,7 @@ final class Traffic {
   private long localHits;
   private long confirmed;
 
-  Traffic(
+  RecordedTraffic(
       Vertx vertx,
       CorralCache<Product> products,
       Endpoint origin,

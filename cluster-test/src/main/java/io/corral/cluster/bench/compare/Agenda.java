@@ -13,10 +13,11 @@ import java.util.function.BiPredicate;
 import java.util.function.Function;
 
 /** What a command line asks of the comparison. Without a trace, {@code trace} is empty. */
-record Plan(Set<Contest> contests, Set<Contender> contenders, List<String> trace, boolean profile) {
+record Agenda(
+    Set<Contest> contests, Set<Contender> contenders, List<String> trace, boolean profile) {
   private static final String USUAL_TRACE = "../shared/traces/web07.txt.gz";
 
-  static Plan of(Arguments arguments) {
+  static Agenda of(Arguments arguments) {
     Set<Contest> contests = named("argument", arguments.names(), Contest.class, Contest::id);
     boolean profile = arguments.has("--profile");
     if (profile && arguments.has("--json")) {
@@ -28,7 +29,7 @@ record Plan(Set<Contest> contests, Set<Contender> contenders, List<String> trace
     if (trace.isEmpty() && contests.stream().anyMatch(Contest::needsTrace) && Files.exists(usual)) {
       trace = Trace.read(usual);
     }
-    Plan plan = new Plan(contests, contenders(arguments), trace, profile);
+    Agenda plan = new Agenda(contests, contenders(arguments), trace, profile);
     plan.checkThatSomethingRuns();
     return plan;
   }

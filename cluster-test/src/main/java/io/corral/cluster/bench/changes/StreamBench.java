@@ -5,8 +5,8 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** Measures the change stream against each of its goals, on one {@link ChangeRig}. */
-public final class Changes {
-  private Changes() {}
+public final class StreamBench {
+  private StreamBench() {}
 
   public static boolean run(Run run) {
     System.err.println("This takes about four minutes.");
@@ -14,8 +14,8 @@ public final class Changes {
       // The writers go first, since they warm the nodes.
       List<Boolean> met =
           List.of(
-              Writers.compare(run, rig),
-              Writers.outrun(run, rig),
+              WritersCost.compare(run, rig),
+              WritersCost.outrun(run, rig),
               Latency.run(run, rig),
               LargeTransaction.run(run, rig));
       return !met.contains(false);

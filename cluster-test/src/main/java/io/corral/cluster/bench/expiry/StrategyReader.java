@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Strategy} on one node. */
-interface Reader {
+interface StrategyReader {
   record Answer(@Nullable Product product, boolean stale) {}
 
   Future<Answer> read(String key);

@@ -1,12 +1,12 @@
 package io.corral.cluster.bench.scale;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
 import io.corral.CorralCache;
+import io.corral.cluster.bench.harness.MarkdownTable;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.cluster.http.Product;
 import io.corral.testing.Wait;
 import io.vertx.core.Future;
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
  * next key. Those that arrive during a script call share the next one. The baseline has as many
  * callers on one pipelined connection.
  */
-public final class Invalidations {
+public final class InvalidationRate {
   private static final int NODES = 3;
   private static final int CHECKED_KEYS = 100;
   private static final Pattern SCRIPT_CALLS = Pattern.compile("calls=(\\d+),usec=(\\d+)");
@@ -82,14 +82,14 @@ public final class Invalidations {
     }
   }
 
-  private Invalidations(Host host, List<Host.Node> nodes) {
+  private InvalidationRate(Host host, List<Host.Node> nodes) {
     this.host = host;
     this.caches = ledger.declare(nodes, "product");
   }
 
   public static void run(Host host, Run run) {
     List<Host.Node> nodes = host.openCluster(NODES);
-    new Invalidations(host, nodes).measure(run);
+    new InvalidationRate(host, nodes).measure(run);
     nodes.forEach(Host.Node::close);
   }
 
@@ -110,8 +110,8 @@ public final class Invalidations {
     List<DoubleSupplier> turns = new ArrayList<>();
     storms.forEach(storm -> turns.addAll(List.<DoubleSupplier>of(storm, storm::bare)));
     List<Sample> rates = run.rounds().interleave(turns);
-    Table table =
-        new Table(
+    MarkdownTable table =
+        new MarkdownTable(
             "Callers, with three nodes",
             "Confirmed a second",
             "Bare `UNLINK`s a second",

@@ -12,10 +12,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /** Corral beside its peers and the floors. A missed goal is no failure, but a wrong answer is. */
-public final class Comparison implements Measurement {
+public final class PeerComparison implements Measurement {
   @Override
   public void check(Arguments arguments) {
-    Plan.of(arguments);
+    Agenda.of(arguments);
   }
 
   @Override

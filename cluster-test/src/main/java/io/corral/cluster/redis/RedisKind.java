@@ -1,17 +1,17 @@
 package io.corral.cluster.redis;
 
-import io.corral.cluster.net.Network;
+import io.corral.cluster.net.ProxyNetwork;
 import io.corral.testing.Processes;
 import io.corral.testing.Wait;
 
 /** The ways to run Redis. */
-public enum Topology {
+public enum RedisKind {
   STANDALONE,
   SENTINEL,
   CLUSTER;
 
   /** Returns a settled fleet. */
-  public Fleet start(Processes processes, Network network, String watchedKey) {
+  public Fleet start(Processes processes, ProxyNetwork network, String watchedKey) {
     Fleet fleet =
         switch (this) {
           case STANDALONE -> new LoneServer(processes, network);

@@ -1,6 +1,6 @@
 package io.corral.cluster.bench.overload;
 
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * @param errors how often each code was given
  * @param faults examples of what must never happen, such as a wrong answer
  */
-record Outcome(
+record CallSummary(
     long calls,
     long answers,
     Map<String, Long> sources,
@@ -23,10 +23,10 @@ record Outcome(
     long loads,
     List<String> faults) {
 
-  static final Outcome NONE = new Outcome(0, 0, Map.of(), Map.of(), 0, List.of());
+  static final CallSummary NONE = new CallSummary(0, 0, Map.of(), Map.of(), 0, List.of());
 
-  Outcome plus(Outcome other) {
-    return new Outcome(
+  CallSummary plus(CallSummary other) {
+    return new CallSummary(
         calls + other.calls,
         answers + other.answers,
         sum(sources, other.sources),

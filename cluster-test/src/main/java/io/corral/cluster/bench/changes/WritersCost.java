@@ -1,14 +1,14 @@
 package io.corral.cluster.bench.changes;
 
-import static io.corral.cluster.bench.harness.Table.decimal;
-import static io.corral.cluster.bench.harness.Table.verdict;
-import static io.corral.cluster.bench.harness.Table.whole;
+import static io.corral.cluster.bench.harness.MarkdownTable.decimal;
+import static io.corral.cluster.bench.harness.MarkdownTable.verdict;
+import static io.corral.cluster.bench.harness.MarkdownTable.whole;
 
 import io.corral.changes.ChangeOptions;
-import io.corral.cluster.bench.harness.Rounds;
+import io.corral.cluster.bench.harness.MarkdownTable;
+import io.corral.cluster.bench.harness.Rotation;
 import io.corral.cluster.bench.harness.Run;
 import io.corral.cluster.bench.harness.Sample;
-import io.corral.cluster.bench.harness.Table;
 import io.corral.cluster.bench.outbox.Pgbench;
 import io.corral.testing.PostgresServer;
 import io.corral.testing.Psql;
@@ -19,14 +19,14 @@ import java.util.List;
 import java.util.function.DoubleSupplier;
 
 /** What the stream costs pgbench's writers, and whether it keeps up with them. */
-final class Writers {
+final class WritersCost {
   private static final int LONG_SECONDS = 20;
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
 
   /** A stream that keeps up has no backlog to work off. */
   private static final double MOST_BARRIER_MILLIS = 1000;
 
-  private Writers() {}
+  private WritersCost() {}
 
   static boolean compare(Run run, ChangeRig rig) {
     PostgresServer outbox = rig.outbox.postgres();
@@ -35,19 +35,23 @@ final class Writers {
             () -> measure(run, rig, outbox, ChangeRig.PLAIN),
             () -> measure(run, rig, outbox, "public"),
             () -> measure(run, rig, rig.streamed, "public"));
-    List<Sample> rates = new Rounds(1, run.rounds().counted()).interleave(turns);
+    List<Sample> rates = new Rotation(1, run.rounds().counted()).interleave(turns);
     List<String> titles = List.of("Nothing", "The outbox's trigger and relay", "The stream");
-    Table table = new Table(Pgbench.WRITERS + " writers, with", "Commits a second", "Of nothing");
+    MarkdownTable table =
+        new MarkdownTable(Pgbench.WRITERS + " writers, with", "Commits a second", "Of nothing");
     for (int at = 0; at < titles.size(); at++) {
       Sample rate = rates.get(at);
-      table.row(titles.get(at), rate.spread(), rate.eachOver(rates.get(0)).spread(Table::decimal));
+      table.row(
+          titles.get(at),
+          rate.spread(),
+          rate.eachOver(rates.get(0)).spread(MarkdownTable::decimal));
     }
     table.print();
     Sample ratios = rates.get(2).eachOver(rates.get(1));
     boolean met = ratios.median() > 1;
     System.out.printf(
         "The stream over the trigger is %s. Goal, above 1: %s.%n%n",
-        ratios.spread(Table::decimal), verdict(met));
+        ratios.spread(MarkdownTable::decimal), verdict(met));
     return met;
   }
 
@@ -74,7 +78,7 @@ final class Writers {
     long maxLag = new ChangeOptions().getMaxLag().toMillis();
     boolean neverLate = worstLag < maxLag;
     boolean noBacklog = barrier < MOST_BARRIER_MILLIS;
-    Table table = new Table("With synchronous_commit off", "Result", "Goal");
+    MarkdownTable table = new MarkdownTable("With synchronous_commit off", "Result", "Goal");
     table.row("Commits a second", whole(rate), "");
     table.row(
         "Worst lagMs, which includes the wait for a marker",

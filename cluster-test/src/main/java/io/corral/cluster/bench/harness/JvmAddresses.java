@@ -6,7 +6,7 @@ import java.util.stream.Stream;
  * Where a measured JVM finds Redis and the other JVMs, and where it takes commands. It uses only
  * the JDK, since a peer's classpath has no Vert.x.
  */
-public record Place(
+public record JvmAddresses(
     int index,
     String redis,
     String cluster,
@@ -17,7 +17,7 @@ public record Place(
     int advertisedBusPort) {
 
   /** Begins a JVM of a {@link Trio}, whose first argument is its place. */
-  public static Place take(String[] arguments) {
+  public static JvmAddresses take(String[] arguments) {
     // A client's threads would keep a JVM alive that has failed to start.
     Thread.currentThread()
         .setUncaughtExceptionHandler(
@@ -28,10 +28,10 @@ public record Place(
     return parse(arguments[0]);
   }
 
-  public static Place parse(String text) {
+  public static JvmAddresses parse(String text) {
     String[] words = text.split("@", -1);
     int[] ports = Stream.of(words).skip(3).mapToInt(Integer::parseInt).toArray();
-    return new Place(
+    return new JvmAddresses(
         Integer.parseInt(words[0]),
         words[1],
         words[2],

@@ -12,7 +12,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The proxies through which the processes of a run reach each other. Only a cut needs Linux. */
-public final class Network implements AutoCloseable {
+public final class ProxyNetwork implements AutoCloseable {
   /** What a cut does to the connections across it, old and new. */
   public enum Cut {
     CLOSED,

@@ -3,7 +3,7 @@ package io.corral.cluster.bench.expiry;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.Corral;
-import io.corral.cluster.bench.harness.Place;
+import io.corral.cluster.bench.harness.JvmAddresses;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
@@ -13,17 +13,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One contender's run on one node, on an event loop of its own. Deploying it fills the cache. */
-final class Lane extends VerticleBase {
-  private final Place place;
+final class StrategyRun extends VerticleBase {
+  private final JvmAddresses place;
   private final Strategy contender;
   private final String name;
   private final List<Workload.Arrival> arrivals;
   private final int seconds;
   private final Promise<ReadTally> result = Promise.promise();
   private @Nullable ExpiryTraffic traffic;
-  private @Nullable Reader reader;
+  private @Nullable StrategyReader reader;
 
-  Lane(Place place, Strategy contender, int rate, int seconds) {
+  StrategyRun(JvmAddresses place, Strategy contender, int rate, int seconds) {
     this.place = place;
     this.contender = contender;
     // The rehearsal is shorter, and so leaves nothing in the measured run's cache.
@@ -53,7 +53,7 @@ final class Lane extends VerticleBase {
     return result.future();
   }
 
-  private Future<Reader> open(Database origin) {
+  private Future<StrategyReader> open(Database origin) {
     return switch (contender) {
       case NO_CACHE -> Future.succeededFuture(new NoCache(origin));
       case CORRAL -> Future.succeededFuture(new Corralled(Corral.of(vertx), name, origin));

@@ -8,7 +8,7 @@ import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
 /** Lets what is measured take turns, so that a slow spell of the machine falls on all of it. */
-public record Rounds(int warmUps, int counted) {
+public record Rotation(int warmUps, int counted) {
 
   /** Gives each its turns, always in this order, and returns the figures of each that count. */
   public List<Sample> interleave(List<? extends DoubleSupplier> measured) {
