@@ -23,8 +23,8 @@ import org.openjdk.jmh.Main;
 /**
  * One fork of {@link LocalHit}. JMH forks with its own classpath, so it too gets a JVM.
  *
- * <p>A JMH thread reads 10,000 skewed keys for 1.5 s, using the very strings that were stored. Only
- * that thread's allocations count.
+ * <p>A JMH thread reads 10,000 skewed keys for 1.5 s after 6 s of warming up, using the very
+ * strings that were stored. Only that thread's allocations count.
  */
 final class HitRound {
   private HitRound() {}

@@ -31,7 +31,7 @@ import org.openjdk.jmh.annotations.Warmup;
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(NANOSECONDS)
 @Fork(1)
-@Warmup(iterations = 3, time = 500, timeUnit = MILLISECONDS)
+@Warmup(iterations = 12, time = 500, timeUnit = MILLISECONDS)
 @Measurement(iterations = 3, time = 500, timeUnit = MILLISECONDS)
 public class LocalHit {
   /** The system property that names the contender. */
