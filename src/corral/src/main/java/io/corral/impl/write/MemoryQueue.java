@@ -70,7 +70,7 @@ public final class MemoryQueue implements WriteQueue {
       Letter letter = lettersByKey.get(change.key());
       Change second = line != null && line.writes.size() == 2 ? line.writes.get(1) : null;
       Change replaced = letter != null ? letter.change() : second;
-      long growth = change.size() - (replaced == null ? 0 : replaced.size());
+      int growth = change.size() - (replaced == null ? 0 : replaced.size());
       boolean fits =
           (replaced != null || queue.size() + letters.size() < maxBacklog)
               && bytes + growth <= maxBacklogSize
