@@ -8,10 +8,12 @@ import io.corral.sim.SimLoop;
 import io.corral.sim.World;
 import io.corral.testing.Await;
 import io.corral.testing.Client;
+import io.vertx.core.Handler;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.junit5.VertxExtension;
 import java.io.IOException;
 import java.net.Socket;
@@ -32,16 +34,14 @@ class StallsTest {
       throws IOException {
     byte[] body = new byte[16 << 20];
     Promise<List<Long>> held = Promise.promise();
-    HttpServer server =
-        vertx
-            .createHttpServer(new HttpServerOptions().setSendBufferSize(32 << 10))
-            .requestHandler(
-                request -> {
-                  downloads.send(request, "text/plain", body, () -> {});
-                  // Time passes on the connection's own thread, so no write ends meanwhile.
-                  held.complete(List.of(heldAfter(29), heldAfter(3)));
-                });
-    Client client = new Client(Await.result(server.listen(0, "127.0.0.1")).actualPort());
+    Client client =
+        serve(
+            vertx,
+            request -> {
+              downloads.send(request, "text/plain", body, () -> {});
+              // Time passes on the connection's own thread, so no write ends meanwhile.
+              held.complete(List.of(heldAfter(29), heldAfter(3)));
+            });
 
     try (Socket socket = client.open(client.head("GET", "/"))) {
       assertThat(Await.result(held.future()))
@@ -55,16 +55,14 @@ class StallsTest {
     byte[] body = new byte[16 << 20];
     Promise<Void> begun = Promise.promise();
     CompletableFuture<Void> free = new CompletableFuture<>();
-    HttpServer server =
-        vertx
-            .createHttpServer(new HttpServerOptions().setSendBufferSize(32 << 10))
-            .requestHandler(
-                request -> {
-                  downloads.send(request, "text/plain", body, () -> {});
-                  begun.complete();
-                  free.join();
-                });
-    Client client = new Client(Await.result(server.listen(0, "127.0.0.1")).actualPort());
+    Client client =
+        serve(
+            vertx,
+            request -> {
+              downloads.send(request, "text/plain", body, () -> {});
+              begun.complete();
+              free.join();
+            });
 
     try (Socket socket = client.open(client.head("GET", "/"))) {
       Await.result(begun.future());
@@ -73,6 +71,14 @@ class StallsTest {
 
       assertThat(Client.read(socket).body().length()).isEqualTo(body.length);
     }
+  }
+
+  private static Client serve(Vertx vertx, Handler<HttpServerRequest> handler) {
+    HttpServer server =
+        vertx
+            .createHttpServer(new HttpServerOptions().setSendBufferSize(32 << 10))
+            .requestHandler(handler);
+    return new Client(Await.result(server.listen(0, "127.0.0.1")).actualPort());
   }
 
   private long heldAfter(int seconds) {
