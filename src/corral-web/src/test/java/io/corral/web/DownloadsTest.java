@@ -15,6 +15,7 @@ import io.corral.testing.Client.Reply;
 import io.corral.testing.ReadBuffers;
 import io.corral.testing.Status;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientAgent;
@@ -49,6 +50,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Responses to clients that read slowly, or not at all. */
 @ExtendWith(VertxExtension.class)
@@ -218,16 +220,22 @@ class DownloadsTest {
     }
   }
 
-  @Test
-  void bodiesThatWaitBehindAnUnreadAnswerLeaveNoDirectMemory() throws IOException {
+  /** The routes get a request late on a worker, or behind an application's own slow handler. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void bodiesThatWaitBehindAnUnreadAnswerLeaveNoDirectMemory(boolean late) throws IOException {
+    Promise<Void> backlog = Promise.promise();
+    Future<Void> routed = late ? backlog.future() : Future.succeededFuture();
     ReadBuffers buffers = new ReadBuffers();
     String put = "PUT " + PATH + " HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 1\r\n\r\nx";
     // A server that detects HTTP/2 would read before it tells of the connection.
     HttpServerOptions options = new HttpServerOptions().setHttp2ClearTextEnabled(false);
     try (Socket socket = new Socket()) {
-      connect(socket, node.listen(options, buffers::watch));
+      connect(socket, node.listen(options, buffers::watch, routed));
       socket.getOutputStream().write((keptAlive(PATH) + put.repeat(20)).getBytes(UTF_8));
       buffers.awaitBacklog();
+      backlog.complete();
+      awaitReaders(1);
     }
 
     node.awaitNoWork();

@@ -13,6 +13,8 @@ import io.corral.spi.RunningNode;
 import io.corral.testing.Await;
 import io.corral.testing.Client;
 import io.corral.testing.Status;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
@@ -61,16 +63,26 @@ final class SmallNode {
 
   /** Returns the port. */
   int listen(HttpServerOptions options) {
-    return listen(options, connection -> {});
+    return listen(options, connection -> {}, succeededFuture());
   }
 
-  int listen(HttpServerOptions options, Handler<HttpConnection> onConnection) {
+  /** Requests reach the routes only once {@code routed} has succeeded. */
+  int listen(HttpServerOptions options, Handler<HttpConnection> onConnection, Future<Void> routed) {
     options.setSendBufferSize(SOCKET_BYTES).setReceiveBufferSize(SOCKET_BYTES);
     // With these, later versions of Netty would close a connection that pipelines many requests.
     options.setPerFrameWebSocketCompressionSupported(false);
     options.setPerMessageWebSocketCompressionSupported(false);
     HttpServer server = vertx.createHttpServer(options).connectionHandler(onConnection);
-    return result(server.requestHandler(router).listen(0, "127.0.0.1")).actualPort();
+    server.requestHandler(
+        request -> {
+          Context own = vertx.getOrCreateContext();
+          if (routed.isComplete()) {
+            router.handle(request);
+          } else {
+            routed.onSuccess(now -> own.runOnContext(turn -> router.handle(request)));
+          }
+        });
+    return result(server.listen(0, "127.0.0.1")).actualPort();
   }
 
   long held(String use) {

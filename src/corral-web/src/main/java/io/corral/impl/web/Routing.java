@@ -64,7 +64,6 @@ public final class Routing {
   static void awaitReader(RoutingContext context) {
     HttpServerRequest request = context.request();
     if (Stalls.isHttp1(request)) {
-      // On a worker or a virtual thread, it misses what the connection has read until then.
       Internals.onEventLoopOf(request.connection(), () -> HeapBodies.install(request.connection()));
     }
     if (request.response().ended() || !request.response().writeQueueFull()) {

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.HttpContent;
 import io.vertx.core.http.HttpConnection;
+import java.util.Queue;
 
 /**
  * Copies the bodies that an HTTP/1 connection reads to the heap before Vert.x gets them.
@@ -24,19 +25,30 @@ public final class HeapBodies extends ChannelInboundHandlerAdapter {
   /** Call it on the connection's event loop. It does nothing the second time. */
   public static void install(HttpConnection connection) {
     ChannelPipeline handlers = Internals.channelOf(connection).pipeline();
-    if (handlers.channel().isActive() && handlers.context(SHARED) == null) {
+    if (handlers.context(SHARED) != null) {
+      return;
+    }
+    if (handlers.channel().isActive()) {
       handlers.addBefore(requireNonNull(handlers.lastContext()).name(), null, SHARED);
+    }
+    // In an application's server, the connection has been reading before Corral hears of it.
+    Queue<Object> waiting = Internals.readDuringPause(connection);
+    for (int left = waiting.size(); left > 0; left--) {
+      waiting.add(onHeap(waiting.remove()));
     }
   }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
-    if (message instanceof HttpContent part && part.content().isReadable()) {
-      HttpContent copy = part.replace(Internals.moveToHeap(part.content()));
-      copy.setDecoderResult(part.decoderResult());
-      context.fireChannelRead(copy);
-    } else {
-      context.fireChannelRead(message);
+    context.fireChannelRead(onHeap(message));
+  }
+
+  private static Object onHeap(Object message) {
+    if (!(message instanceof HttpContent part) || !part.content().isReadable()) {
+      return message;
     }
+    HttpContent copy = part.replace(Internals.moveToHeap(part.content()));
+    copy.setDecoderResult(part.decoderResult());
+    return copy;
   }
 }

@@ -1,5 +1,6 @@
 package io.corral.impl.vertx;
 
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.buffer.ByteBuf;
@@ -23,13 +24,17 @@ import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.core.net.impl.ConnectionBase;
+import io.vertx.core.net.impl.VertxConnection;
 import io.vertx.core.net.impl.VertxHandler;
 import io.vertx.core.spi.cluster.ClusterManager;
 import io.vertx.core.spi.tracing.VertxTracer;
 import io.vertx.core.spi.transport.Transport;
+import java.lang.reflect.Field;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
@@ -244,6 +249,18 @@ public final class Internals {
 
   public static Channel channelOf(HttpConnection connection) {
     return ((ConnectionBase) connection).channelHandlerContext().channel();
+  }
+
+  /** The connection's own queue of what it has read and not yet handled. On its event loop. */
+  @SuppressWarnings("unchecked") // That is the field's type.
+  static Queue<Object> readDuringPause(HttpConnection connection) {
+    try {
+      Field pending = VertxConnection.class.getDeclaredField("pending");
+      pending.setAccessible(true);
+      return requireNonNullElseGet((Queue<Object>) pending.get(connection), ArrayDeque::new);
+    } catch (ReflectiveOperationException | RuntimeException laterVersion) {
+      return new ArrayDeque<>(0);
+    }
   }
 
   /** Vert.x heeds a pause only between turns, in which Netty otherwise reads up to 1 MB. */
