@@ -17,6 +17,7 @@ public final class SimPubSub implements PubSub {
   private final World world;
   private final SimNode node;
   private final PubSubTransport transport;
+  private final NodeBus bus;
   private Subscriber current;
   private boolean forbidden;
   private boolean miscounts;
@@ -26,11 +27,15 @@ public final class SimPubSub implements PubSub {
     this.world = cluster.world();
     this.node = node;
     this.transport = new PubSubTransport(node.loop(), this, node.id());
+    this.bus = new NodeBus(transport, node.id(), node.budget());
+  }
+
+  public NodeBus bus() {
+    return bus;
   }
 
   /** The filters of the cluster's bus drop requests here too. */
   Network connect() {
-    NodeBus bus = new NodeBus(transport, node.id(), node.budget());
     if (!node.setup().released()) {
       bus.listen();
     }

@@ -4,13 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.corral.impl.config.Use;
 import io.corral.impl.memory.Budget;
+import io.corral.impl.vertx.Internals;
 import io.corral.sim.SimLoop;
 import io.corral.sim.World;
 import io.corral.testing.Await;
 import io.corral.testing.Client;
+import io.netty.channel.Channel;
+import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Handler;
 import io.vertx.core.Promise;
+import io.vertx.core.ThreadingModel;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
@@ -71,6 +76,46 @@ class StallsTest {
 
       assertThat(Client.read(socket).body().length()).isEqualTo(body.length);
     }
+  }
+
+  @Test
+  void clientIsNotDroppedForTheTimeThatAWorkerIsBusy(Vertx vertx) throws IOException {
+    byte[] body = new byte[16 << 20];
+    Promise<HttpConnection> begun = Promise.promise();
+    CompletableFuture<Void> free = new CompletableFuture<>();
+    Client client =
+        serveOnAWorker(
+            vertx,
+            request -> {
+              downloads.send(request, "text/plain", body, () -> {});
+              begun.complete(request.connection());
+              free.join();
+            });
+
+    try (Socket socket = client.open(client.head("GET", "/"))) {
+      Channel channel = Internals.channelOf(Await.result(begun.future()));
+      for (int second = 0; second < 60; second++) {
+        world.run(World.seconds(1));
+        channel.eventLoop().submit(() -> {}).syncUninterruptibly();
+      }
+      free.complete(null);
+
+      assertThat(Client.read(socket).body().length()).isEqualTo(body.length);
+    }
+  }
+
+  private static Client serveOnAWorker(Vertx vertx, Handler<HttpServerRequest> handler) {
+    HttpServerOptions options = new HttpServerOptions().setHttp2ClearTextEnabled(false);
+    Promise<HttpServer> server = Promise.promise();
+    vertx.deployVerticle(
+        worker ->
+            vertx
+                .createHttpServer(options)
+                .requestHandler(handler)
+                .listen(0, "127.0.0.1")
+                .onComplete(server),
+        new DeploymentOptions().setThreadingModel(ThreadingModel.WORKER));
+    return new Client(Await.result(server.future()).actualPort());
   }
 
   private static Client serve(Vertx vertx, Handler<HttpServerRequest> handler) {
