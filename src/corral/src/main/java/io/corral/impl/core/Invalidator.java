@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Takes a caller's invalidation to the log, within the memory budget. */
 public final class Invalidator {
@@ -73,23 +72,21 @@ public final class Invalidator {
         CALL_BYTES + (long) RECORD_BYTES * invalidation.size(),
         charge -> {
           long[] scopes = Scopes.of(invalidation, named, unknown);
-          List<CacheKey> entries = entriesOf(invalidation.isSoft() ? Map.of() : named, versions);
-          Charge ofKeys = tryCharge(entries, charge);
+          Charge ofKeys = keys.open();
+          charge.keep(ofKeys);
+          ofKeys.release();
+          // Unlinking only frees Redis's memory sooner, so it is left out if there is no room.
+          boolean unlinks = !invalidation.isSoft() && ofKeys.tryResize(costOfUnlinking(named));
+          List<CacheKey> entries = entriesOf(unlinks ? named : Map.of(), versions);
           return onLoop.apply(
-              () -> {
-                // Unlinking only frees Redis's memory sooner, so it is left out if there is no
-                // room.
-                Future<Void> unlinked =
-                    ofKeys == null
-                        ? succeededFuture()
-                        : unlink(entries, 0, ofKeys, loop.now() + LONGEST_UNLINKING);
-                return unlinked.compose(
-                    freed -> {
-                      entries.clear();
-                      charge.keep(null);
-                      return coherence.invalidate(scopes, null, charge.retain()::release);
-                    });
-              });
+              () ->
+                  unlink(entries, 0, ofKeys, loop.now() + LONGEST_UNLINKING)
+                      .compose(
+                          freed -> {
+                            entries.clear();
+                            charge.keep(null);
+                            return coherence.invalidate(scopes, null, charge.retain()::release);
+                          }));
         });
   }
 
@@ -104,18 +101,14 @@ public final class Invalidator {
     return entries;
   }
 
-  /** Returns their charge, which the call's then keeps. With no room, it empties the list. */
-  private @Nullable Charge tryCharge(List<CacheKey> entries, Charge call) {
+  /** The keys, and the commands of one slice. */
+  private static long costOfUnlinking(Map<String, List<String>> named) {
     long text =
-        entries.stream().mapToLong(entry -> Weights.ofText("") + Weights.ofText(entry.key())).sum();
-    Charge charge = keys.tryCharge(text + 3 * Math.min(text, BYTES_A_SLICE));
-    if (charge == null) {
-      entries.clear();
-    } else {
-      call.keep(charge);
-      charge.release();
-    }
-    return charge;
+        named.values().stream()
+            .flatMap(List::stream)
+            .mapToLong(key -> Weights.ofText("") + Weights.ofText(key))
+            .sum();
+    return text + 3 * Math.min(text, BYTES_A_SLICE);
   }
 
   /**

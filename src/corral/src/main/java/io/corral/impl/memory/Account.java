@@ -55,12 +55,8 @@ public final class Account {
 
   /** Returns null if there is no room. */
   public @Nullable Charge tryCharge(long bytes) {
-    for (Account payer = this; payer != null; payer = payer.fallback) {
-      if (payer.tryTake(bytes)) {
-        return new Charge(this, payer, bytes);
-      }
-    }
-    return null;
+    Account payer = takeFromAny(bytes);
+    return payer == null ? null : new Charge(this, payer, bytes);
   }
 
   /** Runs a call if there is room for it, and holds the charge until its caller has the result. */
@@ -115,8 +111,12 @@ public final class Account {
     return held + (fallback == null ? 0 : fallback.held());
   }
 
-  @Nullable Account fallback() {
-    return fallback;
+  /** Returns the first that had room, of itself and those that it falls back on. */
+  @Nullable Account takeFromAny(long bytes) {
+    if (tryTake(bytes)) {
+      return this;
+    }
+    return fallback == null ? null : fallback.takeFromAny(bytes);
   }
 
   boolean tryTake(long bytes) {

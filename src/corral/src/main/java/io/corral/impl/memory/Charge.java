@@ -42,8 +42,8 @@ public final class Charge {
     if (size <= bytes) {
       payer.giveBack(bytes - size);
     } else if (!payer.tryTake(size - bytes)) {
-      Account other = payer == account ? account.fallback() : account;
-      if (other == null || !other.tryTake(size)) {
+      Account other = account.takeFromAny(size);
+      if (other == null) {
         return false;
       }
       payer.giveBack(bytes);
