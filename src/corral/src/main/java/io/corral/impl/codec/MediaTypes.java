@@ -32,7 +32,7 @@ public final class MediaTypes {
    * @throws IllegalArgumentException if the bytes are not what their media type says
    */
   public static @Nullable Object toJsonValue(Content content, JsonValues use) {
-    if (IS_JSON.matcher(content.mediaType()).matches()) {
+    if (isJson(content.mediaType())) {
       return use.parse(Charsets.jsonBytes(content));
     }
     return IS_TEXT.matcher(content.mediaType()).matches()
@@ -42,7 +42,7 @@ public final class MediaTypes {
 
   /** About how much memory the result of {@link #toJsonValue} takes. */
   public static long sizeOfJsonValue(Content content) {
-    return IS_JSON.matcher(content.mediaType()).matches()
+    return isJson(content.mediaType())
         ? new ParsedSize().add(content.bytes()).bytes()
         : content.length();
   }
@@ -53,7 +53,7 @@ public final class MediaTypes {
   public static void writeJsonValue(Content content, OutputStream text) {
     try (JsonGenerator out =
         JsonValues.FACTORY.createGenerator(text).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
-      if (IS_JSON.matcher(content.mediaType()).matches()) {
+      if (isJson(content.mediaType())) {
         JsonValues.copy(Charsets.jsonBytes(content), out);
       } else if (IS_TEXT.matcher(content.mediaType()).matches()) {
         out.writeString(Charsets.text(content));
@@ -72,11 +72,15 @@ public final class MediaTypes {
    */
   public static Content fromJsonValue(Object value, @Nullable Codec<?> reader) {
     String mediaType = reader == null ? TEXT : reader.mediaType();
-    if (!(value instanceof String text) || IS_JSON.matcher(mediaType).matches()) {
+    if (!(value instanceof String text) || isJson(mediaType)) {
       return new Content(JSON, Json.encodeToBuffer(value).getBytes());
     }
     return IS_TEXT.matcher(mediaType).matches()
         ? Codecs.encode(Codecs.STRING, text)
         : new Content(mediaType, JsonArray.of(text).getBinary(0));
+  }
+
+  private static boolean isJson(String mediaType) {
+    return mediaType.equals(JSON) || IS_JSON.matcher(mediaType).matches();
   }
 }
