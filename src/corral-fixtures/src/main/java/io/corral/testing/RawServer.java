@@ -106,8 +106,8 @@ public final class RawServer implements AutoCloseable {
     }
   }
 
-  private static Request read(Socket socket, Socket tcp, int earlier) throws IOException {
-    InputStream in = socket.getInputStream();
+  /** Reads a request's line and headers, and no more. */
+  public static String readHead(InputStream in) throws IOException {
     StringBuilder head = new StringBuilder();
     while (head.indexOf("\r\n\r\n", head.length() - 4) < 0) {
       int next = in.read();
@@ -116,9 +116,15 @@ public final class RawServer implements AutoCloseable {
       }
       head.append((char) next);
     }
-    String length = new Request(head.toString(), "", earlier, socket, tcp).header("Content-Length");
+    return head.toString();
+  }
+
+  private static Request read(Socket socket, Socket tcp, int earlier) throws IOException {
+    InputStream in = socket.getInputStream();
+    String head = readHead(in);
+    String length = new Request(head, "", earlier, socket, tcp).header("Content-Length");
     byte[] body = in.readNBytes(length == null ? 0 : Integer.parseInt(length));
-    return new Request(head.toString(), new String(body, ISO_8859_1), earlier, socket, tcp);
+    return new Request(head, new String(body, ISO_8859_1), earlier, socket, tcp);
   }
 
   @Override

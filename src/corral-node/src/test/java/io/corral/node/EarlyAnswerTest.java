@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.corral.testing.Await;
 import io.corral.testing.Client;
 import io.corral.testing.Listener;
+import io.corral.testing.RawServer;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.Socket;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -72,11 +72,7 @@ class EarlyAnswerTest {
   private Socket answer(String status) throws IOException {
     Socket socket = Await.result(accepted.future());
     socket.setSoTimeout(60_000);
-    InputStream in = socket.getInputStream();
-    StringBuilder head = new StringBuilder();
-    while (!head.toString().endsWith("\r\n\r\n")) {
-      head.append((char) in.readNBytes(1)[0]);
-    }
+    RawServer.readHead(socket.getInputStream());
     String answer = "HTTP/1.1 " + status + "\r\nContent-Length: 0\r\n\r\n";
     socket.getOutputStream().write(answer.getBytes(US_ASCII));
     return socket;
