@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 final class Mix {
   private static final int ROWS_AT_ONCE = 4;
   private static final int READINGS = 90;
-  private static final int LAST_SECONDS = 30;
+  private static final int LAST_SECONDS = 120;
   private static final Duration LONGEST_TURN = Duration.ofSeconds(75);
 
   private final Rig rig;
@@ -60,6 +60,7 @@ final class Mix {
         i++) {
       last.overload(Duration.ofSeconds(1));
     }
+    long outlasting = lanes.stream().filter(lane -> !lane.isComplete()).count();
     Double recovery = quick ? null : last.recover();
     CallSummary outcome =
         lanes.stream().map(lane -> lane.await()).reduce(CallSummary.NONE, CallSummary::plus);
@@ -69,8 +70,9 @@ final class Mix {
     rates.print();
     memory.await().printTrend(verdicts);
     System.out.printf(
-        "The mix played %s rows. Of their %s calls, %s were answered. Errors: %s.%n%n",
+        "The mix played %s rows, and %s outlasted it. Of their %s calls, %s were answered. Errors: %s.%n%n",
         whole(played.get()),
+        outlasting,
         whole((double) outcome.calls()),
         whole((double) outcome.answers()),
         CallSummary.describe(outcome.errors()));
