@@ -29,7 +29,10 @@ public final class Distance implements AutoCloseable {
   /** Linux ends a sleep so much later than it was asked to. */
   private static final long TIMER_SLACK = MICROSECONDS.toNanos(50);
 
-  private static final long ONE_WAY = MICROSECONDS.toNanos(ROUND_TRIP_MICROS / 2);
+  /** About what passing the relay's two threads adds by itself. */
+  private static final long OWN_TIME = MICROSECONDS.toNanos(48);
+
+  private static final long ONE_WAY = MICROSECONDS.toNanos(ROUND_TRIP_MICROS / 2) - OWN_TIME;
   private static final int MOST_PACKETS = 4096;
 
   /** Without bytes, it closes the connection. */
