@@ -1,5 +1,8 @@
 package io.corral.node;
 
+import static io.corral.node.CountingDecoder.HEADER_BYTES;
+import static io.corral.node.CountingDecoder.LINE_BYTES;
+
 import io.corral.CacheOptions;
 import io.corral.CorralOptions;
 import io.corral.ErrorCode;
@@ -22,10 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class HttpVerticle extends VerticleBase {
   static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(10);
 
-  /** The longest key takes 3,072 bytes when all of it is percent-encoded. */
-  private static final int LINE_BYTES = 8192;
-
-  private static final int HEADER_BYTES = 16_384;
   private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
 
   private final NodeFile file;
@@ -48,8 +47,6 @@ final class HttpVerticle extends VerticleBase {
             .setHttp2ClearTextEnabled(false)
             // Netty's handler for this also closes a connection with over 128 requests in one read.
             .setPerMessageWebSocketCompressionSupported(true)
-            .setMaxInitialLineLength(LINE_BYTES)
-            .setMaxHeaderSize(HEADER_BYTES)
             .setIdleTimeout(idleSeconds(file.corral()));
     if (http.keyCert() != null) {
       options.setSsl(true).setUseAlpn(false).setKeyCertOptions(http.keyCert());

@@ -30,11 +30,13 @@ final class Pipelining {
     this.most = bytes;
   }
 
-  void onOpened(HttpConnection connection) {
+  void onOpened(HttpConnection connection, CountingDecoder decoder) {
     Internals.readOnceATurn(connection);
     ChannelPipeline handlers = Internals.channelOf(connection).pipeline();
     handlers.addBefore(
-        requireNonNull(handlers.lastContext()).name(), null, new RequestsAhead(connection));
+        requireNonNull(handlers.lastContext()).name(),
+        null,
+        new RequestsAhead(connection, decoder));
   }
 
   /** The turn of the connection's next request has come. */
@@ -47,11 +49,13 @@ final class Pipelining {
 
   private final class RequestsAhead extends ChannelInboundHandlerAdapter {
     private final HttpConnection connection;
+    private final CountingDecoder decoder;
 
     /** The bytes of each, oldest first. */
     private final Deque<Long> sizes = new ArrayDeque<>(0);
 
-    RequestsAhead(HttpConnection connection) {
+    RequestsAhead(HttpConnection connection, CountingDecoder decoder) {
+      this.decoder = decoder;
       this.connection = connection;
     }
 
@@ -60,7 +64,7 @@ final class Pipelining {
       // A client that waits for each answer has none ahead, and is never dropped.
       boolean ahead = !sizes.isEmpty();
       if (message instanceof HttpRequest) {
-        add(BYTES_EACH);
+        add(BYTES_EACH + decoder.excess());
       } else if (ahead && message instanceof HttpContent part) {
         waiting -= sizes.getLast();
         add(sizes.removeLast() + part.content().readableBytes());

@@ -80,7 +80,11 @@ final class StandaloneNode implements AutoCloseable {
     HttpOptions http = file.http();
     NodeRoutes routes =
         new NodeRoutes(
-            new HttpApi(http.access(), this::node), this::requireReady, () -> serving, metrics);
+            front,
+            new HttpApi(http.access(), this::node),
+            this::requireReady,
+            () -> serving,
+            metrics);
     DeploymentOptions eachCore =
         new DeploymentOptions().setInstances(Runtime.getRuntime().availableProcessors());
     servers =

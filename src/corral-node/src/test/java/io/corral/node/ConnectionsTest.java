@@ -69,6 +69,51 @@ class ConnectionsTest {
   }
 
   @Test
+  void connectionThatHasSentALongLineTakesTheRoomOfMore() throws IOException {
+    Socket first = open(withHeaders("Cookie: x" + " ".repeat(3000) + "\r\n"));
+    assertThat(headOf(first)).doesNotContainIgnoringCase("close");
+    assertThat(headOf(open(REQUEST))).doesNotContainIgnoringCase("close");
+    first.getOutputStream().write(REQUEST.getBytes(US_ASCII));
+    assertThat(headOf(first)).doesNotContainIgnoringCase("close");
+
+    assertThat(headOf(open(REQUEST))).containsIgnoringCase("connection: close");
+  }
+
+  @Test
+  void oldestHeadThatDoesNotEndMakesWayForANewer() throws IOException {
+    // Each begins behind a whole request, whose answer shows that it has been read.
+    String unfinished = REQUEST + REQUEST.strip() + "\r\n" + "a: b\r\n".repeat(25);
+    Socket older = open(unfinished);
+    headOf(older);
+    Socket newer = open(unfinished);
+    headOf(newer);
+
+    assertThat(older.getInputStream().readAllBytes()).asString().isEqualTo("answer");
+    newer.getOutputStream().write("\r\n".getBytes(US_ASCII));
+    assertThat(headOf(newer)).contains("200 OK");
+  }
+
+  @Test
+  void largeHeadCountsUntilItsBodyHasEnded() throws IOException {
+    String head = withHeaders("Content-Length: 1\r\n" + "a: b\r\n".repeat(48));
+    Socket older = open(head);
+    headOf(older);
+    Socket newer = open(head);
+    headOf(newer);
+
+    assertThat(older.getInputStream().readAllBytes()).asString().isEqualTo("answer");
+    newer.getOutputStream().write(("x" + REQUEST).getBytes(US_ASCII));
+    assertThat(headOf(newer)).contains("200 OK");
+  }
+
+  @Test
+  void pipelinedRequestCountsWithItsHeaders() throws IOException {
+    Socket greedy = open(REQUEST + withHeaders("a: b\r\n".repeat(100)));
+
+    assertThat(greedy.getInputStream().read()).isEqualTo(-1);
+  }
+
+  @Test
   void clientThatPipelinesMoreThanFitsIsDroppedAndItsRoomIsFreeAgain() throws IOException {
     Socket greedy = open(REQUEST.repeat(20));
     assertThat(greedy.getInputStream().read()).isEqualTo(-1);
@@ -141,6 +186,10 @@ class ConnectionsTest {
     Socket socket = client.open(request);
     sockets.add(socket);
     return socket;
+  }
+
+  private static String withHeaders(String lines) {
+    return REQUEST.strip() + "\r\n" + lines + "\r\n";
   }
 
   private static String headOf(Socket socket) throws IOException {

@@ -51,6 +51,7 @@ class SmallBudgetTest {
     client = node.client();
   }
 
+  /** The scrape itself is a report. */
   @AfterEach
   void allRoomComesBack() throws IOException {
     for (Socket socket : sockets) {
@@ -61,7 +62,7 @@ class SmallBudgetTest {
             assertThat(client.get("/metrics").body().lines())
                 .filteredOn(line -> line.matches("corral_memory_bytes(?!.*(tiers|bookkeeping)).*"))
                 .isNotEmpty()
-                .allMatch(line -> line.endsWith(" 0.0")));
+                .allMatch(line -> line.endsWith(line.contains("reports") ? " 8192.0" : " 0.0")));
   }
 
   @Test

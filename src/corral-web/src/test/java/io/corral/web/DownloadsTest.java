@@ -7,6 +7,7 @@ import static io.corral.web.SmallNode.SOCKET_BYTES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.corral.CorralCache;
 import io.corral.impl.http.Stalls;
 import io.corral.testing.Await;
 import io.corral.testing.Certificates;
@@ -14,7 +15,9 @@ import io.corral.testing.Client;
 import io.corral.testing.Client.Reply;
 import io.corral.testing.ReadBuffers;
 import io.corral.testing.Status;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Handler;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -24,6 +27,7 @@ import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
@@ -50,7 +54,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Responses to clients that read slowly, or not at all. */
 @ExtendWith(VertxExtension.class)
@@ -220,21 +223,36 @@ class DownloadsTest {
     }
   }
 
-  /** The routes get a request late on a worker, or behind an application's own slow handler. */
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void bodiesThatWaitBehindAnUnreadAnswerLeaveNoDirectMemory(boolean late) throws IOException {
-    Promise<Void> backlog = Promise.promise();
-    Future<Void> routed = late ? backlog.future() : Future.succeededFuture();
+  @Test
+  void bodiesThatWaitBehindAnUnreadAnswerLeaveNoDirectMemory() throws IOException {
+    assertNoDirectMemoryIsLeft(node.router, () -> {});
+  }
+
+  /** So do the routes on a worker, or behind a slow handler of the application's. */
+  @Test
+  void bodiesThatWereReadBeforeACacheGotTheRequestLeaveNoneEither() throws IOException {
+    CorralCache<String> products = node.corral.cache("product", String.class, SmallNode.options());
+    Promise<Runnable> respond = Promise.promise();
+
+    assertNoDirectMemoryIsLeft(
+        request -> {
+          Context own = vertx.getOrCreateContext();
+          respond.tryComplete(() -> own.runOnContext(now -> products.respond(request, "large")));
+        },
+        () -> result(respond.future()).run());
+  }
+
+  private void assertNoDirectMemoryIsLeft(Handler<HttpServerRequest> handler, Runnable afterBacklog)
+      throws IOException {
     ReadBuffers buffers = new ReadBuffers();
     String put = "PUT " + PATH + " HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 1\r\n\r\nx";
     // A server that detects HTTP/2 would read before it tells of the connection.
     HttpServerOptions options = new HttpServerOptions().setHttp2ClearTextEnabled(false);
     try (Socket socket = new Socket()) {
-      connect(socket, node.listen(options, buffers::watch, routed));
+      connect(socket, node.listen(options, buffers::watch, handler));
       socket.getOutputStream().write((keptAlive(PATH) + put.repeat(20)).getBytes(UTF_8));
       buffers.awaitBacklog();
-      backlog.complete();
+      afterBacklog.run();
       awaitReaders(1);
     }
 

@@ -13,13 +13,12 @@ import io.corral.spi.RunningNode;
 import io.corral.testing.Await;
 import io.corral.testing.Client;
 import io.corral.testing.Status;
-import io.vertx.core.Context;
-import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Router;
 import java.time.Duration;
@@ -40,8 +39,8 @@ final class SmallNode {
   final Map<String, String> origin = new ConcurrentHashMap<>();
   final Corral corral;
   final Client client;
+  final Router router;
   private final Vertx vertx;
-  private final Router router;
 
   SmallNode(Vertx vertx) {
     this.vertx = vertx;
@@ -56,33 +55,30 @@ final class SmallNode {
     corral.cache(
         "product",
         String.class,
-        new CacheOptions().setTtl(Duration.ofHours(1)),
+        options(),
         (key, load) -> succeededFuture(origin.get(key)),
         writes -> succeededFuture(origin.put(writes.get(0).key(), writes.get(0).value())));
   }
 
-  /** Returns the port. */
-  int listen(HttpServerOptions options) {
-    return listen(options, connection -> {}, succeededFuture());
+  static CacheOptions options() {
+    return new CacheOptions().setTtl(Duration.ofHours(1));
   }
 
-  /** Requests reach the routes only once {@code routed} has succeeded. */
-  int listen(HttpServerOptions options, Handler<HttpConnection> onConnection, Future<Void> routed) {
+  /** Returns the port. */
+  int listen(HttpServerOptions options) {
+    return listen(options, connection -> {}, router);
+  }
+
+  int listen(
+      HttpServerOptions options,
+      Handler<HttpConnection> onConnection,
+      Handler<HttpServerRequest> onRequest) {
     options.setSendBufferSize(SOCKET_BYTES).setReceiveBufferSize(SOCKET_BYTES);
     // With these, later versions of Netty would close a connection that pipelines many requests.
     options.setPerFrameWebSocketCompressionSupported(false);
     options.setPerMessageWebSocketCompressionSupported(false);
     HttpServer server = vertx.createHttpServer(options).connectionHandler(onConnection);
-    server.requestHandler(
-        request -> {
-          Context own = vertx.getOrCreateContext();
-          if (routed.isComplete()) {
-            router.handle(request);
-          } else {
-            routed.onSuccess(now -> own.runOnContext(turn -> router.handle(request)));
-          }
-        });
-    return result(server.listen(0, "127.0.0.1")).actualPort();
+    return result(server.requestHandler(onRequest).listen(0, "127.0.0.1")).actualPort();
   }
 
   long held(String use) {
@@ -94,10 +90,12 @@ final class SmallNode {
     Await.until(
         () ->
             assertThat(byUse().stream())
-                .filteredOn(
-                    use -> !List.of("tiers", "bookkeeping", "reports").contains(use.getKey()))
+                .filteredOn(use -> !List.of("tiers", "bookkeeping").contains(use.getKey()))
                 .isNotEmpty()
-                .allMatch(use -> ((Number) use.getValue()).longValue() == 0));
+                .allMatch(
+                    use ->
+                        ((Number) use.getValue()).longValue()
+                            == (use.getKey().equals("reports") ? 32 * KB : 0)));
   }
 
   /** Takes all the room that bodies can get, until the result is run. */

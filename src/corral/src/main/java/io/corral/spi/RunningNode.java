@@ -4,6 +4,7 @@ import io.corral.CacheOptions;
 import io.corral.Corral;
 import io.corral.CorralException;
 import io.corral.ErrorCode;
+import io.corral.Invalidation;
 import io.corral.impl.wiring.Factory;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
@@ -68,6 +69,19 @@ public interface RunningNode {
   Reservation reserve();
 
   /**
+   * Room for an operator's call. Only a flood of the same kind of call can take it all.
+   *
+   * @param kind one of a few fixed names
+   */
+  Reservation reserveForOperator(String kind);
+
+  /**
+   * As {@link Corral#invalidate}, for a caller that holds some bytes until it has ended. They count
+   * as the invalidation's own, so one cache's callers cannot take the room of another's.
+   */
+  Future<Void> invalidate(Invalidation invalidation, long held);
+
+  /**
    * Ends a response with a body, no faster than its client reads. It fails with {@link
    * ErrorCode#OVERLOADED}, before it has touched the response, if there is no room for a large one.
    */
@@ -125,6 +139,8 @@ public interface RunningNode {
    * The reads of a cache that any node of the namespace declares. Those that this node can neither
    * load nor answer from its tiers go to a node that can load them. It fails with {@link
    * ErrorCode#UNKNOWN_CACHE} if no node that answers declares the cache.
+   *
+   * @param held the bytes that the caller holds while it waits for another node
    */
-  Future<RawReads> reads(String name);
+  Future<RawReads> reads(String name, long held);
 }

@@ -276,6 +276,7 @@ public final class SimNode {
             invalidation.getKeys(),
             unknown,
             budget.urgentAccount(Use.INVALIDATIONS, CACHE),
+            /* held= */ 0,
             any -> 1,
             Supplier::get);
   }

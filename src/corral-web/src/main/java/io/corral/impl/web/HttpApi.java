@@ -1,5 +1,6 @@
 package io.corral.impl.web;
 
+import static io.corral.impl.web.Routing.holding;
 import static io.corral.impl.web.Routing.pathOf;
 import static io.corral.impl.web.Routing.sendJson;
 import static io.corral.impl.web.Routing.sendNothing;
@@ -23,6 +24,7 @@ import io.corral.impl.http.Stalls;
 import io.corral.impl.request.LetterRequests;
 import io.corral.impl.request.ModeChange;
 import io.corral.impl.request.Requests;
+import io.corral.impl.vertx.SharedCall;
 import io.corral.impl.web.Routing.Endpoint;
 import io.corral.spi.RawCache;
 import io.corral.spi.RawReads;
@@ -41,6 +43,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +72,7 @@ public final class HttpApi {
   private final Access access;
   private final Supplier<Corral> corral;
   private final StatusPage page = new StatusPage();
+  private final SharedCall<byte[]> statuses = new SharedCall<>(this::textOfStatus);
 
   /** The supplier may throw what to answer, as a node does that is still starting. */
   public HttpApi(Access access, Supplier<Corral> corral) {
@@ -90,33 +94,35 @@ public final class HttpApi {
     router.route().handler(access::requireToken);
     serve(
         router.routeWithRegex(EntryPath.PATTERN),
-        Map.of(GET, this::get, PUT, waitingInCache(this::put), DELETE, waiting(this::delete)));
+        Map.of(GET, this::get, PUT, waitingInCache(this::put), DELETE, this::delete));
     serve(
         router.routeWithRegex("(?s)/v1/caches/[^/]+/dead-letters/.*"),
         Map.of(
             POST,
-            context -> retry(context, keyOf(context)),
+            operating(context -> retry(context, keyOf(context))),
             DELETE,
-            context -> discard(context, keyOf(context))));
+            operating(context -> discard(context, keyOf(context)))));
     serve(
         router.routeWithRegex("/v1/caches/[^/]+/dead-letters"),
         Map.of(
             GET,
-            this::listDeadLetters,
+            operating(this::listDeadLetters),
             POST,
-            context -> retry(context, null),
+            operating(context -> retry(context, null)),
             DELETE,
-            context -> discard(context, null)));
+            operating(context -> discard(context, null))));
     serve(router.routeWithRegex("/v1/caches/[^/]+/get-all"), Map.of(POST, reading(this::getAll)));
     serve(router.routeWithRegex("/v1/caches/[^/]+/warm"), Map.of(POST, reading(this::warm)));
-    serve(router.routeWithRegex("/v1/caches/[^/]+/top"), Map.of(GET, this::top));
-    serve(router.routeWithRegex("(?s)/v1/caches/[^/]+/copies/.*"), Map.of(GET, this::inspect));
-    serve(router.route("/v1/invalidations"), Map.of(POST, waiting(this::invalidate)));
-    serve(router.route("/v1/barrier"), Map.of(POST, waiting(this::barrier)));
-    serve(router.routeWithRegex(CHANGES + "[^/]+"), Map.of(DELETE, this::forgetStream));
-    serve(router.route("/v1/mode"), Map.of(PUT, this::setMode));
-    serve(router.route("/v1/status"), Map.of(GET, this::status));
-    serve(router.routeWithRegex(MISSING + "[^/]+"), Map.of(DELETE, this::dismiss));
+    serve(router.routeWithRegex("/v1/caches/[^/]+/top"), Map.of(GET, operating(this::top)));
+    serve(
+        router.routeWithRegex("(?s)/v1/caches/[^/]+/copies/.*"),
+        Map.of(GET, operating(this::inspect)));
+    serve(router.route("/v1/invalidations"), Map.of(POST, this::invalidate));
+    serve(router.route("/v1/barrier"), Map.of(POST, this::barrier));
+    serve(router.routeWithRegex(CHANGES + "[^/]+"), Map.of(DELETE, operating(this::forgetStream)));
+    serve(router.route("/v1/mode"), Map.of(PUT, operating("mode", this::setMode)));
+    serve(router.route("/v1/status"), Map.of(GET, operating("status over HTTP", this::status)));
+    serve(router.routeWithRegex(MISSING + "[^/]+"), Map.of(DELETE, operating(this::dismiss)));
     guarded.forEach((path, endpoint) -> serve(router.route(path), Map.of(GET, endpoint)));
     List<String> paths = new ArrayList<>(PATHS);
     paths.addAll(new TreeSet<>(guarded.keySet()));
@@ -125,9 +131,7 @@ public final class HttpApi {
     return router;
   }
 
-  /**
-   * Holds room for the request itself until it is answered. A read does so only if it must wait.
-   */
+  /** Holds the cache's room for the request. A read does so only if it must wait. */
   private Endpoint waitingInCache(Endpoint endpoint) {
     return context -> holding(cacheOf(context).reserve(), endpoint, context);
   }
@@ -138,7 +142,8 @@ public final class HttpApi {
   private Endpoint reading(BiFunction<RoutingContext, RawReads, Future<?>> endpoint) {
     return context -> {
       HttpServerRequest request = context.request();
-      Future<RawReads> found = node().reads(EntryPath.cacheOf(pathOf(context)));
+      Future<RawReads> found =
+          node().reads(EntryPath.cacheOf(pathOf(context)), Stalls.costOf(request));
       if (!request.isEnded()) {
         request.pause();
       }
@@ -149,28 +154,31 @@ public final class HttpApi {
     };
   }
 
-  private Endpoint waiting(Endpoint endpoint) {
-    return context -> holding(node().reserve(), endpoint, context);
+  private Endpoint operating(Endpoint endpoint) {
+    return operating("other", endpoint);
   }
 
-  private static Future<?> holding(Reservation room, Endpoint endpoint, RoutingContext context) {
-    room.resize(Stalls.WAITING_REQUEST_BYTES);
-    return Future.succeededFuture(context).compose(endpoint::serve).andThen(ended -> room.close());
+  /** A flood of one kind leaves room for the others. */
+  private Endpoint operating(String kind, Endpoint endpoint) {
+    return context -> holding(node().reserveForOperator(kind), endpoint, context);
   }
 
   private Future<?> get(RoutingContext context) {
     EntryPath path = EntryPath.parse(pathOf(context));
     return node()
-        .reads(path.cache())
+        .reads(path.cache(), Stalls.costOf(context.request()))
         .compose(cache -> cache.respond(context.request(), path.key(), () -> absent(path)));
   }
 
   private Future<?> delete(RoutingContext context) {
     EntryPath path = EntryPath.parse(pathOf(context));
-    Future<Void> done =
+    Future<?> done =
         QueryString.flag(context.request(), "remove")
-            ? cacheOf(context).remove(path.key())
-            : corral.get().invalidate(new Invalidation().key(path.cache(), path.key()));
+            ? waitingInCache(same -> cacheOf(context).remove(path.key())).serve(context)
+            : node()
+                .invalidate(
+                    new Invalidation().key(path.cache(), path.key()),
+                    Stalls.costOf(context.request()));
     return done.map(confirmed -> sendNothing(context));
   }
 
@@ -193,18 +201,26 @@ public final class HttpApi {
         .map(warmed -> sendNothing(context));
   }
 
+  /** Once its body says which caches it concerns, the invalidation pays for its request. */
   private Future<?> invalidate(RoutingContext context) {
-    Corral node = corral.get();
-    return Upload.ofJson(
-            context,
-            node().reserve(),
-            INVALIDATION_EXAMPLE,
-            body -> node.invalidate(new Invalidation(body)))
+    RunningNode node = node();
+    Reservation untilParsed = node.reserve();
+    int held = Stalls.costOf(context.request());
+    Function<JsonObject, Future<Void>> run =
+        body -> {
+          untilParsed.close();
+          return node.invalidate(new Invalidation(body), held);
+        };
+    return holding(
+            untilParsed,
+            same -> Upload.ofJson(context, node.reserve(), INVALIDATION_EXAMPLE, run),
+            context)
         .map(confirmed -> sendNothing(context));
   }
 
   private Future<?> barrier(RoutingContext context) {
-    return corral.get().barrier().map(confirmed -> sendNothing(context));
+    return holding(node().reserve(), same -> corral.get().barrier(), context)
+        .map(confirmed -> sendNothing(context));
   }
 
   private Future<?> forgetStream(RoutingContext context) {
@@ -217,7 +233,7 @@ public final class HttpApi {
     Corral node = corral.get();
     return Upload.ofJson(
             context,
-            node().reserve(),
+            node().reserveForOperator("mode"),
             MODE_EXAMPLE,
             body -> {
               ModeChange change = ModeChange.of(body);
@@ -230,11 +246,18 @@ public final class HttpApi {
   }
 
   private Future<?> status(RoutingContext context) {
+    return statuses
+        .get(context.vertx())
+        .compose(text -> node().send(context.request(), MediaTypes.JSON, text));
+  }
+
+  private Future<byte[]> textOfStatus() {
     return corral
         .get()
         .status()
-        .map(status -> status.put("findings", Health.findingsOf(new ClusterStatus(status))))
-        .compose(status -> sendReport(context, status));
+        .map(
+            status ->
+                bytesOf(status.put("findings", Health.findingsOf(new ClusterStatus(status)))));
   }
 
   private Future<?> dismiss(RoutingContext context) {

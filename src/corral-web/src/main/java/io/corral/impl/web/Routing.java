@@ -9,8 +9,7 @@ import io.corral.impl.codec.MediaTypes;
 import io.corral.impl.config.Text;
 import io.corral.impl.http.Stalls;
 import io.corral.impl.request.Failures;
-import io.corral.impl.vertx.HeapBodies;
-import io.corral.impl.vertx.Internals;
+import io.corral.spi.Reservation;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -63,9 +62,7 @@ public final class Routing {
   /** A client may send request after request on one connection, and read none of the answers. */
   static void awaitReader(RoutingContext context) {
     HttpServerRequest request = context.request();
-    if (Stalls.isHttp1(request)) {
-      Internals.onEventLoopOf(request.connection(), () -> HeapBodies.install(request.connection()));
-    }
+    Stalls.prepareFor(request);
     if (request.response().ended() || !request.response().writeQueueFull()) {
       context.next();
       return;
@@ -88,6 +85,12 @@ public final class Routing {
                 context.next();
               }
             });
+  }
+
+  /** Holds room for the request itself until it is answered. */
+  public static Future<?> holding(Reservation room, Endpoint endpoint, RoutingContext context) {
+    room.resize(Stalls.costOf(context.request()));
+    return Future.succeededFuture(context).compose(endpoint::serve).andThen(ended -> room.close());
   }
 
   /** Over HTTP/2, a request that has ended cannot be resumed. */

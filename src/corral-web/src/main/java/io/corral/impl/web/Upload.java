@@ -58,7 +58,8 @@ final class Upload {
     this.room = room;
     this.copies = copies;
     // Its own request holds some of the same room.
-    this.limit = Math.min(MOST_BYTES, (room.limit() - 2L * Stalls.WAITING_REQUEST_BYTES) / copies);
+    this.limit =
+        Math.min(MOST_BYTES, (room.limit() - 2L * Stalls.costOf(context.request())) / copies);
   }
 
   /**

@@ -58,6 +58,7 @@ public final class Invalidator {
    *
    * @param named its keys, of which each {@code getKeys} makes a copy
    * @param unknown as for {@link Scopes#of}
+   * @param held what the caller holds until it has ended
    * @param versions gives each cache's version
    * @param onLoop runs a task there, and brings its result back
    */
@@ -66,10 +67,11 @@ public final class Invalidator {
       Map<String, List<String>> named,
       long unknown,
       Account account,
+      long held,
       ToIntFunction<String> versions,
       Function<Supplier<Future<Void>>, Future<Void>> onLoop) {
     return account.admit(
-        CALL_BYTES + (long) RECORD_BYTES * invalidation.size(),
+        held + CALL_BYTES + (long) RECORD_BYTES * invalidation.size(),
         charge -> {
           long[] scopes = Scopes.of(invalidation, named, unknown);
           Charge ofKeys = keys.open();

@@ -80,7 +80,7 @@ public final class Downloads {
       return (bodiless ? response.end() : response.end(Buffer.buffer(body))).otherwiseEmpty();
     }
     return account.admit(
-        Math.min(SLICE, body.length) + Stalls.WAITING_REQUEST_BYTES,
+        Math.min(SLICE, body.length) + Stalls.costOf(request),
         slice -> {
           Download download = new Download(request, body);
           if (body.length <= SLICE) {

@@ -1,20 +1,59 @@
 package io.corral.impl.http;
 
 import io.corral.impl.config.Sizes;
+import io.corral.impl.vertx.HeapBodies;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import java.time.Duration;
+import java.util.Map;
 
 /** What a client costs while it waits, and what becomes of one that does not read its answers. */
 public final class Stalls {
   /** For so long it may read nothing. */
   public static final Duration LONGEST = Duration.ofSeconds(30);
 
-  /** About what a request holds while it waits, with its connection. */
+  /** About what a request with an ordinary head holds while it waits, with its connection. */
   public static final int WAITING_REQUEST_BYTES = (int) (8 * Sizes.KB);
 
+  /** What a parsed header takes besides its text. */
+  private static final int BYTES_A_HEADER = 128;
+
+  /** A head's text is held as strings, and in the decoder's buffer. */
+  private static final int COPIES_OF_A_HEAD = 2;
+
+  /** Enough for a browser's, with few cookies. */
+  private static final int ORDINARY_HEAD_BYTES = (int) (4 * Sizes.KB);
+
   private Stalls() {}
+
+  /** About what the request holds while it waits. */
+  public static int costOf(HttpServerRequest request) {
+    int text = request.uri().length();
+    int headers = 0;
+    for (Map.Entry<String, String> header : request.headers()) {
+      text += header.getKey().length() + header.getValue().length();
+      headers++;
+    }
+    return WAITING_REQUEST_BYTES + excessOf(sizeOfHead(text, headers));
+  }
+
+  /** About what a parsed head holds, given its length and the number of its headers. */
+  public static int sizeOfHead(int text, int headers) {
+    return COPIES_OF_A_HEAD * text + BYTES_A_HEADER * headers;
+  }
+
+  /** How much more a head of that size holds than an ordinary one, or 0. */
+  public static int excessOf(int size) {
+    return Math.max(0, size - ORDINARY_HEAD_BYTES);
+  }
+
+  /** Call it before a request may wait, so that nothing leaks if its connection is then closed. */
+  public static void prepareFor(HttpServerRequest request) {
+    if (isHttp1(request)) {
+      Internals.onEventLoopOf(request.connection(), () -> HeapBodies.install(request.connection()));
+    }
+  }
 
   /**
    * Frees what is waiting to be written. Closing the connection in the usual way would wait for
@@ -29,7 +68,7 @@ public final class Stalls {
   }
 
   /** Later versions have many requests under way on one connection, and stop each on its own. */
-  public static boolean isHttp1(HttpServerRequest request) {
+  private static boolean isHttp1(HttpServerRequest request) {
     return request.version() == HttpVersion.HTTP_1_1 || request.version() == HttpVersion.HTTP_1_0;
   }
 }

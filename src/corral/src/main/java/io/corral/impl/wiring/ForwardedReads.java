@@ -27,8 +27,10 @@ import org.jspecify.annotations.Nullable;
  * Reads a cache on this node if it can load it or holds the keys, and otherwise on another.
  *
  * @param here null if this node does not declare the cache
+ * @param callerBytes what the caller holds while it waits
  */
-record ForwardedReads(Forwarding forwarding, String name, @Nullable NodeCache here)
+record ForwardedReads(
+    Forwarding forwarding, String name, @Nullable NodeCache here, long callerBytes)
     implements RawReads {
 
   @Override
@@ -125,7 +127,7 @@ record ForwardedReads(Forwarding forwarding, String name, @Nullable NodeCache he
         .compose(
             errand ->
                 forwarding
-                    .isHeld(cache, errand)
+                    .isHeld(cache, errand, callerBytes)
                     .compose(
                         held ->
                             held
@@ -139,7 +141,7 @@ record ForwardedReads(Forwarding forwarding, String name, @Nullable NodeCache he
       Function<Parcel, Future<T>> present,
       Function<Forwarder.Unserved, Future<T>> otherwise) {
     return forwarding
-        .forward(errand)
+        .forward(errand, callerBytes)
         .compose(
             present,
             failure ->

@@ -12,12 +12,12 @@ import io.corral.impl.bus.Parcel;
 import io.corral.impl.config.Text;
 import io.corral.impl.config.Use;
 import io.corral.impl.http.Downloads;
-import io.corral.impl.http.Stalls;
 import io.corral.impl.memory.Account;
 import io.corral.impl.memory.Budget;
 import io.corral.impl.memory.Charge;
 import io.corral.spi.RawReads;
 import io.corral.spi.Reservation;
+import io.corral.spi.RunningNode;
 import io.vertx.core.Future;
 import java.util.Map;
 import java.util.TreeSet;
@@ -51,31 +51,31 @@ final class Forwarding {
     Errands.serve(loop, engine.bus(), budget, new LocalErrands(loop, doors.context(), caches));
   }
 
-  /** Fails if no node declares the cache. */
-  Future<RawReads> reads(String name) {
+  /** As {@link RunningNode#reads}. */
+  Future<RawReads> reads(String name, long held) {
     NodeCache here = caches.get(name);
     if (here != null) {
-      return succeededFuture(new ForwardedReads(this, name, here));
+      return succeededFuture(new ForwardedReads(this, name, here, held));
     }
-    return onLoop(0, charge -> forwarder.isDeclared(name))
+    return onLoop(held, charge -> forwarder.isDeclared(name))
         .compose(
             declared ->
                 declared
-                    ? succeededFuture(new ForwardedReads(this, name, null))
+                    ? succeededFuture(new ForwardedReads(this, name, null, held))
                     : failedFuture(unknown(name)));
   }
 
   /** Whether this node's own tiers have all that the errand asks for. */
-  Future<Boolean> isHeld(NodeCache here, Errand errand) {
+  Future<Boolean> isHeld(NodeCache here, Errand errand, long held) {
     TierLook look = here.look();
     return errand.keys().stream().allMatch(look::isLocal)
         ? succeededFuture(true)
-        : onLoop(errand.bytes(), charge -> look.holdsAll(errand.keys()));
+        : onLoop(held + errand.bytes(), charge -> look.holdsAll(errand.keys()));
   }
 
   /** As {@link Forwarder#forward}. */
-  Future<Parcel> forward(Errand errand) {
-    return onLoop(Forwarder.costOf(errand), charge -> forwarder.forward(errand, charge));
+  Future<Parcel> forward(Errand errand, long held) {
+    return onLoop(held + Forwarder.costOf(errand), charge -> forwarder.forward(errand, charge));
   }
 
   CorralException unknown(String name) {
@@ -95,8 +95,6 @@ final class Forwarding {
 
   private <T> Future<T> onLoop(long bytes, Function<Charge, Future<T>> task) {
     return callers.bind(
-        waiting.admit(
-            Stalls.WAITING_REQUEST_BYTES + bytes,
-            charge -> loop.call(waiting, () -> task.apply(charge))));
+        waiting.admit(bytes, charge -> loop.call(waiting, () -> task.apply(charge))));
   }
 }

@@ -50,13 +50,18 @@ final class Invalidations {
     this.shared = engine.budget().urgentAccount(Use.INVALIDATIONS, null);
   }
 
+  Future<Void> run(Invalidation invalidation, long unknown) {
+    return run(invalidation, unknown, 0);
+  }
+
   /**
    * One that concerns a single cache pays from that cache's account. Each account's invalidations
    * wait for the loop in a line of their own. Bind the result.
    *
    * @param unknown as for {@link Scopes#of}
+   * @param held what the caller holds until it has ended
    */
-  Future<Void> run(Invalidation invalidation, long unknown) {
+  Future<Void> run(Invalidation invalidation, long unknown, long held) {
     Map<String, List<String>> keys = invalidation.getKeys();
     Set<String> named = new HashSet<>(invalidation.getCaches());
     named.addAll(keys.keySet());
@@ -71,6 +76,7 @@ final class Invalidations {
             keys,
             unknown,
             account,
+            held,
             this::versionOf,
             task -> {
               TraceSpan span = spanOf(only, keys);

@@ -80,10 +80,9 @@ final class Node implements RunningNode {
   private final ContextCallers callers;
   private final Account bodies;
   private final Invalidations invalidations;
-  private final Account reportsUnderWay;
 
-  /** Apart from the other reports, so that no flood of those hides the node's state. */
-  private final Account statusesUnderWay;
+  /** One for each kind of call, so that no flood of another hides the node's state. */
+  private final Map<String, Account> operators = new ConcurrentHashMap<>();
 
   private final Downloads downloads;
   private final SpareLoop spare;
@@ -98,8 +97,6 @@ final class Node implements RunningNode {
     this.callers = new ContextCallers(vertx);
     this.spare = new SpareLoop(vertx);
     this.bodies = engine.budget().urgentAccount(Use.BODIES, null);
-    this.reportsUnderWay = engine.budget().operatorsAccount(Use.REPORTS);
-    this.statusesUnderWay = engine.budget().operatorsAccount(Use.REPORTS);
     this.downloads =
         new Downloads(loop, engine.budget(), engine.budget().operatorsAccount(Use.RESPONSES));
     this.doors = new Doors(vertx, loop, options.getAddress(), engine.namespace());
@@ -160,6 +157,15 @@ final class Node implements RunningNode {
   @Override
   public Reservation reserve() {
     return new AccountReservation(bodies);
+  }
+
+  @Override
+  public Reservation reserveForOperator(String kind) {
+    return new AccountReservation(accountOf(kind));
+  }
+
+  private Account accountOf(String kind) {
+    return operators.computeIfAbsent(kind, same -> engine.budget().operatorsAccount(Use.REPORTS));
   }
 
   @Override
@@ -324,12 +330,17 @@ final class Node implements RunningNode {
   }
 
   @Override
-  public Future<RawReads> reads(String name) {
-    return forwarding.reads(name);
+  public Future<RawReads> reads(String name, long held) {
+    return forwarding.reads(name, held);
   }
 
   Future<Void> invalidate(Invalidation invalidation) {
-    return callers.bind(invalidations.run(invalidation, Scopes.UNKNOWN_TAGS));
+    return invalidate(invalidation, 0);
+  }
+
+  @Override
+  public Future<Void> invalidate(Invalidation invalidation, long held) {
+    return callers.bind(invalidations.run(invalidation, Scopes.UNKNOWN_TAGS, held));
   }
 
   Future<Void> barrier() {
@@ -357,7 +368,7 @@ final class Node implements RunningNode {
 
   Future<Void> setMode(ModeChange change) {
     String cache = Objects.requireNonNullElse(change.cache(), ModeTable.ALL_CACHES);
-    return report(() -> engine.core().modes().set(cache, change.mode()));
+    return report("mode", () -> engine.core().modes().set(cache, change.mode()));
   }
 
   Future<JsonObject> status() {
@@ -365,7 +376,7 @@ final class Node implements RunningNode {
   }
 
   Future<JsonObject> status(Audience audience) {
-    return report(statusesUnderWay, () -> reports.status(audience));
+    return report("status", () -> reports.status(audience)).map(JsonObject::copy);
   }
 
   Future<JsonObject> inspect(String cache, String key) {
@@ -378,11 +389,11 @@ final class Node implements RunningNode {
 
   /** Only a flood of such calls themselves can have one refused. */
   <T> Future<T> report(Supplier<Future<T>> task) {
-    return report(reportsUnderWay, task);
+    return report("other", task);
   }
 
-  private <T> Future<T> report(Account account, Supplier<Future<T>> task) {
-    return callers.bind(account.admit(REPORT_BYTES, charge -> loop.call(loop, task)));
+  private <T> Future<T> report(String kind, Supplier<Future<T>> task) {
+    return callers.bind(accountOf(kind).admit(REPORT_BYTES, charge -> loop.call(loop, task)));
   }
 
   /** Java has declared a cache. Its loader may read the others, and theirs may read it. */

@@ -179,7 +179,7 @@ final class NodeCache {
   Future<Void> respond(
       HttpServerRequest request, String key, Query query, Supplier<Content> ifAbsent) {
     responder.prepare(request);
-    return read(key, query.holding(Stalls.WAITING_REQUEST_BYTES), this::checked)
+    return read(key, query.holding(Stalls.costOf(request)), this::checked)
         .compose(answer -> responder.sendStored(request, answer, ifAbsent));
   }
 

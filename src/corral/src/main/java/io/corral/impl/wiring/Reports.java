@@ -20,7 +20,9 @@ import io.corral.impl.report.CopiesReport;
 import io.corral.impl.report.Differences;
 import io.corral.impl.report.TopReport;
 import io.corral.impl.request.Requests;
+import io.corral.impl.time.Loop;
 import io.corral.impl.vertx.Internals;
+import io.corral.impl.vertx.SharedCall;
 import io.netty.util.NetUtil;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
@@ -28,6 +30,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.spi.cluster.NodeInfo;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -51,6 +54,7 @@ final class Reports {
   private final Lookout lookout;
   private final CallWatch invalidations;
   private final Map<String, Supplier<@Nullable JsonObject>> modules = new ConcurrentSkipListMap<>();
+  private final Map<Audience, SharedCall<JsonObject>> statuses = new EnumMap<>(Audience.class);
 
   Reports(
       Vertx vertx,
@@ -71,9 +75,21 @@ final class Reports {
     this.invalidations = new CallWatch(engine.core().loop());
   }
 
-  /** This node's status, and in {@code nodes} every node's. */
+  /**
+   * This node's status, and in {@code nodes} every node's. With many caches that takes megabytes,
+   * so callers share the result, and must not change it.
+   */
   Future<JsonObject> status(Audience audience) {
-    return askAll(audience.asking(JsonObject.of("about", "status")))
+    return statuses
+        .computeIfAbsent(audience, same -> new SharedCall<>(() -> askForStatus(same)))
+        .get();
+  }
+
+  /** It goes behind the callers in line, so that they share even where no peer is waited for. */
+  private Future<JsonObject> askForStatus(Audience audience) {
+    Loop loop = engine.core().loop();
+    return Future.<Void>future(turn -> loop.submit(loop, turn::complete))
+        .compose(turn -> askAll(audience.asking(JsonObject.of("about", "status"))))
         .map(
             nodes ->
                 nodes

@@ -132,7 +132,7 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
         reader
             .read(
                 key,
-                query.holding(Stalls.WAITING_REQUEST_BYTES),
+                query.holding(Stalls.costOf(request)),
                 answer -> new ToRender<V>(answer, valueOf(answer)))
             .compose(
                 read ->

@@ -37,6 +37,7 @@ class InvalidatorTest {
             one.getKeys(),
             0,
             budget.account(Use.INVALIDATIONS, null),
+            /* held= */ 0,
             any -> 1,
             Supplier::get);
     cluster.world().await(confirmed);
