@@ -47,12 +47,9 @@ class MovingAddressTest {
       throws IOException {
     List<Vertx> lone = List.of(Vertx.vertx(), Vertx.vertx());
     try {
-      List<CorralCache<String>> caches =
-          List.of(
-              catalog.on(
-                  result(Corral.create(lone.get(0), cluster.defaults().setRedis(first.url())))),
-              catalog.on(
-                  result(Corral.create(lone.get(1), cluster.defaults().setRedis(second.url())))));
+      Corral cut = result(Corral.create(lone.get(0), cluster.defaults().setRedis(first.url())));
+      Corral other = result(Corral.create(lone.get(1), cluster.defaults().setRedis(second.url())));
+      List<CorralCache<String>> caches = List.of(catalog.on(cut), catalog.on(other));
       caches.forEach(cache -> result(cache.get("42")));
       if (toAReplica) {
         next.follow(cluster.redis());
@@ -62,6 +59,8 @@ class MovingAddressTest {
       first.leadTo(next);
       second.leadTo(next);
       first.cutConnections();
+      // An invalidation that is sent before the node has noticed is rightly UNCONFIRMED.
+      Await.until(() -> assertThat(Status.redisErrors(cut, "disconnected")).isPositive());
 
       for (int version = 2; version < 6; version++) {
         String value = "v" + version;
