@@ -66,7 +66,7 @@ public final class HitRatio {
           CorralCache<Product> cache = caches.get(i % NODES);
           String key = trace.get(i);
           return writes.get(i)
-              ? ledger.edit(key, edited -> cache.invalidate(key))
+              ? ledger.edit(key, () -> cache.invalidate(key))
               : ledger.read(cache, key);
         };
     // In slices, since each wait has a timeout and a trace has any length.

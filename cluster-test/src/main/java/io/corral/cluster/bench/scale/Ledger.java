@@ -1,5 +1,7 @@
 package io.corral.cluster.bench.scale;
 
+import static java.util.Objects.requireNonNull;
+
 import io.corral.CacheOptions;
 import io.corral.Corral;
 import io.corral.CorralCache;
@@ -11,7 +13,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.DoubleSupplier;
-import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * An origin that knows which answers are stale. A value's revision is the number of edits made
@@ -73,16 +75,24 @@ final class Ledger {
                             + " was confirmed"));
   }
 
-  /** Changes a key, and then lets the caller tell the cache of the new value. */
-  Future<?> edit(String key, Function<Product, Future<?>> tell) {
+  /** Changes a key, and then lets the caller invalidate it. */
+  Future<?> edit(String key, Supplier<Future<?>> invalidate) {
     int revision = edits.incrementAndGet();
-    return tell.apply(new Product(key, revision))
-        .andThen(
-            told -> {
-              if (told.succeeded()) {
-                confirm(key, revision);
-              }
-            });
+    return invalidate.get().onSuccess(done -> confirm(key, revision));
+  }
+
+  /**
+   * Changes a key within its write. An earlier change could be overtaken before the write began.
+   */
+  Future<?> update(CorralCache<Product> cache, String key) {
+    return cache
+        .update(
+            key,
+            (same, load) -> {
+              load.tag(brand(key));
+              return Future.succeededFuture(new Product(key, edits.incrementAndGet()));
+            })
+        .onSuccess(written -> confirm(key, requireNonNull(written).revision()));
   }
 
   /**

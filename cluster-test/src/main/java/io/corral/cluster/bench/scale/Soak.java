@@ -109,19 +109,11 @@ public final class Soak {
     CorralCache<Product> cache = caches.get(node);
     int dice = random.nextInt(1000);
     if (dice < 50) {
-      return ledger.edit(key, edited -> cache.invalidate(key));
+      return ledger.edit(key, () -> cache.invalidate(key));
     } else if (dice < 100) {
-      return ledger.edit(
-          key,
-          edited ->
-              cache.update(
-                  key,
-                  (same, load) -> {
-                    load.tag(Ledger.brand(key));
-                    return Future.succeededFuture(edited);
-                  }));
+      return ledger.update(cache, key);
     } else if (dice == 100) {
-      return ledger.edit(key, edited -> nodes.get(node).corral().invalidateTag(Ledger.brand(key)));
+      return ledger.edit(key, () -> nodes.get(node).corral().invalidateTag(Ledger.brand(key)));
     }
     return ledger.read(cache, key);
   }

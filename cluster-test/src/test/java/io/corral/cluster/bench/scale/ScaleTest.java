@@ -27,12 +27,12 @@ class ScaleTest {
       CorralCache<Product> cache =
           ledger.declare(corral, "product", new CacheOptions().setTtl(Kind.TTL));
       Wait.result(ledger.read(cache, "lamp"));
-      Wait.result(ledger.edit("lamp", edited -> cache.invalidate("lamp")));
+      Wait.result(ledger.edit("lamp", () -> cache.invalidate("lamp")));
       Wait.result(
           ClosedLoop.count(vertx.getOrCreateContext(), 4, 5000, i -> ledger.read(cache, "lamp")));
       assertThat(ledger.loads()).isEqualTo(2);
 
-      Wait.result(ledger.edit("lamp", edited -> Future.succeededFuture()));
+      Wait.result(ledger.edit("lamp", () -> Future.succeededFuture()));
 
       assertThatThrownBy(
               () ->
