@@ -91,7 +91,7 @@ final class CountingDecoder extends HttpRequestDecoder {
       Object message = out.get(i);
       if (message instanceof HttpRequest) {
         longestHead = Math.max(longestHead, text);
-        excess = Stalls.excessOf(Stalls.sizeOfHead(text, headers));
+        excess = Stalls.excessOf(text, headers);
       }
       text = 0;
       headers = 0;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.corral.impl.config.Sizes;
 import io.corral.testing.Await;
 import io.corral.testing.Client;
+import io.corral.testing.RawServer;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
@@ -193,12 +194,6 @@ class ConnectionsTest {
   }
 
   private static String headOf(Socket socket) throws IOException {
-    StringBuilder head = new StringBuilder();
-    while (head.indexOf("\r\n\r\n") < 0) {
-      int next = socket.getInputStream().read();
-      assertThat(next).isNotNegative();
-      head.append((char) next);
-    }
-    return head.toString();
+    return RawServer.readHead(socket.getInputStream());
   }
 }

@@ -35,7 +35,7 @@ public final class Stalls {
       text += header.getKey().length() + header.getValue().length();
       headers++;
     }
-    return WAITING_REQUEST_BYTES + excessOf(sizeOfHead(text, headers));
+    return WAITING_REQUEST_BYTES + excessOf(text, headers);
   }
 
   /** About what a parsed head holds, given its length and the number of its headers. */
@@ -43,9 +43,9 @@ public final class Stalls {
     return COPIES_OF_A_HEAD * text + BYTES_A_HEADER * headers;
   }
 
-  /** How much more a head of that size holds than an ordinary one, or 0. */
-  public static int excessOf(int size) {
-    return Math.max(0, size - ORDINARY_HEAD_BYTES);
+  /** How much more such a head holds than an ordinary one, or 0. */
+  public static int excessOf(int text, int headers) {
+    return Math.max(0, sizeOfHead(text, headers) - ORDINARY_HEAD_BYTES);
   }
 
   /** Call it before a request may wait, so that nothing leaks if its connection is then closed. */
