@@ -1,10 +1,15 @@
 package io.corral.impl.origin;
 
+import static io.vertx.core.Future.succeededFuture;
+
 import io.corral.impl.event.TraceSpan;
 import io.corral.impl.load.Parent;
 import io.corral.impl.time.Loop;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * call has, and which Vert.x keeps across the call's asynchronous steps.
  */
 public final class CallLocals {
+  /** The Java loads under way. With none, a hit is spared the search for its thread's context. */
+  private static final AtomicInteger LOADS = new AtomicInteger();
+
   private final TraceSpan span;
   private final @Nullable BlockingWrites writes;
   private volatile @Nullable Parent parent;
@@ -34,14 +42,22 @@ public final class CallLocals {
 
   /** The load whose code is calling, if that is a load of the node with this loop. */
   public static @Nullable Parent parentOn(Loop loop) {
-    CallLocals locals = current();
+    CallLocals locals = LOADS.get() == 0 ? null : current();
     Parent found = locals == null ? null : locals.parent;
     return found != null && found.isOn(loop) ? found : null;
   }
 
-  /** Sets the parent of the reads that are made on its context from now on, or none. */
-  void setParent(@Nullable Parent load) {
+  /** Makes the load the parent of the reads that are made on this context, until it has ended. */
+  <T> Future<T> loading(Parent load, Supplier<Future<T>> loader) {
+    LOADS.incrementAndGet();
     parent = load;
+    return succeededFuture()
+        .compose(begun -> loader.get())
+        .andThen(
+            ended -> {
+              parent = null;
+              LOADS.decrementAndGet();
+            });
   }
 
   @Nullable Parent parent() {

@@ -1,7 +1,6 @@
 package io.corral.impl.origin;
 
 import static io.vertx.core.Future.failedFuture;
-import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 
 import io.corral.BatchLoader;
@@ -24,11 +23,8 @@ public record JavaLoader<V>(Loader<V> loader, Decoder<V> decoder) {
   public Future<List<Loaded>> load(List<Origin.Request> requests) {
     Map<String, JavaLoad<V>> loads = new LinkedHashMap<>();
     requests.forEach(request -> loads.put(request.key(), new JavaLoad<>(request, decoder)));
-    CallLocals locals = requireNonNull(CallLocals.current());
-    locals.setParent(requests.get(0).parent().ofCall());
-    return succeededFuture(loads)
-        .compose(this::call)
-        .andThen(ended -> locals.setParent(null))
+    return requireNonNull(CallLocals.current())
+        .loading(requests.get(0).parent().ofCall(), () -> call(loads))
         .map(
             values -> {
               List<Loaded> results = new ArrayList<>(loads.size());
