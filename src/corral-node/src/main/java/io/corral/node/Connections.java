@@ -53,7 +53,10 @@ final class Connections {
   void onOpened(HttpConnection connection) {
     open++;
     CountingDecoder decoder =
-        CountingDecoder.install(connection, bytes -> unfinished.hold(connection, bytes));
+        CountingDecoder.install(
+            connection,
+            (bytes, inBody) -> onUnfinished(connection, bytes, inBody),
+            () -> weighAgain(connection));
     pipelining.onOpened(connection, decoder);
     silent.add(connection);
     connection.closeHandler(
@@ -72,19 +75,42 @@ final class Connections {
 
   void onRequest(HttpServerRequest request) {
     HttpConnection connection = request.connection();
-    pipelining.onRequest(connection);
+    pipelining.onRequest(request);
     boolean mayStay = silent.remove(connection) || kept.containsKey(connection);
-    forget(connection);
-    long bytes = bytesEach + Math.max(0, CountingDecoder.bufferOf(connection) - ORDINARY_BUFFER);
-    // The last quarter stays free for new ones. If they displaced the others, each request of a
-    // crowd would cost a new connection.
-    if (mayStay && keptBytes + bytes <= (most - most / 4) * bytesEach) {
-      kept.put(connection, bytes);
-      keptBytes += bytes;
-    } else {
+    if (!mayStay || !keep(connection)) {
       request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
       connection.shutdown(longestRequestSeconds, SECONDS);
     }
+  }
+
+  /** One that is not kept would otherwise count nowhere while its body fails to end. */
+  private void onUnfinished(HttpConnection connection, long bytes, boolean inBody) {
+    unfinished.hold(
+        connection, bytes + (inBody && !kept.containsKey(connection) ? sizeOf(connection) : 0));
+  }
+
+  private void weighAgain(HttpConnection connection) {
+    if (kept.containsKey(connection) && !keep(connection)) {
+      connection.shutdown(longestRequestSeconds, SECONDS);
+    }
+  }
+
+  /** Returns false if there is no room for the connection as it is now. */
+  private boolean keep(HttpConnection connection) {
+    forget(connection);
+    long bytes = sizeOf(connection);
+    // The last quarter stays free for new ones. If they displaced the others, each request of a
+    // crowd would cost a new connection.
+    if (keptBytes + bytes > (most - most / 4) * bytesEach) {
+      return false;
+    }
+    kept.put(connection, bytes);
+    keptBytes += bytes;
+    return true;
+  }
+
+  private long sizeOf(HttpConnection connection) {
+    return bytesEach + Math.max(0, CountingDecoder.bufferOf(connection) - ORDINARY_BUFFER);
   }
 
   private void forget(HttpConnection connection) {

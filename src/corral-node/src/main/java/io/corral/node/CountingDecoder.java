@@ -4,6 +4,8 @@ import io.corral.impl.http.Stalls;
 import io.corral.impl.vertx.Internals;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpRequestDecoder;
@@ -11,7 +13,6 @@ import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.AsciiString;
 import io.vertx.core.http.HttpConnection;
 import java.util.List;
-import java.util.function.LongConsumer;
 
 /**
  * Decodes one connection's requests, and says what memory their heads take. Nothing else sees a
@@ -23,32 +24,42 @@ final class CountingDecoder extends HttpRequestDecoder {
 
   static final int HEADER_BYTES = 16_384;
 
-  private final LongConsumer onUnfinished;
+  private static final String NAME = "httpDecoder";
+
+  /** Is told the bytes of the request that has yet to end, and 0 once it has. */
+  interface Unfinished {
+    void accept(long bytes, boolean inBody);
+  }
+
+  private final Unfinished onUnfinished;
+  private final Runnable onBufferGrown;
 
   // What it has read since its last message.
   private int text;
   private int headers;
 
-  private int longestHead;
+  private int buffer;
   private int excess;
   private boolean inBody;
 
-  private CountingDecoder(LongConsumer onUnfinished) {
+  private CountingDecoder(Unfinished onUnfinished, Runnable onBufferGrown) {
     super(
         new HttpDecoderConfig().setMaxInitialLineLength(LINE_BYTES).setMaxHeaderSize(HEADER_BYTES));
     this.onUnfinished = onUnfinished;
+    this.onBufferGrown = onBufferGrown;
   }
 
   /**
    * Takes the place of Vert.x's decoder, before the connection has read anything.
    *
-   * @param onUnfinished is told the bytes of the request that has yet to end, and 0 once it has
+   * @param onBufferGrown is told if that happens in a body, for chunk extensions or trailers
    */
-  static CountingDecoder install(HttpConnection connection, LongConsumer onUnfinished) {
-    CountingDecoder decoder = new CountingDecoder(onUnfinished);
-    Internals.channelOf(connection)
-        .pipeline()
-        .replace(HttpRequestDecoder.class, "httpDecoder", decoder);
+  static CountingDecoder install(
+      HttpConnection connection, Unfinished onUnfinished, Runnable onBufferGrown) {
+    CountingDecoder decoder = new CountingDecoder(onUnfinished, onBufferGrown);
+    ChannelPipeline handlers = Internals.channelOf(connection).pipeline();
+    handlers.replace(HttpRequestDecoder.class, NAME, decoder);
+    handlers.addAfter(NAME, null, new CompactBodies());
     return decoder;
   }
 
@@ -62,9 +73,7 @@ final class CountingDecoder extends HttpRequestDecoder {
    */
   static int bufferOf(HttpConnection connection) {
     CountingDecoder decoder = Internals.channelOf(connection).pipeline().get(CountingDecoder.class);
-    return decoder == null
-        ? 0
-        : Math.min(HEADER_BYTES, 2 * Integer.highestOneBit(decoder.longestHead));
+    return decoder == null ? 0 : decoder.buffer;
   }
 
   @Override
@@ -72,12 +81,14 @@ final class CountingDecoder extends HttpRequestDecoder {
     super.channelRead(context, bytes);
     long unparsed = actualReadableBytes() == 0 ? 0 : internalBuffer().capacity();
     long held = unparsed + Stalls.sizeOfHead(text, headers) + (inBody ? excess : 0);
-    onUnfinished.accept(context.channel().isOpen() ? held : 0);
+    if (context.channel().isOpen()) {
+      onUnfinished.accept(held, inBody);
+    }
   }
 
   @Override
   public void channelInactive(ChannelHandlerContext context) throws Exception {
-    onUnfinished.accept(0);
+    onUnfinished.accept(0, false);
     super.channelInactive(context);
   }
 
@@ -90,16 +101,25 @@ final class CountingDecoder extends HttpRequestDecoder {
     for (int i = 0; i < out.size(); i++) {
       Object message = out.get(i);
       if (message instanceof HttpRequest) {
-        longestHead = Math.max(longestHead, text);
+        growBufferFor(text);
         excess = Stalls.excessOf(text, headers);
+      } else if (message instanceof HttpContent part
+          && growBufferFor(text - part.content().readableBytes())) {
+        onBufferGrown.run();
       }
       text = 0;
       headers = 0;
       inBody = !(message instanceof LastHttpContent);
       if (!inBody) {
-        onUnfinished.accept(0);
+        onUnfinished.accept(0, false);
       }
     }
+  }
+
+  private boolean growBufferFor(int lines) {
+    int before = buffer;
+    buffer = Math.max(before, Math.min(HEADER_BYTES, 2 * Integer.highestOneBit(lines)));
+    return buffer > before;
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
@@ -94,9 +95,10 @@ final class HttpVerticle extends VerticleBase {
 
   private static void refuse(HttpServerRequest request) {
     request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
+    HttpConnection connection = request.connection();
     problemOf(request.decoderResult().cause())
         .send(request.response())
-        .onComplete(sent -> request.connection().close());
+        .onComplete(sent -> connection.close());
   }
 
   private static Problem problemOf(Throwable cause) {

@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.corral.impl.config.Sizes;
 import io.corral.impl.vertx.Internals;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
+import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.util.ReferenceCountUtil;
 import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServerRequest;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -22,6 +25,12 @@ import java.util.Deque;
 final class Pipelining {
   private static final long BYTES_EACH = Sizes.KB;
 
+  /**
+   * Small answers need no room in the budget. Once so many of their bytes are unsent, the next
+   * request is charged for them. Netty's own mark is 64KB.
+   */
+  private static final WriteBufferWaterMark UNSENT = new WriteBufferWaterMark(2048, 4096);
+
   private final long most;
   private long waiting;
 
@@ -32,7 +41,9 @@ final class Pipelining {
 
   void onOpened(HttpConnection connection, CountingDecoder decoder) {
     Internals.readOnceATurn(connection);
-    ChannelPipeline handlers = Internals.channelOf(connection).pipeline();
+    Channel channel = Internals.channelOf(connection);
+    channel.config().setWriteBufferWaterMark(UNSENT);
+    ChannelPipeline handlers = channel.pipeline();
     handlers.addBefore(
         requireNonNull(handlers.lastContext()).name(),
         null,
@@ -40,11 +51,14 @@ final class Pipelining {
   }
 
   /** The turn of the connection's next request has come. */
-  void onRequest(HttpConnection connection) {
-    RequestsAhead ahead = Internals.channelOf(connection).pipeline().get(RequestsAhead.class);
+  void onRequest(HttpServerRequest request) {
+    Channel channel = Internals.channelOf(request.connection());
+    RequestsAhead ahead = channel.pipeline().get(RequestsAhead.class);
     if (ahead != null) {
       ahead.onTurn();
     }
+    // An unsent answer holds on to its request.
+    request.response().bodyEndHandler(ended -> request.headers().clear());
   }
 
   private final class RequestsAhead extends ChannelInboundHandlerAdapter {

@@ -19,11 +19,14 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A server with room for four connections, of which it keeps three alive. */
 @ExtendWith(VertxExtension.class)
 class ConnectionsTest {
   private static final String REQUEST = "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n";
+  private static final String CHUNKED = "Transfer-Encoding: chunked\r\n";
 
   private final List<Socket> sockets = new ArrayList<>();
   private Client client;
@@ -78,6 +81,29 @@ class ConnectionsTest {
     assertThat(headOf(first)).doesNotContainIgnoringCase("close");
 
     assertThat(headOf(open(REQUEST))).containsIgnoringCase("connection: close");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1;%s\r\nx\r\n0\r\n\r\n", "0\r\nA: %s\r\n\r\n"})
+  void longLineInABodyDoesToo(String body) throws IOException {
+    assertThat(headOf(open(REQUEST))).doesNotContainIgnoringCase("close");
+    assertThat(headOf(open(REQUEST))).doesNotContainIgnoringCase("close");
+
+    Socket third = open(withHeaders(CHUNKED) + body.formatted("x".repeat(1200)));
+
+    assertThat(third.getInputStream().readAllBytes()).asString().contains("200 OK");
+  }
+
+  @Test
+  void connectionThatIsNotKeptCountsUntilItsBodyHasEnded() throws IOException {
+    for (int kept = 0; kept < 3; kept++) {
+      headOf(open(REQUEST));
+    }
+    Socket older = open(withHeaders("Content-Length: 1\r\n"));
+    headOf(older);
+    headOf(open(withHeaders("Content-Length: 1\r\n")));
+
+    assertThat(older.getInputStream().readAllBytes()).asString().isEqualTo("answer");
   }
 
   @Test

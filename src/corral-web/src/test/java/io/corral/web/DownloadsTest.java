@@ -6,6 +6,7 @@ import static io.corral.web.SmallNode.MB;
 import static io.corral.web.SmallNode.SOCKET_BYTES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.corral.CorralCache;
 import io.corral.impl.http.Stalls;
@@ -36,6 +37,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -45,6 +47,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -61,6 +64,9 @@ class DownloadsTest {
   private static final String LARGE = noise(MB + 5);
   private static final String PATH = Client.entry("product", "large");
   private static final long SLICE = 32 * KB + Stalls.WAITING_REQUEST_BYTES;
+
+  /** The sockets take so many requests, but not their answers. */
+  private static final int UNREAD = 500;
 
   private static Certificates certificates;
 
@@ -223,6 +229,68 @@ class DownloadsTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"small, 200", "absent, 404"})
+  void unreadSmallAnswersHoldRoomUntilTheirClientReads(String key, int status) throws IOException {
+    cache("small", noise(KB));
+    Socket socket = ask(keptAlive(Client.entry("product", key)).repeat(UNREAD));
+
+    awaitBacklog();
+    for (int answer = 0; answer < UNREAD; answer++) {
+      assertThat(Client.read(socket).status()).isEqualTo(status);
+    }
+    node.awaitNoWork();
+  }
+
+  @Test
+  void clientThatLeavesSmallAnswersUnreadGivesWayToOneThatIsRefused() throws IOException {
+    Socket socket = ask(keptAlive("/unknown").repeat(UNREAD));
+    awaitBacklog();
+    Runnable release = node.crowd();
+
+    Await.until(
+        () -> {
+          node.client.get(PATH);
+          assertThat(node.held("responses")).isZero();
+        });
+
+    assertDropped(socket);
+    release.run();
+  }
+
+  @Test
+  void suchClientsAreDroppedOnceThereIsNoRoomForTheirAnswers() throws IOException {
+    AtomicInteger closed = new AtomicInteger();
+    int port =
+        node.listen(
+            new HttpServerOptions(),
+            connection -> connection.closeHandler(ended -> closed.incrementAndGet()),
+            node.router);
+
+    for (int client = 0; client < 60; client++) {
+      ask(port, keptAlive("/unknown").repeat(UNREAD));
+    }
+
+    Await.until(() -> assertThat(node.refused("responses")).isPositive());
+    long refused = node.refused("responses");
+    Await.until(() -> assertThat(closed.get()).isGreaterThanOrEqualTo((int) refused));
+  }
+
+  @Test
+  void applicationsOwnRouteChargesForUnreadSmallAnswersToo() throws IOException {
+    cache("small", noise(KB));
+    CorralCache<String> products = node.corral.cache("product", String.class, SmallNode.options());
+    int port =
+        node.listen(
+            new HttpServerOptions(),
+            connection -> {},
+            request -> products.respond(request, "small"));
+
+    ask(port, keptAlive("/").repeat(UNREAD));
+
+    awaitBacklog();
+  }
+
   @Test
   void bodiesThatWaitBehindAnUnreadAnswerLeaveNoDirectMemory() throws IOException {
     assertNoDirectMemoryIsLeft(node.router, () -> {});
@@ -269,14 +337,33 @@ class DownloadsTest {
     return path;
   }
 
+  private void awaitBacklog() {
+    Await.until(() -> assertThat(node.held("responses")).isGreaterThan(64L * KB));
+  }
+
+  private static void assertDropped(Socket socket) {
+    assertThatIOException()
+        .isThrownBy(
+            () -> {
+              for (int answer = 0; answer < UNREAD; answer++) {
+                Client.read(socket);
+              }
+            })
+        .isNotInstanceOf(SocketTimeoutException.class);
+  }
+
   private void awaitReaders(int count) {
     Await.until(() -> assertThat(node.held("responses")).isEqualTo(LARGE.length() + count * SLICE));
   }
 
   private Socket ask(String requests) throws IOException {
+    return ask(node.client.port(), requests);
+  }
+
+  private Socket ask(int port, String requests) throws IOException {
     Socket socket = new Socket();
     sockets.add(socket);
-    connect(socket, node.client.port());
+    connect(socket, port);
     socket.getOutputStream().write(requests.getBytes(UTF_8));
     return socket;
   }

@@ -85,6 +85,10 @@ final class SmallNode {
     return byUse().getLong(use);
   }
 
+  long refused(String use) {
+    return Status.of(corral).getJsonObject("memory").getJsonObject("refusals").getLong(use);
+  }
+
   /** The status itself is a report. */
   void awaitNoWork() {
     Await.until(

@@ -87,6 +87,12 @@ public interface RunningNode {
    */
   Future<Void> send(HttpServerRequest request, String mediaType, byte[] body);
 
+  /**
+   * Holds room for the answers that are still unsent on the request's connection. It drops the
+   * client if there is none, or if that does not read them in time.
+   */
+  void watchUnsent(HttpServerRequest request);
+
   /** Why Redis, which was down when the node started, lets it cache nothing; otherwise null. */
   @Nullable String redisRefusal();
 

@@ -12,6 +12,7 @@ import static io.vertx.core.http.HttpMethod.PUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.Corral;
+import io.corral.CorralException;
 import io.corral.DeadLetters;
 import io.corral.ErrorCode;
 import io.corral.Invalidation;
@@ -85,7 +86,7 @@ public final class HttpApi {
     Router router = Router.router(vertx);
     router
         .route()
-        .handler(Routing::awaitReader)
+        .handler(this::prepare)
         .handler(HttpApi::addSafeHeaders)
         .handler(StatusPage::addSlash)
         .handler(access::refuseStrangers);
@@ -129,6 +130,19 @@ public final class HttpApi {
     paths.addAll(new TreeSet<>(open.keySet()));
     router.route().handler(context -> unknownRoute(context, paths)).failureHandler(HttpApi::failed);
     return router;
+  }
+
+  private void prepare(RoutingContext context) {
+    HttpServerRequest request = context.request();
+    Stalls.prepareFor(request);
+    if (Stalls.unsentBefore(request) > 0) {
+      try {
+        node().watchUnsent(request);
+      } catch (CorralException stillStarting) {
+        Stalls.drop(request);
+      }
+    }
+    context.next();
   }
 
   /** Holds the cache's room for the request. A read does so only if it must wait. */

@@ -59,34 +59,6 @@ public final class Routing {
             });
   }
 
-  /** A client may send request after request on one connection, and read none of the answers. */
-  static void awaitReader(RoutingContext context) {
-    HttpServerRequest request = context.request();
-    Stalls.prepareFor(request);
-    if (request.response().ended() || !request.response().writeQueueFull()) {
-      context.next();
-      return;
-    }
-    long timer = context.vertx().setTimer(Stalls.LONGEST.toMillis(), id -> Stalls.drop(request));
-    if (!request.isEnded()) {
-      request.pause();
-    }
-    // A route that wants the body resumes it sooner. Any other's would block the next request.
-    context.addEndHandler(
-        ended -> {
-          context.vertx().cancelTimer(timer);
-          resume(request);
-        });
-    request
-        .response()
-        .drainHandler(
-            drained -> {
-              if (context.vertx().cancelTimer(timer)) {
-                context.next();
-              }
-            });
-  }
-
   /** Holds room for the request itself until it is answered. */
   public static Future<?> holding(Reservation room, Endpoint endpoint, RoutingContext context) {
     room.resize(Stalls.costOf(context.request()));

@@ -30,11 +30,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class Downloads {
   private static final int SLICE = (int) (32 * Sizes.KB);
 
-  /**
-   * It costs less than its request did, so it needs no charge unless earlier bodies are waiting.
-   */
+  /** It costs less than its request did, so it needs no charge of its own. */
   private static final int SMALL = (int) (2 * Sizes.KB);
 
+  private static final byte[] NONE = new byte[0];
   private static final long TICK = SECONDS.toNanos(1);
 
   /** A client is dropped if it reads nothing for so long while others are refused. */
@@ -75,7 +74,7 @@ public final class Downloads {
           response.putHeader(HttpHeaders.CONTENT_TYPE, mediaType);
           response.putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(body.length));
         };
-    if (bodiless || (body.length <= SMALL && !response.writeQueueFull())) {
+    if (bodiless || body.length <= SMALL) {
       begin.run();
       return (bodiless ? response.end() : response.end(Buffer.buffer(body))).otherwiseEmpty();
     }
@@ -92,6 +91,17 @@ public final class Downloads {
               .compose(download::start)
               .andThen(ended -> unshare(body, slice));
         });
+  }
+
+  /** Charges for the answers that hold this request's up, and gives its client as long to read. */
+  public void watchUnsent(HttpServerRequest request) {
+    long unsent = Stalls.unsentBefore(request);
+    if (unsent > 0) {
+      // Their requests and futures take about as much again.
+      account
+          .admit(2 * unsent + Stalls.costOf(request), room -> new Download(request, NONE).catchUp())
+          .onFailure(noRoom -> Stalls.drop(request));
+    }
   }
 
   private synchronized void share(byte[] body, Charge reader) {
@@ -156,6 +166,16 @@ public final class Downloads {
     Future<Void> start(Runnable begin) {
       begin.run();
       writeOn();
+      return watched();
+    }
+
+    /** The same for what was written to the connection before. */
+    Future<Void> catchUp() {
+      written = Internals.whenSent(request.connection()).onComplete(sent -> ended.tryComplete());
+      return watched();
+    }
+
+    private Future<Void> watched() {
       if (ended.future().isComplete()) {
         return ended.future();
       }
@@ -172,7 +192,7 @@ public final class Downloads {
         Buffer slice = Buffer.buffer(length).appendBytes(body, from, length);
         sent = from + length;
         last = from + length == body.length;
-        body = last ? new byte[0] : body;
+        body = last ? NONE : body;
         try {
           written = last ? request.response().end(slice) : request.response().write(slice);
         } catch (RuntimeException closed) {

@@ -39,6 +39,7 @@ public record Responder(Downstream downstream, Downloads downloads, Tiers tiers,
   /** Call it before the read. If that fails, the caller's own answer is then not kept either. */
   public void prepare(HttpServerRequest request) {
     Stalls.prepareFor(request);
+    downloads.watchUnsent(request);
     if (!request.response().headWritten()) {
       request.response().putHeader(HttpHeaders.CACHE_CONTROL, Downstream.UNSTORABLE);
     }

@@ -56,6 +56,14 @@ public final class Stalls {
   }
 
   /**
+   * The bytes of earlier answers that hold this one up, since a client may send request after
+   * request and read nothing. {@code writeQueueFull} does not tell: it counts only later writes.
+   */
+  public static long unsentBefore(HttpServerRequest request) {
+    return isHttp1(request) ? Internals.backlogOf(request.connection()) : 0;
+  }
+
+  /**
    * Frees what is waiting to be written. Closing the connection in the usual way would wait for
    * that.
    */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
@@ -282,6 +283,27 @@ public final class Internals {
     } else {
       eventLoop.execute(task);
     }
+  }
+
+  /** The bytes that wait for the socket, or 0 unless they pass the connection's mark. */
+  public static long backlogOf(HttpConnection connection) {
+    Channel channel = channelOf(connection);
+    if (!channel.isWritable()) {
+      // Vert.x flushes only after all requests of one read.
+      channel.flush();
+    }
+    return channel.isWritable() || !channel.isActive()
+        ? 0
+        : channel.config().getWriteBufferLowWaterMark() + channel.bytesBeforeWritable();
+  }
+
+  /** Succeeds once all that has been written so far is sent, or the connection has closed. */
+  public static Future<Void> whenSent(HttpConnection connection) {
+    Promise<Void> sent = Promise.promise();
+    channelOf(connection)
+        .writeAndFlush(Unpooled.EMPTY_BUFFER)
+        .addListener(ended -> sent.complete());
+    return sent.future();
   }
 
   /** Closes the socket, past the handlers that would first flush it. */

@@ -44,10 +44,12 @@ final class BusActions {
         body -> node.status(Audience.BUS),
         "inspect",
         body ->
-            node.report(
-                () -> reports.inspect(cacheOf(body, "key"), keyOf(body, "cache"), Audience.BUS)),
+            node.operators()
+                .run(
+                    () ->
+                        reports.inspect(cacheOf(body, "key"), keyOf(body, "cache"), Audience.BUS)),
         "top",
-        body -> node.report(() -> reports.top(cacheOf(body), Audience.BUS)));
+        body -> node.operators().run(() -> reports.top(cacheOf(body), Audience.BUS)));
   }
 
   /** Those of a cache's address, such as {@code corral.product}. */

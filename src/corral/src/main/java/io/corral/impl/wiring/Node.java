@@ -61,9 +61,6 @@ final class Node implements RunningNode {
   private static final long DRAIN_TIMEOUT = SECONDS.toNanos(3);
   private static final long DRAIN_POLL = MILLISECONDS.toNanos(10);
 
-  /** An operator's call, with the answers of a few nodes. */
-  private static final long REPORT_BYTES = 32 * Sizes.KB;
-
   private final CorralOptions options;
   private final NodeLoop loop;
   private final Engine engine;
@@ -80,11 +77,9 @@ final class Node implements RunningNode {
   private final ContextCallers callers;
   private final Account bodies;
   private final Invalidations invalidations;
-
-  /** One for each kind of call, so that no flood of another hides the node's state. */
-  private final Map<String, Account> operators = new ConcurrentHashMap<>();
-
+  private final OperatorCalls operators;
   private final Downloads downloads;
+  private final Downloads unsent;
   private final SpareLoop spare;
   private boolean closed;
   private volatile boolean hasTypedCaches;
@@ -97,8 +92,11 @@ final class Node implements RunningNode {
     this.callers = new ContextCallers(vertx);
     this.spare = new SpareLoop(vertx);
     this.bodies = engine.budget().urgentAccount(Use.BODIES, null);
+    this.operators = new OperatorCalls(loop, engine.budget(), callers);
     this.downloads =
         new Downloads(loop, engine.budget(), engine.budget().operatorsAccount(Use.RESPONSES));
+    this.unsent =
+        new Downloads(loop, engine.budget(), engine.budget().account(Use.RESPONSES, null));
     this.doors = new Doors(vertx, loop, options.getAddress(), engine.namespace());
     this.exitHook = new ExitHook(loop, engine, this::reads, this::isIdle);
     this.metrics =
@@ -161,16 +159,17 @@ final class Node implements RunningNode {
 
   @Override
   public Reservation reserveForOperator(String kind) {
-    return new AccountReservation(accountOf(kind));
-  }
-
-  private Account accountOf(String kind) {
-    return operators.computeIfAbsent(kind, same -> engine.budget().operatorsAccount(Use.REPORTS));
+    return operators.reserve(kind);
   }
 
   @Override
   public Future<Void> send(HttpServerRequest request, String mediaType, byte[] body) {
     return downloads.send(request, mediaType, body, () -> {});
+  }
+
+  @Override
+  public void watchUnsent(HttpServerRequest request) {
+    unsent.watchUnsent(request);
   }
 
   @Override
@@ -354,7 +353,7 @@ final class Node implements RunningNode {
 
   @Override
   public Future<Void> forgetSource(String name) {
-    return report(() -> engine.core().streams().forget(name));
+    return operators.run(() -> engine.core().streams().forget(name));
   }
 
   Future<Void> addListener(CorralListener listener) {
@@ -368,7 +367,7 @@ final class Node implements RunningNode {
 
   Future<Void> setMode(ModeChange change) {
     String cache = Objects.requireNonNullElse(change.cache(), ModeTable.ALL_CACHES);
-    return report("mode", () -> engine.core().modes().set(cache, change.mode()));
+    return operators.run("mode", () -> engine.core().modes().set(cache, change.mode()));
   }
 
   Future<JsonObject> status() {
@@ -376,24 +375,19 @@ final class Node implements RunningNode {
   }
 
   Future<JsonObject> status(Audience audience) {
-    return report("status", () -> reports.status(audience)).map(JsonObject::copy);
+    return operators.run("status", () -> reports.status(audience)).map(JsonObject::copy);
   }
 
   Future<JsonObject> inspect(String cache, String key) {
-    return report(() -> reports.inspect(cache, key));
+    return operators.run(() -> reports.inspect(cache, key));
   }
 
   Future<JsonObject> top(String cache) {
-    return report(() -> reports.top(cache));
+    return operators.run(() -> reports.top(cache));
   }
 
-  /** Only a flood of such calls themselves can have one refused. */
-  <T> Future<T> report(Supplier<Future<T>> task) {
-    return report("other", task);
-  }
-
-  private <T> Future<T> report(String kind, Supplier<Future<T>> task) {
-    return callers.bind(accountOf(kind).admit(REPORT_BYTES, charge -> loop.call(loop, task)));
+  OperatorCalls operators() {
+    return operators;
   }
 
   /** Java has declared a cache. Its loader may read the others, and theirs may read it. */
@@ -407,7 +401,7 @@ final class Node implements RunningNode {
 
   @Override
   public Future<Void> dismiss(String node) {
-    return report(() -> reports.dismiss(node));
+    return operators.run(() -> reports.dismiss(node));
   }
 
   /** Closes the doors, gives the calls under way a moment to end, and leaves the cluster. */
