@@ -75,11 +75,13 @@ final class Connections {
 
   void onRequest(HttpServerRequest request) {
     HttpConnection connection = request.connection();
-    pipelining.onRequest(request);
+    pipelining.onRequest(connection);
     boolean mayStay = silent.remove(connection) || kept.containsKey(connection);
     if (!mayStay || !keep(connection)) {
       request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
       connection.shutdown(longestRequestSeconds, SECONDS);
+      // A pipelined request may have been read while its connection was still kept.
+      CountingDecoder.reportAgain(connection);
     }
   }
 

@@ -3,6 +3,7 @@ package io.corral.node;
 import io.corral.impl.http.Stalls;
 import io.corral.impl.vertx.Internals;
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.HttpContent;
@@ -13,6 +14,7 @@ import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.AsciiString;
 import io.vertx.core.http.HttpConnection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes one connection's requests, and says what memory their heads take. Nothing else sees a
@@ -41,6 +43,7 @@ final class CountingDecoder extends HttpRequestDecoder {
   private int buffer;
   private int excess;
   private boolean inBody;
+  private boolean reading;
 
   private CountingDecoder(Unfinished onUnfinished, Runnable onBufferGrown) {
     super(
@@ -72,17 +75,39 @@ final class CountingDecoder extends HttpRequestDecoder {
    * The most that a connection's buffer for lines takes. It doubles as needed, and never shrinks.
    */
   static int bufferOf(HttpConnection connection) {
-    CountingDecoder decoder = Internals.channelOf(connection).pipeline().get(CountingDecoder.class);
+    CountingDecoder decoder = of(connection);
     return decoder == null ? 0 : decoder.buffer;
+  }
+
+  /** Tells of the connection's unfinished request, unless the end of a read is about to. */
+  static void reportAgain(HttpConnection connection) {
+    CountingDecoder decoder = of(connection);
+    if (decoder != null && !decoder.reading) {
+      decoder.report(Internals.channelOf(connection));
+    }
+  }
+
+  /** Null once it has closed. */
+  private static @Nullable CountingDecoder of(HttpConnection connection) {
+    return Internals.channelOf(connection).pipeline().get(CountingDecoder.class);
   }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) throws Exception {
-    super.channelRead(context, bytes);
-    long unparsed = actualReadableBytes() == 0 ? 0 : internalBuffer().capacity();
-    long held = unparsed + Stalls.sizeOfHead(text, headers) + (inBody ? excess : 0);
-    if (context.channel().isOpen()) {
-      onUnfinished.accept(held, inBody);
+    reading = true;
+    try {
+      super.channelRead(context, bytes);
+    } finally {
+      reading = false;
+    }
+    report(context.channel());
+  }
+
+  private void report(Channel channel) {
+    if (channel.isOpen()) {
+      long unparsed = actualReadableBytes() == 0 ? 0 : internalBuffer().capacity();
+      onUnfinished.accept(
+          unparsed + Stalls.sizeOfHead(text, headers) + (inBody ? excess : 0), inBody);
     }
   }
 

@@ -13,7 +13,6 @@ import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.util.ReferenceCountUtil;
 import io.vertx.core.http.HttpConnection;
-import io.vertx.core.http.HttpServerRequest;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -51,14 +50,11 @@ final class Pipelining {
   }
 
   /** The turn of the connection's next request has come. */
-  void onRequest(HttpServerRequest request) {
-    Channel channel = Internals.channelOf(request.connection());
-    RequestsAhead ahead = channel.pipeline().get(RequestsAhead.class);
+  void onRequest(HttpConnection connection) {
+    RequestsAhead ahead = Internals.channelOf(connection).pipeline().get(RequestsAhead.class);
     if (ahead != null) {
       ahead.onTurn();
     }
-    // An unsent answer holds on to its request.
-    request.response().bodyEndHandler(ended -> request.headers().clear());
   }
 
   private final class RequestsAhead extends ChannelInboundHandlerAdapter {

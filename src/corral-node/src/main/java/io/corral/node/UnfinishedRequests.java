@@ -6,8 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Bounds the heads of the requests that one event loop's clients have begun and not yet ended. The
- * oldest is dropped first. Use it on that event loop.
+ * Bounds what is held for the requests that one event loop's clients have begun and not yet ended.
+ * The oldest is dropped first. Use it on that event loop.
  */
 final class UnfinishedRequests {
   private final long most;

@@ -107,6 +107,19 @@ class ConnectionsTest {
   }
 
   @Test
+  void soDoesOneThatLosesItsPlaceAfterItsLastRead() throws IOException {
+    headOf(open(REQUEST));
+    headOf(open(REQUEST));
+    Socket third =
+        open(REQUEST + withHeaders("Content-Length: 1\r\nA: " + "x".repeat(1200) + "\r\n"));
+
+    // With its buffer, it alone takes more than unfinished requests may.
+    assertThat(third.getInputStream().readAllBytes())
+        .asString()
+        .doesNotContainIgnoringCase("close");
+  }
+
+  @Test
   void oldestHeadThatDoesNotEndMakesWayForANewer() throws IOException {
     // Each begins behind a whole request, whose answer shows that it has been read.
     String unfinished = REQUEST + REQUEST.strip() + "\r\n" + "a: b\r\n".repeat(25);

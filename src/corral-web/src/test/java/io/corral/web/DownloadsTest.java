@@ -292,6 +292,27 @@ class DownloadsTest {
   }
 
   @Test
+  void applicationsOwnAnswerMayBeLargerThanTheBudget() throws IOException {
+    String own = "x".repeat(8 * MB);
+    int port =
+        node.listen(
+            new HttpServerOptions(),
+            connection -> {},
+            request -> {
+              if (request.path().equals("/own")) {
+                request.response().end(own);
+              } else {
+                node.router.handle(request);
+              }
+            });
+
+    Socket socket = ask(port, keptAlive("/own") + keptAlive("/unknown"));
+
+    assertThat(own.equals(Client.read(socket).body())).isTrue();
+    assertThat(Client.read(socket).status()).isEqualTo(404);
+  }
+
+  @Test
   void bodiesThatWaitBehindAnUnreadAnswerLeaveNoDirectMemory() throws IOException {
     assertNoDirectMemoryIsLeft(node.router, () -> {});
   }

@@ -139,7 +139,7 @@ public final class HttpApi {
       try {
         node().watchUnsent(request);
       } catch (CorralException stillStarting) {
-        Stalls.drop(request);
+        Stalls.dropIfStillBehind(request);
       }
     }
     context.next();

@@ -11,6 +11,7 @@ import io.corral.impl.http.Stalls;
 import io.corral.impl.request.Failures;
 import io.corral.spi.Reservation;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -97,10 +98,8 @@ public final class Routing {
   }
 
   public static Future<?> sendJson(RoutingContext context, JsonObject json) {
-    return context
-        .response()
-        .putHeader(HttpHeaders.CONTENT_TYPE, MediaTypes.JSON)
-        .end(json.encodePrettily() + "\n")
-        .otherwiseEmpty();
+    return Stalls.endSmall(
+        context.response().putHeader(HttpHeaders.CONTENT_TYPE, MediaTypes.JSON),
+        Buffer.buffer(json.encodePrettily() + "\n"));
   }
 }

@@ -76,7 +76,7 @@ public final class Downloads {
         };
     if (bodiless || body.length <= SMALL) {
       begin.run();
-      return (bodiless ? response.end() : response.end(Buffer.buffer(body))).otherwiseEmpty();
+      return Stalls.endSmall(response, Buffer.buffer(bodiless ? NONE : body));
     }
     return account.admit(
         Math.min(SLICE, body.length) + Stalls.costOf(request),
@@ -97,10 +97,10 @@ public final class Downloads {
   public void watchUnsent(HttpServerRequest request) {
     long unsent = Stalls.unsentBefore(request);
     if (unsent > 0) {
-      // Their requests and futures take about as much again.
+      // Their buffers and futures take about as much again.
       account
           .admit(2 * unsent + Stalls.costOf(request), room -> new Download(request, NONE).catchUp())
-          .onFailure(noRoom -> Stalls.drop(request));
+          .onFailure(noRoom -> Stalls.dropIfStillBehind(request));
     }
   }
 

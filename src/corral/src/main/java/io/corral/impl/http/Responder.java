@@ -13,6 +13,7 @@ import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -39,7 +40,6 @@ public record Responder(Downstream downstream, Downloads downloads, Tiers tiers,
   /** Call it before the read. If that fails, the caller's own answer is then not kept either. */
   public void prepare(HttpServerRequest request) {
     Stalls.prepareFor(request);
-    downloads.watchUnsent(request);
     if (!request.response().headWritten()) {
       request.response().putHeader(HttpHeaders.CACHE_CONTROL, Downstream.UNSTORABLE);
     }
@@ -148,7 +148,7 @@ public record Responder(Downstream downstream, Downloads downloads, Tiers tiers,
         return succeededFuture();
       }
       head.run();
-      return response.setStatusCode(304).end().otherwiseEmpty();
+      return Stalls.endSmall(response.setStatusCode(304), Buffer.buffer(0));
     }
     return downloads.send(request, body.mediaType(), body.bytes(), head);
   }

@@ -3,7 +3,10 @@ package io.corral.impl.http;
 import io.corral.impl.config.Sizes;
 import io.corral.impl.vertx.HeapBodies;
 import io.corral.impl.vertx.Internals;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import java.time.Duration;
 import java.util.Map;
@@ -24,6 +27,9 @@ public final class Stalls {
 
   /** Enough for a browser's, with few cookies. */
   private static final int ORDINARY_HEAD_BYTES = (int) (4 * Sizes.KB);
+
+  /** Of those that are sent without a charge, such as a file of the status page. */
+  private static final long LARGEST_SMALL_ANSWER = 16 * Sizes.KB;
 
   private Stalls() {}
 
@@ -55,12 +61,31 @@ public final class Stalls {
     }
   }
 
+  /** Succeeds at once, since a future that waited for the write would hold the whole request. */
+  public static Future<Void> endSmall(HttpServerResponse response, Buffer body) {
+    response.end(body);
+    return Future.succeededFuture();
+  }
+
   /**
-   * The bytes of earlier answers that hold this one up, since a client may send request after
+   * The bytes of small answers that hold this request's up, since a client may send request after
    * request and read nothing. {@code writeQueueFull} does not tell: it counts only later writes.
+   * Behind a large answer it is 0, since whoever wrote that looks after it.
    */
   public static long unsentBefore(HttpServerRequest request) {
-    return isHttp1(request) ? Internals.backlogOf(request.connection()) : 0;
+    return isHttp1(request) ? Internals.backlogOf(request.connection(), LARGEST_SMALL_ANSWER) : 0;
+  }
+
+  /** It looks in a later turn, since a socket cannot be flushed from within its own write. */
+  public static void dropIfStillBehind(HttpServerRequest request) {
+    Internals.channelOf(request.connection())
+        .eventLoop()
+        .execute(
+            () -> {
+              if (unsentBefore(request) > 0) {
+                drop(request);
+              }
+            });
   }
 
   /**

@@ -10,6 +10,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MaxMessagesRecvByteBufAllocator;
+import io.netty.channel.WriteBufferWaterMark;
 import io.netty.util.concurrent.AbstractEventExecutor;
 import io.vertx.core.Closeable;
 import io.vertx.core.Context;
@@ -285,16 +286,17 @@ public final class Internals {
     }
   }
 
-  /** The bytes that wait for the socket, or 0 unless they pass the connection's mark. */
-  public static long backlogOf(HttpConnection connection) {
+  /** The bytes that wait for the socket if they pass its mark by at most so many, or else 0. */
+  public static long backlogOf(HttpConnection connection, long most) {
     Channel channel = channelOf(connection);
-    if (!channel.isWritable()) {
-      // Vert.x flushes only after all requests of one read.
-      channel.flush();
+    if (channel.isWritable()) {
+      return 0;
     }
-    return channel.isWritable() || !channel.isActive()
-        ? 0
-        : channel.config().getWriteBufferLowWaterMark() + channel.bytesBeforeWritable();
+    // Vert.x flushes only after all requests of one read.
+    channel.flush();
+    WriteBufferWaterMark marks = channel.config().getWriteBufferWaterMark();
+    long overLow = channel.bytesBeforeWritable();
+    return overLow == 0 || overLow > marks.high() - marks.low() + most ? 0 : marks.low() + overLow;
   }
 
   /** Succeeds once all that has been written so far is sent, or the connection has closed. */

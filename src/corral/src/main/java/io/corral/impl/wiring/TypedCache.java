@@ -117,6 +117,7 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
 
   @Override
   public Future<Void> respond(HttpServerRequest request, String key) {
+    cache.responder().downloads().watchUnsent(request);
     return callers.bind(cache.respond(request, key, query, () -> NOT_FOUND));
   }
 
@@ -127,6 +128,7 @@ final class TypedCache<V> implements CorralCache<V>, Nestable<V> {
       String contentType,
       Function<@Nullable V, String> render) {
     record ToRender<T>(Answer answer, @Nullable T value) {}
+    cache.responder().downloads().watchUnsent(request);
     cache.responder().prepare(request);
     return callers.bind(
         reader
