@@ -67,6 +67,11 @@ record Flow(Side side, Shelf shelf, int callers, double peak) {
         "/recover?shelf=%s&callers=%s&rate=%s".formatted(shelf, callers, GOAL * peak));
   }
 
+  /** What the callers of the peak keep up for longer. */
+  double sustained(Duration time) {
+    return closed(side, shelf, callers, time).peak;
+  }
+
   private static Flow closed(Side side, Shelf shelf, int callers, Duration time) {
     double rate =
         side.order(

@@ -26,6 +26,9 @@ final class Mix {
   private static final int LAST_SECONDS = 120;
   private static final Duration LONGEST_TURN = Duration.ofSeconds(75);
 
+  /** For how long the rate without overload is measured, before and after. */
+  private static final Duration CALM = Duration.ofSeconds(20);
+
   private final Rig rig;
   private final Verdicts verdicts;
   private final boolean quick;
@@ -46,6 +49,8 @@ final class Mix {
   }
 
   void run(List<Flow> flows, Duration time) {
+    Flow last = flows.get(flows.size() - 1);
+    double before = quick ? 0 : last.sustained(CALM);
     List<Future<CallSummary>> lanes =
         Stream.generate(() -> Orders.onAThread(this::playOn))
             .limit(Math.min(ROWS_AT_ONCE, waiting.size()))
@@ -54,7 +59,6 @@ final class Mix {
     Map<Flow, List<Flow.Turn>> turns = takeTurns(flows, time);
     going = false;
     // The overload goes on while the last rows end. Any that outlast it count against the recovery.
-    Flow last = flows.get(flows.size() - 1);
     for (int i = 0;
         !quick && i < LAST_SECONDS && !lanes.stream().allMatch(Future::isComplete);
         i++) {
@@ -62,12 +66,18 @@ final class Mix {
     }
     long outlasting = lanes.stream().filter(lane -> !lane.isComplete()).count();
     Double recovery = quick ? null : last.recover();
+    double after = quick ? 0 : last.sustained(CALM);
     CallSummary outcome =
         lanes.stream().map(lane -> lane.await()).reduce(CallSummary.NONE, CallSummary::plus);
     Rates rates = new Rates("In the mix", verdicts);
     turns.forEach(
         (flow, its) -> rates.add(flow, Flow.Turn.mean(its), flow.equals(last) ? recovery : null));
     rates.print();
+    if (!quick) {
+      System.out.printf(
+          "%s: callers who wait had %s answers a second for %s s before the mix, and %s after it.%n%n",
+          last.title(), whole(before), CALM.toSeconds(), whole(after));
+    }
     memory.await().printTrend(verdicts);
     System.out.printf(
         "The mix played %s rows, and %s outlasted it. Of their %s calls, %s were answered. Errors: %s.%n%n",
