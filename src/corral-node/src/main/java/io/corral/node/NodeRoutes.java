@@ -4,6 +4,7 @@ import static io.corral.impl.web.Routing.sendJson;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.Corral;
+import io.corral.impl.http.Stalls;
 import io.corral.impl.vertx.SharedCall;
 import io.corral.impl.web.HttpApi;
 import io.corral.impl.web.Routing;
@@ -11,8 +12,6 @@ import io.corral.spi.RunningNode;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -67,10 +66,8 @@ final class NodeRoutes {
   private Future<?> scrape(RoutingContext context) {
     Corral corral = started.get();
     if (corral == null) {
-      HttpServerResponse response = context.response().putHeader("Content-Type", PROMETHEUS_TEXT);
-      return scrapes
-          .get(context.vertx())
-          .compose(text -> response.end(Buffer.buffer(text)).otherwiseEmpty());
+      context.response().putHeader("Content-Type", PROMETHEUS_TEXT);
+      return scrapes.get(context.vertx()).compose(text -> Stalls.endSmall(context.request(), text));
     }
     RunningNode node = RunningNode.of(corral);
     return Routing.holding(

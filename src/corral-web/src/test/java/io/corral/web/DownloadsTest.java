@@ -30,6 +30,7 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
+import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.junit5.VertxExtension;
@@ -130,6 +131,33 @@ class DownloadsTest {
         http.request(HttpMethod.HEAD, PATH)
             .compose(request -> request.send().compose(HttpClientResponse::body));
     assertThat(result(ofHead).length()).isZero();
+  }
+
+  @Test
+  void serverThatCompressesAddsNoBodyToAHeadOrA304() {
+    HttpClientAgent plain =
+        vertx.createHttpClient(
+            new HttpClientOptions()
+                .setProtocolVersion(HttpVersion.HTTP_2)
+                .setHttp2ClearTextUpgrade(false)
+                .setDefaultHost("127.0.0.1")
+                .setDefaultPort(
+                    node.listen(new HttpServerOptions().setCompressionSupported(true))));
+    String etag = node.client.get(PATH).header("ETag");
+    RequestOptions head = new RequestOptions().setMethod(HttpMethod.HEAD);
+
+    for (RequestOptions options :
+        List.of(
+            new RequestOptions(head).setURI(PATH),
+            new RequestOptions(head).setURI("/"),
+            new RequestOptions().setURI(PATH).putHeader("If-None-Match", etag))) {
+      Future<Integer> length =
+          plain
+              .request(options.putHeader("Accept-Encoding", "gzip"))
+              .compose(request -> request.send().compose(HttpClientResponse::body))
+              .map(Buffer::length);
+      assertThat(result(length)).as(options.getURI()).isZero();
+    }
   }
 
   @Test
@@ -292,7 +320,7 @@ class DownloadsTest {
   }
 
   @Test
-  void applicationsOwnAnswerMayBeLargerThanTheBudget() throws IOException {
+  void behindAnApplicationsOwnLargeAnswerOnlyTheRequestIsChargedFor() throws IOException {
     String own = "x".repeat(8 * MB);
     int port =
         node.listen(
@@ -308,6 +336,7 @@ class DownloadsTest {
 
     Socket socket = ask(port, keptAlive("/own") + keptAlive("/unknown"));
 
+    Await.until(() -> assertThat(node.held("responses")).isEqualTo(Stalls.WAITING_REQUEST_BYTES));
     assertThat(own.equals(Client.read(socket).body())).isTrue();
     assertThat(Client.read(socket).status()).isEqualTo(404);
   }

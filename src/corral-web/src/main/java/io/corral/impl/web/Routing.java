@@ -2,6 +2,7 @@ package io.corral.impl.web;
 
 import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.HEAD;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.corral.CorralException;
 import io.corral.ErrorCode;
@@ -11,7 +12,6 @@ import io.corral.impl.http.Stalls;
 import io.corral.impl.request.Failures;
 import io.corral.spi.Reservation;
 import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -98,8 +98,7 @@ public final class Routing {
   }
 
   public static Future<?> sendJson(RoutingContext context, JsonObject json) {
-    return Stalls.endSmall(
-        context.response().putHeader(HttpHeaders.CONTENT_TYPE, MediaTypes.JSON),
-        Buffer.buffer(json.encodePrettily() + "\n"));
+    context.response().putHeader(HttpHeaders.CONTENT_TYPE, MediaTypes.JSON);
+    return Stalls.endSmall(context.request(), (json.encodePrettily() + "\n").getBytes(UTF_8));
   }
 }

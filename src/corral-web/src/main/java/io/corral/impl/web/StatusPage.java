@@ -5,9 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.corral.impl.http.Stalls;
 import io.corral.impl.web.PageFiles.Asset;
 import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -27,14 +25,13 @@ final class StatusPage {
 
   Future<?> send(RoutingContext context) {
     Asset asset = requireNonNull(byPath.get(Routing.pathOf(context)));
-    HttpServerResponse response =
-        context
-            .response()
-            .putHeader(HttpHeaders.CONTENT_TYPE, asset.type())
-            .putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(asset.bytes().length))
-            .putHeader("Content-Security-Policy", POLICY)
-            .putHeader("Cross-Origin-Opener-Policy", "same-origin");
-    return Stalls.endSmall(response, Buffer.buffer(asset.bytes()));
+    context
+        .response()
+        .putHeader(HttpHeaders.CONTENT_TYPE, asset.type())
+        .putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(asset.bytes().length))
+        .putHeader("Content-Security-Policy", POLICY)
+        .putHeader("Cross-Origin-Opener-Policy", "same-origin");
+    return Stalls.endSmall(context.request(), asset.bytes());
   }
 
   /** The page's URLs are relative, so under {@code /admin} it must be opened as {@code /admin/}. */

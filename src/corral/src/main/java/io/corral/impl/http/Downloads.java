@@ -33,6 +33,9 @@ public final class Downloads {
   /** It costs less than its request did, so it needs no charge of its own. */
   private static final int SMALL = (int) (2 * Sizes.KB);
 
+  /** Vert.x stops writing past 64KB. More than this is an application's own large answer. */
+  private static final long MOST_OF_SMALL_ANSWERS = 96 * Sizes.KB;
+
   private static final byte[] NONE = new byte[0];
   private static final long TICK = SECONDS.toNanos(1);
 
@@ -76,7 +79,7 @@ public final class Downloads {
         };
     if (bodiless || body.length <= SMALL) {
       begin.run();
-      return Stalls.endSmall(response, Buffer.buffer(bodiless ? NONE : body));
+      return Stalls.endSmall(request, body);
     }
     return account.admit(
         Math.min(SLICE, body.length) + Stalls.costOf(request),
@@ -93,15 +96,25 @@ public final class Downloads {
         });
   }
 
-  /** Charges for the answers that hold this request's up, and gives its client as long to read. */
+  /**
+   * Charges for a request that waits behind unsent answers. If those may be small ones, it also
+   * charges for them, and gives the client as long to read them as a slice.
+   */
   public void watchUnsent(HttpServerRequest request) {
     long unsent = Stalls.unsentBefore(request);
-    if (unsent > 0) {
-      // Their buffers and futures take about as much again.
-      account
-          .admit(2 * unsent + Stalls.costOf(request), room -> new Download(request, NONE).catchUp())
-          .onFailure(noRoom -> Stalls.dropIfStillBehind(request));
+    if (unsent == 0) {
+      return;
     }
+    boolean small = unsent <= MOST_OF_SMALL_ANSWERS;
+    account
+        .admit(
+            // Their buffers and futures take about as much again.
+            Stalls.costOf(request) + (small ? 2 * unsent : 0),
+            room -> {
+              Future<Void> sent = Internals.whenSent(request.connection());
+              return small ? new Download(request, NONE).await(sent) : sent;
+            })
+        .onFailure(noRoom -> Stalls.dropIfStillBehind(request));
   }
 
   private synchronized void share(byte[] body, Charge reader) {
@@ -170,8 +183,8 @@ public final class Downloads {
     }
 
     /** The same for what was written to the connection before. */
-    Future<Void> catchUp() {
-      written = Internals.whenSent(request.connection()).onComplete(sent -> ended.tryComplete());
+    Future<Void> await(Future<Void> earlier) {
+      written = earlier.onComplete(over -> ended.tryComplete());
       return watched();
     }
 

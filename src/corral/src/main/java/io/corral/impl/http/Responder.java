@@ -13,7 +13,6 @@ import io.corral.impl.value.Content;
 import io.corral.impl.value.Copy;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -148,7 +147,8 @@ public record Responder(Downstream downstream, Downloads downloads, Tiers tiers,
         return succeededFuture();
       }
       head.run();
-      return Stalls.endSmall(response.setStatusCode(304), Buffer.buffer(0));
+      response.setStatusCode(304);
+      return Stalls.endSmall(request, new byte[0]);
     }
     return downloads.send(request, body.mediaType(), body.bytes(), head);
   }

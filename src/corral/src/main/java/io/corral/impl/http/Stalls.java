@@ -5,8 +5,8 @@ import io.corral.impl.vertx.HeapBodies;
 import io.corral.impl.vertx.Internals;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import java.time.Duration;
 import java.util.Map;
@@ -27,9 +27,6 @@ public final class Stalls {
 
   /** Enough for a browser's, with few cookies. */
   private static final int ORDINARY_HEAD_BYTES = (int) (4 * Sizes.KB);
-
-  /** Of those that are sent without a charge, such as a file of the status page. */
-  private static final long LARGEST_SMALL_ANSWER = 16 * Sizes.KB;
 
   private Stalls() {}
 
@@ -62,18 +59,22 @@ public final class Stalls {
   }
 
   /** Succeeds at once, since a future that waited for the write would hold the whole request. */
-  public static Future<Void> endSmall(HttpServerResponse response, Buffer body) {
-    response.end(body);
+  public static Future<Void> endSmall(HttpServerRequest request, byte[] body) {
+    // Over HTTP/2, even an empty buffer would be compressed into a body.
+    if (body.length == 0 || request.method().equals(HttpMethod.HEAD)) {
+      request.response().end();
+    } else {
+      request.response().end(Buffer.buffer(body));
+    }
     return Future.succeededFuture();
   }
 
   /**
-   * The bytes of small answers that hold this request's up, since a client may send request after
+   * The bytes of earlier answers that hold this request's up, since a client may send request after
    * request and read nothing. {@code writeQueueFull} does not tell: it counts only later writes.
-   * Behind a large answer it is 0, since whoever wrote that looks after it.
    */
   public static long unsentBefore(HttpServerRequest request) {
-    return isHttp1(request) ? Internals.backlogOf(request.connection(), LARGEST_SMALL_ANSWER) : 0;
+    return isHttp1(request) ? Internals.backlogOf(request.connection()) : 0;
   }
 
   /** It looks in a later turn, since a socket cannot be flushed from within its own write. */

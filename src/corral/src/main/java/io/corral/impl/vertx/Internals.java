@@ -10,7 +10,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MaxMessagesRecvByteBufAllocator;
-import io.netty.channel.WriteBufferWaterMark;
 import io.netty.util.concurrent.AbstractEventExecutor;
 import io.vertx.core.Closeable;
 import io.vertx.core.Context;
@@ -286,17 +285,18 @@ public final class Internals {
     }
   }
 
-  /** The bytes that wait for the socket if they pass its mark by at most so many, or else 0. */
-  public static long backlogOf(HttpConnection connection, long most) {
+  /** The bytes that wait for the socket, or 0 unless they have passed the connection's mark. */
+  public static long backlogOf(HttpConnection connection) {
     Channel channel = channelOf(connection);
     if (channel.isWritable()) {
       return 0;
     }
     // Vert.x flushes only after all requests of one read.
     channel.flush();
-    WriteBufferWaterMark marks = channel.config().getWriteBufferWaterMark();
     long overLow = channel.bytesBeforeWritable();
-    return overLow == 0 || overLow > marks.high() - marks.low() + most ? 0 : marks.low() + overLow;
+    return overLow == 0 || !channel.isActive()
+        ? 0
+        : channel.config().getWriteBufferLowWaterMark() + overLow;
   }
 
   /** Succeeds once all that has been written so far is sent, or the connection has closed. */
