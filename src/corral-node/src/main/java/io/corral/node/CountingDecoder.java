@@ -55,7 +55,7 @@ final class CountingDecoder extends HttpRequestDecoder {
   /**
    * Takes the place of Vert.x's decoder, before the connection has read anything.
    *
-   * @param onBufferGrown is told if that happens in a body, for chunk extensions or trailers
+   * @param onBufferGrown is told when a chunk extension or a trailer has enlarged its buffer
    */
   static CountingDecoder install(
       HttpConnection connection, Unfinished onUnfinished, Runnable onBufferGrown) {

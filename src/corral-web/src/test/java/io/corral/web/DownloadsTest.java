@@ -300,8 +300,14 @@ class DownloadsTest {
     }
 
     Await.until(() -> assertThat(node.refused("responses")).isPositive());
-    long refused = node.refused("responses");
-    Await.until(() -> assertThat(closed.get()).isGreaterThanOrEqualTo((int) refused));
+    // Those that found room give way to this reader. Nothing watches the others.
+    Runnable release = node.crowd();
+    Await.until(
+        () -> {
+          node.client.get(PATH);
+          assertThat(closed).hasValue(60);
+        });
+    release.run();
   }
 
   @Test

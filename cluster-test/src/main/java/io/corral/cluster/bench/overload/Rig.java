@@ -53,15 +53,14 @@ final class Rig implements AutoCloseable {
 
   Rig(Run run) throws IOException {
     this.run = run;
-    // Write-behind needs the append-only file. No disk's speed is to be measured.
+    // Write-behind needs the append-only file. Neither a disk nor its rewriting is to be measured.
     redis =
         new RedisServer(
             run.processes(),
             List.of(
                 "appendonly yes",
                 "appendfsync no",
-                "no-appendfsync-on-rewrite yes",
-                "auto-aof-rewrite-min-size 4gb",
+                "auto-aof-rewrite-percentage 0",
                 "rdbcompression no",
                 "maxmemory 2gb",
                 "maxmemory-policy volatile-lru"));
